@@ -1,0 +1,1 @@
+"""Support vector machines on parse trees and on pairs of them."""
