@@ -1,0 +1,165 @@
+"""SVM-light-TK's data format: ``label |BT| tree |BT| tree |ET| 1:0.5 |BV| 3:1 |EV|``."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from urllib.parse import quote, unquote
+
+from relsvm.errors import InputError, TreeSyntaxError
+from relsvm.examples import Example
+from relsvm.formats.source import Source, quoted
+from relsvm.labels import as_number
+from relsvm.trees import Node, Tree
+from relsvm.vectors import SparseVector
+
+MAX_FEATURE_NUMBER = 2**31 - 1
+CANNOT_HOLD = "SVM-light-TK's format cannot hold"
+_NAME = re.compile(r"(?<!\S)(q?id):(\S+)")
+_MARKER = re.compile(r"\|[BE][TV]\|")
+_UNSPELLABLE_WORD = re.compile(r"[()\t\n\v\f\r\0]|^ | $")
+_UNSPELLABLE_LABEL = re.compile(r"[() \t\n\v\f\r\0]")
+
+
+def svmlight_rows(
+    source: Source, lines: Iterable[tuple[int, str]], literal_labels: bool = False
+) -> Iterator[tuple[int, Example, str]]:
+    """The examples on these lines of a data or model file. Each label spells a number."""
+    numbers: set[str] = set()
+    with_remarks = []
+    for number, line in lines:
+        head, opened, _ = line.partition("|BT|")
+        if "#" in head and _is_comment(head):
+            head, opened = line, ""
+        fields = head.split(None, 1)
+        if not (fields or opened) or (fields and fields[0][0] == "#"):
+            continue
+        try:
+            label = fields[0] if fields else ""
+            if label not in numbers:
+                if as_number(label) is None:
+                    raise InputError(f"a line starts with a number, its label, not {quoted(label)}")
+                numbers.add(label)
+            rest = fields[1] if len(fields) > 1 else ""
+            if opened:
+                trees, tail = _forest(line, len(head), literal_labels)
+                example = _example(trees, rest, tail)
+                if rest and _NAME.sub("", rest).strip():
+                    with_remarks.append(number)
+            else:
+                example = _example([], "", rest)
+        except InputError as error:
+            raise source.error(number, error) from None
+        yield number, example, label
+    source.warn(with_remarks, "text between the label and |BT| is ignored, as in SVM-light-TK")
+
+
+def marks_unlabelled_with_zero(labels: Iterable[float | None]) -> bool:
+    """Whether 0 means "no label", as it does unless it is a class beside 1, or a grade."""
+    return set(labels) - {0, None} in (set(), {-1}, {-1, 1})
+
+
+def tree_at(line: str, start: int, end: int, literal_labels: bool) -> Tree:
+    """The tree in ``line[start:end]``; an error counts its column from the start of the line."""
+    try:
+        tree = Tree.from_svmlight(line[start:end])
+    except TreeSyntaxError as error:
+        raise InputError(f"column {start + error.column}: {error.cause}") from None
+    return Tree(tree, literal_labels=True) if literal_labels else tree
+
+
+def sparse_vector(text: str, index_of: Callable[[str], int]) -> SparseVector:
+    """Read ``name:value name:value ...``."""
+    entries: dict[int, float] = {}
+    for entry in text.split():
+        name, _, spelled = entry.rpartition(":")
+        value = as_number(spelled)
+        if not name or value is None:
+            raise InputError(f"{quoted(entry)} is not a feature and a finite value, as in 3:0.5")
+        index = index_of(name)
+        if index in entries:
+            raise InputError(f"the feature {quoted(name)} is given twice in one vector")
+        entries[index] = value
+    return SparseVector(entries)
+
+
+def _is_comment(head: str) -> bool:
+    """Whether a # before the first |BT| makes the rest of the line a comment."""
+    before = head.partition("#")[0].split()
+    return not before or ":" in before[-1] or before[-1] == "|EV|"
+
+
+def _forest(line: str, start: int, literal_labels: bool) -> tuple[list[Tree], str]:
+    close = line.find("|ET|", start)
+    if close < 0:
+        raise InputError("|BT| is never closed by |ET|")
+    trees = []
+    while (end := line.find("|BT|", start + 4, close)) >= 0:
+        trees.append(tree_at(line, start + 4, end, literal_labels))
+        start = end
+    trees.append(tree_at(line, start + 4, close, literal_labels))
+    return trees, line[close + 4 :]
+
+
+def _example(trees: list[Tree], head: str, tail: str) -> Example:
+    if not head and not tail.strip():
+        return Example(trees)
+    names = {key: unquote(value) for key, value in _NAME.findall(f"{head} {tail}")}
+    body, closed, remark = _NAME.sub("", tail.partition("#")[0]).partition("|EV|")
+    if _MARKER.search(remark):
+        raise InputError("trees or vectors follow |EV|, which ends the example")
+    parts = body.split("|BV|") if closed or body.strip() else []
+    vectors = [sparse_vector(part, _index) for part in parts]
+    return Example(trees, vectors, id=names.get("id"), group=names.get("qid"))
+
+
+def _index(name: str) -> int:
+    number = int(name) if name.isascii() and name.isdigit() and len(name) < 20 else 0
+    if not 1 <= number <= MAX_FEATURE_NUMBER:
+        raise InputError(f"feature numbers go from 1 to {MAX_FEATURE_NUMBER}, not {quoted(name)}")
+    return number - 1
+
+
+def svmlight_line(label: str, example: Example, *, with_names: bool = True) -> str:
+    """A line that both ``svmlight_rows`` and SVM-light-TK read as this example."""
+    names = {"qid": example.group, "id": example.id} if with_names else {}
+    named = [f"{key}:{quote(name, safe='')}" for key, name in names.items() if name]
+    parts = [label]
+    if example.trees:
+        parts += [*named, *(f"|BT| {_spelled_tree(tree)}" for tree in example.trees), "|ET|"]
+    if example.vectors:
+        parts += [" |BV| ".join(map(_spelled_vector, example.vectors)), "|EV|"]
+    if named and not example.trees:
+        parts += ["#", *named]
+    return " ".join(parts) + " \n"
+
+
+def _spelled_vector(vector: SparseVector) -> str:
+    if len(vector.indices) and vector.indices[-1] >= MAX_FEATURE_NUMBER:
+        raise InputError(f"{CANNOT_HOLD} the vector index {vector.indices[-1]}")
+    return " ".join(f"{index + 1}:{value!r}" for index, value in vector.items())
+
+
+def _spelled_tree(tree: Tree) -> str:
+    parts = []
+    stack: list[Node | None] = [tree.to_node()] if str(tree) else []
+    bare = None
+    while stack:
+        node = stack.pop()
+        if node is None:
+            parts.append(")")
+            continue
+        unspellable = _UNSPELLABLE_WORD if node is bare else _UNSPELLABLE_LABEL
+        if unspellable.search(node.label) or _MARKER.search(node.label):
+            raise InputError(f"{CANNOT_HOLD} {quoted(node.label)} in a tree")
+        if node is bare:
+            parts.append(node.label)
+        elif node.is_word:
+            parts.append(f"({node.label})")
+        else:
+            parts.append(f"({node.label}{f'[{node.placeholder}]' if node.placeholder else ''} ")
+            # A bare word runs to the next ')', so only an only child can be one.
+            is_alone = node.label and node.is_preterminal and len(node.children) == 1
+            bare = node.children[0] if is_alone else None
+            stack += [None, *reversed(node.children)]
+    return "".join(parts)

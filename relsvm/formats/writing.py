@@ -1,0 +1,95 @@
+"""Writing examples, and cells that a spreadsheet will open."""
+
+from __future__ import annotations
+
+import json
+import math
+import os
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from relsvm.atomic import PathLike, replacing
+from relsvm.errors import InputError, LimitError
+from relsvm.examples import AnyExample, Pair, SentencePair, as_examples, name_of
+from relsvm.formats.limits import MAX_LINE_BYTES, MIB
+from relsvm.formats.records import to_record
+from relsvm.formats.source import quoted
+from relsvm.formats.svmlight import CANNOT_HOLD, marks_unlabelled_with_zero, svmlight_line
+from relsvm.labels import Label, as_number, is_missing
+
+
+def write_examples(
+    path: PathLike, X: Any, y: Iterable[Any] | None = None, *, format: str = "jsonl"
+) -> None:
+    """Write examples, and their labels if given, so that ``read_examples`` gives them back.
+
+    ``format`` is ``"jsonl"`` or ``"svmlight"``; what it cannot hold is refused. A None in ``y``
+    is an example without a label. The file is UTF-8, and appears whole or not at all.
+    """
+    if format not in _LINE_WRITERS:
+        raise InputError(f"format is 'jsonl' or 'svmlight', not {format!r}")
+    examples = as_examples(X)
+    labels = [_plain_label(label) for label in ([None] * len(examples) if y is None else y)]
+    if len(labels) != len(examples):
+        raise InputError(f"there are {len(examples)} examples, but {len(labels)} labels")
+    if format == "svmlight":
+        _check_zeros(labels)
+    with replacing(path) as temporary, temporary.open("wb") as file:
+        for position, (example, label) in enumerate(zip(examples, labels, strict=True)):
+            place = f"{os.fspath(path)}, {name_of(example, position)}"
+            try:
+                line = _LINE_WRITERS[format](example, label).encode()
+            except UnicodeEncodeError:
+                raise InputError(f"{place}: a lone surrogate, which is not Unicode text") from None
+            except InputError as error:
+                raise InputError(f"{place}: {error}") from None
+            if len(line) > MAX_LINE_BYTES:
+                raise LimitError(f"{place}: longer than the limit of {MAX_LINE_BYTES // MIB} MiB")
+            file.write(line)
+
+
+def csv_safe(cell: str) -> str:
+    """The cell, with a ``'`` in front if a spreadsheet would take it for a formula."""
+    is_formula = cell.startswith(("\t", "\r")) or cell.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{cell}" if is_formula and as_number(cell) is None else cell
+
+
+def _plain_label(label: Any) -> Label | None:
+    label = label.item() if isinstance(label, np.generic) else label
+    if label is None:
+        return None
+    is_infinite = isinstance(label, float) and math.isinf(label)
+    if not isinstance(label, str | int | float) or is_missing(label) or is_infinite:
+        raise InputError(f"a data file cannot hold the label {quoted(label)}; None means no label")
+    return label
+
+
+def _check_zeros(labels: list[Label | None]) -> None:
+    zero_is_unlabelled = marks_unlabelled_with_zero(map(as_number, set(labels)))
+    if zero_is_unlabelled and any(as_number(label) == 0 for label in set(labels)):
+        raise InputError(f"{CANNOT_HOLD} the label 0 beside -1 or alone: there it means no label")
+    if not zero_is_unlabelled and None in labels:
+        raise InputError(f"{CANNOT_HOLD} examples without a label, except among 1 and -1")
+
+
+def _json_line(example: AnyExample, label: Label | None) -> str:
+    labelled = {} if label is None else {"label": label}
+    return json.dumps(labelled | to_record(example), ensure_ascii=False) + "\n"
+
+
+def _svmlight_line(example: AnyExample, label: Label | None) -> str:
+    if isinstance(example, SentencePair):
+        raise InputError(f"{CANNOT_HOLD} sentences that are not parsed")
+    if isinstance(example, Pair) and example.features:
+        raise InputError(f"{CANNOT_HOLD} the named features {', '.join(example.features)}")
+    if isinstance(label, str | bool):
+        raise InputError(f"{CANNOT_HOLD} the label {quoted(label)}; its labels are numbers")
+    return svmlight_line(repr(label or 0), example)
+
+
+_LINE_WRITERS: dict[str, Callable[[AnyExample, Label | None], str]] = {
+    "jsonl": _json_line,
+    "svmlight": _svmlight_line,
+}
