@@ -1,0 +1,14 @@
+"""A small, model-labelled entailment corpus that ships with the package."""
+
+from pathlib import Path
+
+from relsvm.errors import InputError
+
+SAMPLE_FILES = ("sentences.csv", "train.jsonl", "test.jsonl")
+
+
+def sample_path(name: str) -> Path:
+    """The path of ``"sentences.csv"``, ``"train.jsonl"`` or ``"test.jsonl"``."""
+    if name not in SAMPLE_FILES:
+        raise InputError(f"the sample has no file {name!r}, only {', '.join(SAMPLE_FILES)}")
+    return Path(__file__).with_name(name)

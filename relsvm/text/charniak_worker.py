@@ -1,0 +1,41 @@
+"""The process that holds Charniak's parser, which may abort and is not safe in threads.
+
+It reads one JSON string a line, and answers each with one JSON object: a tree or a failure.
+"""
+
+import json
+import os
+import signal
+import sys
+from typing import Any
+
+OPTIONS = {"nbest": 1, "overparsing": 10}
+SECONDS_PER_SENTENCE = 120
+
+
+def serve(model_folder: str) -> None:
+    # The parser prints its complaints on standard output.
+    answers = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(2, 1)
+
+    from bllipparser import RerankingParser
+
+    parser = RerankingParser()
+    os.chdir(model_folder)  # the parser refuses paths that are not ASCII
+    parser.load_parser_model("./", **OPTIONS)
+    print("{}", file=answers)
+    for line in sys.stdin:
+        signal.alarm(SECONDS_PER_SENTENCE)
+        answer = _parse(parser, json.loads(line))
+        signal.alarm(0)
+        print(json.dumps(answer), file=answers)
+
+
+def _parse(parser: Any, sentence: str) -> dict[str, str]:
+    # The parser's reader takes these for the bounds of a sentence, and drops what follows.
+    sentence = sentence.replace("</s>", "< /s >").replace("<s>", "< s >")
+    try:
+        parses = parser.parse(sentence)
+    except ValueError as error:
+        return {"failure": str(error)}
+    return {"tree": str(parses[0].ptb_parse)} if parses else {"failure": "no parse was found"}

@@ -1,0 +1,40 @@
+"""Splitting a text into sentences, in the spelling that a Penn Treebank parser expects."""
+
+import unicodedata
+
+from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer
+
+_ABBREVIATIONS = """
+    mr mrs ms messrs dr prof rev fr sr jr st sen rep gov pres gen lt col maj capt sgt cpl adm cmdr
+    jan feb mar apr jun jul aug sep sept oct nov dec inc corp co ltd bros dept univ assn
+    mt ft ave blvd rd vs v etc e.g i.e cf al approx est vol fig pp no a.m p.m ph.d
+    u.s u.s.a u.k u.n e.u d.c l.a n.y n.j n.c s.c n.h n.m b.c a.d
+    ala ariz calif colo conn fla ga ky md mich minn mo neb nev okla pa tenn tex va vt wis wyo
+"""
+_PLAIN = str.maketrans(
+    {"‘": "'", "’": "'", "“": '"', "”": '"', "„": '"', "—": " -- ", "–": "-", "…": "..."}
+)
+
+
+def _splitter() -> PunktSentenceTokenizer:
+    # A fixed list, not a trained model: NLTK's versions cannot read each other's models.
+    parameters = PunktParameters()
+    parameters.abbrev_types = set(_ABBREVIATIONS.split())
+    return PunktSentenceTokenizer(parameters)
+
+
+_SPLITTER = _splitter()
+
+
+def split_sentences(text: str) -> list[str]:
+    """The sentences of a text, with plain quotes and single spaces."""
+    spaced = "".join(" " if unicodedata.category(c) in ("Cc", "Cs") else c for c in text)
+    plain = " ".join(unicodedata.normalize("NFC", spaced).translate(_PLAIN).split())
+    sentences: list[str] = []
+    for piece in _SPLITTER.tokenize(plain):
+        # In tokenised text a closing quote comes after the full stop and a space.
+        if sentences and not any(map(str.isalnum, piece)):
+            sentences[-1] += f" {piece}"
+        else:
+            sentences.append(piece)
+    return sentences

@@ -1,0 +1,68 @@
+"""What a word's letters alone tell: its stem, its value as a number, its rarity."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from nltk.stem.snowball import EnglishStemmer
+from wordfreq import zipf_frequency
+
+MEMO_SIZE = 1 << 17
+
+_UNITS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+    fifteen sixteen seventeen eighteen nineteen"""
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
+_MULTIPLES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+_NUMBER_WORDS = {
+    **{word: value for value, word in enumerate(_UNITS.split())},
+    **{word: 10 * tens for tens, word in enumerate(_TENS.split(), 2)},
+    **{word: value for value, word in enumerate(_ORDINALS.split(), 1)},
+    **_MULTIPLES,
+}
+_NUMERAL = re.compile(r"([0-9]{1,30}(?:,[0-9]{3}){0,9}(?:\.[0-9]+)?)(?:st|nd|rd|th)?")
+MONTHS = "january february march april may june july august september october november december"
+_SHORT_FORMS = {f"{month[:3]}.": month for month in MONTHS.split()} | {"sept.": "september"}
+_COMMONEST_ZIPF, _RAREST_ZIPF = 7.5, 1.5
+_STEMMER = EnglishStemmer()
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+@lru_cache(MEMO_SIZE)
+def plain(form: str) -> str:
+    """A lower-case form without accents, full stops or hyphens."""
+    letters = unicodedata.normalize("NFKD", _SHORT_FORMS.get(form, form))
+    return "".join(filter(str.isalnum, letters)) or form
+
+
+@lru_cache(MEMO_SIZE)
+def stem(form: str) -> str:
+    return _STEMMER.stem(plain(form))
+
+
+@lru_cache(MEMO_SIZE)
+def number(form: str) -> float | None:
+    """The value of "1,200", "7th" or "seven"."""
+    if numeral := _NUMERAL.fullmatch(form):
+        return float(numeral[1].replace(",", ""))
+    return _NUMBER_WORDS.get(form)
+
+
+@lru_cache(MEMO_SIZE)
+def idf(form: str) -> float:
+    """Rarity in general English, from about 0 for "the" to 1 for an unknown word."""
+    zipf = min(max(zipf_frequency(form[:100], "en"), _RAREST_ZIPF), _COMMONEST_ZIPF - 0.1)
+    return (_COMMONEST_ZIPF - zipf) / (_COMMONEST_ZIPF - _RAREST_ZIPF)
+
+
+def one_edit_apart(a: str, b: str) -> bool:
+    """Whether one insertion, deletion or replacement makes one of the other."""
+    if len(a) > len(b):
+        a, b = b, a
+    if len(b) - len(a) > 1:
+        return False
+    same = next((i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), len(a))
+    return a[same + (len(a) == len(b)) :] == b[same + 1 :]
