@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -31,7 +32,7 @@ _LARGEST_EXACT_INTEGER = 2**53
 
 def as_number(label: Any) -> float | None:
     """The finite number that a label spells, if it spells one."""
-    text = str(label).strip()
+    text = unicodedata.normalize("NFKC", str(label)).strip()
     if not _NUMBER.fullmatch(text):
         return None
     number = float(text.replace("−", "-"))

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from relsvm.errors import InputError
+from relsvm.errors import InputError, LimitError
+from relsvm.formats.limits import MAX_COLUMNS
 from relsvm.formats.source import quoted
 
 # Names are compared without case, spaces or punctuation. Earlier ones win.
@@ -89,6 +90,8 @@ def no_examples_in(names: Sequence[str], wanted: Columns) -> str:
 
 class _Header:
     def __init__(self, names: Sequence[str]) -> None:
+        if len(names) > MAX_COLUMNS:
+            raise LimitError(f"more columns than the limit of {MAX_COLUMNS:,}")
         self._spellings: dict[str, list[str]] = {}
         for name in names:
             self._spellings.setdefault(_plain(name), []).append(name)

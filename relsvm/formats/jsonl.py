@@ -17,10 +17,10 @@ _BETWEEN_RECORDS = re.compile(r"[\s,]*")
 
 
 def json_records(source: Source) -> Iterator[tuple[int, Record]]:
-    first = next((line.strip() for _, line in source.lines() if line.strip()), "{}")
-    if first.startswith("{") and first.endswith("}"):
-        for number, line in source.lines():
-            yield from _records_in(source, line.rstrip(), number)
+    _, first = next(_content_lines(source), (0, "{}"))
+    if first.lstrip().startswith("{") and first.endswith("}"):
+        for number, line in _content_lines(source):
+            yield from _records_in(source, line, number)
     elif len(source.data) <= MAX_LINE_BYTES:
         yield from _document_records(source)
     else:
@@ -28,6 +28,12 @@ def json_records(source: Source) -> Iterator[tuple[int, Record]]:
             f"{source.name}: its first line is not a whole JSON object, and JSON that is not "
             f"written one record a line has a limit of {MAX_LINE_BYTES // MIB} MiB"
         )
+
+
+def _content_lines(source: Source) -> Iterator[tuple[int, str]]:
+    for number, line in source.lines():
+        if line.strip() and not line.lstrip().startswith(("#", "//")):
+            yield number, line.rstrip()
 
 
 def _document_records(source: Source) -> Iterator[tuple[int, Record]]:

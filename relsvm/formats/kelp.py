@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 
 import xxhash
 
-from relsvm.errors import InputError, LimitError
+from relsvm.errors import InputError
 from relsvm.examples import Example
-from relsvm.formats.limits import MAX_KELP_SLOTS
+from relsvm.formats.limits import MAX_KELP_SLOTS, check_slots
 from relsvm.formats.source import Row, Source, quoted
 from relsvm.formats.svmlight import sparse_vector, tree_at
 from relsvm.labels import as_number
@@ -48,9 +48,11 @@ def kelp_rows(source: Source, literal_labels: bool) -> Iterator[Row]:
             lines.append(_read_line(number, text, literal_labels))
             tree_slots |= dict.fromkeys(lines[-1].trees)
             vector_slots |= dict.fromkeys(lines[-1].vectors)
-            _check_slots(len(tree_slots) + len(vector_slots))
+            check_slots(max(len(tree_slots), len(vector_slots)), MAX_KELP_SLOTS)
         except InputError as error:
             raise source.error(number, error) from None
+    if lines and not tree_slots and not vector_slots:
+        raise InputError(f"{source.name} has no trees or vectors; nothing else of KeLP's is read")
     unread = [line.number for line in lines if line.has_unread_parts]
     source.warn(unread, "sequences and graphs are left out; only trees and vectors are read")
     several = [line.number for line in lines if len(line.labels) > 1]
@@ -89,7 +91,7 @@ def _read_line(number: int, text: str, literal_labels: bool) -> _Line:
                 line.vectors[part, f"{name}|dense", slot[2]] = _dense_vector(text[start:end])
             elif kind != "S":  # a string is a comment
                 line.has_unread_parts = True
-            _check_slots(len(line.trees) + len(line.vectors))
+            check_slots(max(len(line.trees), len(line.vectors)), MAX_KELP_SLOTS)
             end += len(closer)
         following = _MARKER.search(text, end)
         gap = text[end : following.start() if following else None].strip()
@@ -98,11 +100,6 @@ def _read_line(number: int, text: str, literal_labels: bool) -> _Line:
             raise InputError(f"column {end + 1}: {quoted(gap)} is in no representation")
         marker = following
     return line
-
-
-def _check_slots(count: int) -> None:
-    if count > MAX_KELP_SLOTS:
-        raise LimitError(f"more trees and vectors than the limit of {MAX_KELP_SLOTS}")
 
 
 def _dense_vector(text: str) -> SparseVector:

@@ -29,7 +29,7 @@ def keyed_rows(
 ) -> Iterator[Row]:
     sample = list(islice(records, _SAMPLED_RECORDS))
     builder = _ExampleBuilder([record for _, record in sample], wanted, literal_labels)
-    left_out = []
+    left_out, empty = [], []
     for line, record in chain(sample, records):
         try:
             example, label = builder.build(record)
@@ -39,10 +39,13 @@ def keyed_rows(
             record.get("vectors") and isinstance(example, SentencePair)
         ):
             left_out.append(line)
+        if isinstance(example, SentencePair) and not (example.text and example.hypothesis):
+            empty.append(line)
         yield line, example, label
     if sample and (absent := absent_columns(builder.keys_seen(), wanted.names())):
         raise InputError(f"{source.name}: {absent}")
     source.warn(left_out, "features need a pair of trees, and vectors need trees; both left out")
+    source.warn(empty, "the text or the hypothesis is empty")
 
 
 class _ExampleBuilder:
@@ -78,8 +81,8 @@ class _ExampleBuilder:
             return True
         # By majority: "(Applause)" among sentences is a sentence, and a broken tree is an error.
         cells = [cell for record in self._sample for cell in _cells(record, columns)]
-        votes = [looks_like_tree(cell) for cell in cells if isinstance(cell, str) and cell.strip()]
-        return any(votes) and 2 * sum(votes) > len(votes)
+        texts = [" ".join(cell.split()) for cell in cells if isinstance(cell, str) and cell.strip()]
+        return 2 * sum(map(looks_like_tree, texts)) > len(texts)
 
 
 def _cells(record: Record, columns: Columns) -> list[Any]:

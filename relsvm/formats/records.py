@@ -8,6 +8,7 @@ from typing import Any
 from relsvm.errors import InputError, TreeSyntaxError
 from relsvm.examples import AnyExample, Example, Pair, SentencePair
 from relsvm.formats.columns import Columns
+from relsvm.formats.limits import check_slots
 from relsvm.formats.source import quoted
 from relsvm.trees import Tree
 from relsvm.vectors import SparseVector
@@ -63,6 +64,7 @@ def parsed_example(record: Record, columns: Columns, literal_labels: bool = Fals
     if columns.hypothesis is None:
         forest = [] if columns.text is None else record[columns.text]
         cells = forest if isinstance(forest, list) else [forest]
+        check_slots(len(cells))
         trees = [_tree(cell, columns.text, literal_labels) for cell in cells]
         return Example(trees, vectors, id=id, group=group)
     text, hypothesis = (
@@ -118,7 +120,10 @@ def _vectors(vectors: Any) -> list[SparseVector]:
     if vectors is None or vectors == []:
         return []
     is_many = isinstance(vectors, list) and isinstance(vectors[0], Mapping | list)
-    return [_vector(vector) for vector in (vectors if is_many else [vectors])]
+    if not is_many:
+        return [_vector(vectors)]
+    check_slots(len(vectors))
+    return [_vector(vector) for vector in vectors]
 
 
 def _vector(vector: Any) -> SparseVector:

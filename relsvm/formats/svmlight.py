@@ -8,6 +8,7 @@ from urllib.parse import quote, unquote
 
 from relsvm.errors import InputError, TreeSyntaxError
 from relsvm.examples import Example
+from relsvm.formats.limits import check_slots
 from relsvm.formats.source import Source, quoted
 from relsvm.labels import as_number
 from relsvm.trees import Node, Tree
@@ -96,6 +97,7 @@ def _forest(line: str, start: int, literal_labels: bool) -> tuple[list[Tree], st
     trees = []
     while (end := line.find("|BT|", start + 4, close)) >= 0:
         trees.append(tree_at(line, start + 4, end, literal_labels))
+        check_slots(len(trees) + 1)
         start = end
     trees.append(tree_at(line, start + 4, close, literal_labels))
     return trees, line[close + 4 :]
@@ -109,6 +111,7 @@ def _example(trees: list[Tree], head: str, tail: str) -> Example:
     if _MARKER.search(remark):
         raise InputError("trees or vectors follow |EV|, which ends the example")
     parts = body.split("|BV|") if closed or body.strip() else []
+    check_slots(len(parts))
     vectors = [sparse_vector(part, _index) for part in parts]
     return Example(trees, vectors, id=names.get("id"), group=names.get("qid"))
 

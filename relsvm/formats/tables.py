@@ -43,7 +43,7 @@ def table_records(source: Source, wanted: Columns) -> Iterator[tuple[int, Record
         if not any(cells) or cells == header.names:
             continue
         if len(cells) < needed or any(cells[width:]):
-            raise source.error(line, f"{len(cells)} cells, where the header has {width}")
+            raise source.error(line, f"the header has {width} cells, but this row {len(cells)}")
         record = {name: cells[at] for name, at in positions.items()}
         label = columns.label
         if label and header.separator != "," and _DECIMAL_COMMA.fullmatch(record[label]):

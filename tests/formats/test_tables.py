@@ -1,0 +1,126 @@
+import csv
+import io
+
+import pytest
+
+from relsvm.errors import DataWarning, InputError
+from relsvm.examples import Example, Pair, SentencePair
+
+TEXT, HYPOTHESIS = "A dog runs.", "It moves."
+
+
+def tsv(*rows):
+    return "".join("\t".join(row) + "\n" for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "label", "id", "group"),
+    [
+        ("index|sentence1|sentence2|label", "3|T|H|not_entailment", "not_entailment", "3", None),
+        ("index|question|sentence|label", "3|H|T|entailment", "entailment", "3", HYPOTHESIS),
+        ("Quality|#1 ID|#2 ID|#1 String|#2 String", "1|70|71|T|H", 1, None, None),
+        ("id|qid1|qid2|question1|question2|is_duplicate", "3|1|2|T|H|0", 0, "3", None),
+        ("index|genre|sentence1|sentence2|score", "3|news|T|H|4.25", 4.25, "3", None),
+        (
+            "pair_ID|sentence_A|sentence_B|relatedness_score|entailment_judgment",
+            *("3|T|H|4.5|NEUTRAL", "NEUTRAL", "3", None),
+        ),
+        (
+            "QuestionID|Question|DocumentID|DocumentTitle|SentenceID|Sentence|Label",
+            *("Q1|H|D1|Dogs|D1-0|T|1", 1, "D1-0", "Q1"),
+        ),
+        ("Question|Answer|Label", "H|T|yes", "yes", None, HYPOTHESIS),
+        ("label| Premise |HYPOTHESIS|extra", "+1|T|H", 1, None, None),
+    ],
+)
+def test_known_layouts(read, header, row, label, id, group):
+    cells = [{"T": TEXT, "H": HYPOTHESIS}.get(cell, cell) for cell in row.split("|")]
+    [example], y = read(tsv(header.split("|"), cells))
+    assert example == SentencePair(TEXT, HYPOTHESIS)
+    assert (y.tolist(), example.id, example.group) == ([label], id, group)
+
+
+def test_snli_parse_columns_are_trees_and_binary_parses_are_not(read):
+    names = ["gold_label", "sentence1_binary_parse", "sentence2_binary_parse"]
+    names += ["sentence1_parse", "sentence2_parse", "sentence1", "sentence2", "pairID", "label1"]
+    cells = ["( a b )", "( c d )", "(S (A a) (B b))", "(S (C c) (D d))", "a b", "c d", "p", "x"]
+    content = tsv(names, ["neutral", *cells], ["-", *cells])
+    with pytest.warns(DataWarning, match=r"skipped 1 of 2 examples without a label \(line 3\)"):
+        X, y = read(content)
+    assert (X, y.tolist()) == ([Pair("(S (A a) (B b))", "(S (C c) (D d))")], ["neutral"])
+    X, y = read(content, unlabelled="keep", text_column="sentence1")
+    assert (X, y.tolist()) == ([SentencePair("a b", "c d")] * 2, ["neutral", None])
+
+
+def test_stray_quotes_in_unquoted_tsv_join_no_rows(read):
+    rows = [['"Stop, he said', "a", "1"], ['he said stop"', '"b"', "0"], ['a "c" d', "e", "1"]]
+    X, _ = read(tsv(["sentence1", "sentence2", "label"], *rows))
+    assert [[x.text, x.hypothesis] for x in X] == [row[:2] for row in rows]
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+@pytest.mark.parametrize("text", ['She said "no", twice; then left.', "two\nlines\tand a tab"])
+def test_what_a_spreadsheet_writes(read, separator, quoting, text):
+    file = io.StringIO()
+    rows = [["My pairs"], [], ["label", "hypothesis", "text"], ["1", "b", text], ["", "", ""]]
+    csv.writer(file, delimiter=separator, quoting=quoting).writerows([*rows, ["0", "d", "c"]])
+    X, y = read(file.getvalue())
+    assert (X, y.tolist()) == ([SentencePair(text, "b"), SentencePair("c", "d")], [1, 0])
+
+
+def test_decimal_commas_and_a_repeated_header(read):
+    content = "text;hypothesis;score\na;b;3,5\n"
+    assert read(f"sep=;\n{content}\ufeff{content}")[1].tolist() == [3.5, 3.5]
+
+
+def test_options_name_other_columns(read):
+    content = "n,topic,left,right,verdict,label\n7,pets,a,b,ja,x\n"
+    options = {"label_column": "Verdict", "id_column": "n", "group_column": "topic"}
+    [example], y = read(content, text_column="right", hypothesis_column="left", **options)
+    assert (example, example.id, example.group) == (SentencePair("b", "a"), "7", "pets")
+    assert y.tolist() == ["ja"]
+
+
+def test_cells_are_trees_or_sentences_by_majority(read):
+    assert read("text,hypothesis\n(A a),(B b)\n(A a),\n") == (
+        [Pair("(A a)", "(B b)"), Pair("(A a)", "")],
+        None,
+    )
+    X, _ = read("text,hypothesis\n(Applause),(Laughter)\n(AP) Oil fell.,b\nc,d\n")
+    assert X[0] == SentencePair("(Applause)", "(Laughter)")
+    assert read("label,tree\n1,(A a)\n")[0] == [Example("(A a)")]
+    assert read("label,code\n1,(A a)\n", text_column="code")[0] == [Example("(A a)")]
+
+
+def test_a_large_tree_fits_a_cell(read):
+    tree = f"(S {' '.join(['(X word)'] * 20_000)})"
+    assert read(f'tree,label\n"{tree}",1\n')[0] == [Example(tree)]
+
+
+def test_an_empty_sentence_is_kept_and_told(read):
+    with pytest.warns(DataWarning, match=r"text or the hypothesis is empty \(line 2\)"):
+        assert read("text,hypothesis\na,\n")[0] == [SentencePair("a", "")]
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        (
+            "text,hypothesis,label\na,b,1\na,b,c,1\n",
+            {},
+            "line 3: .* has 3 cells, but this row 4",
+        ),
+        ("text\thypothesis\tlabel\n\na\tb\n", {}, "line 3: .* but this row 2"),
+        ('text,hypothesis\n"a\nb",c\n"d,e\nf,g\n', {}, "line 4: a quoted cell is never closed"),
+        ("text,Text,hypothesis\na,b,c\n", {}, "line 1: the columns 'text', 'Text' have the same"),
+        ("left,right\na,b\n", {}, "line 1: no text and hypothesis among the columns 'left', 'r"),
+        ("text,hypothesis\na,b\n", {"label_column": "gold"}, "line 1: no column 'gold' among"),
+        ("text,hypothesis\na,b\n", {"hypothesis_column": "h2"}, "line 1: no column 'h2' among"),
+        ("t,h\n(A a),(B b)\n(A a)(B b),(B b)\n", {}, "line 3: in t, column 6: a second tree"),
+        ("t,h\na,b\nc,d\n(S (A a)),e\n", {}, r"line 4: in h, column 1: a tree starts with"),
+    ],
+)
+def test_errors_name_the_line_and_the_cause(read, content, options, message):
+    with pytest.raises(InputError, match=f"data, {message}"):
+        read(content, **options)
