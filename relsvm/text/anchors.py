@@ -3,9 +3,12 @@
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby
 
-from relsvm.text.lexicon import Entry, Lexicon, similarity
+from relsvm.text.lexicon import Entry, Lexicon
+from relsvm.text.phrases import phrases
+from relsvm.text.similarity import IMPLIED, EntryIndex
 from relsvm.text.syntax import Syntax, Word
 
 # Of a word that the text repeats more often, only the nearest occurrences are weighed.
@@ -20,15 +23,19 @@ class Anchor:
     similarity: float
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Alignment:
     """A pair's words and their entries; ``anchors`` is keyed by words of the hypothesis."""
 
     text: Syntax
     hypothesis: Syntax
-    lexicon: Lexicon
     entries: dict[Word, Entry]
     anchors: dict[Word, Anchor]
+    # The anchors whose text word implies the hypothesis's, and does not merely resemble it.
+    firm: dict[Word, Word]
+
+    def similarity(self, word: Word) -> float:
+        return self.anchors[word].similarity if word in self.anchors else 0.0
 
 
 def align(text: Syntax, hypothesis: Syntax, lexicon: Lexicon) -> Alignment:
@@ -36,28 +43,29 @@ def align(text: Syntax, hypothesis: Syntax, lexicon: Lexicon) -> Alignment:
     occurrences: dict[Entry, list[Word]] = defaultdict(list)
     for word in text.content:
         occurrences[entries[word]].append(word)
-    matches = {
-        entry: _most_similar(entry, occurrences)
-        for entry in dict.fromkeys(entries[word] for word in hypothesis.content)
-    }
-    candidates: dict[Word, list[Word]] = {}
-    for word in hypothesis.content:
-        if found := matches[entries[word]][1]:
-            expected = word.position * len(text.words) // len(hypothesis.words)
-            candidates[word] = _nearest(found, expected)
-    anchors = {
-        word: Anchor(chosen, matches[entries[word]][0])
-        for word, chosen in _settle(candidates).items()
-    }
-    return Alignment(text, hypothesis, lexicon, entries, anchors)
+    for words, entry in phrases(text, lexicon):
+        occurrences[entry].append(words[-1])
+    index = EntryIndex(occurrences)
 
+    @cache
+    def search(wanted: Entry) -> tuple[float, list[Word]]:
+        best, found = index.most_similar(wanted)
+        return best, sorted({w for entry in found for w in occurrences[entry]}, key=_position)
 
-def _most_similar(entry: Entry, occurrences: dict[Entry, list[Word]]) -> tuple[float, list[Word]]:
-    same = [other for other in occurrences if not other.keys.isdisjoint(entry.keys)]
-    scores = {other: similarity(other, entry) for other in same or occurrences}
-    best = max(scores.values(), default=0.0)
-    words = [w for other, score in scores.items() if score == best > 0 for w in occurrences[other]]
-    return best, sorted(words, key=_position)
+    matches = {word: search(entries[word]) for word in hypothesis.content}
+    for words, entry in phrases(hypothesis, lexicon):
+        for word in words:
+            if matches[word][0] < 1 and search(entry)[0] == 1:
+                matches[word] = search(entry)
+
+    candidates = {
+        word: _nearest(found, word.position * len(text.words) // len(hypothesis.words))
+        for word, (_, found) in matches.items()
+        if found
+    }
+    anchors = {w: Anchor(chosen, matches[w][0]) for w, chosen in _settle(candidates).items()}
+    firm = {word: anchor.word for word, anchor in anchors.items() if anchor.similarity >= IMPLIED}
+    return Alignment(text, hypothesis, entries, anchors, firm)
 
 
 def _nearest(words: list[Word], position: int) -> list[Word]:

@@ -27,6 +27,7 @@ class Parse:
     sentence: str
     tree: str | None = None
     failure: str | None = None
+    crashed: bool = False  # such a failure may not recur
 
 
 def parser_identity(model: Path) -> str:
@@ -100,7 +101,8 @@ class _Worker(threading.Thread):
         if answer.endswith(b"\n"):
             return Parse(sentence, **json.loads(answer))
         self._end_process()
-        return Parse(sentence, failure=f"the parser stopped with status {process.returncode}")
+        failure = f"the parser stopped with status {process.returncode}"
+        return Parse(sentence, failure=failure, crashed=True)
 
     def _launch(self) -> subprocess.Popen[bytes]:
         # Not multiprocessing, which would run the user's script again.

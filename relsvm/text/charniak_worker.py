@@ -38,4 +38,7 @@ def _parse(parser: Any, sentence: str) -> dict[str, str]:
         parses = parser.parse(sentence)
     except ValueError as error:
         return {"failure": str(error)}
-    return {"tree": str(parses[0].ptb_parse)} if parses else {"failure": "no parse was found"}
+    if not parses:
+        return {"failure": "no parse was found"}
+    # The parser writes a backslash as it is; to relsvm's reader that is an escape.
+    return {"tree": str(parses[0].ptb_parse).replace("\\", "\\\\")}

@@ -1,12 +1,75 @@
-"""Scores of a pair as a whole, each from 0 to 1."""
+"""Scores of a pair as a whole, each from 0 to 1. docs/text.md describes them one by one."""
 
-from relsvm.text.anchors import Alignment
+import math
+from collections.abc import Callable, Iterable
+
+from relsvm.text.anchors import Alignment, align
+from relsvm.text.lexicon import STEM_LEXICON
+from relsvm.text.polarity import polarity_features
+from relsvm.text.questions import question_features
+from relsvm.text.similarity import same_word
 from relsvm.text.spelling import idf
-
-FEATURE_NAMES = ("lexical",)
+from relsvm.text.structure import saturated, structure_features
+from relsvm.text.syntax import Syntax, Word
+from relsvm.trees import Tree
 
 
 def pair_features(alignment: Alignment) -> dict[str, float]:
-    total = sum(idf(word.form) for word in alignment.hypothesis.content)
-    matched = sum(idf(word.form) * a.similarity for word, a in alignment.anchors.items())
-    return {"lexical": matched / total if total else 0.0}
+    features = (
+        _coverage_features(alignment)
+        | _omission_features(alignment)
+        | structure_features(alignment)
+        | polarity_features(alignment)
+        | question_features(alignment)
+    )
+    # Rounded, so that the last bits of a machine's logarithm do not make two pairs differ.
+    return {name: round(value, 6) for name, value in features.items()}
+
+
+def _coverage_features(alignment: Alignment) -> dict[str, float]:
+    """How much of one side is found in the other."""
+    text, hypothesis, entries = alignment.text, alignment.hypothesis, alignment.entries
+    similarity = alignment.similarity
+    anchored = {anchor.word for anchor in alignment.anchors.values()}
+    repeated = {w for w, anchor in alignment.firm.items() if same_word(entries[w], entries[anchor])}
+    forms = {word.form for word in text.words}
+    return {
+        "lexical": _mean(hypothesis.content, similarity, idf_power=0.5),
+        "rare_words": _mean(hypothesis.content, similarity, idf_power=2),
+        "same_words": _mean(hypothesis.content, repeated.__contains__, idf_power=1),
+        "tokens": _mean(hypothesis.words, lambda w: w.form in forms or similarity(w) == 1, 0),
+        "matched": saturated(sum(idf(w.form) * similarity(w) for w in hypothesis.content), 2),
+        "text_covered": _mean(text.content, anchored.__contains__, idf_power=1),
+        "text_length": saturated(len(text.content), 15),
+    }
+
+
+def _omission_features(alignment: Alignment) -> dict[str, float]:
+    """What the hypothesis has and the text has not."""
+    content, firm = alignment.hypothesis.content, alignment.firm
+    losses = [idf(word.form) * (1 - alignment.similarity(word)) for word in content]
+    numbers = {
+        word
+        for word in content
+        if alignment.entries[word].value is not None or any(map(str.isdigit, word.form))
+    }
+    names = [word for word in content if word.is_name and word not in numbers]
+    # One word of a name is enough: texts shorten names.
+    named_chunks = {word.chunk for word in names if word in firm}
+    return {
+        "missing": saturated(sum(losses), 1),
+        "rarest_missing": max(losses, default=0.0),
+        "missing_name": float(any(word.chunk not in named_chunks for word in names)),
+        "missing_number": float(not numbers <= firm.keys()),
+        "substituted": saturated(len(alignment.anchors) - len(firm), 1),
+    }
+
+
+def _mean(words: Iterable[Word], score: Callable[[Word], float], idf_power: float) -> float:
+    weights = {word: math.pow(idf(word.form), idf_power) for word in words}
+    total = sum(weights.values())
+    return sum(weight * score(word) for word, weight in weights.items()) / total if total else 0.0
+
+
+_NO_WORDS = Syntax(Tree(""))
+FEATURE_NAMES = tuple(pair_features(align(_NO_WORDS, _NO_WORDS, STEM_LEXICON)))

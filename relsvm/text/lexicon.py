@@ -1,4 +1,4 @@
-"""How alike two words are: by spelling alone, or with WordNet (Zanzotto & Moschitti 2006)."""
+"""What is known of a word: from its spelling alone, or from WordNet too."""
 
 from __future__ import annotations
 
@@ -7,52 +7,57 @@ from functools import lru_cache
 from pathlib import Path
 
 from relsvm.text import wordnet as wn
-from relsvm.text.spelling import MEMO_SIZE, number, one_edit_apart, plain, stem
+from relsvm.text.spelling import MEMO_SIZE, number, plain, stem
 
-THRESHOLD = 0.2
-SENSES = 99
-_SHORTEST_MISSPELLING = 5
+# Rare senses relate nearly everything to everything.
+_SENSES_PER_LEMMA = 3
+# Jiang and Conrath's similarity, the inverse of their distance, counts only above 0.2.
+FARTHEST = 5.0
+_MISSPELLABLE_LENGTHS = range(5, 30)
 
 
 @dataclass(slots=True, eq=False)
 class Entry:
-    """What is known of a word in one category."""
+    """A word in one category. Related words are held as keys, and concepts as WordNet's ids."""
 
-    form: str
-    category: str
-    value: float | None
     keys: frozenset[str]  # two words that share one are forms of the same word
-    parts: frozenset[str] = frozenset()  # the stems in a hyphenated word
+    form: str = ""
+    value: float | None = None
+    parts: frozenset[str] = frozenset()  # of a hyphenated word
+    near_spellings: frozenset[str] = frozenset()  # words one edit apart share one
     derived: frozenset[str] = frozenset()
     antonyms: frozenset[str] = frozenset()
-    senses: tuple[wn.SynsetId, ...] = ()
+    senses: frozenset[wn.SynsetId] = frozenset()
     entailed: frozenset[wn.SynsetId] = frozenset()
-    # Each concept above the word, with the information that is lost on the way up to it.
+    kinds: frozenset[wn.SynsetId] = frozenset()  # its senses and all above them
+    implied: frozenset[wn.SynsetId] = frozenset()  # its kinds, wholes, effects and the like
+    # Concepts not far above the word, each with the information that is lost on the way up.
     losses: dict[wn.SynsetId, float] = field(default_factory=dict)
-    above: dict[wn.SynsetId, int] = field(default_factory=dict)
+    topic: int | None = None  # of the first sense
+    is_individual: bool = False  # as Paris is, and city is not
 
 
 class Lexicon:
-    """Entries of words, from their spelling and, if it is given, from WordNet."""
+    """``entry(form, category)`` for lower-case words. Safe in threads: entries never change."""
 
     def __init__(self, wordnet: wn.WordNet | None) -> None:
         self.wordnet = wordnet
         self.entry = lru_cache(MEMO_SIZE)(self._entry)
 
     def _entry(self, form: str, category: str) -> Entry:
-        value = number(form)
-        keys = {stem(form)} if value is None else {f"={value:f}"}
-        entry = Entry(form, category, value, frozenset(keys))
+        entry = Entry(frozenset({_key(form)}), form, number(form))
         if "-" in form:
             entry.parts = frozenset(_key(part) for part in form.split("-") if part)
-        if self.wordnet and value is None:
-            _look_up(entry, self.wordnet)
+        letters = plain(form)
+        if letters.isalpha() and len(letters) in _MISSPELLABLE_LENGTHS:
+            shortened = (letters[:i] + letters[i + 1 :] for i in range(len(letters)))
+            entry.near_spellings = frozenset({letters, *shortened})
+        if self.wordnet and entry.value is None:
+            _add_words(entry, category, self.wordnet)
         return entry
 
 
-def _key(form: str) -> str:
-    value = number(form)
-    return stem(form) if value is None else f"={float(value):f}"
+STEM_LEXICON = Lexicon(None)
 
 
 @lru_cache(maxsize=4)
@@ -60,55 +65,45 @@ def load_lexicon(database: Path, counts: Path) -> Lexicon:
     return Lexicon(wn.WordNet(database, counts))
 
 
-STEM_LEXICON = Lexicon(None)
+def _key(form: str) -> str:
+    value = number(form)
+    return stem(form) if value is None else f"={float(value)!r}"
 
 
-def similarity(text: Entry, hypothesis: Entry) -> float:
-    """From 0 for unrelated words to 1 where the text's word can stand for the hypothesis's."""
-    if not text.keys.isdisjoint(hypothesis.keys) or not text.parts.isdisjoint(hypothesis.keys):
-        return 1.0
-    if text.value is not None or hypothesis.value is not None:
-        return 0.0
-    if not (
-        text.derived.isdisjoint(hypothesis.keys)
-        and hypothesis.derived.isdisjoint(text.keys)
-        and text.entailed.isdisjoint(hypothesis.senses)
-    ):
-        return 1.0
-    if len(text.form) >= _SHORTEST_MISSPELLING <= len(hypothesis.form) and one_edit_apart(
-        plain(text.form), plain(hypothesis.form)
-    ):
-        return 1.0
-    if not text.keys.isdisjoint(hypothesis.parts):
-        return 0.5
-    shared = text.losses.keys() & hypothesis.losses.keys()
-    if not shared:
-        return 0.0
-    distance = min(text.losses[concept] + hypothesis.losses[concept] for concept in shared)
-    closeness = 1 / max(distance, 1.0)  # Jiang and Conrath's
-    return closeness if closeness > THRESHOLD else 0.0
-
-
-def _look_up(entry: Entry, wordnet: wn.WordNet) -> None:
-    # Taggers mistake participles and names for adjectives, and the reverse.
-    for category in dict.fromkeys([entry.category, *"nva"]):
+def _add_words(entry: Entry, tagged: str, wordnet: wn.WordNet) -> None:
+    # Taggers take participles and names for adjectives, and the reverse.
+    for category in dict.fromkeys([tagged, *"nva"]):
         if lemmas := wordnet.lemmas(entry.form, category):
             break
-    meanings = [(w, sense) for w in lemmas for sense in wordnet.senses(w, category)[:SENSES]]
+    else:
+        return
+    meanings = [(w, s) for w in lemmas for s in wordnet.senses(w, category)[:_SENSES_PER_LEMMA]]
 
-    def stems(*symbols: str) -> frozenset[str]:
-        related = (wordnet.related_words(lemma, sense, *symbols) for lemma, sense in meanings)
-        return frozenset(stem(word) for words in related for word in words)
+    def related(*symbols: str) -> frozenset[str]:
+        found = (wordnet.related_words(lemma, sense, *symbols) for lemma, sense in meanings)
+        return frozenset(stem(word) for words in found for word in words)
 
     entry.keys |= {stem(lemma) for lemma in lemmas}
-    entry.derived = stems(wn.DERIVATION, wn.PERTAINYM)
-    entry.antonyms = stems(wn.ANTONYM)
-    entry.senses = tuple(sense for _, sense in meanings)
-    entry.entailed = frozenset(t for s in entry.senses for t in wordnet.targets(s, wn.ENTAILS))
-    for sense in entry.senses:
-        entry.losses[sense] = 0.0
+    entry.derived = related(wn.DERIVATION, wn.PERTAINYM)
+    entry.antonyms = related(wn.ANTONYM)
+    _add_concepts(entry, [sense for _, sense in meanings], wordnet)
+
+
+def _add_concepts(entry: Entry, senses: list[wn.SynsetId], wordnet: wn.WordNet) -> None:
+    entry.senses = frozenset(senses)
+    entry.topic = wordnet.synset(senses[0]).topic
+    entry.is_individual = bool(wordnet.targets(senses[:1], wn.INSTANCE_OF))
+    entry.entailed = wordnet.targets(senses, wn.ENTAILS)
+    for sense in senses:
+        kinds = wordnet.closure(sense, wn.HYPERNYM, wn.INSTANCE_OF)
+        entry.kinds |= kinds
         own = wordnet.information(sense)
-        for concept, steps in wordnet.closure(sense, wn.HYPERNYM, wn.INSTANCE_OF).items():
-            entry.above[concept] = min(steps, entry.above.get(concept, steps))
-            if own is not None and (general := wordnet.information(concept)) is not None:
-                entry.losses[concept] = min(own - general, entry.losses.get(concept, own))
+        for kind in kinds:
+            general = wordnet.information(kind)
+            if own is not None and general is not None:
+                loss = own - general
+                if loss < entry.losses.get(kind, FARTHEST):
+                    entry.losses[kind] = loss
+    akin = wordnet.targets(senses, wn.DERIVATION, wn.PERTAINYM, wn.SIMILAR, wn.CAUSES)
+    wholes = wordnet.closure(senses[0], wn.PART_OF)
+    entry.implied = entry.kinds | akin | wordnet.targets(akin, wn.HYPERNYM) | wholes

@@ -9,6 +9,7 @@ from typing import Any
 import xxhash
 
 from relsvm.errors import DataWarning
+from relsvm.text.charniak import Parse
 
 FORMAT_VERSION = 1
 _LOCK_WAIT_SECONDS = 0.25  # SQLite's wait is deaf to Ctrl-C, so it is short and repeated
@@ -38,7 +39,7 @@ class ParseCache:
             self._give_up(error)
         self._run("CREATE TABLE IF NOT EXISTS parses (key BLOB PRIMARY KEY, tree, digest)")
 
-    def get(self, sentence: str) -> str | None:
+    def get(self, sentence: str) -> Parse | None:
         row = self._run("SELECT tree, digest FROM parses WHERE key = ?", self._digest(sentence))
         if row is None:
             return None
@@ -46,11 +47,14 @@ class ParseCache:
             message = f"{self._path}: a stored parse is damaged; the sentence is parsed again"
             warnings.warn(message, DataWarning, stacklevel=2)
             return None
-        return row[0]
+        outcome = row[0]
+        return Parse(sentence, outcome) if outcome[0] == "(" else Parse(sentence, failure=outcome)
 
-    def put(self, sentence: str, tree: str) -> None:
-        key, digest = self._digest(sentence), self._digest(f"{sentence}\n{tree}")
-        self._run("INSERT OR REPLACE INTO parses VALUES (?, ?, ?)", key, tree, digest)
+    def put(self, parse: Parse) -> None:
+        """Keep a tree, or a failure, which takes the parser longer than any tree."""
+        outcome = parse.tree or parse.failure
+        key, digest = self._digest(parse.sentence), self._digest(f"{parse.sentence}\n{outcome}")
+        self._run("INSERT OR REPLACE INTO parses VALUES (?, ?, ?)", key, outcome, digest)
 
     def close(self) -> None:
         if self._database:

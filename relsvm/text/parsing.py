@@ -51,19 +51,16 @@ def _charniak(
     with closing(ParseCache(parser_identity(model))) as cache:
         new = []
         for sentence in sentences:
-            if tree := cache.get(sentence):
-                yield Parse(sentence, tree)
+            if known := cache.get(sentence):
+                yield known
             else:
                 new.append(sentence)
         if not new:
             return
         with closing(parse_in_workers(new, model, n_workers)) as parses:
             for parse in parses:
-                if parse.tree:
-                    # The parser writes a backslash as it is; to relsvm's reader that is an escape.
-                    tree = parse.tree.replace("\\", "\\\\")
-                    cache.put(parse.sentence, tree)
-                    parse = Parse(parse.sentence, tree)
+                if not parse.crashed:
+                    cache.put(parse)
                 yield parse
 
 

@@ -33,8 +33,12 @@ def split_sentences(text: str) -> list[str]:
     sentences: list[str] = []
     for piece in _SPLITTER.tokenize(plain):
         # In tokenised text a closing quote comes after the full stop and a space.
-        if sentences and not any(map(str.isalnum, piece)):
+        if sentences and not (_has_words(piece) and _has_words(sentences[-1])):
             sentences[-1] += f" {piece}"
         else:
             sentences.append(piece)
     return sentences
+
+
+def _has_words(piece: str) -> bool:
+    return any(map(str.isalnum, piece))

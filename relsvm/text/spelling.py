@@ -7,7 +7,7 @@ from functools import lru_cache
 from nltk.stem.snowball import EnglishStemmer
 from wordfreq import zipf_frequency
 
-MEMO_SIZE = 1 << 17
+MEMO_SIZE = 1 << 15
 
 _UNITS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
     fifteen sixteen seventeen eighteen nineteen"""
@@ -22,7 +22,10 @@ _NUMBER_WORDS = {
 }
 _NUMERAL = re.compile(r"([0-9]{1,30}(?:,[0-9]{3}){0,9}(?:\.[0-9]+)?)(?:st|nd|rd|th)?")
 MONTHS = "january february march april may june july august september october november december"
-_SHORT_FORMS = {f"{month[:3]}.": month for month in MONTHS.split()} | {"sept.": "september"}
+_SHORT_FORMS = {f"{month[:3]}.": month for month in MONTHS.split()} | {
+    "sept.": "september",
+    "%": "percent",
+}
 _COMMONEST_ZIPF, _RAREST_ZIPF = 7.5, 1.5
 _STEMMER = EnglishStemmer()
 

@@ -16,6 +16,7 @@ _CATEGORIES = {"VB": "v", "VE": "v", "JJ": "a", "RB": "r", "ADJ": "a", "ADV": "r
 _BE = word_set("be am is are was were been being 's 're 'm")
 _AUXILIARIES = _BE | word_set("have has had having 've 'd do does did")
 _INSIDE_CHUNK = frozenset({"NML", "NX", "QP", "ADJP", "NAC"})
+_LONGEST_CLIMB = 6
 _CLAUSES = frozenset({"S", "SQ", "SINV"})
 
 
@@ -42,6 +43,21 @@ class Word:
     @property
     def is_copula(self) -> bool:
         return self.form in _BE and self.tag != "POS"
+
+    def lineage(self, steps: int) -> list[Word]:
+        """The word, its governor, and so on up, for at most this many steps."""
+        words = [self]
+        while len(words) <= steps and (governor := words[-1].governor):
+            words.append(governor)
+        return words
+
+    def distance(self, other: Word) -> int:
+        """The number of dependencies between two words, up to a limit."""
+        climbs = {word: steps for steps, word in enumerate(self.lineage(_LONGEST_CLIMB))}
+        for steps, word in enumerate(other.lineage(_LONGEST_CLIMB)):
+            if word in climbs:
+                return climbs[word] + steps
+        return 2 * _LONGEST_CLIMB
 
 
 class Syntax:
@@ -99,6 +115,8 @@ def _word(position: int, leaf: Node, above: Node) -> Word:
     category: str | None = _CATEGORIES.get(tag) or _CATEGORIES.get(tag[:2], "n")
     if tag in _FUNCTION_TAGS or form in _AUXILIARIES or not any(map(str.isalnum, form)):
         category = None
+    if form == "%":
+        category = "n"
     return Word(position, leaf.label, form, tag, above, category)
 
 

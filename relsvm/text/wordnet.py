@@ -4,7 +4,8 @@ NLTK's reader seeks in open files, which neither threads nor forked processes ca
 """
 
 import math
-from functools import lru_cache
+from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +16,9 @@ SynsetId = tuple[str, int]  # category, and offset in that category's data file
 HYPERNYM, INSTANCE_OF, ANTONYM, DERIVATION, PERTAINYM = "@", "@i", "!", "+", "\\"
 ENTAILS, CAUSES, SIMILAR, PART_OF = "*", ">", "&", "#p"
 
-COUNTS_FILE = "ic-semcor.dat"
+PEOPLE, PLACES = 18, (15, 17)  # topics: noun.person; noun.location and noun.object
+
+_COUNTS_FILE = "ic-semcor.dat"
 _FILES = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 _ENDINGS = {
     "n": "s: ses:s ves:f xes:x zes:z ches:ch shes:sh men:man ies:y",
@@ -48,14 +51,14 @@ class WordNet:
         self._data = {c: read_resource(database, f"data.{name}") for c, name in _FILES.items()}
         self._index = {c: _table(database, f"index.{name}") for c, name in _FILES.items()}
         self._irregular = {c: _table(database, f"{name}.exc") for c, name in _FILES.items()}
-        self._counts = _table(counts, COUNTS_FILE)
+        self._counts = _table(counts, _COUNTS_FILE)
         self._totals = dict.fromkeys("nv", 0.0)
         for key, count in self._counts.items():
             if count.endswith("ROOT"):
                 self._totals[key[-1]] += float(count.split()[0])
         if not all(self._totals.values()):
-            raise damaged(counts, f"{COUNTS_FILE} has no roots")
-        self.synset = lru_cache(maxsize=None)(self._read_synset)
+            raise damaged(counts, f"{_COUNTS_FILE} has no roots")
+        self.synset = cache(self._read_synset)
 
     def lemmas(self, form: str, category: str) -> list[str]:
         """The dictionary forms that a word may have."""
@@ -70,19 +73,17 @@ class WordNet:
         fields = self._index[category].get(lemma, "").split()
         return [(category, int(offset)) for offset in fields[-int(fields[1]) :]] if fields else []
 
-    def targets(self, sense: SynsetId, *symbols: str) -> list[SynsetId]:
-        return [p.target for p in self.synset(sense).pointers if p.symbol in symbols]
+    def targets(self, senses: Iterable[SynsetId], *symbols: str) -> frozenset[SynsetId]:
+        """Where one step along any of these relations leads."""
+        pointers = (pointer for sense in senses for pointer in self.synset(sense).pointers)
+        return frozenset(pointer.target for pointer in pointers if pointer.symbol in symbols)
 
-    def closure(self, sense: SynsetId, *symbols: str) -> dict[SynsetId, int]:
-        """The sense and all that the relations lead to, each with its distance in steps."""
-        steps = {sense: 0}
-        reached = [sense]
-        for source in reached:
-            for target in self.targets(source, *symbols):
-                if target not in steps:
-                    steps[target] = steps[source] + 1
-                    reached.append(target)
-        return steps
+    def closure(self, sense: SynsetId, *symbols: str) -> frozenset[SynsetId]:
+        """The sense, and where any number of steps lead."""
+        reached = frontier = frozenset({sense})
+        while frontier := self.targets(frontier, *symbols) - reached:
+            reached |= frontier
+        return reached
 
     def related_words(self, lemma: str, sense: SynsetId, *symbols: str) -> list[str]:
         """The words that this lemma, not its synonyms, points to in one sense."""

@@ -1,0 +1,66 @@
+"""Signs that the text denies, doubts or opposes what the hypothesis states."""
+
+from collections.abc import Iterable
+
+from relsvm.text.anchors import Alignment
+from relsvm.text.similarity import same_word
+from relsvm.text.spelling import stem, word_set
+from relsvm.text.syntax import Word
+
+_NEGATIONS = word_set("not n't no never nobody nothing none neither nor without cannot nowhere")
+_HEDGES = word_set(
+    "may might could would should if unless whether possibly perhaps probably allegedly reportedly"
+)
+# Words whose complement need not have happened.
+_NON_FACTIVES = frozenset(
+    stem(word)
+    for word in word_set(
+        "accuse allege appear ask attempt believe claim consider decline deny expect fail forget "
+        "forgot hope intend likely plan possible prevent promise propose refuse reject seek seem "
+        "suggest suspect think threaten try unable unlikely urge want"
+    )
+)
+
+
+def polarity_features(alignment: Alignment) -> dict[str, float]:
+    return {
+        "negation": float(_negation_differs(alignment)),
+        "modality": float(_is_hedged(alignment)),
+        "antonym": float(_has_antonym(alignment)),
+    }
+
+
+def _negation_differs(alignment: Alignment) -> bool:
+    """One side is negated and the other not. In the text only the anchored part counts."""
+    negations = [word for word in alignment.text.words if word.form in _NEGATIONS]
+    if any(word.form in _NEGATIONS for word in alignment.hypothesis.words):
+        return not negations
+    anchored = {anchor.word for anchor in alignment.anchors.values()}
+    # "Not" hangs from the copula, which has no anchor of its own.
+    anchored |= {word.governor for word in anchored if word.governor and not word.governor.category}
+    return any(word.governor in anchored for word in negations)
+
+
+def _is_hedged(alignment: Alignment) -> bool:
+    """An anchored verb of the text is under a hedge that the hypothesis lacks."""
+    stated = {stem(word.form) for word in alignment.hypothesis.words}
+    added = [word for word in alignment.text.words if stem(word.form) not in stated]
+    hedged = {word.governor for word in added if word.form in _HEDGES}
+    embedding = {word for word in added if stem(word.form) in _NON_FACTIVES}
+    lineages = (anchor.lineage(2) for w, anchor in alignment.firm.items() if w.category == "v")
+    return any(hedged.intersection(up) or embedding.intersection(up[1:]) for up in lineages)
+
+
+def _has_antonym(alignment: Alignment) -> bool:
+    """The text lacks a word of the hypothesis, and has its opposite."""
+    entries, firm = alignment.entries, alignment.firm
+
+    def keys(words: Iterable[Word]) -> set[str]:
+        return {key for word in words for key in entries[word].keys}
+
+    only_in_text = keys(alignment.text.content) - keys(alignment.hypothesis.content)
+    return any(
+        entries[word].antonyms & only_in_text
+        for word in alignment.hypothesis.content
+        if word not in firm or not same_word(entries[word], entries[firm[word]])
+    )

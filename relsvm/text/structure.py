@@ -1,0 +1,83 @@
+"""Whether the anchored words stand to each other in the text as they do in the hypothesis."""
+
+from itertools import pairwise
+
+from relsvm.text.anchors import Alignment
+from relsvm.text.syntax import Word
+
+_NEIGHBOURS = 8
+_ARGUMENTS = ("subject", "object")
+
+Dependency = tuple[Word, Word]  # a word and its governor
+
+
+def structure_features(alignment: Alignment) -> dict[str, float]:
+    firm = alignment.firm
+    dependencies = _dependencies(alignment)
+    kept = [(word, head) for word, head in dependencies if word in firm and head in firm]
+    distances = [max(firm[word].distance(firm[head]), 1) for word, head in kept]
+    return {
+        "proximity": _proximity(alignment),
+        "stretch": saturated(_stretch(firm), 3),
+        "kept_dependencies": distances.count(1) / max(len(dependencies), 1),
+        "broken_dependencies": saturated(sum(1 - 1 / distance for distance in distances), 1),
+        "swapped_roles": float(any(_is_swapped(word, head, firm) for word, head in kept)),
+        "changed_preposition": float(_preposition_differs(alignment)),
+    }
+
+
+def saturated(amount: float, half: float) -> float:
+    """Map an amount to [0, 1), so that ``half`` becomes 0.5."""
+    return amount / (amount + half)
+
+
+def _dependencies(alignment: Alignment) -> list[Dependency]:
+    """Between the hypothesis's content words. A copula's subject stands in for the copula."""
+    content = alignment.hypothesis.content
+    subjects = {word.governor: word for word in content if word.role == "subject"}
+    dependencies = []
+    for word in content:
+        if word.governor:
+            head = word.governor if word.governor.category else subjects.get(word.governor)
+            if head and head is not word:
+                dependencies.append((word, head))
+    return dependencies
+
+
+def _proximity(alignment: Alignment) -> float:
+    """How near successive words of the hypothesis are in the text, against their own gap."""
+    firm = alignment.firm
+    kept = sum(
+        min(1, (b.position - a.position) / max(abs(firm[b].position - firm[a].position), 1))
+        for a, b in pairwise(firm)
+    )
+    return kept / max(len(alignment.hypothesis.content) - 1, 1)
+
+
+def _stretch(firm: dict[Word, Word]) -> int:
+    """The most that the text lengthens the path from a word to its nearest other chunk."""
+    words = list(firm)
+    longest = 0
+    for i, word in enumerate(words):
+        window = words[max(i - _NEIGHBOURS, 0) : i + _NEIGHBOURS + 1]
+        if others := [other for other in window if other.chunk != word.chunk]:
+            ranks = [(word.distance(o), abs(o.position - word.position)) for o in others]
+            nearest = others[ranks.index(min(ranks))]
+            longest = max(longest, firm[word].distance(firm[nearest]) - min(ranks)[0])
+    return longest
+
+
+def _is_swapped(word: Word, verb: Word, firm: dict[Word, Word]) -> bool:
+    if word.role not in _ARGUMENTS or verb.category != "v":
+        return False
+    roles = [above.role for above in firm[word].lineage(2) if above.governor is firm[verb]]
+    return any(role in _ARGUMENTS and role != word.role for role in roles)
+
+
+def _preposition_differs(alignment: Alignment) -> bool:
+    words = alignment.text.words + alignment.hypothesis.words
+    marks = {word.governor: word.form for word in words if word.tag in ("IN", "TO")}
+    return any(
+        word in marks and anchor in marks and marks[word] != marks[anchor]
+        for word, anchor in alignment.firm.items()
+    )
