@@ -1,0 +1,169 @@
+#include "smo.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace smo {
+namespace {
+
+constexpr double INF = std::numeric_limits<double>::infinity();
+// Replaces curvature that is not positive, so that steps descend on indefinite kernels too.
+constexpr double TINY_CURVATURE = 1e-12;
+// Candidates this close are tied, and the first wins. The path then does not depend on the last
+// bits of the kernel values, such as whether K(a, b) or K(b, a) was stored.
+constexpr double TIE = 1e-9;
+constexpr size_t SHRINK_INTERVAL = 200;
+
+}  // namespace
+
+Solver::Solver(std::vector<double> diagonal, std::vector<double> targets, std::vector<double> lower,
+               std::vector<double> upper, double tolerance, bool shrinking)
+    : coefficients(targets.size()), gradient(std::move(targets)), diagonal_(std::move(diagonal)),
+      lower_(std::move(lower)), upper_(std::move(upper)), tolerance_(tolerance), shrinking_(shrinking),
+      until_shrink_(SHRINK_INTERVAL) {
+    activate_all();
+}
+
+bool Solver::advance(Rows& rows, size_t steps) {
+    while (true) {
+        // One early recheck finds variables that were set aside too soon, while that is cheap.
+        const bool recheck = !rechecked_ && gap() <= 10 * tolerance_;
+        if (recheck || !(gap() > tolerance_)) {
+            rechecked_ = true;
+            unshrink(rows);
+            if (!(gap() > tolerance_)) return true;
+            until_shrink_ = 1;
+        }
+        if (steps-- == 0) return false;
+        if (shrinking_ && --until_shrink_ == 0) shrink();
+
+        const double* first_row = rows.row(active_.column[first_]);
+        const size_t second = choose_partner(first_row);
+        step(second, first_row, rows.row(active_.column[second]));
+        ++iterations;
+    }
+}
+
+void Solver::activate_all() {
+    const size_t count = coefficients.size();
+    active_.gradient = gradient;
+    active_.variable.resize(count);
+    active_.column.resize(count);
+    active_.diagonal.resize(count);
+    active_.rise.resize(count);
+    active_.fall.resize(count);
+    for (size_t variable = 0; variable < count; ++variable) {
+        active_.variable[variable] = static_cast<uint32_t>(variable);
+        active_.column[variable] = static_cast<uint32_t>(variable % size());
+        active_.diagonal[variable] = diagonal_[variable % size()];
+        note_bounds(variable);
+    }
+    find_extremes();
+}
+
+void Solver::note_bounds(size_t place) {
+    const uint32_t variable = active_.variable[place];
+    active_.rise[place] = coefficients[variable] < upper_[variable] ? 0 : -INF;
+    active_.fall[place] = coefficients[variable] > lower_[variable] ? 0 : INF;
+}
+
+void Solver::find_extremes() {
+    const double *slope = active_.gradient.data(), *rise = active_.rise.data(), *fall = active_.fall.data();
+    const size_t count = active_.gradient.size();
+    // Separate lanes, or each comparison would wait for the one before.
+    constexpr size_t LANES = 4;
+    double highest[LANES] = {-INF, -INF, -INF, -INF}, lowest[LANES] = {INF, INF, INF, INF};
+    const auto visit = [&](size_t place, size_t lane) {
+        highest[lane] = std::max(highest[lane], slope[place] + rise[place]);
+        lowest[lane] = std::min(lowest[lane], slope[place] + fall[place]);
+    };
+    size_t place = 0;
+    for (; place + LANES <= count; place += LANES)
+        for (size_t lane = 0; lane < LANES; ++lane) visit(place + lane, lane);
+    for (; place < count; ++place) visit(place, 0);
+    highest_ = *std::max_element(highest, highest + LANES);
+    lowest_ = *std::min_element(lowest, lowest + LANES);
+
+    const double tied = highest_ - TIE * gap();
+    for (first_ = 0; first_ + 1 < count && slope[first_] + rise[first_] < tied;) ++first_;
+}
+
+// The partner that promises the largest gain: violation² / curvature.
+size_t Solver::choose_partner(const double* row) const {
+    const double *slope = active_.gradient.data(), *fall = active_.fall.data(), *diagonal = active_.diagonal.data();
+    const uint32_t* column = active_.column.data();
+    const double own_slope = slope[first_], own_diagonal = diagonal[first_];
+    size_t partner = first_;
+    double to_beat = 0;
+    for (size_t place = 0, count = active_.gradient.size(); place < count; ++place) {
+        const double violation = own_slope - (slope[place] + fall[place]);
+        const double curvature = std::max(TINY_CURVATURE, own_diagonal + diagonal[place] - 2 * row[column[place]]);
+        if (violation * std::abs(violation) > to_beat * curvature) {
+            to_beat = violation * violation / curvature * (1 + TIE);
+            partner = place;
+        }
+    }
+    return partner;
+}
+
+void Solver::step(size_t second, const double* first_row, const double* second_row) {
+    const uint32_t up = active_.variable[first_], down = active_.variable[second];
+    const double curvature = active_.diagonal[first_] + active_.diagonal[second] - 2 * first_row[active_.column[second]];
+    const double headroom = upper_[up] - coefficients[up], legroom = coefficients[down] - lower_[down];
+    const double ideal = (active_.gradient[first_] - active_.gradient[second]) / std::max(TINY_CURVATURE, curvature);
+    const double length = std::min({ideal, headroom, legroom});
+    // A variable that ends within rounding of its bound is at its bound.
+    const double reach = length * (1 + 1e-12);
+    coefficients[up] = reach >= headroom ? upper_[up] : coefficients[up] + length;
+    coefficients[down] = reach >= legroom ? lower_[down] : coefficients[down] - length;
+    note_bounds(first_);
+    note_bounds(second);
+
+    const size_t count = active_.gradient.size();
+    const bool all_active = count == gradient.size();
+    double* slope = active_.gradient.data();
+    const uint32_t* column = active_.column.data();
+    if (frozen_coefficients_.empty()) {
+        double* whole = all_active ? slope : gradient.data();
+        for (double* part = whole; part < whole + gradient.size(); part += size())
+            for (size_t at = 0; at < size(); ++at) part[at] -= length * (first_row[at] - second_row[at]);
+        for (size_t place = 0; !all_active && place < count; ++place) slope[place] = whole[active_.variable[place]];
+    } else {
+        for (size_t place = 0; place < count; ++place) slope[place] -= length * (first_row[column[place]] - second_row[column[place]]);
+    }
+    find_extremes();
+}
+
+// Sets aside the variables that sit at a bound and that no partner could move.
+void Solver::shrink() {
+    until_shrink_ = SHRINK_INTERVAL;
+    if (active_.gradient.size() == gradient.size()) gradient = active_.gradient;
+    size_t kept = 0;
+    for (size_t place = 0; place < active_.gradient.size(); ++place) {
+        const double slope = active_.gradient[place], margin = TIE * gap();
+        if (slope + active_.rise[place] < lowest_ - margin && slope + active_.fall[place] > highest_ + margin) continue;
+        for (auto* values : {&active_.gradient, &active_.diagonal, &active_.rise, &active_.fall}) (*values)[kept] = (*values)[place];
+        for (auto* numbers : {&active_.variable, &active_.column}) (*numbers)[kept] = (*numbers)[place];
+        ++kept;
+    }
+    for (auto* values : {&active_.gradient, &active_.diagonal, &active_.rise, &active_.fall}) values->resize(kept);
+    for (auto* numbers : {&active_.variable, &active_.column}) numbers->resize(kept);
+    if (frozen_coefficients_.empty() && 4 * kept < size()) frozen_coefficients_ = coefficients;
+    find_extremes();
+}
+
+void Solver::unshrink(Rows& rows) {
+    if (active_.gradient.size() == gradient.size()) gradient = active_.gradient;
+    for (size_t variable = 0; variable < frozen_coefficients_.size(); ++variable) {
+        const double moved = coefficients[variable] - frozen_coefficients_[variable];
+        if (moved == 0) continue;
+        const double* row = rows.row(variable % size());
+        for (double* part = gradient.data(); part < gradient.data() + gradient.size(); part += size())
+            for (size_t at = 0; at < size(); ++at) part[at] -= moved * row[at];
+    }
+    frozen_coefficients_.clear();
+    activate_all();
+}
+
+}  // namespace smo

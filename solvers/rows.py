@@ -1,0 +1,47 @@
+"""A solver's whole view of the data."""
+
+from typing import Protocol, runtime_checkable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .problem import Floats, Problem, SolverError
+
+
+@runtime_checkable
+class RowSource(Protocol):
+    """A symmetric matrix that gives its rows on demand."""
+
+    @property
+    def size(self) -> int: ...
+
+    def diagonal(self) -> Floats: ...
+
+    def row(self, number: int) -> Floats:
+        """A row must stay unchanged until two more have been asked for."""
+        ...
+
+
+class MatrixRows:
+    """The row source of a precomputed matrix."""
+
+    def __init__(self, matrix: ArrayLike) -> None:
+        self.matrix = np.ascontiguousarray(matrix, dtype=np.float64)
+        if self.matrix.ndim != 2 or self.matrix.shape[0] != self.matrix.shape[1]:
+            raise SolverError(f"a kernel matrix is square, got shape {self.matrix.shape}")
+        if not np.isfinite(self.matrix.sum()):
+            raise SolverError("the kernel matrix holds NaN or infinite values")
+        self.size = len(self.matrix)
+
+    def diagonal(self) -> Floats:
+        return self.matrix.diagonal().copy()
+
+    def row(self, number: int) -> Floats:
+        return self.matrix[number]
+
+
+def row_source_for(problem: Problem, rows: RowSource | ArrayLike) -> RowSource:
+    source = rows if isinstance(rows, RowSource) else MatrixRows(rows)
+    if source.size != problem.size:
+        raise SolverError(f"the kernel has {source.size} rows for {problem.size} examples")
+    return source
