@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 from numbers import Real
 from typing import Any
 
+from relsvm.drawing import draw_trees, tags_for
 from relsvm.errors import InputError, TreeSyntaxError
 from relsvm.trees import Node, Tree, is_nltk_tree
 from relsvm.vectors import SparseVector
@@ -107,6 +109,13 @@ class Pair(Example):
     def __repr__(self) -> str:
         return f"Pair({str(self.text)!r}, {str(self.hypothesis)!r})"
 
+    def _repr_svg_(self) -> str:
+        """Jupyter's picture of the pair."""
+        trees = {"text": self.text, "hypothesis": self.hypothesis}
+        return draw_trees(trees, tags_for(self.placeholders))
+
+    _repr_html_ = _repr_svg_
+
 
 @dataclass(frozen=True, slots=True)
 class SentencePair:
@@ -179,7 +188,7 @@ def _sparse_rows(matrix: Any) -> list[dict[int, float]]:
     indices, values, starts = matrix.indices.tolist(), matrix.data.tolist(), matrix.indptr.tolist()
     return [
         dict(zip(indices[start:end], values[start:end], strict=True))
-        for start, end in zip(starts, starts[1:], strict=False)
+        for start, end in pairwise(starts)
     ]
 
 

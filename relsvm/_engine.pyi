@@ -1,0 +1,97 @@
+from collections.abc import Sequence
+from enum import Enum
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Floats = NDArray[np.float64]
+_Indices = NDArray[np.int64]
+
+class BracketError(ValueError):
+    """``args`` are the cause and its offset in UTF-8 bytes."""
+
+class LimitError(ValueError):
+    """``args`` are the cause, the row's example and the column's, or -1 for none."""
+
+class Dialect(Enum):
+    standard = 0
+    svmlight = 1
+
+class Marks(Enum):
+    keep = 0
+    drop = 1
+    literal = 2
+
+class Kind(Enum):
+    st = 0
+    st_v12 = 1
+    sst = 2
+    sst_bow = 3
+    ptk = 4
+
+class Aggregate(Enum):
+    max = 0
+    sum = 1
+    mean = 2
+
+class Method(Enum):
+    exact = 0
+    naive = 1
+    fast = 2
+    beam = 3
+
+def canonical(text: str, dialect: Dialect, marks: Marks) -> str: ...
+def preorder(text: str) -> list[tuple[str, str, int]]: ...
+def escape(token: str, is_label: bool) -> str: ...
+
+class Spec:
+    @staticmethod
+    def for_trees(
+        kind: Kind, decay: float, mu: float, max_subsequence: int, normalize: bool
+    ) -> Spec: ...
+    @staticmethod
+    def for_pairs(
+        decay: float,
+        normalize: bool,
+        placeholders: bool,
+        aggregate: Aggregate,
+        product: bool,
+        method: Method,
+        beam_width: int,
+    ) -> Spec: ...
+    @property
+    def slots(self) -> int: ...
+    @property
+    def normalize(self) -> bool: ...
+    @property
+    def additive(self) -> bool: ...
+
+class Crew:
+    def __init__(self, threads: int) -> None: ...
+    @property
+    def delta_iterations(self) -> int: ...
+
+class Forest:
+    def __init__(self, spec: Spec, trees: Sequence[str], crew: Crew) -> None: ...
+    def placeholder_counts(self) -> list[int]: ...
+    def plain_kernels(self, left: _Indices, right: _Indices, out: _Floats, crew: Crew) -> None: ...
+
+class Corpus:
+    def __init__(self, forest: Forest, self_kernels: _Floats) -> None: ...
+
+class Columns:
+    def __init__(
+        self, corpus: Corpus, examples: _Indices, shard_width: int, crew: Crew
+    ) -> None: ...
+
+class Folded:
+    def __init__(self, columns: Columns, coefficients: _Floats) -> None: ...
+
+class Matrix:
+    def __init__(self, rows: Corpus, columns: Corpus) -> None: ...
+    def block(
+        self, rows: _Indices, columns: Columns, upper: bool, out: _Floats, crew: Crew
+    ) -> None: ...
+    def weighted_sums(self, rows: _Indices, folded: Folded, out: _Floats, crew: Crew) -> None: ...
+    def diagonal(self, examples: _Indices, out: _Floats, crew: Crew) -> None: ...
+    def correspondence(self, row: int, column: int, crew: Crew) -> list[tuple[int, int]]: ...

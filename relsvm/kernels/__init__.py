@@ -1,0 +1,20 @@
+"""Kernels on pairs of trees, single trees and vectors. They compose with ``+``, ``*`` and weights."""
+
+from relsvm.kernels.base import Kernel, Product, Sum
+from relsvm.kernels.lexical import FeatureKernel, LexicalKernel
+from relsvm.kernels.pair import PairKernel
+from relsvm.kernels.registry import kernel_from_dict
+from relsvm.kernels.tree import TreeKernel
+from relsvm.kernels.vector import VectorKernel
+
+__all__ = [
+    "FeatureKernel",
+    "Kernel",
+    "LexicalKernel",
+    "PairKernel",
+    "Product",
+    "Sum",
+    "TreeKernel",
+    "VectorKernel",
+    "kernel_from_dict",
+]

@@ -1,0 +1,90 @@
+"""Kernels that are a function of dot products, on the rows of a dense or sparse matrix."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from relsvm.arrays import Floats, Indices, inverse_roots
+from relsvm.checks import check_choice, check_count, check_number
+from relsvm.errors import InputError
+from relsvm.kernels.base import BasicKernel
+from relsvm.kernels.encoded import EncodedItems, Namer
+from relsvm.work import Work
+
+KINDS = ("linear", "poly", "rbf", "sigmoid")
+
+
+@dataclass(eq=False, repr=False)
+class DotKernel(BasicKernel):
+    """x·y, (gamma x·y + coef0)^degree, exp(-gamma |x - y|²), or tanh(gamma x·y + coef0)."""
+
+    kind: Literal["linear", "poly", "rbf", "sigmoid"] = "linear"
+    degree: int = 3
+    gamma: float = 1.0
+    coef0: float = 1.0
+
+    def check(self) -> None:
+        super().check()
+        check_choice("kind", self.kind, KINDS)
+        check_count("degree", self.degree, at_least=0)
+        check_number("gamma", self.gamma)
+        check_number("coef0", self.coef0)
+
+    def of_dots(self, dots: Floats, left_squares: Floats, right_squares: Floats) -> Floats:
+        with np.errstate(over="ignore", invalid="ignore"):  # reported later, with the example
+            if self.kind == "poly":
+                return (self.gamma * dots + self.coef0) ** self.degree
+            if self.kind == "rbf":
+                return np.exp(-self.gamma * np.maximum(left_squares + right_squares - 2 * dots, 0))
+            return np.tanh(self.gamma * dots + self.coef0) if self.kind == "sigmoid" else dots
+
+
+class EncodedDots(EncodedItems):
+    """``matrix`` has a row for each item, and a column for each of the sorted ``features``."""
+
+    def __init__(
+        self, kernel: DotKernel, matrix: Any, features: Any, normalize: bool, name: Namer
+    ) -> None:
+        self.size = matrix.shape[0]
+        self._kernel, self._matrix, self._features = kernel, matrix, features
+        self._by_feature = matrix.T if isinstance(matrix, np.ndarray) else matrix.T.tocsr()
+        with np.errstate(over="ignore"):
+            self._squares: Floats = np.asarray((matrix * matrix).sum(axis=1))
+        own = kernel.of_dots(self._squares, self._squares, self._squares)
+        invalid = ~np.isfinite(own) | (normalize & (own < 0))
+        if invalid.any():
+            at = int(invalid.argmax())
+            raise InputError(f"{name(at)}: its {kernel.kind} kernel with itself is {own[at]}")
+        self._scales = inverse_roots(own) if normalize else None
+
+    def diagonal(self, items: Indices, work: Work) -> Floats:
+        return self.entries(items, items, work)
+
+    def entries(self, left: Indices, right: Indices, work: Work) -> Floats:
+        dots = np.asarray((self._matrix[left] * self._matrix[right]).sum(axis=1))
+        values = self._kernel.of_dots(dots, self._squares[left], self._squares[right])
+        return values if self._scales is None else values * self._scales[left] * self._scales[right]
+
+    def block(
+        self, rows: Indices, other: EncodedDots, columns: Indices | None, upper: bool, work: Work
+    ) -> Floats:
+        wanted = slice(None) if columns is None else columns
+        dots = self._dots(rows, other, columns)
+        if upper:
+            dots = np.triu(dots) + np.triu(dots, 1).T
+        values = self._kernel.of_dots(dots, self._squares[rows, None], other._squares[wanted])
+        if self._scales is not None and other._scales is not None:
+            values *= np.outer(self._scales[rows], other._scales[wanted])
+        return values
+
+    def _dots(self, rows: Indices, other: EncodedDots, columns: Indices | None) -> Floats:
+        left = self._matrix[rows]
+        right = other._by_feature if columns is None else other._matrix[columns].T
+        if other is not self and not np.array_equal(self._features, other._features):
+            _, ours, theirs = np.intersect1d(self._features, other._features, True, True)
+            left, right = left[:, ours], right[theirs]
+        dots = left @ right
+        return np.ascontiguousarray(dots if isinstance(dots, np.ndarray) else dots.toarray())

@@ -1,0 +1,142 @@
+"""Trees in the hands of the Δ engine."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from relsvm import _engine
+from relsvm.arrays import Floats, Indices, index_range, inverse_roots
+from relsvm.errors import InputError, LimitError
+from relsvm.kernels.encoded import EncodedItems, Namer
+from relsvm.work import Work
+
+T = TypeVar("T")
+
+# Columns in one DAG. Wider ones share more subtrees; narrower ones stay in the processor's cache
+# and give threads more to divide. With folded weights there is no row to divide.
+_PAIR_SHARD_WIDTH = 256
+_TREE_SHARD_WIDTH = 1024
+_FOLDED_SHARD_WIDTH = 2**30
+# Indexes of subsets of the columns are kept up to this many times the size of the whole.
+_KEPT_INDEXES = 4
+
+
+class EncodedForest(EncodedItems):
+    """Items of ``spec.slots`` trees each. ``family`` names the kernel, for a store."""
+
+    def __init__(
+        self, spec: _engine.Spec, trees: list[str], family: str, name: Namer, work: Work
+    ) -> None:
+        self.size = len(trees) // spec.slots
+        self.name = name
+        self._spec = spec
+        self.forest = self._naming_examples(self, _engine.Forest, spec, trees, work.crew)
+        self._self_kernels = work.per_item(
+            f"self-kernels of {family}",
+            trees,
+            spec.slots,
+            spec.slots,
+            lambda items: self._plain_kernels(items, items, work),
+        )
+        self._corpus = _engine.Corpus(self.forest, self._self_kernels)
+        # Each cache is replaced whole, so threads that race at worst repeat work.
+        self._matrix: tuple[_engine.Corpus, _engine.Matrix] | None = None
+        self._indexes: dict[bytes | None, _engine.Columns] = {}
+        self._folded: tuple[bytes, _engine.Folded] | None = None
+
+    def diagonal(self, items: Indices, work: Work) -> Floats:
+        out = np.empty((len(items), 1))
+        self._naming_examples(self, self._matrix_with(self).diagonal, items, out, work.crew)
+        return out[:, 0]
+
+    def entries(self, left: Indices, right: Indices, work: Work) -> Floats:
+        values = self._plain_kernels(left, right, work)
+        if self._spec.normalize:
+            scales = inverse_roots(self._self_kernels)
+            values *= scales[left] * scales[right]
+        return values.sum(axis=1)
+
+    def block(
+        self, rows: Indices, other: EncodedForest, columns: Indices | None, upper: bool, work: Work
+    ) -> Floats:
+        out = np.empty((len(rows), other.size if columns is None else len(columns)))
+        index = other._index(columns, work)
+        self._naming_examples(
+            other, self._matrix_with(other).block, rows, index, upper, out, work.crew
+        )
+        return out
+
+    def weighted_sums(
+        self, rows: Indices, other: EncodedForest, coefficients: Floats, work: Work
+    ) -> Floats:
+        if not self._spec.additive:
+            return super().weighted_sums(rows, other, coefficients, work)
+        out = np.empty((len(rows), len(coefficients)))
+        folded = other._fold(coefficients, work)
+        self._naming_examples(
+            other, self._matrix_with(other).weighted_sums, rows, folded, out, work.crew
+        )
+        return out
+
+    def correspondence(
+        self, row: int, other: EncodedForest, column: int, work: Work
+    ) -> list[tuple[int, int]]:
+        """The best links between two items' placeholders, numbered by first appearance."""
+        search = self._matrix_with(other).correspondence
+        return self._naming_examples(other, search, row, column, work.crew)
+
+    def _plain_kernels(self, left: Indices, right: Indices, work: Work) -> Floats:
+        out = np.empty((len(left), self._spec.slots))
+        self._naming_examples(self, self.forest.plain_kernels, left, right, out, work.crew)
+        if not np.isfinite(out).all():
+            culprit = int(left[np.flatnonzero(~np.isfinite(out).all(axis=1))[0]])
+            raise InputError(
+                f"{self.name(culprit)}: its tree kernel overflows float64; use a smaller decay"
+            )
+        return out
+
+    def _matrix_with(self, other: EncodedForest) -> _engine.Matrix:
+        known = self._matrix
+        if known is None or known[0] is not other._corpus:
+            known = self._matrix = other._corpus, _engine.Matrix(self._corpus, other._corpus)
+        return known[1]
+
+    def _index(self, columns: Indices | None, work: Work) -> _engine.Columns:
+        key = None if columns is None else columns.tobytes()
+        index = self._indexes.get(key)
+        if index is None:
+            examples = index_range(0, self.size) if columns is None else columns
+            width = _TREE_SHARD_WIDTH if self._spec.slots == 1 else _PAIR_SHARD_WIDTH
+            index = _engine.Columns(self._corpus, examples, width, work.crew)
+            held = sum(len(subset) for subset in self._indexes if subset) // examples.itemsize
+            kept = self._indexes if held < _KEPT_INDEXES * self.size else {}
+            self._indexes = {**kept, key: index}
+        return index
+
+    def _fold(self, coefficients: Floats, work: Work) -> _engine.Folded:
+        known, key = self._folded, coefficients.tobytes()
+        if known is None or known[0] != key:
+            everything = index_range(0, self.size)
+            index = _engine.Columns(self._corpus, everything, _FOLDED_SHARD_WIDTH, work.crew)
+            known = self._folded = key, _engine.Folded(index, np.ascontiguousarray(coefficients))
+        return known[1]
+
+    def _naming_examples(self, other: EncodedForest, call: Callable[..., T], *args: Any) -> T:
+        try:
+            return call(*args)
+        except _engine.LimitError as error:
+            cause, row, column = error.args
+        if column < 0:
+            raise LimitError(f"{self.name(row)} is past a limit: it has {cause}")
+        advice = (
+            "use a smaller beam_width"
+            if "beam" in cause
+            else 'approximate it with aggregate="max", method="beam"'
+        )
+        raise LimitError(
+            f"the kernel of {self.name(row)} and {other.name(column)} is past the work limit, "
+            f"with {cause}; {advice}"
+        )

@@ -1,0 +1,172 @@
+"""The relational kernels of Moschitti and Zanzotto (2007), Eq. 2."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Literal
+
+import numpy as np
+
+from relsvm import _engine
+from relsvm.arrays import Floats, Indices, inverse_roots
+from relsvm.checks import check_choice, check_count, check_number
+from relsvm.errors import InputError, LimitError
+from relsvm.examples import Example, Pair
+from relsvm.kernels.base import BasicKernel
+from relsvm.kernels.encoded import Encoded, Namer
+from relsvm.kernels.forests import EncodedForest
+from relsvm.work import Work
+
+AGGREGATES = ("max", "sum", "mean", "none")
+METHODS = ("exact", "naive", "fast", "beam")
+# One correspondence takes tens of nanoseconds, so this many take the better part of a day.
+MAX_ENUMERATED = 10**12
+
+
+@dataclass(eq=False, repr=False)
+class PairKernel(BasicKernel):
+    """Compares two pairs of trees under every correspondence c of their placeholders.
+
+    Parameters
+    ----------
+    aggregate : {"max", "sum", "mean", "none"}
+        K_max, K_Σ, K_Σ / |C|, or K_B, which drops the placeholders. Only "mean" and "none" are
+        positive semi-definite.
+    combine : {"sum", "product"}
+        How the text's and the hypothesis's tree kernels combine, under the aggregate.
+    method : {"exact", "naive", "fast", "beam"}
+        "exact" never enumerates correspondences. "naive" (Eq. 2) and "fast" (Eq. 6) do, and give
+        the same values. "beam" (Sec. 3.4) is a lower bound on K_max.
+    decay : float in (0, 1]
+        λ.
+    normalize : {"tree", "pair", None}
+        Divide each tree kernel by the trees' norms, or the final value by the pairs', or neither.
+    beam_width : int
+        The partial correspondences that "beam" keeps.
+    """
+
+    name = "pair"
+
+    aggregate: Literal["max", "sum", "mean", "none"] = "max"
+    combine: Literal["sum", "product"] = "sum"
+    method: Literal["exact", "naive", "fast", "beam"] = "exact"
+    decay: float = 0.4
+    normalize: Literal["tree", "pair"] | None = "tree"
+    beam_width: int = 5
+
+    def check(self) -> None:
+        super().check()
+        check_choice("aggregate", self.aggregate, AGGREGATES)
+        check_choice("combine", self.combine, ("sum", "product"))
+        check_choice("method", self.method, METHODS)
+        check_number("decay", self.decay, above=0, at_most=1)
+        check_choice("normalize", self.normalize, ("tree", "pair", None))
+        check_count("beam_width", self.beam_width)
+        if self.method == "beam" and self.aggregate in ("sum", "mean"):
+            raise InputError(
+                f'method="beam" finds a maximum, so it cannot give the {self.aggregate}'
+            )
+
+    def encode(self, examples: Sequence[Example], name: Namer, work: Work) -> Encoded:
+        return _EncodedPairs(self, examples, name, work)
+
+    def correspondence(self, first: Pair, second: Pair) -> dict[str, str]:
+        """The correspondence that attains K_max, from ``first``'s names to ``second``'s.
+
+        Placeholders whose match adds nothing may be left out. With "beam" it is the beam's best.
+        """
+        self.check()
+        search = replace(self, aggregate="max", method="beam" if self.method == "beam" else "exact")
+        work = Work()
+        forest = _EncodedPairs(search, [first, second], lambda at: f"pair {at + 1}", work).forest
+        ours, theirs = first.placeholders, second.placeholders
+        return {ours[a]: theirs[b] for a, b in sorted(forest.correspondence(0, forest, 1, work))}
+
+
+class _EncodedPairs(Encoded):
+    def __init__(
+        self, kernel: PairKernel, examples: Sequence[Example], name: Namer, work: Work
+    ) -> None:
+        trees = [tree.brackets for example in examples for tree in example.trees]
+        for at, example in enumerate(examples):
+            if len(example.trees) != 2:
+                raise InputError(
+                    f"{name(at)} has {len(example.trees)} trees, and PairKernel needs two; "
+                    "TreeKernel takes any number"
+                )
+        spec = _engine.Spec.for_pairs(
+            decay=kernel.decay,
+            normalize=kernel.normalize == "tree",
+            placeholders=kernel.aggregate != "none",
+            aggregate=_engine.Aggregate["max" if kernel.aggregate == "none" else kernel.aggregate],
+            product=kernel.combine == "product",
+            method=_engine.Method[kernel.method],
+            beam_width=kernel.beam_width,
+        )
+        self.size = len(examples)
+        self.forest = EncodedForest(spec, trees, kernel.family(), name, work)
+        self._method, self._aggregate = kernel.method, kernel.aggregate
+        enumerates = kernel.method in ("naive", "fast")
+        self._placeholders = self.forest.forest.placeholder_counts() if enumerates else []
+
+        self._norms: Floats | None = None
+        if kernel.normalize == "pair":
+            self._norms = work.per_item(
+                f"norms of {kernel.family()}",
+                trees,
+                2,
+                1,
+                lambda items: self.diagonal(items, work)[:, None],
+            )[:, 0]
+            if not np.isfinite(self._norms).all():
+                culprit = name(int(np.argmin(np.isfinite(self._norms))))
+                raise InputError(f"{culprit}: its kernel with itself overflows float64")
+            self._scales = inverse_roots(self._norms)
+
+    def diagonal(self, items: Indices, work: Work) -> Floats:
+        if self._norms is not None:
+            return (self._norms[items] > 0).astype(np.float64)
+        if self._aggregate != "max":
+            self._refuse_if_endless(self, Counter((count, count) for count in self._placeholders))
+        return self.forest.diagonal(items, work)
+
+    def block(
+        self, rows: Indices, other: _EncodedPairs, columns: Indices | None, upper: bool, work: Work
+    ) -> Floats:
+        values = self.forest.block(rows, other.forest, columns, upper, work)
+        if self._norms is not None:
+            values *= np.outer(
+                self._scales[rows], other._scales if columns is None else other._scales[columns]
+            )
+        return values
+
+    def weighted_sums(
+        self, rows: Indices, other: _EncodedPairs, coefficients: Floats, work: Work
+    ) -> Floats:
+        if self._norms is None:
+            return self.forest.weighted_sums(rows, other.forest, coefficients, work)
+        sums = self.forest.weighted_sums(rows, other.forest, coefficients * other._scales, work)
+        return sums * self._scales[rows, None]
+
+    def check_job(self, other: _EncodedPairs) -> None:
+        ours, theirs = Counter(self._placeholders), Counter(other._placeholders)
+        self._refuse_if_endless(other, {(p, q): ours[p] * theirs[q] for p in ours for q in theirs})
+
+    def _refuse_if_endless(self, other: _EncodedPairs, job: dict[tuple[int, int], int]) -> None:
+        """``job`` counts the evaluations for each two numbers of placeholders."""
+        sizes = {counts: math.perm(max(counts), min(counts)) for counts in job}
+        total = sum(sizes[counts] * evaluations for counts, evaluations in job.items())
+        if total <= MAX_ENUMERATED:
+            return
+        ours, theirs = max(sizes, key=sizes.__getitem__)
+        raise LimitError(
+            f'method="{self._method}" would enumerate {Decimal(total):.2e} correspondences, past '
+            f"its limit of {MAX_ENUMERATED:.0e}: |C| = {Decimal(sizes[ours, theirs]):.2e} for "
+            f"{self.forest.name(self._placeholders.index(ours))} and "
+            f"{other.forest.name(other._placeholders.index(theirs))}, with {ours} and {theirs} "
+            'placeholders; method="exact" gives the same values without enumerating'
+        )

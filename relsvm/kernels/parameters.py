@@ -1,0 +1,70 @@
+"""scikit-learn's parameter protocol, without the half second that importing it takes."""
+
+from __future__ import annotations
+
+import copy
+import dataclasses
+from typing import Any, ClassVar, TypeVar
+
+from relsvm.errors import InputError
+
+Self = TypeVar("Self", bound="Parameters")
+
+
+class Parameters:
+    """An object that is nothing but its parameters: by default, its dataclass fields."""
+
+    name: ClassVar[str]
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+    def _parameters(self) -> dict[str, Any]:
+        fields = sorted(dataclasses.fields(self), key=lambda field: field.kw_only is True)
+        return {field.name: getattr(self, field.name) for field in fields}
+
+    def _assign(self, name: str, value: Any) -> None:
+        setattr(self, name, value)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The parameters; with ``deep``, also those of the parts, as ``part__parameter``."""
+        params = self._parameters()
+        for name, part in self._parameters().items():
+            if deep and isinstance(part, Parameters):
+                params.update({f"{name}__{key}": value for key, value in part.get_params().items()})
+        return params
+
+    def set_params(self: Self, **params: Any) -> Self:
+        """Set parameters by the names that ``get_params`` gives."""
+        # A part is replaced before its own parameters are set.
+        for key in sorted(params, key=lambda key: key.count("__")):
+            if key not in self.get_params():
+                known = ", ".join(self.get_params())
+                raise InputError(f"{type(self).__name__} has no parameter {key!r}; it has {known}")
+            name, nested, rest = key.partition("__")
+            if nested:
+                self._parameters()[name].set_params(**{rest: params[key]})
+            else:
+                self._assign(name, params[key])
+        return self
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON, which ``kernel_from_dict`` reads back."""
+        return {"type": self.name, **{k: _plain(v) for k, v in self._parameters().items()}}
+
+    def __sklearn_clone__(self: Self) -> Self:
+        return copy.deepcopy(self)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Parameters) and self.to_dict() == other.to_dict()
+
+    def __repr__(self) -> str:
+        defaults = {field.name: field.default for field in dataclasses.fields(self)}
+        changed = {k: v for k, v in self._parameters().items() if _plain(v) != defaults[k]}
+        return f"{type(self).__name__}({', '.join(f'{k}={v!r}' for k, v in changed.items())})"
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Parameters):
+        return value.to_dict()
+    if isinstance(value, tuple):
+        return list(value)
+    return value.tolist() if hasattr(value, "tolist") else value

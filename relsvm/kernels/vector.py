@@ -1,0 +1,64 @@
+"""Kernels on feature vectors."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from relsvm.checks import check_choice, check_flag
+from relsvm.examples import Example
+from relsvm.kernels.dots import DotKernel, EncodedDots
+from relsvm.kernels.encoded import Encoded, Namer
+from relsvm.kernels.slots import SLOTS, EncodedSlots, Slots
+from relsvm.vectors import SparseVector
+from relsvm.work import Work
+
+# From this share of non-zeros on, dense products are faster and take little more memory.
+_DENSE_ENOUGH = 0.2
+
+
+@dataclass(eq=False, repr=False)
+class VectorKernel(DotKernel):
+    """A kernel on the examples' vectors, or on the rows of a dense or scipy sparse matrix.
+
+    Parameters
+    ----------
+    kind : {"linear", "poly", "rbf", "sigmoid"}
+    degree, gamma, coef0
+        As in scikit-learn's SVC.
+    normalize : bool
+        Divide by the two vectors' norms under this kernel, before slots are combined.
+    slots : {"matching", "all", "preference", "first"}
+        As for ``TreeKernel``.
+    """
+
+    name = "vector"
+
+    normalize: bool = False
+    slots: Slots = "matching"
+
+    def check(self) -> None:
+        super().check()
+        check_flag("normalize", self.normalize)
+        check_choice("slots", self.slots, SLOTS)
+
+    def encode(self, examples: Sequence[Example], name: Namer, work: Work) -> Encoded:
+        return EncodedSlots(
+            [example.vectors for example in examples], self.slots, name, self._stack
+        )
+
+    def _stack(self, vectors: list[SparseVector], name: Namer) -> EncodedDots:
+        from scipy.sparse import csr_array  # late, since work on trees alone starts faster without
+
+        # Only the features in use get a column, so indices may be hashes.
+        features, columns = np.unique(
+            np.concatenate([v.indices for v in vectors]), return_inverse=True
+        )
+        starts = np.cumsum([0, *(len(vector.indices) for vector in vectors)])
+        values = np.concatenate([vector.values for vector in vectors])
+        matrix = csr_array((values, columns, starts), shape=(len(vectors), len(features)))
+        if len(values) >= _DENSE_ENOUGH * len(vectors) * len(features):
+            matrix = matrix.toarray()
+        return EncodedDots(self, matrix, features, bool(self.normalize), name)

@@ -1,0 +1,136 @@
+#include "assignment.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace relsvm {
+namespace {
+
+// best[set] is the heaviest matching of that set of rows into the columns seen so far. It is
+// unrolled at compile time, which leaves no branch to mispredict.
+template <size_t Set, size_t... Row>
+void extend_set(double* best, const double* weights, std::index_sequence<Row...>) {
+    ((best[Set] = Set >> Row & 1 ? std::max(best[Set], best[Set ^ (size_t{1} << Row)] + weights[Row]) : best[Set]), ...);
+}
+
+template <size_t Rows, size_t... Set>
+double by_subsets(const double* weights, size_t columns, size_t row_step, size_t column_step,
+                  std::index_sequence<Set...>) {
+    constexpr size_t all = sizeof...(Set) - 1;
+    double best[all + 1] = {}, column_weights[Rows];
+    for (size_t column = 0; column < columns; ++column) {
+        for (size_t row = 0; row < Rows; ++row) column_weights[row] = weights[row * row_step + column * column_step];
+        (extend_set<all - Set>(best, column_weights, std::make_index_sequence<Rows>{}), ...);
+    }
+    return best[all];
+}
+
+template <size_t Rows>
+double by_subsets(const double* weights, size_t columns, size_t row_step, size_t column_step) {
+    return by_subsets<Rows>(weights, columns, row_step, column_step, std::make_index_sequence<size_t{1} << Rows>{});
+}
+
+}  // namespace
+
+double small_assignment(const double* weights, size_t rows, size_t columns, size_t stride) {
+    size_t row_step = stride, column_step = 1;
+    if (rows > SMALL_ASSIGNMENT) {
+        std::swap(rows, columns);
+        std::swap(row_step, column_step);
+    }
+    switch (rows) {
+        case 0: return 0;
+        case 1: return by_subsets<1>(weights, columns, row_step, column_step);
+        case 2: return by_subsets<2>(weights, columns, row_step, column_step);
+        case 3: return by_subsets<3>(weights, columns, row_step, column_step);
+        default: return by_subsets<SMALL_ASSIGNMENT>(weights, columns, row_step, column_step);
+    }
+}
+
+double Assignment::solve(const std::vector<uint32_t>& starts, const Link* arcs, const double* weights, size_t columns,
+                         Budget& budget) {
+    const size_t rows = starts.size() - 1;
+    starts_ = starts.data();
+    arcs_ = arcs;
+    weights_ = weights;
+    at_least(rows_, rows);
+    at_least(reached_, columns);
+    std::fill_n(at_least(columns_, columns), columns, Column{0, 0, NONE, NONE, NONE});
+
+    size_t steps = starts[rows] + rows + columns;
+    for (uint32_t row = 0; row < rows; ++row) {
+        double gain = 0, free_gain = 0;
+        uint32_t free_arc = NONE;
+        for (uint32_t arc = starts[row]; arc < starts[row + 1]; ++arc) {
+            const Column& column = columns_[arcs[arc].b];
+            gain = std::max(gain, weights[arc] - column.dual);
+            const double if_free = column.row == NONE ? weights[arc] : 0;
+            free_arc = if_free > free_gain ? arc : free_arc;
+            free_gain = std::max(free_gain, if_free);
+        }
+        rows_[row] = {gain, NONE};
+        if (free_gain < gain) {
+            steps += augment(row);
+        } else if (free_arc != NONE) {
+            rows_[row].arc = free_arc;
+            columns_[arcs[free_arc].b].row = row;
+        }
+    }
+    budget.spend(steps);
+
+    double total = 0;
+    for (size_t row = 0; row < rows; ++row)
+        if (rows_[row].arc != NONE) total += weights[rows_[row].arc];
+    return total;
+}
+
+// Dijkstra over shortfalls. A path ends at a free column, or at a row that gives its column up.
+size_t Assignment::augment(uint32_t source) {
+    size_t settled = 0, reached = 0, steps = 0;
+    uint32_t row = source, quitter = source, last_column = NONE;
+    double distance = 0, length = rows_[source].dual;
+    while (true) {
+        const double base = distance + rows_[row].dual;
+        if (base < length) length = base, quitter = row, last_column = NONE;
+        for (uint32_t arc = starts_[row]; arc < starts_[row + 1]; ++arc) {
+            Column& column = columns_[arcs_[arc].b];
+            // Rounding must not make a step negative, or a settled column could be reached again.
+            const double through = std::max(distance, base + column.dual - weights_[arc]);
+            if (through >= length || (column.seen_by == source && through >= column.distance)) continue;
+            if (column.row == NONE) length = through, last_column = arcs_[arc].b;
+            else if (column.seen_by != source) reached_[reached++] = arcs_[arc].b;
+            column.seen_by = source;
+            column.distance = through;
+            column.via = arc;
+        }
+        steps += starts_[row + 1] - starts_[row] + reached;
+
+        size_t nearest = reached;
+        distance = length;
+        for (size_t at = settled; at < reached; ++at) {
+            const double candidate = columns_[reached_[at]].distance;
+            nearest = candidate < distance ? at : nearest;
+            distance = std::min(distance, candidate);
+        }
+        if (nearest == reached) break;
+        std::swap(reached_[settled], reached_[nearest]);
+        row = columns_[reached_[settled++]].row;
+    }
+
+    rows_[source].dual -= length;
+    for (size_t at = 0; at < settled; ++at) {
+        Column& column = columns_[reached_[at]];
+        column.dual += length - column.distance;
+        rows_[column.row].dual -= length - column.distance;
+    }
+    if (last_column == NONE && quitter != source) last_column = arcs_[std::exchange(rows_[quitter].arc, NONE)].b;
+    while (last_column != NONE) {
+        Column& column = columns_[last_column];
+        column.row = arcs_[column.via].a;
+        const uint32_t given_up = std::exchange(rows_[column.row].arc, column.via);
+        last_column = given_up == NONE ? NONE : arcs_[given_up].b;
+    }
+    return steps;
+}
+
+}  // namespace relsvm

@@ -1,0 +1,184 @@
+#include "matrix.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace relsvm {
+namespace {
+
+// Examples in a task, where one alone would cost less than handing it out.
+constexpr size_t BATCH = 32;
+
+template <class Task>
+void run_in_batches(Crew& crew, size_t count, Task task) {
+    crew.run((count + BATCH - 1) / BATCH, [&](size_t batch, Worker& worker, Scratch& scratch) {
+        for (size_t at = batch * BATCH; at < std::min(count, (batch + 1) * BATCH); ++at) task(at, worker, scratch);
+    });
+}
+
+template <class Work>
+void on_behalf_of(int64_t row, const int64_t& column, Work work) {
+    try {
+        work();
+    } catch (LimitError& error) {
+        error.row = row;
+        error.column = column;
+        throw;
+    }
+}
+
+void mirror_upper_triangle(double* values, size_t size) {
+    constexpr size_t TILE = 32;
+    for (size_t top = 0; top < size; top += TILE)
+        for (size_t left = 0; left <= top; left += TILE)
+            for (size_t row = top; row < std::min(size, top + TILE); ++row)
+                for (size_t column = left; column < std::min(row, left + TILE); ++column)
+                    values[row * size + column] = values[column * size + row];
+}
+
+}  // namespace
+
+void plain_kernels(const Forest& forest, Span<int64_t> left, Span<int64_t> right, double* out, Crew& crew) {
+    run_in_batches(crew, left.size(), [&](size_t at, Worker& worker, Scratch& scratch) {
+        on_behalf_of(left[at], -1, [&] {
+            const auto values = scratch.plain.evaluate(forest[left[at]], forest[right[at]], worker);
+            std::copy_n(values.begin(), forest.spec.slots, out + at * forest.spec.slots);
+        });
+    });
+}
+
+Corpus::Corpus(const Forest& forest, const double* values)
+    : forest(forest), self_kernels(values, values + forest.size() * forest.spec.slots) {
+    // An empty tree has a norm of 0 and kernel values of 0, which a scale of 1 leaves alone.
+    for (double value : self_kernels) scales.push_back(forest.spec.normalize && value > 0 ? 1 / std::sqrt(value) : 1);
+}
+
+double Corpus::identity_value(size_t example) const {
+    double values[2] = {0, 0};
+    for (size_t slot = 0; slot < forest.spec.slots; ++slot) {
+        const double value = self_kernels[example * forest.spec.slots + slot];
+        values[slot] = forest.spec.normalize && value > 0 ? 1 : value;
+    }
+    return forest.spec.combine(values[0], values[1]);
+}
+
+Columns::Columns(const Corpus& corpus, Span<int64_t> examples, size_t shard_width, Crew& crew)
+    : corpus(corpus), size(examples.size()) {
+    const std::vector<size_t> cuts = cut_into_shards(corpus.forest, examples, std::max<size_t>(shard_width, 1));
+    shards.resize(cuts.size() - 1);
+    crew.run(shards.size(), [&](size_t shard, Worker& worker, Scratch&) {
+        const Span<int64_t> run{examples.begin() + cuts[shard], examples.begin() + cuts[shard + 1]};
+        shards[shard] = std::make_unique<Shard>(corpus.forest, corpus.scales.data(), run, cuts[shard]);
+        worker.tick(1'000'000);
+    });
+}
+
+Folded::Folded(const Columns& columns, const double* coefficients, size_t outputs) : columns(columns), outputs(outputs) {
+    if (!columns.corpus.forest.spec.additive()) throw std::invalid_argument("only an additive kernel folds");
+    for (const auto& shard : columns.shards)
+        for (size_t output = 0; output < outputs; ++output) weights.push_back(shard->fold(coefficients + output * columns.size));
+}
+
+Matrix::Matrix(const Corpus& rows, const Corpus& columns)
+    : rows(rows), columns(columns), spec_(rows.forest.spec), column_keys_(rows.forest.keys_in(columns.forest)) {}
+
+void Matrix::block(Span<int64_t> numbers, const Columns& index, bool upper, double* out, Crew& crew) const {
+    // Shard by shard, so that one stays in the processor's cache while the rows go by.
+    crew.run(numbers.size() * index.shards.size(), [&](size_t task, Worker& worker, Scratch& scratch) {
+        const size_t row = task % numbers.size();
+        const Shard& shard = *index.shards[task / numbers.size()];
+        const size_t first = upper && row > shard.first_column ? row - shard.first_column : 0;
+        if (first < shard.size()) segment(numbers[row], shard, first, out + row * index.size + shard.first_column, worker, scratch);
+    });
+    if (upper) mirror_upper_triangle(out, index.size);
+}
+
+void Matrix::segment(size_t row, const Shard& shard, size_t first, double* out, Worker& worker, Scratch& scratch) const {
+    int64_t current = -1;
+    on_behalf_of(static_cast<int64_t>(row), current, [&] {
+        if (spec_.method != Method::exact) {
+            for (size_t column = first; column < shard.size(); ++column)
+                out[column] = enumerated(row, current = shard.examples[column], worker, scratch);
+            return;
+        }
+        const Query asked = query(row);
+        scratch.sweep.run(asked, shard, worker);
+        if (spec_.additive()) {
+            scratch.sweep.scatter(out);
+            return;
+        }
+        scratch.exact.collect(asked, shard, scratch.sweep);
+        for (size_t column = first; column < shard.size(); ++column) {
+            current = shard.examples[column];
+            const bool needs_no_search = spec_.aggregate == Aggregate::max && scratch.exact.entangled(column) &&
+                                         compare(asked.example, columns.forest[current]) == 0;
+            out[column] = needs_no_search ? rows.identity_value(row) : scratch.exact.value(column, worker);
+        }
+    });
+}
+
+// Returns whether the row is the small side. Content decides, which makes the beam symmetric.
+bool Matrix::list_matches(size_t row, size_t column, Worker& worker, Scratch& scratch) const {
+    const Side ours{rows.forest[row], column_keys_.data(), rows.scales_of(row)};
+    const Side theirs{columns.forest[column], nullptr, columns.scales_of(column)};
+    const bool row_is_small = compare(ours.example, theirs.example) <= 0;
+    scratch.matches.list(row_is_small ? ours : theirs, row_is_small ? theirs : ours, columns.forest.keys.size(), worker);
+    return row_is_small;
+}
+
+double Matrix::enumerated(size_t row, size_t column, Worker& worker, Scratch& scratch) const {
+    if (spec_.method == Method::beam && compare(rows.forest[row], columns.forest[column]) == 0) return rows.identity_value(row);
+    list_matches(row, column, worker, scratch);
+    if (spec_.method == Method::naive) return scratch.enumerator.naive(scratch.matches, worker);
+    if (spec_.method == Method::fast) return scratch.enumerator.fast(scratch.matches, worker);
+    return scratch.beam.search(scratch.matches, worker);
+}
+
+void Matrix::weighted_sums(Span<int64_t> numbers, const Folded& folded, double* out, Crew& crew) const {
+    run_in_batches(crew, numbers.size(), [&](size_t row, Worker& worker, Scratch& scratch) {
+        double* sums = out + row * folded.outputs;
+        std::fill_n(sums, folded.outputs, 0.0);
+        const Query asked = query(numbers[row]);
+        auto weights = folded.weights.begin();
+        for (const auto& shard : folded.columns.shards) {
+            on_behalf_of(numbers[row], -1, [&] { scratch.sweep.run(asked, *shard, worker); });
+            for (size_t output = 0; output < folded.outputs; ++output) sums[output] += scratch.sweep.dot(*weights++);
+        }
+    });
+}
+
+void Matrix::diagonal(Span<int64_t> examples, double* out, Crew& crew) const {
+    run_in_batches(crew, examples.size(), [&](size_t at, Worker& worker, Scratch& scratch) {
+        if (spec_.aggregate == Aggregate::max || spec_.marks != Marks::keep) {
+            out[at] = rows.identity_value(examples[at]);
+            return;
+        }
+        const Shard alone(rows.forest, rows.scales.data(), {&examples[at], &examples[at] + 1}, 0);
+        segment(examples[at], alone, 0, out + at, worker, scratch);
+    });
+}
+
+std::vector<Link> Matrix::correspondence(int64_t row, int64_t column, Crew& crew) const {
+    std::vector<Link> links;
+    const Query asked = query(row);
+    const auto search = [&](Worker& worker, Scratch& scratch) {
+        if (compare(asked.example, columns.forest[column]) == 0) {
+            for (uint32_t a = 0; a < asked.example.placeholders; ++a) links.push_back({a, a});
+        } else if (spec_.method == Method::exact) {
+            const Shard alone(columns.forest, columns.scales.data(), {&column, &column + 1}, 0);
+            scratch.sweep.run(asked, alone, worker);
+            scratch.exact.collect(asked, alone, scratch.sweep);
+            links = scratch.exact.winner(0, worker);
+        } else {
+            const bool row_is_small = list_matches(row, column, worker, scratch);
+            scratch.beam.search(scratch.matches, worker);
+            const Span<uint32_t> image = scratch.beam.winner();
+            for (uint32_t a = 0; a < image.size(); ++a) links.push_back(row_is_small ? Link{a, image[a]} : Link{image[a], a});
+        }
+    };
+    crew.run(1, [&](size_t, Worker& worker, Scratch& scratch) { on_behalf_of(row, column, [&] { search(worker, scratch); }); });
+    return links;
+}
+
+}  // namespace relsvm

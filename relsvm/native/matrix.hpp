@@ -1,0 +1,97 @@
+// Kernel values between examples, by whichever method the spec names, on a team's threads.
+// Everything here but Crew is immutable once built, so threads may share it.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "beam.hpp"
+#include "enumerate.hpp"
+#include "exact.hpp"
+
+namespace relsvm {
+
+struct alignas(128) Scratch {
+    Sweep sweep;
+    ExactRow exact;
+    PlainKernel plain;
+    Matches matches;
+    Enumerator enumerator;
+    Beam beam;
+};
+
+// A team, scratch memory for each of its threads, and the Δ iterations that they have done.
+class Crew {
+public:
+    Crew(size_t threads, void (*check_signals)()) : team_(threads, check_signals), scratch_(team_.size()) {}
+
+    template <class Task>
+    void run(size_t count, Task task) {
+        delta_iterations += team_.run(count, [&](size_t number, Worker& worker) { task(number, worker, scratch_[worker.number()]); });
+    }
+
+    uint64_t delta_iterations = 0;
+
+private:
+    Team team_;
+    std::vector<Scratch> scratch_;
+};
+
+// Eq. 1 for each slot between the examples left[k] and right[k], without normalisation.
+void plain_kernels(const Forest& forest, Span<int64_t> left, Span<int64_t> right, double* out, Crew& crew);
+
+// A forest with the self-kernels of its trees.
+struct Corpus {
+    Corpus(const Forest& forest, const double* self_kernels);
+
+    // The kernel of an example with itself under the identity, which no correspondence beats.
+    double identity_value(size_t example) const;
+    const double* scales_of(size_t example) const { return scales.data() + example * forest.spec.slots; }
+
+    const Forest& forest;
+    std::vector<double> self_kernels, scales;
+};
+
+struct Columns {
+    Columns(const Corpus& corpus, Span<int64_t> examples, size_t shard_width, Crew& crew);
+    Columns(const Columns&) = delete;
+
+    const Corpus& corpus;
+    size_t size;
+    std::vector<std::unique_ptr<Shard>> shards;
+};
+
+// Coefficients of the columns, summed onto the subtrees of their DAG.
+struct Folded {
+    Folded(const Columns& columns, const double* coefficients, size_t outputs);
+
+    const Columns& columns;
+    size_t outputs;
+    std::vector<std::vector<double>> weights;  // by shard, then output
+};
+
+class Matrix {
+public:
+    Matrix(const Corpus& rows, const Corpus& columns);
+
+    // With `upper`, row k is computed from column k on, and mirrored.
+    void block(Span<int64_t> rows, const Columns& columns, bool upper, double* out, Crew& crew) const;
+    void weighted_sums(Span<int64_t> rows, const Folded& folded, double* out, Crew& crew) const;
+    // For a corpus against itself.
+    void diagonal(Span<int64_t> examples, double* out, Crew& crew) const;
+    // The correspondence that attains K_max, or the beam's best.
+    std::vector<Link> correspondence(int64_t row, int64_t column, Crew& crew) const;
+
+    const Corpus &rows, &columns;
+
+private:
+    Query query(size_t row) const { return {rows.forest[row], column_keys_.data(), rows.scales_of(row)}; }
+    void segment(size_t row, const Shard& shard, size_t first, double* out, Worker& worker, Scratch& scratch) const;
+    double enumerated(size_t row, size_t column, Worker& worker, Scratch& scratch) const;
+    bool list_matches(size_t row, size_t column, Worker& worker, Scratch& scratch) const;
+
+    const Spec& spec_;
+    std::vector<uint32_t> column_keys_;
+};
+
+}  // namespace relsvm

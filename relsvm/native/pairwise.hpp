@@ -1,0 +1,58 @@
+// Tree kernels between just two examples, for which a shard would cost more than it saves.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "forest.hpp"
+
+namespace relsvm {
+
+// Finds and numbers the node pairs whose keys are equal; children's pairs come before parents'.
+class Matcher {
+public:
+    // Each example comes with a table from its keys to a common set of `keys` keys; null if
+    // its keys are those already.
+    size_t match(const Example& first, const uint32_t* first_keys, const Example& second,
+                 const uint32_t* second_keys, size_t keys);
+
+    // Calls visit(node of first, node of second) for pair 0, 1, 2 and so on.
+    template <class Visit>
+    void for_each(Visit visit) const {
+        for (uint32_t node = 0; node < size_; ++node)
+            for (uint32_t twin = partners_[node].leader; twin != NONE; twin = second_[twin].next_twin)
+                visit(node, twin);
+    }
+
+    // The number of a pair of children, or NONE if they do not match.
+    uint32_t find(uint32_t first, uint32_t second) const {
+        if (first == WORD || second == WORD) return NONE;
+        const Partners& found = partners_[first];
+        return found.key == second_[second].key ? found.offset + second_[second].twin_rank : NONE;
+    }
+
+private:
+    struct Partners {
+        uint32_t leader, key, offset;  // of the nodes in the second example that match one node
+    };
+
+    size_t size_ = 0;
+    const Node* second_ = nullptr;
+    std::vector<Partners> partners_;
+    std::vector<uint32_t> leader_of_key_;
+};
+
+class PlainKernel {
+public:
+    // Eq. 1 for each slot, without normalisation. Each placeholder matches just itself.
+    std::array<double, 2> evaluate(const Example& first, const Example& second, Worker& worker);
+
+private:
+    double production_delta(const Spec& spec, Span<uint32_t> first, Span<uint32_t> second) const;
+    double partial_delta(const Spec& spec, Span<uint32_t> first, Span<uint32_t> second, Worker& worker);
+
+    Matcher matcher_;
+    std::vector<double> delta_, chains_;
+};
+
+}  // namespace relsvm

@@ -1,0 +1,57 @@
+// One kernel evaluation as a polynomial in x_ab, which is 1 when the correspondence maps the
+// query's placeholder a to the column's b. Terms of several variables stay factored, as gates.
+#pragma once
+
+#include <vector>
+
+#include "limits.hpp"
+#include "tables.hpp"
+#include "team.hpp"
+
+namespace relsvm {
+
+struct Link {
+    uint32_t a, b;
+    bool operator==(const Link& other) const { return a == other.a && b == other.b; }
+    bool conflicts(const Link& other) const { return (a == other.a) != (b == other.b); }
+};
+
+// Worth weight × its links × Π (1 + child gate). Its descendants follow it, up to `end`; none of
+// them repeats or contradicts its links.
+struct Gate {
+    double weight;
+    uint32_t first_link, last_link, end;
+    uint32_t part;
+};
+
+// With a sum of the two trees' kernels there is one part. With a product each tree is a part.
+struct Polynomial {
+    size_t parts;
+    uint32_t rows, columns;  // placeholders of the query and of the column example
+    double constant[2];
+    const double* linear[2];
+    size_t stride;
+    std::vector<Gate> gates;  // one tree after another
+    std::vector<Link> links;
+
+    double coefficient(size_t part, size_t a, size_t b) const { return linear[part][a * stride + b]; }
+    Span<Link> links_of(const Gate& gate) const { return span(links, gate.first_link, gate.last_link); }
+};
+
+// Counts the steps spent on one kernel value against the work limit.
+class Budget {
+public:
+    explicit Budget(Worker& worker) : worker_(worker) {}
+
+    void spend(uint64_t steps) {
+        spent_ += steps;
+        if (spent_ > MAX_SEARCH_STEPS) require_within(spent_, MAX_SEARCH_STEPS, "search steps");
+        worker_.tick(steps);
+    }
+
+private:
+    Worker& worker_;
+    uint64_t spent_ = 0;
+};
+
+}  // namespace relsvm

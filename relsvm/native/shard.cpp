@@ -1,0 +1,191 @@
+#include "shard.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "limits.hpp"
+
+namespace relsvm {
+
+class ShardBuilder {
+public:
+    ShardBuilder(Shard& shard, const Forest& forest) : shard_(shard), forest_(forest) {}
+
+    void build(const double* scales) {
+        collect_subtrees();
+        place_members();
+        place_occurrences(scales);
+        place_edges();
+    }
+
+private:
+    struct Subtree {
+        const Node* node;
+        const uint32_t* children;
+        size_t first_visit;  // where its example's nodes start in visits_
+        uint32_t group, member;
+    };
+
+    void collect_subtrees() {
+        Numbering seen;
+        for (int64_t number : shard_.examples) {
+            const Example example = forest_[number];
+            const size_t first_visit = visits_.size();
+            for (const Node& node : example.nodes) {
+                const uint32_t subtree = seen.intern(node.subtree);
+                if (subtree == subtrees_.size()) {
+                    const uint32_t group = shard_.group_numbers_.intern(node.key);
+                    if (group == shard_.groups_.size()) shard_.groups_.emplace_back();
+                    Group& joined = shard_.groups_[group];
+                    joined.positions = std::max(joined.positions, node.arity);
+                    subtrees_.push_back({&node, example.children(node).begin(), first_visit, group, joined.size++});
+                }
+                ++shard_.groups_[subtrees_[subtree].group].last_occurrence;
+                visits_.push_back(subtree);
+            }
+        }
+    }
+
+    void place_members() {
+        uint32_t members = 0, occurrences = 0, positions = 0;
+        for (Group& group : shard_.groups_) {
+            group.first_member = members;
+            group.first_position = positions;
+            group.first_occurrence = occurrences;
+            members += group.size;
+            positions += group.positions;
+            occurrences += group.last_occurrence;
+            group.last_occurrence = group.first_occurrence;
+        }
+        shard_.occurrences_.resize(occurrences);
+        shard_.members_.resize(members);
+        order_.resize(members);
+        for (uint32_t subtree = 0; subtree < members; ++subtree) {
+            const Subtree& found = subtrees_[subtree];
+            const uint32_t member = shard_.groups_[found.group].first_member + found.member;
+            order_[member] = subtree;
+            shard_.members_[member].guard = found.children + found.node->arity;
+        }
+        if (forest_.spec.kind != Kind::ptk) return;
+        shard_.positions_.resize(positions);
+        for (const Group& group : shard_.groups_) order_widest_first(group);
+    }
+
+    void order_widest_first(const Group& group) {
+        if (group.positions == 0) return;
+        uint32_t* order = &order_[group.first_member];
+        const auto arity = [&](uint32_t subtree) { return subtrees_[subtree].node->arity; };
+        std::stable_sort(order, order + group.size, [&](uint32_t a, uint32_t b) { return arity(a) > arity(b); });
+        for (uint32_t member = 0; member < group.size; ++member) subtrees_[order[member]].member = member;
+        uint32_t cells = 0, members = group.size;
+        for (uint32_t position = 0; position < group.positions; ++position) {
+            while (arity(order[members - 1]) <= position) --members;
+            shard_.positions_[group.first_position + position] = {cells, members};
+            cells += members;
+        }
+    }
+
+    void place_occurrences(const double* scales) {
+        const uint32_t* visit = visits_.data();
+        for (uint32_t column = 0; column < shard_.size(); ++column) {
+            const Example example = forest_[shard_.examples[column]];
+            const double* scale = scales + example.number * forest_.spec.slots;
+            for (const Node& node : example.nodes) {
+                const Subtree& subtree = subtrees_[*visit++];
+                const uint32_t target =
+                    node.guard_size == 1 ? shard_.first_mark[column] + example.guard(node)[0] : column;
+                shard_.occurrences_[shard_.groups_[subtree.group].last_occurrence++] = {
+                    subtree.member, target, node.count * scale[node.slot]};
+            }
+        }
+    }
+
+    void place_edges() {
+        struct Found {
+            uint32_t list, cell;
+            Edge edge;
+        };
+        const Kind kind = forest_.spec.kind;
+        std::vector<Found> found;
+        found.reserve(subtrees_.size() * 2);
+        for (uint32_t number : order_) {
+            const Subtree& parent = subtrees_[number];
+            const Group& group = shard_.groups_[parent.group];
+            for (uint32_t position = 0; position < parent.node->arity; ++position) {
+                const uint32_t local = parent.children[position];
+                if (local == WORD && kind != Kind::st) continue;
+                const Subtree* child = local == WORD ? nullptr : &subtrees_[visits_[parent.first_visit + local]];
+                const uint64_t key = Shard::edge_key(group, kind == Kind::ptk ? 0 : position,
+                                                     child ? &shard_.groups_[child->group] : nullptr);
+                const uint32_t cell = kind == Kind::ptk ? shard_.positions(group)[position].first_cell + parent.member : 0;
+                found.push_back({shard_.edge_lists_.intern(key), cell, {parent.member, child ? child->member : 0}});
+            }
+        }
+
+        std::vector<uint32_t>& starts = shard_.edge_starts_;
+        starts.assign(shard_.edge_lists_.size() + 2, 0);
+        for (const Found& edge : found) ++starts[edge.list + 2];
+        std::partial_sum(starts.begin(), starts.end(), starts.begin());
+        shard_.edges_.resize(found.size());
+        if (kind == Kind::ptk) shard_.cells_.resize(found.size());
+        for (const Found& edge : found) {
+            const uint32_t at = starts[edge.list + 1]++;
+            shard_.edges_[at] = edge.edge;
+            if (kind == Kind::ptk) shard_.cells_[at] = edge.cell;
+        }
+    }
+
+    Shard& shard_;
+    const Forest& forest_;
+    std::vector<Subtree> subtrees_;
+    std::vector<uint32_t> visits_;  // the subtree of each node of each example
+    std::vector<uint32_t> order_;   // the subtree of each member
+};
+
+Shard::Shard(const Forest& forest, const double* scales, Span<int64_t> numbers, size_t first_column)
+    : first_column(first_column), examples(numbers.begin(), numbers.end()), first_mark{0} {
+    for (uint32_t column = 0; column < size(); ++column) {
+        column_of_mark.insert(column_of_mark.end(), forest[examples[column]].placeholders, column);
+        first_mark.push_back(static_cast<uint32_t>(column_of_mark.size()));
+    }
+    if (forest.spec.method == Method::exact) ShardBuilder(*this, forest).build(scales);
+}
+
+std::vector<double> Shard::fold(const double* coefficients) const {
+    std::vector<double> weights(members_.size());
+    for (const Group& group : groups_)
+        for (const Occurrence& found : occurrences(group))
+            weights[group.first_member + found.member] += found.weight * coefficients[first_column + found.target];
+    return weights;
+}
+
+std::vector<size_t> cut_into_shards(const Forest& forest, Span<int64_t> examples, size_t width) {
+    // By Cauchy-Schwarz, a query matches a shard in at most √(its own matches) × `load` node pairs.
+    const double max_load = std::sqrt(static_cast<double>(MAX_MATCHES));
+    constexpr size_t max_marks = 8 * MAX_PLACEHOLDERS, max_nodes = 4 * MAX_NODES;
+    const size_t shards = examples.size() / width + (examples.size() % width > 0);
+    const size_t even_width = shards ? (examples.size() + shards - 1) / shards : 0;
+
+    std::vector<size_t> cuts;
+    double load = 0;
+    size_t marks = 0, nodes = 0;
+    for (size_t column = 0; column < examples.size(); ++column) {
+        const Example example = forest[examples[column]];
+        const double own_load = std::sqrt(static_cast<double>(forest.self_matches(example.number)));
+        load += own_load;
+        marks += example.placeholders;
+        nodes += example.nodes.size();
+        if (cuts.empty() || column - cuts.back() == even_width || load > max_load || marks > max_marks ||
+            nodes > max_nodes) {
+            cuts.push_back(column);
+            load = own_load;
+            marks = example.placeholders;
+            nodes = example.nodes.size();
+        }
+    }
+    cuts.push_back(examples.size());
+    return cuts;
+}
+
+}  // namespace relsvm

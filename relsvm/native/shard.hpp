@@ -1,0 +1,102 @@
+// A run of column examples as one DAG of distinct subtrees, grouped by key. A query node meets
+// a whole group at once, in loops that visit only the children that match.
+#pragma once
+
+#include <vector>
+
+#include "forest.hpp"
+
+namespace relsvm {
+
+struct Group {
+    uint32_t size = 0;                     // distinct subtrees, its members
+    uint32_t first_member = 0;             // in a numbering of all the shard's members
+    uint32_t first_occurrence = 0, last_occurrence = 0;
+    uint32_t first_position = 0, positions = 0;  // as many as its widest member has children
+};
+
+struct Occurrence {
+    uint32_t member;
+    // The column; or, in a group whose guard is one placeholder, that placeholder's number
+    // among all those of the shard.
+    uint32_t target;
+    double weight;  // count × the tree's normalising scale
+};
+
+// A member of one group has a member of another as a child.
+struct Edge {
+    uint32_t parent, child;
+};
+
+// The j-th children of a group's members. Members are ordered widest first, so those that have
+// one are the first `members`, and their children are the cells from `first_cell` on.
+struct Position {
+    uint32_t first_cell, members;
+};
+
+class Shard {
+public:
+    // `scales` has spec.slots values for each example of the forest.
+    Shard(const Forest& forest, const double* scales, Span<int64_t> examples, size_t first_column);
+
+    size_t size() const { return examples.size(); }
+
+    const Group* group_of(uint32_t key) const {
+        const uint32_t found = group_numbers_.find(key);
+        return found == NONE ? nullptr : &groups_[found];
+    }
+
+    Span<Occurrence> occurrences(const Group& group) const {
+        return span(occurrences_, group.first_occurrence, group.last_occurrence);
+    }
+
+    Span<Position> positions(const Group& group) const {
+        return span(positions_, group.first_position, group.first_position + group.positions);
+    }
+
+    // Edges to members of `child` (null for words) at one position. The partial tree kernel
+    // files every edge under position 0, and finds the true one through cells().
+    Span<Edge> edges(const Group& parent, size_t position, const Group* child) const {
+        const uint32_t list = edge_lists_.find(edge_key(parent, position, child));
+        return list == NONE ? Span<Edge>{} : span(edges_, edge_starts_[list], edge_starts_[list + 1]);
+    }
+
+    const uint32_t* cells(Span<Edge> edges) const { return cells_.data() + (edges.begin() - edges_.data()); }
+
+    const uint32_t* guard(const Group& group, uint32_t member) const {
+        return members_[group.first_member + member].guard;
+    }
+
+    // For each member, the sum over its occurrences of weight × the column's coefficient.
+    std::vector<double> fold(const double* coefficients) const;
+
+    size_t first_column;
+    std::vector<int64_t> examples;          // for each column, its number in the forest
+    std::vector<uint32_t> first_mark;       // for each column and one more: placeholders before it
+    std::vector<uint32_t> column_of_mark;
+
+private:
+    friend class ShardBuilder;
+
+    struct Member {
+        const uint32_t* guard;
+    };
+
+    static uint64_t edge_key(const Group& parent, size_t position, const Group* child) {
+        return uint64_t{parent.first_position + position} << 32 | (child ? child->first_member : NONE);
+    }
+
+    Numbering group_numbers_, edge_lists_;
+    std::vector<Group> groups_;
+    std::vector<Member> members_;
+    std::vector<Occurrence> occurrences_;
+    std::vector<Position> positions_;
+    std::vector<uint32_t> edge_starts_, cells_;
+    std::vector<Edge> edges_;
+};
+
+// Cuts `examples` into runs of about `width`, and fewer where the trees are large. The cut does not
+// depend on the number of threads, so neither do the Δ counts. Returns the boundaries.
+std::vector<size_t> cut_into_shards(const Forest& forest, Span<int64_t> examples, size_t width);
+
+}  // namespace relsvm

@@ -1,0 +1,84 @@
+"""The threads and counters of one computation. Kernels hold neither."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+
+from relsvm import _engine
+from relsvm.arrays import Floats, Indices, index_range
+from relsvm.errors import InputError
+
+_MAX_THREADS = 1024
+
+
+@dataclass(frozen=True)
+class Stats:
+    """What a computation cost.
+
+    A Δ iteration is one evaluation of Δ, for two nodes whose productions match, that no memo
+    served; self-kernels count too. A kernel evaluation is one computed value of one component
+    kernel, and a store hit is one that was read from a store instead.
+    """
+
+    delta_iterations: int = 0
+    kernel_evaluations: int = 0
+    cache_hits: int = 0
+    cache_misses: int = 0
+    cache_evictions: int = 0
+    store_hits: int = 0
+    seconds: float = 0.0
+
+
+class Work:
+    """One computation, for use by one thread at a time.
+
+    ``n_jobs`` follows scikit-learn: None is one thread, and -1 is one for each core.
+    """
+
+    def __init__(self, n_jobs: int | None = None) -> None:
+        self.crew = _engine.Crew(thread_count(n_jobs))
+        self.remote_delta_iterations = 0
+        self.kernel_evaluations = 0
+        self.store_hits = 0
+        self._started = time.perf_counter()
+
+    @property
+    def delta_iterations(self) -> int:
+        return self.crew.delta_iterations + self.remote_delta_iterations
+
+    def stats(self) -> Stats:
+        return Stats(
+            delta_iterations=self.delta_iterations,
+            kernel_evaluations=self.kernel_evaluations,
+            store_hits=self.store_hits,
+            seconds=time.perf_counter() - self._started,
+        )
+
+    def per_item(
+        self,
+        family: str,
+        trees: Sequence[str],
+        slots: int,
+        width: int,
+        compute: Callable[[Indices], Floats],
+    ) -> Floats:
+        """``width`` numbers for each run of ``slots`` trees, such as their norms.
+
+        They depend only on the trees and on ``family``, so a store can keep them.
+        """
+        return compute(index_range(0, len(trees) // slots))
+
+
+def thread_count(n_jobs: int | None) -> int:
+    if n_jobs is None:
+        return 1
+    if not isinstance(n_jobs, Integral) or n_jobs == 0 or n_jobs > _MAX_THREADS:
+        raise InputError(
+            f"n_jobs must be None, 1 to {_MAX_THREADS}, or -1 for all cores, got {n_jobs!r}"
+        )
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return int(n_jobs if n_jobs > 0 else max(1, (cores or 1) + 1 + n_jobs))
