@@ -1,1 +1,57 @@
 """Support vector machines on parse trees and on pairs of them."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from relsvm.errors import DataWarning, InputError, LimitError
+    from relsvm.estimators import RelationalSVC, RelationalSVR, load
+    from relsvm.examples import Example, Pair, SentencePair
+    from relsvm.formats import read_examples, write_examples
+    from relsvm.text import Linker
+    from relsvm.trees import Tree
+
+__version__ = "0.1.0"
+
+# Names are imported on first use: scikit-learn alone takes longer than many a training run.
+_HOMES = {
+    "DataWarning": "errors",
+    "Example": "examples",
+    "InputError": "errors",
+    "LimitError": "errors",
+    "Linker": "text",
+    "Pair": "examples",
+    "RelationalSVC": "estimators",
+    "RelationalSVR": "estimators",
+    "SentencePair": "examples",
+    "Tree": "trees",
+    "load": "estimators",
+    "read_examples": "formats",
+    "write_examples": "formats",
+}
+
+__all__ = [
+    "DataWarning",
+    "Example",
+    "InputError",
+    "LimitError",
+    "Linker",
+    "Pair",
+    "RelationalSVC",
+    "RelationalSVR",
+    "SentencePair",
+    "Tree",
+    "load",
+    "read_examples",
+    "write_examples",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'relsvm' has no attribute {name!r}")
+    return getattr(import_module(f"relsvm.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,0 +1,41 @@
+"""The kernel and linker that an estimator takes when it is given none."""
+
+from collections.abc import Sequence
+
+from relsvm.examples import AnyExample, Example, Pair, SentencePair
+from relsvm.kernels import (
+    FeatureKernel,
+    Kernel,
+    LexicalKernel,
+    PairKernel,
+    TreeKernel,
+    VectorKernel,
+)
+
+
+def default_kernel(examples: Sequence[AnyExample]) -> Kernel:
+    """K_max for pairs, plus LK if they are scored; SST for trees, plus a linear kernel for vectors."""
+    pairs = [example for example in examples if isinstance(example, Pair)]
+    if len(pairs) == len(examples):
+        scored = all("lexical" in pair.features for pair in pairs)
+        return LexicalKernel() + PairKernel() if scored else PairKernel()
+    parsed = [example for example in examples if isinstance(example, Example)]
+    if not any(example.vectors for example in parsed):
+        return TreeKernel()
+    return (
+        TreeKernel() + VectorKernel()
+        if any(example.trees for example in parsed)
+        else VectorKernel()
+    )
+
+
+def has_sentences(examples: Sequence[AnyExample]) -> bool:
+    return any(isinstance(example, SentencePair) for example in examples)
+
+
+def needs_linker(kernel: Kernel | None, examples: Sequence[AnyExample]) -> bool:
+    """Whether there are sentences to parse, or the kernel reads scores that the pairs lack."""
+    basics = kernel.basics() if kernel else ()
+    reads_scores = any(isinstance(basic, LexicalKernel | FeatureKernel) for basic in basics)
+    unscored = (isinstance(example, Pair) and not example.features for example in examples)
+    return has_sentences(examples) or (reads_scores and any(unscored))

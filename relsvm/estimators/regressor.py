@@ -1,0 +1,87 @@
+"""The regressor."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from sklearn.base import RegressorMixin
+
+from relsvm.arrays import Floats
+from relsvm.atomic import PathLike
+from relsvm.errors import InputError
+from relsvm.estimators.base import RelationalSVM, training_examples
+from relsvm.explain import Explanation, explain
+from relsvm.kernels import Kernel
+from relsvm.model_file import SavedModel
+from relsvm.solvers.qp import Repair
+from relsvm.training import train_regressor
+
+if TYPE_CHECKING:
+    from relsvm.text import Linker
+
+
+class RelationalSVR(RegressorMixin, RelationalSVM):
+    """Epsilon-support vector regression, for graded scores such as sentence similarity.
+
+    Errors within ``epsilon`` cost nothing. The other parameters, and the attributes, are those of
+    ``RelationalSVC``.
+    """
+
+    def __init__(
+        self,
+        kernel: Kernel | None = None,
+        C: float | None = None,
+        epsilon: float = 0.1,
+        solver: Literal["smo", "qp"] = "smo",
+        tol: float = 1e-3,
+        cache_mb: float = 512,
+        store: PathLike | None = None,
+        n_jobs: int | None = None,
+        *,
+        linker: Linker | None = None,
+        max_iter: int | None = None,
+        repair: Repair | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.kernel = kernel
+        self.C = C
+        self.epsilon = epsilon
+        self.solver = solver
+        self.tol = tol
+        self.cache_mb = cache_mb
+        self.store = store
+        self.n_jobs = n_jobs
+        self.linker = linker
+        self.max_iter = max_iter
+        self.repair = repair
+        self.verbose = verbose
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> RelationalSVR:
+        """Train, computing only the kernel rows that the solver asks for."""
+        examples, weights = training_examples(X, y, sample_weight)
+        try:
+            targets = np.asarray(y, dtype=np.float64).reshape(len(examples))
+        except (TypeError, ValueError) as error:
+            raise InputError(f"regression needs one number for each example: {error}") from None
+        self._fit(
+            examples,
+            lambda kernel, prepared, settings: train_regressor(
+                kernel, prepared, targets, self.epsilon, weights, settings
+            ),
+        )
+        return self
+
+    def predict(self, X: Any, *, client: Any = None) -> Floats:
+        """The score of each example."""
+        return self.decide(X, client=client)[0][:, 0]
+
+    def explain(self, example: Any, *, top: int = 5) -> Explanation:
+        """Why one example got its score, with the ``top`` support vectors that weigh most."""
+        (prepared,) = self.prepare([example])
+        return explain(self.machine_, prepared, 0, 1, None, None, top)
+
+    def _restore(self, saved: SavedModel) -> None:
+        super()._restore(saved)
+        if len(self.intercept_) != 1:
+            raise InputError("a regressor has one output")

@@ -1,0 +1,47 @@
+"""An explanation, and the forms in which it can be shown."""
+
+from dataclasses import asdict
+from typing import Any
+
+from relsvm.atomic import PathLike, replacing
+from relsvm.explain.page import render_body, render_page
+from relsvm.explain.parts import Findings
+from relsvm.explain.terminal import render_text
+from relsvm.formats import to_record
+
+
+class Explanation(Findings):
+    """Why an example got its score. It prints as text, and draws itself in Jupyter.
+
+    Attributes
+    ----------
+    score, bias : float
+    components : dict of str to float
+        Each term of the kernel's share. With ``bias`` they add up to ``score``.
+    supports : list of Support
+        The support vectors that weigh most, each with its ``links`` and ``fragments``.
+    label, predicted
+        The class that a score above 0 speaks for, and the class that was predicted.
+    """
+
+    def __str__(self) -> str:
+        return render_text(self)
+
+    def to_html(self) -> str:
+        """One page that needs no other file and runs no script."""
+        return render_page(self)
+
+    def save_html(self, path: PathLike) -> None:
+        with replacing(path) as temporary:
+            temporary.write_text(self.to_html(), encoding="utf-8")
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON."""
+        supports = [
+            {**asdict(s), "example": to_record(s.example), "contribution": s.contribution}
+            for s in self.supports
+        ]
+        return {**vars(self), "example": to_record(self.example), "supports": supports}
+
+    def _repr_html_(self) -> str:
+        return render_body(self)

@@ -1,0 +1,108 @@
+"""An explanation as HTML. Everything from the data passes through ``as_text``."""
+
+from collections.abc import Mapping
+
+from relsvm.drawing import Tag, as_text, draw_trees, tags_for
+from relsvm.examples import Example, Pair
+from relsvm.explain.parts import Findings, Support, named_trees
+
+_STYLE = """
+.relsvm { font: 15px/1.5 system-ui, sans-serif; color: #1c1c1c; background: white;
+  max-width: 1100px; margin: auto; padding: 8px 16px; }
+.relsvm h1 { font-size: 24px; }
+.relsvm h2 { font-size: 18px; margin-top: 28px; }
+.relsvm p { margin: 4px 0; }
+.relsvm table { border-collapse: collapse; margin: 8px 0; }
+.relsvm td, .relsvm th { padding: 2px 14px 2px 0; text-align: left; vertical-align: top; }
+.relsvm th, .relsvm .note { color: #666; font-weight: normal; }
+.relsvm .number { text-align: right; font-variant-numeric: tabular-nums; }
+.relsvm .bar { width: min(320px, 40vw); height: 14px; margin-top: 4px; }
+.relsvm .bar div { height: 100%; }
+.relsvm .trees { overflow-x: auto; border: 1px solid #ddd; border-radius: 6px; margin: 8px 0; }
+.relsvm .trees svg { display: block; }
+.relsvm .link { display: inline-block; border-radius: 5px; padding: 0 8px; margin: 2px 6px 2px 0; }
+.relsvm details { border-top: 1px solid #ddd; padding: 10px 0; }
+.relsvm summary { cursor: pointer; }
+"""
+_FOR, _AGAINST = "#2b6cb0", "#c05621"
+
+
+def render_page(findings: Findings) -> str:
+    return (
+        '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f"<title>{as_text(findings.headline)}</title></head>"
+        f"<body>{render_body(findings)}</body></html>\n"
+    )
+
+
+def render_body(findings: Findings) -> str:
+    example = findings.example
+    tags = tags_for(example.placeholders if isinstance(example, Pair) else ())
+    supports = "".join(_support(s, tags, rank == 0) for rank, s in enumerate(findings.supports))
+    return (
+        f'<style>{_STYLE}</style><div class="relsvm"><h1>{as_text(findings.headline)}</h1>'
+        f"{_sentences(example)}{_trees(example, tags)}"
+        f"<h2>Parts of the score</h2>{_parts(findings)}"
+        "<h2>The support vectors that weigh most</h2>"
+        '<p class="note">A node has the colour of the node above that it corresponds to.</p>'
+        f"{supports}</div>"
+    )
+
+
+def _sentences(example: Example) -> str:
+    rows = (
+        f"<tr><th>{name}</th><td>{as_text(' '.join(tree.words()))}</td></tr>"
+        for name, tree in named_trees(example).items()
+    )
+    return f"<table>{''.join(rows)}</table>"
+
+
+def _trees(example: Example, tags: Mapping[str, Tag]) -> str:
+    return (
+        f'<div class="trees">{draw_trees(named_trees(example), tags)}</div>'
+        if example.trees
+        else ""
+    )
+
+
+def _parts(findings: Findings) -> str:
+    parts = [*findings.parts, ("score", findings.score)]
+    largest = max(abs(value) for _, value in parts) or 1
+    rows = []
+    for name, value in parts:
+        width = 50 * abs(value) / largest
+        start, fill = (50, _FOR) if value > 0 else (50 - width, _AGAINST)
+        rows.append(
+            f'<tr><td>{as_text(name)}</td><td class="number">{value:+.4f}</td><td><div class="bar">'
+            f'<div style="margin-left:{start:.1f}%;width:{width:.1f}%;background:{fill}"></div>'
+            "</div></td></tr>"
+        )
+    return f"<table>{''.join(rows)}</table>"
+
+
+def _support(support: Support, example_tags: Mapping[str, Tag], is_open: bool) -> str:
+    tags = {
+        link.support_placeholder: Tag(link.name, example_tags[link.placeholder].colour)
+        for link in support.links
+        if link.placeholder in example_tags
+    }
+    links = "".join(
+        f'<span class="link" style="background:{tags[link.support_placeholder].colour}">'
+        f"<b>{link.name}</b> {as_text(link)}</span>"
+        for link in support.links
+        if link.support_placeholder in tags
+    )
+    fragments = "".join(
+        f'<tr><td class="number">{fragment.weight:.4f}</td><td class="note">{fragment.tree}</td>'
+        f"<td><code>{as_text(fragment)}</code></td></tr>"
+        for fragment in support.fragments
+    )
+    heading = '<tr><th class="number">weight</th><th>in</th><th>shared fragment</th></tr>'
+    return (
+        f"<details{' open' if is_open else ''}><summary><b>{support.contribution:+.4f}</b> from "
+        f'{as_text(support.name)} <span class="note">(coefficient {support.coefficient:+.4f} × '
+        f"kernel {support.kernel_value:.4f})</span></summary>{_sentences(support.example)}"
+        f"<p>{links}</p>{f'<table>{heading}{fragments}</table>' if fragments else ''}"
+        f"{_trees(support.example, tags)}</details>"
+    )

@@ -1,0 +1,88 @@
+"""What an explanation consists of."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from relsvm.examples import Example, Pair
+from relsvm.trees import Tree
+
+
+@dataclass(frozen=True)
+class Link:
+    """One pair of the winning correspondence. Fragments call it ``name``."""
+
+    name: str
+    placeholder: str
+    support_placeholder: str
+    words: str
+    support_words: str
+
+    def __str__(self) -> str:
+        return f"{self.words} ↔ {self.support_words}"
+
+
+@dataclass(frozen=True)
+class Fragment:
+    """A largest piece that two trees share.
+
+    ``weight`` is what it and all the pieces within it add to those trees' kernel.
+    """
+
+    brackets: str
+    tree: str
+    weight: float
+
+    def __str__(self) -> str:
+        return self.brackets
+
+
+@dataclass(frozen=True)
+class Support:
+    """A support vector, number ``index`` of the model's, and what it shares with the example."""
+
+    index: int
+    example: Example
+    coefficient: float
+    kernel_value: float
+    links: list[Link]
+    fragments: list[Fragment]
+
+    @property
+    def contribution(self) -> float:
+        return self.coefficient * self.kernel_value
+
+    @property
+    def name(self) -> str:
+        return f"support {self.index}" if self.example.id is None else f"id {self.example.id}"
+
+
+@dataclass(frozen=True)
+class Findings:
+    """``components`` and ``bias`` add up to ``score``, which speaks for ``label`` when above 0.
+
+    A regressor has neither a ``label`` nor a ``predicted`` class.
+    """
+
+    example: Example
+    score: float
+    bias: float
+    components: dict[str, float]
+    supports: list[Support]
+    label: Any
+    predicted: Any
+
+    @property
+    def headline(self) -> str:
+        if self.label is None:
+            return f"score {self.score:+.4f}"
+        return f"predicted {self.predicted}: score {self.score:+.4f} for {self.label}"
+
+    @property
+    def parts(self) -> list[tuple[str, float]]:
+        return [*self.components.items(), ("bias", self.bias)]
+
+
+def named_trees(example: Example) -> dict[str, Tree]:
+    if isinstance(example, Pair):
+        return {"text": example.text, "hypothesis": example.hypothesis}
+    return {f"tree {slot}": tree for slot, tree in enumerate(example.trees)}
