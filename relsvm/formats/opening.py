@@ -16,7 +16,7 @@ _GZIP = b"\x1f\x8b"
 _FOREIGN = {
     b"PK\x03\x04": "a zip archive or a spreadsheet; unpack it, or save it as CSV",
     b"\xd0\xcf\x11\xe0": "an Office document; save it as CSV",
-    b"\x89HDF": "an HDF5 file, such as a model, where data is expected",
+    b"\x89HDF": "an HDF5 file, such as a model of relsvm's own, where text is expected",
     b"PAR1": "a Parquet file; save it as JSON Lines or CSV",
     b"BZh91AY": "packed with bzip2; unpack it, or use gzip",
     b"\xfd7zXZ": "packed with xz; unpack it, or use gzip",

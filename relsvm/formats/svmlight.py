@@ -18,6 +18,8 @@ MAX_FEATURE_NUMBER = 2**31 - 1
 CANNOT_HOLD = "SVM-light-TK's format cannot hold"
 _NAME = re.compile(r"(?<!\S)(q?id):(\S+)")
 _MARKER = re.compile(r"\|[BE][TV]\|")
+# An escape, a possible marker, or a word that has siblings.
+_NOT_AS_IT_STANDS = re.compile(r"[\\|\0]|\) [^(]| [^ ()]+ ")
 _UNSPELLABLE_WORD = re.compile(r"[()\t\n\v\f\r\0]|^ | $")
 _UNSPELLABLE_LABEL = re.compile(r"[() \t\n\v\f\r\0]")
 
@@ -123,9 +125,9 @@ def _index(name: str) -> int:
     return number - 1
 
 
-def svmlight_line(label: str, example: Example, *, with_names: bool = True) -> str:
+def svmlight_line(label: str, example: Example) -> str:
     """A line that both ``svmlight_rows`` and SVM-light-TK read as this example."""
-    names = {"qid": example.group, "id": example.id} if with_names else {}
+    names = {"qid": example.group, "id": example.id}
     named = [f"{key}:{quote(name, safe='')}" for key, name in names.items() if name]
     parts = [label]
     if example.trees:
@@ -144,8 +146,10 @@ def _spelled_vector(vector: SparseVector) -> str:
 
 
 def _spelled_tree(tree: Tree) -> str:
+    if not _NOT_AS_IT_STANDS.search(tree.brackets):
+        return tree.brackets
     parts = []
-    stack: list[Node | None] = [tree.to_node()] if str(tree) else []
+    stack: list[Node | None] = [tree.to_node()]
     bare = None
     while stack:
         node = stack.pop()

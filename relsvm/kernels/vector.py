@@ -7,7 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from relsvm.arrays import Floats
 from relsvm.checks import check_choice, check_flag
+from relsvm.errors import InputError
 from relsvm.examples import Example
 from relsvm.kernels.dots import DotKernel, EncodedDots
 from relsvm.kernels.encoded import Encoded, Namer
@@ -31,23 +33,34 @@ class VectorKernel(DotKernel):
     normalize : bool
         Divide by the two vectors' norms under this kernel, before slots are combined.
     slots : {"matching", "all", "preference", "first"}
-        As for ``TreeKernel``.
+        As for ``TreeKernel``. With ``"first"``, an example without vectors has the zero vector.
+    damped : bool
+        Multiply the RBF by exp(-gamma (|x|² + |y|²)), as SVM-light-TK does to normalise it.
     """
 
     name = "vector"
 
     normalize: bool = False
     slots: Slots = "matching"
+    damped: bool = False
 
     def check(self) -> None:
         super().check()
         check_flag("normalize", self.normalize)
         check_choice("slots", self.slots, SLOTS)
+        check_flag("damped", self.damped)
+        if self.damped and self.kind != "rbf":
+            raise InputError(f"damped applies to the rbf kernel, not to {self.kind}")
+
+    def of_dots(self, dots: Floats, left_squares: Floats, right_squares: Floats) -> Floats:
+        if self.damped:
+            left_squares, right_squares = 2 * left_squares, 2 * right_squares
+        return super().of_dots(dots, left_squares, right_squares)
 
     def encode(self, examples: Sequence[Example], name: Namer, work: Work) -> Encoded:
-        return EncodedSlots(
-            [example.vectors for example in examples], self.slots, name, self._stack
-        )
+        absent = (SparseVector(),) if self.slots == "first" else ()
+        vectors = [example.vectors or absent for example in examples]
+        return EncodedSlots(vectors, self.slots, name, self._stack)
 
     def _stack(self, vectors: list[SparseVector], name: Namer) -> EncodedDots:
         from scipy.sparse import csr_array  # late, since work on trees alone starts faster without
