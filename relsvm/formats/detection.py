@@ -13,7 +13,8 @@ _BLANKS_AND_COMMENTS = re.compile(rb"(?:[ \t\n]+|#.*){0,10000}")
 _JSON = re.compile(r"\{|\[\s*(?:[\[\]{]|$)")
 _JSON_LINE = re.compile(r'\{\s*"[^"]*"\s*:')
 _MARKED_LINE = re.compile(r"[^|]*\|(?:B(?:[TVSG]|DV|SQ)(?::[^|\s]*)?|E[TV]|<)\|")
-_VECTOR_LINE = re.compile(r"[-+.0-9eE]+[ \t]+(?:qid:|[0-9]+:)")
+# Lines of an empty vector hold a label alone.
+_VECTOR_LINES = re.compile(r"(?:[-+.0-9eE]+\s+){1,1000}(?:qid|[0-9]+):")
 _ONLY_IN_KELP = re.compile(
     r"""\|(?:B[A-Z]+:[^|\s]*|BDV|BS|BSQ|BG|<)\|      # a name, or a kind that SVM-light-TK lacks
       | \|ET\|[ \t]*\|BT\| | \|EV\|[ \t]*\|B[TV]\|   # each one closed on its own
@@ -42,6 +43,4 @@ def detect_format(source: Source) -> str:
             # "1 |BV| 3:1 |EV|" is valid in both, so there the file's name decides.
             is_klp = source.name.lower().removesuffix(".gz").endswith(".klp")
             return "kelp" if is_klp or _ONLY_IN_KELP.search(sample) else "svmlight"
-        if _VECTOR_LINE.match(line):
-            return "svmlight"
-    return "csv"
+    return "svmlight" if _VECTOR_LINES.match(sample) else "csv"

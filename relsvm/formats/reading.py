@@ -11,16 +11,13 @@ from relsvm.atomic import PathLike
 from relsvm.errors import InputError, LimitError
 from relsvm.examples import AnyExample
 from relsvm.formats.columns import Columns
-from relsvm.formats.corpus_xml import xml_rows
 from relsvm.formats.decoding import read_source
 from relsvm.formats.detection import detect_format
 from relsvm.formats.jsonl import json_records
-from relsvm.formats.kelp import kelp_rows
 from relsvm.formats.keyed import keyed_rows
 from relsvm.formats.limits import MAX_LABEL_CHARACTERS
 from relsvm.formats.source import Row, Source, quoted
 from relsvm.formats.svmlight import marks_unlabelled_with_zero, svmlight_rows
-from relsvm.formats.tables import table_records
 from relsvm.labels import Label, as_number, is_missing, unify_labels
 
 FORMATS = ("jsonl", "csv", "tsv", "xml", "svmlight", "kelp")
@@ -92,15 +89,22 @@ def read_examples(
 
 
 def _rows(source: Source, format: str, wanted: Columns, literal_labels: bool) -> Iterable[Row]:
+    # Readers that load further libraries are imported late, to keep short commands quick.
     if format == "jsonl":
         return keyed_rows(source, json_records(source), wanted, literal_labels)
     if format in ("csv", "tsv"):
+        from relsvm.formats.tables import table_records
+
         return keyed_rows(source, table_records(source, wanted), wanted, literal_labels)
     if wanted.names():
         raise InputError(f"{source.name} is {format} data, without a column {wanted.names()[0]!r}")
     if format == "xml":
+        from relsvm.formats.corpus_xml import xml_rows
+
         return xml_rows(source)
     if format == "kelp":
+        from relsvm.formats.kelp import kelp_rows
+
         return kelp_rows(source, literal_labels)
     return svmlight_rows(source, source.lines(), literal_labels)
 

@@ -69,6 +69,11 @@ def test_what_a_spreadsheet_writes(read, separator, quoting, text):
     assert (X, y.tolist()) == ([SentencePair(text, "b"), SentencePair("c", "d")], [1, 0])
 
 
+def test_a_row_that_looks_like_a_vector_is_still_a_row(read):
+    X, _ = read(tsv(["id", "text", "hypothesis"], ["1", "10:30 is late", "b"]))
+    assert X[0].text == "10:30 is late"
+
+
 def test_decimal_commas_and_a_repeated_header(read):
     content = "text;hypothesis;score\na;b;3,5\n"
     assert read(f"sep=;\n{content}\ufeff{content}")[1].tolist() == [3.5, 3.5]
