@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from relsvm.errors import InputError
 
 if TYPE_CHECKING:
+    from relsvm.kernels import Kernel
     from relsvm.text import Linker
 
 
 @dataclass(frozen=True)
 class Preset:
-    """Arguments of ``RelationalSVC``: ``RelationalSVC(**vars(get_preset("best")))``."""
+    """Arguments of ``RelationalSVC``, which ``RelationalSVC.from_preset`` passes on."""
 
     linker: Linker
-    kernel: Any
+    kernel: Kernel
     C: float | None
     class_weight: str | None
 
@@ -31,14 +32,21 @@ def _paper() -> Preset:
 
 
 def _best() -> Preset:
-    """All of the linker's features beside K_max, for entailment and question answering."""
-    from relsvm.kernels import FeatureKernel, PairKernel
+    """LK and K_max, beside all of the linker's features and their interactions."""
+    from relsvm.kernels import FeatureKernel, LexicalKernel, PairKernel
     from relsvm.text import Linker
 
-    return Preset(Linker(), FeatureKernel() + 0.5 * PairKernel(aggregate="max"), 1.0, None)
+    features = 0.5 * FeatureKernel() + FeatureKernel(kind="rbf", gamma=0.3)
+    kernel = 2 * LexicalKernel() + 0.5 * PairKernel(aggregate="max", decay=0.4) + features
+    return Preset(Linker(), kernel, 1.0, None)
 
 
-PRESETS: dict[str, Callable[[], Preset]] = {"paper": _paper, "best": _best}
+def _qa() -> Preset:
+    """For candidate answers, of which so few are right that "best" would reject nearly all."""
+    return replace(_best(), C=0.5, class_weight="balanced")
+
+
+PRESETS: dict[str, Callable[[], Preset]] = {"paper": _paper, "best": _best, "qa": _qa}
 
 
 def get_preset(name: str) -> Preset:

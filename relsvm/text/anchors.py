@@ -45,15 +45,17 @@ def align(text: Syntax, hypothesis: Syntax, lexicon: Lexicon) -> Alignment:
         occurrences[entries[word]].append(word)
     for words, entry in phrases(text, lexicon):
         occurrences[entry].append(words[-1])
-    index = EntryIndex(occurrences)
+    wholes = list(phrases(hypothesis, lexicon))
+    wanted = {entries[word] for word in hypothesis.content} | {entry for _, entry in wholes}
+    index = EntryIndex(occurrences, wanted)
 
     @cache
-    def search(wanted: Entry) -> tuple[float, list[Word]]:
-        best, found = index.most_similar(wanted)
+    def search(sought: Entry) -> tuple[float, list[Word]]:
+        best, found = index.most_similar(sought)
         return best, sorted({w for entry in found for w in occurrences[entry]}, key=_position)
 
     matches = {word: search(entries[word]) for word in hypothesis.content}
-    for words, entry in phrases(hypothesis, lexicon):
+    for words, entry in wholes:
         for word in words:
             if matches[word][0] < 1 and search(entry)[0] == 1:
                 matches[word] = search(entry)

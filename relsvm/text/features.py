@@ -1,6 +1,5 @@
 """Scores of a pair as a whole, each from 0 to 1. docs/text.md describes them one by one."""
 
-import math
 from collections.abc import Callable, Iterable
 
 from relsvm.text.anchors import Alignment, align
@@ -8,10 +7,18 @@ from relsvm.text.lexicon import STEM_LEXICON
 from relsvm.text.polarity import polarity_features
 from relsvm.text.questions import question_features
 from relsvm.text.similarity import same_word
-from relsvm.text.spelling import idf
+from relsvm.text.spelling import idf, stem, word_set
 from relsvm.text.structure import saturated, structure_features
 from relsvm.text.syntax import Syntax, Word
 from relsvm.trees import Tree
+
+# A hypothesis says "is located in" or "people" where a text needs no word at all.
+_LIGHT_WORDS = word_set(
+    "also based called exists happened held known located made make named occurred people person "
+    "place said says situated someone something take took very"
+)
+_LIGHT_STEMS = frozenset(map(stem, _LIGHT_WORDS))
+_LIGHT_IDF = 0.02
 
 
 def pair_features(alignment: Alignment) -> dict[str, float]:
@@ -38,7 +45,7 @@ def _coverage_features(alignment: Alignment) -> dict[str, float]:
         "rare_words": _mean(hypothesis.content, similarity, idf_power=2),
         "same_words": _mean(hypothesis.content, repeated.__contains__, idf_power=1),
         "tokens": _mean(hypothesis.words, lambda w: w.form in forms or similarity(w) == 1, 0),
-        "matched": saturated(sum(idf(w.form) * similarity(w) for w in hypothesis.content), 2),
+        "matched": saturated(sum(_importance(w) * similarity(w) for w in hypothesis.content), 2),
         "text_covered": _mean(text.content, anchored.__contains__, idf_power=1),
         "text_length": saturated(len(text.content), 15),
     }
@@ -47,7 +54,7 @@ def _coverage_features(alignment: Alignment) -> dict[str, float]:
 def _omission_features(alignment: Alignment) -> dict[str, float]:
     """What the hypothesis has and the text has not."""
     content, firm = alignment.hypothesis.content, alignment.firm
-    losses = [idf(word.form) * (1 - alignment.similarity(word)) for word in content]
+    losses = [_importance(word) * (1 - alignment.similarity(word)) for word in content]
     numbers = {
         word
         for word in content
@@ -66,9 +73,13 @@ def _omission_features(alignment: Alignment) -> dict[str, float]:
 
 
 def _mean(words: Iterable[Word], score: Callable[[Word], float], idf_power: float) -> float:
-    weights = {word: math.pow(idf(word.form), idf_power) for word in words}
+    weights = {word: _importance(word) ** idf_power for word in words}
     total = sum(weights.values())
     return sum(weight * score(word) for word, weight in weights.items()) / total if total else 0.0
+
+
+def _importance(word: Word) -> float:
+    return _LIGHT_IDF if stem(word.form) in _LIGHT_STEMS else idf(word.form)
 
 
 _NO_WORDS = Syntax(Tree(""))

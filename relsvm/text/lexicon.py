@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
 from relsvm.text import wordnet as wn
-from relsvm.text.spelling import MEMO_SIZE, number, plain, stem
+from relsvm.text.spelling import MEMO_SIZE, idf, number, plain, stem
 
 # Rare senses relate nearly everything to everything.
 _SENSES_PER_LEMMA = 3
 # Jiang and Conrath's similarity, the inverse of their distance, counts only above 0.2.
 FARTHEST = 5.0
+_TELLING = 0.33  # the idf from which a word of a definition counts
+_LETTERS = re.compile("[a-z]+")
 _MISSPELLABLE_LENGTHS = range(5, 30)
 
 
@@ -27,6 +30,7 @@ class Entry:
     near_spellings: frozenset[str] = frozenset()  # words one edit apart share one
     derived: frozenset[str] = frozenset()
     antonyms: frozenset[str] = frozenset()
+    defined_by: frozenset[str] = frozenset()
     senses: frozenset[wn.SynsetId] = frozenset()
     entailed: frozenset[wn.SynsetId] = frozenset()
     kinds: frozenset[wn.SynsetId] = frozenset()  # its senses and all above them
@@ -86,6 +90,9 @@ def _add_words(entry: Entry, tagged: str, wordnet: wn.WordNet) -> None:
     entry.keys |= {stem(lemma) for lemma in lemmas}
     entry.derived = related(wn.DERIVATION, wn.PERTAINYM)
     entry.antonyms = related(wn.ANTONYM)
+    definitions = " ".join(wordnet.synset(sense).definition for _, sense in meanings)
+    defining = _LETTERS.findall(definitions.lower())
+    entry.defined_by = frozenset(stem(word) for word in defining if idf(word) > _TELLING)
     _add_concepts(entry, [sense for _, sense in meanings], wordnet)
 
 

@@ -27,8 +27,11 @@ def _compounds(run: list[Word], lexicon: Lexicon) -> Iterator[Phrase]:
         return
     # A verb is inflected at its start, "took off"; a noun at its end, "post offices".
     category = "v" if run[0].category == "v" else "n"
-    for form in wordnet.lemmas(run[0].form, "v") if category == "v" else [run[0].form]:
+    starts = wordnet.lemmas(run[0].form, "v") if category == "v" else [run[0].form]
+    for form in starts:
         for length, last in enumerate(run[1:], 2):
+            if form not in wordnet.compound_starts:
+                break
             form += f"_{last.form}"
             if wordnet.lemmas(form, category):
                 yield [w for w in run[:length] if w.category], lexicon.entry(form, category)

@@ -77,10 +77,10 @@ def _expected_type(wh: Word, rest: list[Word], alignment: Alignment) -> Test:
         return _is_place
     if wh.form == "how":
         asks_degree = any(w.category in ("a", "r") or w.form in ("many", "much") for w in rest[:1])
-        return _is_amount if asks_degree else _is_nothing
+        return _is_amount if asks_degree else _is_thing
     focus = None if wh.form == "why" else _focus(rest)
     if focus is None:
-        return _is_nothing
+        return _is_thing
     if focus.form in _TIME_NOUNS:
         return _is_date
     if focus.form in _AMOUNT_NOUNS:
@@ -124,8 +124,8 @@ def _is_person(word: Word, entry: Entry) -> bool:
 
 
 def _is_place(word: Word, entry: Entry) -> bool:
-    return word.is_name and (entry.is_individual and entry.topic in PLACES)
+    return word.is_name and entry.is_individual and entry.topic in PLACES
 
 
-def _is_nothing(word: Word, entry: Entry) -> bool:
-    return False
+def _is_thing(word: Word, entry: Entry) -> bool:
+    return word.category == "n"

@@ -8,6 +8,7 @@ from relsvm.text.lexicon import FARTHEST, Entry
 from relsvm.text.spelling import idf, one_edit_apart, plain
 
 IMPLIED = 0.8
+_DEFINING = 0.6
 _HALF_OF_COMPOUND = 0.5
 # Two common words one edit apart, such as "horse" and "house", are not a misspelling.
 _RARE = 0.7
@@ -39,16 +40,18 @@ def similarity(text: Entry, hypothesis: Entry) -> float:
         return _HALF_OF_COMPOUND
     if text.is_individual and hypothesis.is_individual:
         return 0.0
-    return _jiang_conrath(text, hypothesis)
+    defines = text.defined_by & hypothesis.keys or text.keys & hypothesis.defined_by
+    return max(_jiang_conrath(text, hypothesis), _DEFINING if defines else 0.0)
 
 
 class EntryIndex:
-    """The text's entries, indexed so that a search passes over those that cannot be similar."""
+    """The text's entries, indexed so that a search for one of ``wanted`` skips the unrelated."""
 
-    def __init__(self, entries: Iterable[Entry]) -> None:
+    def __init__(self, entries: Iterable[Entry], wanted: Iterable[Entry]) -> None:
+        sought = set().union(*(chain(_clues(entry), entry.senses) for entry in wanted))
         self._holders: dict[Hashable, list[Entry]] = defaultdict(list)
         for entry in entries:
-            for clue in chain(_clues(entry), entry.entailed, entry.implied):
+            for clue in sought.intersection(chain(_clues(entry), entry.entailed, entry.implied)):
                 self._holders[clue].append(entry)
 
     def most_similar(self, wanted: Entry) -> tuple[float, list[Entry]]:
@@ -65,7 +68,9 @@ class EntryIndex:
 
 
 def _clues(entry: Entry) -> Iterable[Hashable]:
-    return chain(entry.keys, entry.parts, entry.derived, entry.near_spellings, entry.losses)
+    return chain(
+        entry.keys, entry.parts, entry.derived, entry.defined_by, entry.near_spellings, entry.losses
+    )
 
 
 def _is_misspelling(a: Entry, b: Entry) -> bool:

@@ -1,5 +1,6 @@
 """Whether the anchored words stand to each other in the text as they do in the hypothesis."""
 
+from bisect import bisect_left
 from itertools import pairwise
 
 from relsvm.text.anchors import Alignment
@@ -18,10 +19,13 @@ def structure_features(alignment: Alignment) -> dict[str, float]:
     distances = [max(firm[word].distance(firm[head]), 1) for word, head in kept]
     return {
         "proximity": _proximity(alignment),
+        "window": _window(alignment),
         "stretch": saturated(_stretch(firm), 3),
         "kept_dependencies": distances.count(1) / max(len(dependencies), 1),
         "broken_dependencies": saturated(sum(1 - 1 / distance for distance in distances), 1),
         "swapped_roles": float(any(_is_swapped(word, head, firm) for word, head in kept)),
+        "apposition": float(_is_in_apposition(alignment)),
+        "mere_modifiers": saturated(_mere_modifiers(alignment), 1),
         "changed_preposition": float(_preposition_differs(alignment)),
     }
 
@@ -52,6 +56,34 @@ def _proximity(alignment: Alignment) -> float:
         for a, b in pairwise(firm)
     )
     return kept / max(len(alignment.hypothesis.content) - 1, 1)
+
+
+def _window(alignment: Alignment) -> float:
+    """The largest share of the hypothesis within a run of text of 1.5 times its length."""
+    positions = sorted(anchor.position for anchor in alignment.firm.values())
+    width = 1.5 * len(alignment.hypothesis.words)
+    counts = (bisect_left(positions, start + width) - i for i, start in enumerate(positions))
+    return max(counts, default=0) / max(len(alignment.hypothesis.content), 1)
+
+
+def _mere_modifiers(alignment: Alignment) -> int:
+    """Heads that only modify something else in the text: "a school" against "a school bus"."""
+    anchored = {anchor.word for anchor in alignment.anchors.values()}
+
+    def modifies(word: Word) -> bool:
+        return word.governor is not None and word.governor.chunk == word.chunk
+
+    return sum(
+        modifies(anchor) and anchor.governor not in anchored and not modifies(word)
+        for word, anchor in alignment.firm.items()
+    )
+
+
+def _is_in_apposition(alignment: Alignment) -> bool:
+    """As in "copper, a soft metal", which states what a copula would."""
+    appositions = [word for word in alignment.text.words if word.role == "apposition"]
+    involved = {member for word in appositions for member in word.lineage(1)}
+    return not involved.isdisjoint(alignment.firm.values())
 
 
 def _stretch(firm: dict[Word, Word]) -> int:

@@ -41,6 +41,7 @@ class Synset(NamedTuple):
     topic: int  # the number of the lexicographers' file, such as 18 for people
     words: tuple[str, ...]
     pointers: tuple[Pointer, ...]
+    definition: str
 
 
 class WordNet:
@@ -51,6 +52,8 @@ class WordNet:
         self._data = {c: read_resource(database, f"data.{name}") for c, name in _FILES.items()}
         self._index = {c: _table(database, f"index.{name}") for c, name in _FILES.items()}
         self._irregular = {c: _table(database, f"{name}.exc") for c, name in _FILES.items()}
+        compounds = [w.split("_") for c in "nv" for w in self._index[c] if "_" in w]
+        self.compound_starts = {"_".join(w[:end]) for w in compounds for end in range(1, len(w))}
         self._counts = _table(counts, _COUNTS_FILE)
         self._totals = dict.fromkeys("nv", 0.0)
         for key, count in self._counts.items():
@@ -103,7 +106,9 @@ class WordNet:
     def _read_synset(self, sense: SynsetId) -> Synset:
         category, offset = sense
         data = self._data[category]
-        fields = data[offset : data.find(b"|", offset)].decode(errors="replace").split()
+        line = data[offset : data.find(b"\n", offset)].decode(errors="replace")
+        columns, _, gloss = line.partition("|")
+        fields = columns.split()
         if not fields or fields[0] != f"{offset:08}":
             raise damaged(self._location, f"data.{_FILES[category]} has no entry at {offset}")
         words_end = 4 + 2 * int(fields[3], 16)
@@ -113,7 +118,7 @@ class WordNet:
             symbol, target, kind, ends = fields[start : start + 4]
             target_id = ("a" if kind == "s" else kind, int(target))
             pointers.append(Pointer(symbol, target_id, int(ends[:2], 16), int(ends[2:], 16)))
-        return Synset(int(fields[1]), words, tuple(pointers))
+        return Synset(int(fields[1]), words, tuple(pointers), gloss.partition('"')[0])
 
 
 def _table(location: Path, name: str) -> dict[str, str]:

@@ -32,6 +32,7 @@ CASES = [
         "When did the mill open? 1924",
         "When did the mill open? Norway",
     ),
+    ("apposition", "Tin, a soft metal, melts in fire.", "Tin is a metal.", "Fire melts."),
     ("definition", "A yurt is a round tent.", "What is a yurt?", "What is a tent?"),
 ]
 
@@ -72,6 +73,18 @@ def test_structure_tells_a_kept_relation_from_a_stretched_one():
     assert [kept[name] for name in names] == [1, 1, 0, 0, 1]
     expected = [1, 1 / 2, 1 / 3, 1 / 4, 2 / 3]
     assert [stretched[name] for name in names] == pytest.approx(expected, abs=1e-6)
+
+
+def test_a_head_that_is_only_a_modifier_in_the_text():
+    text = "(NP (NN school) (NN bus))"
+    assert stem_features(text, "(NP (NN school))")["mere_modifiers"] == 0.5
+    assert stem_features(text, "(NP (NN bus))")["mere_modifiers"] == 0
+
+
+def test_the_window_holds_only_words_that_are_close():
+    text = "(S (NN tin) (NN a) (NN b) (NN c) (NN lead) (NN zinc))"
+    assert stem_features(text, "(S (NN tin) (NN lead))")["window"] == 0.5
+    assert stem_features(text, "(S (NN zinc) (NN lead))")["window"] == 1
 
 
 @pytest.mark.parametrize("text", ["", "(S (DT the))", "(NN dog)"])

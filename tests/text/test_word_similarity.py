@@ -32,6 +32,7 @@ BY_WORDNET = [
     ("spaniel/n", "dog/n", 0.8),
     ("animal/n", "spaniel/n", 0),
     ("lyon/n", "france/n", 0.8),
+    ("bakery/n", "bake/v", 0.6),
     ("paris/n", "london/n", 0),
     ("man/n", "woman/n", 0),
 ]
@@ -59,7 +60,8 @@ def test_similarity_with_wordnet(lexicon, text, hypothesis, expected):
 def test_the_index_passes_over_no_similar_word(lexicon):
     words = [word for case in BY_SPELLING + BY_WORDNET for word in case[:2]] + ["cat/n", "boy/n"]
     for text, hypothesis in itertools.product(entries(lexicon, *words), repeat=2):
-        assert EntryIndex([text]).most_similar(hypothesis)[0] == similarity(text, hypothesis)
+        index = EntryIndex([text], [hypothesis])
+        assert index.most_similar(hypothesis)[0] == similarity(text, hypothesis)
 
 
 def test_wordnet_reads_as_nltk_does(lexicon):
