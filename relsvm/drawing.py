@@ -52,7 +52,8 @@ def draw_trees(trees: Mapping[str, Tree], tags: Mapping[str, Tag]) -> str:
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{width:.0f}" height="{top}" '
         f'viewBox="0 0 {width:.0f} {top}" font-family="monospace" font-size="12" '
-        f'text-anchor="middle"><rect width="100%" height="100%" fill="white"/>{"".join(shapes)}</svg>'
+        f'text-anchor="middle"><rect width="100%" height="100%" fill="white"/>'
+        f"{''.join(shapes)}</svg>"
     )
 
 
@@ -101,7 +102,8 @@ def _draw(root: Node, tags: Mapping[str, Tag], top: int, shapes: list[str]) -> t
 def _label(node: Node, tags: Mapping[str, Tag]) -> str:
     if node.placeholder is None:
         return node.label
-    return f"{node.label}[{tags[node.placeholder].name if node.placeholder in tags else node.placeholder}]"
+    tag = tags.get(node.placeholder)
+    return f"{node.label}[{tag.name if tag else node.placeholder}]"
 
 
 def _width(text: str) -> float:

@@ -130,12 +130,12 @@ class SentencePair:
 AnyExample = Example | SentencePair
 
 # "(S (" or "(NN dog)", but not "(AP) Markets fell".
-_BRACKETED = re.compile(r"\s*(\(\s*[^\s()]*\s*\(|\([^()]*\)\s*$|$)")
+_BRACKETED = re.compile(r"(\(\s*(?:[^\s()]+\s*)?\(|\([^()]*\)\s*$|$)")
 
 
 def looks_like_tree(text: str) -> bool:
     """Whether a string that may be a sentence is meant as a bracketed tree."""
-    return _BRACKETED.match(text) is not None
+    return _BRACKETED.match(text.lstrip()) is not None
 
 
 def name_of(example: AnyExample, position: int) -> str:

@@ -6,7 +6,7 @@ import io
 import json
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import h5py
@@ -19,7 +19,7 @@ from relsvm.errors import InputError
 
 FORMAT_VERSIONS = {"model": 1, "block": 1, "gram": 1, "study": 1}
 # From 1.10 on, all of a file's metadata carries checksums.
-LIBVER = ("v110", "v110")
+_LIBVER = ("v110", "v110")
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"
 
 
@@ -27,7 +27,7 @@ class NewerFormatError(InputError):
     """The file is sound, but a later relsvm wrote it."""
 
 
-def stamp(file: h5py.File, kind: str) -> None:
+def _stamp(file: h5py.File, kind: str) -> None:
     # Fixed-length strings: variable ones live in a heap that has no checksum.
     file.attrs["format"] = np.bytes_(f"relsvm-{kind}")
     file.attrs["format_version"] = FORMAT_VERSIONS[kind]
@@ -35,17 +35,41 @@ def stamp(file: h5py.File, kind: str) -> None:
 
 def write_file(
     path: PathLike, kind: str, datasets: Mapping[str, Any], attributes: Mapping[str, Any]
-) -> None:
-    """Write atomically. The file is built in memory, since HDF5 copes badly with a full disk."""
+) -> dict[str, int]:
+    """Write atomically, and return the offset of each dataset's bytes in the file.
+
+    The file is built in memory, since HDF5 copes badly with a full disk.
+    """
     image = io.BytesIO()
-    with h5py.File(image, "w", libver=LIBVER) as file:
-        stamp(file, kind)
+    with h5py.File(image, "w", libver=_LIBVER) as file:
+        _stamp(file, kind)
         for name, value in attributes.items():
             file.attrs[name] = np.bytes_(value.encode()) if isinstance(value, str) else value
-        for name, values in datasets.items():
-            file.create_dataset(name, data=values)
+        offsets = {
+            name: file.create_dataset(name, data=values).id.get_offset()
+            for name, values in datasets.items()
+        }
     with replacing(path) as temporary:
         temporary.write_bytes(image.getbuffer())
+    return offsets
+
+
+@contextmanager
+def create_large_file(path: PathLike, kind: str) -> Iterator[h5py.File]:
+    """For a file too large to build in memory. A failed write comes out as an ``OSError``."""
+    # Without a chunk cache, a full disk shows at the write that meets it.
+    file = h5py.File(path, "w", libver=_LIBVER, rdcc_nbytes=0, locking=False)
+    try:
+        _stamp(file, kind)
+        yield file
+    except BaseException:
+        with suppress(RuntimeError, OSError):  # closing fails for the same reason
+            file.close()
+        raise
+    try:
+        file.close()
+    except RuntimeError as error:
+        raise OSError(str(error)) from None
 
 
 @contextmanager
@@ -110,7 +134,7 @@ def digest(*parts: Any) -> str:
     """Of arrays and strings. HDF5's own checksum lets a zeroed chunk pass."""
     state = xxhash.xxh3_128()
     for part in parts:
-        content = part.encode() if isinstance(part, str) else part.tobytes()
+        content = part.encode() if isinstance(part, str) else np.ascontiguousarray(part).tobytes()
         state.update(len(content).to_bytes(8, "little"))
         state.update(content)
     return state.hexdigest()

@@ -17,7 +17,7 @@ from relsvm.labels import positive_label
 def classification_metrics(
     gold: Sequence[Any], predicted: Sequence[Any], classes: Sequence[Any]
 ) -> dict[str, float]:
-    """Accuracy, and the precision, recall and F1 of the positive class, or their mean over several."""
+    """Accuracy; precision, recall and F1 of the positive class, or their mean over several."""
     position = {label: at for at, label in enumerate(classes)}
     truth, guess = ([position[label] for label in labels] for labels in (gold, predicted))
     counted = [position[positive_label(classes)]] if len(classes) == 2 else None

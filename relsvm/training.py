@@ -103,7 +103,7 @@ def default_C(diagonal: Floats) -> float:
     radius = float(np.sqrt(np.maximum(diagonal, 0)).mean())
     if radius == 0:
         raise InputError(
-            "the kernel is 0 for every example: they hold none of the trees or vectors that it reads"
+            "the kernel is 0 for every example: none has the trees or vectors that it reads"
         )
     return 1 / radius**2
 

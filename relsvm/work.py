@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import operator
 import os
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from numbers import Integral
+from typing import NamedTuple
 
 from relsvm import _engine
 from relsvm.arrays import Floats, Indices, index_range
@@ -33,6 +35,20 @@ class Stats:
     seconds: float = 0.0
 
 
+class Cost(NamedTuple):
+    """What some kernel values took to compute."""
+
+    delta_iterations: int = 0
+    kernel_evaluations: int = 0
+    seconds: float = 0.0
+
+    def plus(self, other: Cost) -> Cost:
+        return Cost(*map(operator.add, self, other))
+
+    def since(self, earlier: Cost) -> Cost:
+        return Cost(*map(operator.sub, self, earlier))
+
+
 class Work:
     """One computation, for use by one thread at a time.
 
@@ -41,18 +57,26 @@ class Work:
 
     def __init__(self, n_jobs: int | None = None) -> None:
         self.crew = _engine.Crew(thread_count(n_jobs))
-        self.remote_delta_iterations = 0
+        self._remote_delta_iterations = 0
         self.kernel_evaluations = 0
+        self.kernel_seconds = 0.0
         self.store_hits = 0
         self._started = time.perf_counter()
 
-    @property
-    def delta_iterations(self) -> int:
-        return self.crew.delta_iterations + self.remote_delta_iterations
+    def cost(self) -> Cost:
+        """Of the kernel values so far."""
+        delta_iterations = self.crew.delta_iterations + self._remote_delta_iterations
+        return Cost(delta_iterations, self.kernel_evaluations, self.kernel_seconds)
+
+    def charge(self, cost: Cost) -> None:
+        """Add work that another process did."""
+        self._remote_delta_iterations += cost.delta_iterations
+        self.kernel_evaluations += cost.kernel_evaluations
+        self.kernel_seconds += cost.seconds
 
     def stats(self) -> Stats:
         return Stats(
-            delta_iterations=self.delta_iterations,
+            delta_iterations=self.cost().delta_iterations,
             kernel_evaluations=self.kernel_evaluations,
             store_hits=self.store_hits,
             seconds=time.perf_counter() - self._started,

@@ -29,7 +29,7 @@ from relsvm.work import Stats
 if TYPE_CHECKING:
     from relsvm.text import Linker
 
-# These describe a machine or a session, not a model.
+# The kernel and the linker are saved apart; the rest describe a computer, not a model.
 _UNSAVED = ("kernel", "linker", "store", "n_jobs", "verbose")
 
 

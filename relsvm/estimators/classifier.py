@@ -67,7 +67,8 @@ class RelationalSVC(ClassifierMixin, RelationalSVM):
     support_, support_vectors_
         The support vectors' positions in the training data, and the examples themselves.
     dual_coef_, intercept_ : arrays
-        Of shapes (outputs, support vectors) and (outputs,): one output for two classes, else one each.
+        Of shapes (outputs, support vectors) and (outputs,). Two classes have one output, and
+        more have one each.
     kernel_, linker_, C_
         What training used.
     n_iter_, objective_, kkt_gap_ : arrays
@@ -107,7 +108,7 @@ class RelationalSVC(ClassifierMixin, RelationalSVM):
 
     @classmethod
     def from_preset(cls, name: str, **params: Any) -> RelationalSVC:
-        """A classifier with a preset's linker, kernel, C and class weights, changed by ``params``."""
+        """A preset's linker, kernel, C and class weights, changed by ``params``."""
         preset = get_preset(name)
         model = cls(preset.kernel, preset.C, class_weight=preset.class_weight, linker=preset.linker)
         return model.set_params(**params)
@@ -207,7 +208,9 @@ def _encode(y: Any) -> tuple[NDArray[Any], Indices]:
     if len(distinct) < 2:
         raise InputError(f"training needs two classes, but y has one class: {distinct[0]!r}")
     if sum(isinstance(v, float) and not v.is_integer() for v in distinct) > _MAX_FRACTIONAL_CLASSES:
-        raise InputError("the labels are continuous scores, not classes: train a regressor")
+        raise InputError(
+            "the labels are continuous scores, not classes: use RelationalSVR, or --regression"
+        )
     try:
         distinct.sort()
     except TypeError:

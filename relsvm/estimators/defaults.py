@@ -14,7 +14,7 @@ from relsvm.kernels import (
 
 
 def default_kernel(examples: Sequence[AnyExample]) -> Kernel:
-    """K_max for pairs, plus LK if they are scored; SST for trees, plus a linear kernel for vectors."""
+    """K_max for pairs, plus LK if they are scored; else SST on trees plus linear on vectors."""
     pairs = [example for example in examples if isinstance(example, Pair)]
     if len(pairs) == len(examples):
         scored = all("lexical" in pair.features for pair in pairs)

@@ -1,4 +1,4 @@
-"""Kernels on pairs of trees, single trees and vectors. They compose with ``+``, ``*`` and weights."""
+"""Kernels on pairs of trees, single trees and vectors, which compose with ``+`` and ``*``."""
 
 from relsvm.kernels.base import Kernel, Product, Sum
 from relsvm.kernels.lexical import FeatureKernel, LexicalKernel

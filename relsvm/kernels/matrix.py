@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial, reduce
 from typing import Any, Protocol
@@ -91,28 +92,30 @@ class Source:
         return self._sides
 
     def diagonal(self, rows: Indices) -> Floats:
-        self.work.kernel_evaluations += len(rows)
-        return self.encoded()[0].diagonal(rows, self.work)
+        ours = self.encoded()[0]
+        return self._charged(len(rows), ours.diagonal, rows)
 
     def block(self, rows: Indices, columns: Indices | None, symmetric: bool) -> Pending:
-        def compute() -> Floats:
-            ours, theirs = self.encoded()
-            upper = symmetric and (
-                len(rows) == theirs.size if columns is None else np.array_equal(rows, columns)
-            )
-            values = ours.block(rows, theirs, columns, upper, self.work)
-            self.work.kernel_evaluations += (values.size + len(rows)) // 2 if upper else values.size
-            return values
-
-        return compute
+        ours, theirs = self.encoded()
+        width = theirs.size if columns is None else len(columns)
+        upper = symmetric and (
+            len(rows) == width if columns is None else np.array_equal(rows, columns)
+        )
+        evaluations = width * (width + 1) // 2 if upper else len(rows) * width
+        return partial(self._charged, evaluations, ours.block, rows, theirs, columns, upper)
 
     def weighted_sums(self, rows: Indices, coefficients: Floats) -> Pending:
-        def compute() -> Floats:
-            ours, theirs = self.encoded()
-            self.work.kernel_evaluations += len(rows) * theirs.size
-            return ours.weighted_sums(rows, theirs, coefficients, self.work)
+        ours, theirs = self.encoded()
+        return partial(
+            self._charged, len(rows) * theirs.size, ours.weighted_sums, rows, theirs, coefficients
+        )
 
-        return compute
+    def _charged(self, evaluations: int, compute: Callable[..., Floats], *args: Any) -> Floats:
+        started = time.perf_counter()
+        values = compute(*args, self.work)
+        self.work.kernel_evaluations += evaluations
+        self.work.kernel_seconds += time.perf_counter() - started
+        return values
 
 
 OpenSource = Callable[[Basic, Side, Side, Work], Source]

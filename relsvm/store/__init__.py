@@ -1,0 +1,8 @@
+"""A folder of write-once HDF5 files that keeps kernel values between runs.
+
+docs/store.md gives the layout.
+"""
+
+from relsvm.store.folder import Store, StoreInfo
+
+__all__ = ["Store", "StoreInfo"]

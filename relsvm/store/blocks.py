@@ -1,0 +1,110 @@
+"""One block file: kernel values, the keys of their examples, their cost, and digests."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import xxhash
+from numpy.typing import NDArray
+
+from relsvm import hdf5
+from relsvm.arrays import Floats
+from relsvm.errors import InputError
+from relsvm.work import Cost
+
+# A key is the 128-bit digest of an example's content.
+KEY_BYTES = 16
+KEY = f"S{KEY_BYTES}"
+Keys = NDArray[np.bytes_]
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """All of a file but its values. Each row has a digest, so it can be read and trusted alone."""
+
+    path: Path
+    family: str
+    row_keys: Keys
+    column_keys: Keys
+    row_digests: NDArray[np.uint64]
+    cost: Cost
+    offset: int
+
+    def read_rows(self, rows: Sequence[int]) -> Floats:
+        values = np.empty((len(rows), len(self.column_keys)), dtype="<f8")
+        try:
+            with self.path.open("rb", buffering=0) as file:
+                for row, out in zip(rows, values, strict=True):
+                    file.seek(self.offset + row * out.nbytes)
+                    complete = file.readinto(out.data.cast("B")) == out.nbytes
+                    if not complete or _row_digest(out) != self.row_digests[row]:
+                        raise InputError(
+                            f"{self.path} is damaged: row {row} does not match its digest"
+                        )
+        except OSError as error:
+            raise InputError(f"cannot read {self.path}: {error.strerror}") from None
+        return values
+
+
+def write_block(
+    path: Path, family: str, row_keys: Keys, column_keys: Keys, values: Floats, cost: Cost
+) -> Block:
+    values = np.ascontiguousarray(values, dtype="<f8")
+    header = {
+        "family": np.frombuffer(family.encode(), np.uint8),
+        "row_keys": row_keys.view(np.uint8).reshape(-1, KEY_BYTES),
+        "column_keys": column_keys.view(np.uint8).reshape(-1, KEY_BYTES),
+        "row_digests": np.array([_row_digest(row) for row in values], dtype="<u8"),
+    }
+    digest = hdf5.digest(*header.values(), repr(tuple(cost)))
+    offsets = hdf5.write_file(
+        path, "block", {**header, "values": values}, {**cost._asdict(), "digest": digest}
+    )
+    return Block(
+        path, family, row_keys, column_keys, header["row_digests"], cost, offsets["values"]
+    )
+
+
+def open_block(path: Path) -> Block:
+    """Like ``read_block``, but remembered: a grid search opens the same files many times."""
+    try:
+        status = path.stat()
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    return _remembered_block(path, status.st_size, status.st_ctime_ns)
+
+
+@lru_cache(maxsize=512)
+def _remembered_block(path: Path, size: int, changed: int) -> Block:
+    return read_block(path)
+
+
+def read_block(path: Path) -> Block:
+    with hdf5.open_file(path, "block") as file:
+        family = hdf5.read_array(file, "family", "u1", 1)
+        row_keys, column_keys = (
+            hdf5.read_array(file, f"{s}_keys", "u1", 2) for s in ("row", "column")
+        )
+        row_digests = hdf5.read_array(file, "row_digests", "<u8", 1)
+        cost = Cost(*(hdf5.attribute(file, name) for name in Cost._fields))
+        digest = hdf5.digest(family, row_keys, column_keys, row_digests, repr(tuple(cost)))
+        if digest != hdf5.attribute(file, "digest"):
+            raise InputError("it is damaged: its keys or counters do not match its digest")
+        values = hdf5.dataset(file, "values", "<f8", 2)
+        offset = values.id.get_offset()
+        if (
+            offset is None
+            or values.shape != (len(row_digests), len(column_keys))
+            or len(row_keys) != len(values)
+        ):
+            raise InputError("it is damaged: its values do not fit its keys")
+        rows, columns = (keys.view(KEY).reshape(len(keys)) for keys in (row_keys, column_keys))
+        return Block(path, family.tobytes().decode(), rows, columns, row_digests, cost, offset)
+
+
+def _row_digest(row: Floats) -> int:
+    return xxhash.xxh3_64_intdigest(row.data)
