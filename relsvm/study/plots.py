@@ -1,0 +1,129 @@
+"""One figure for each study. Lines are medians, and bands span the repeats."""
+
+from collections.abc import Callable
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, NullFormatter
+
+from relsvm.study.plan import EXACT_ON_ALL
+from relsvm.study.results import Results
+
+# Okabe and Ito's palette, with markers that tell the methods apart in grey too.
+_STYLES = {
+    "naive": ("#D55E00", "s", "-"),
+    "fast": ("#E69F00", "^", "-"),
+    "beam": ("#009E73", "D", "-"),
+    "exact": ("#0072B2", "o", "-"),
+    EXACT_ON_ALL: ("#56B4E9", "", "--"),
+}
+_LABELS = {"seconds": "seconds", "delta_iterations": "Δ iterations"}
+
+
+def plot_training(results: Results) -> Figure:
+    return _against_size(results, "Training on {}")
+
+
+def plot_testing(results: Results) -> Figure:
+    return _against_size(results, "Testing a model from {}")
+
+
+def plot_placeholders(results: Results) -> Figure:
+    figure, (panels,) = _panels(1)
+    evaluations = results.runs[0]["kernel_evaluations"]
+    _draw(panels[0], results, "seconds", "µs for one kernel value", 1e6 / evaluations)
+    _draw(
+        panels[1], results, "delta_iterations", "Δ iterations for one kernel value", 1 / evaluations
+    )
+    for axes in panels:
+        axes.set(xlabel="placeholders in each pair")
+        _log_scale(axes)
+    panels[0].legend(frameon=False)
+    figure.suptitle("The cost of K_max against the number of placeholders")
+    return figure
+
+
+def plot_beam(results: Results) -> Figure:
+    figure, ((error, time),) = _panels(1)
+    beam = results.select(method="beam")
+    _draw(error, beam, "mean_error", "mean shortfall from K_max (%)", 100)
+    _draw(time, beam, "seconds", "seconds")
+    for exact in results.select(method="exact").series("seconds").median:
+        time.axhline(exact, color=_STYLES["exact"][0], label="exact")
+    for axes in (error, time):
+        axes.set(xlabel="beam width", xscale="log")
+        axes.set_xticks(beam.distinct("x"), [f"{width:g}" for width in beam.distinct("x")])
+    _log_scale(time)
+    time.legend(frameon=False)
+    figure.suptitle("Beam width against error and time")
+    return figure
+
+
+def plot_cache(results: Results) -> Figure:
+    figure, (panels,) = _panels(1)
+    _draw(panels[0], results, "hit_rate", "rows served by the cache (%)", 100)
+    _draw(panels[1], results, "seconds", "seconds")
+    for axes in panels:
+        axes.set(xlabel="cache size (% of the Gram matrix)", ylim=(0, None))
+    figure.suptitle("Cache size against hit rate and training time")
+    return figure
+
+
+PLOTS: dict[str, Callable[[Results], Figure]] = {
+    "training": plot_training,
+    "testing": plot_testing,
+    "placeholders": plot_placeholders,
+    "beam": plot_beam,
+    "cache": plot_cache,
+}
+
+
+def _against_size(results: Results, title: str) -> Figure:
+    names = results.distinct("data")
+    figure, rows = _panels(len(names))
+    for name, panels in zip(names, rows, strict=True):
+        for axes, (column, label) in zip(panels, _LABELS.items(), strict=True):
+            _draw(axes, results.select(data=name), column, label)
+            axes.set_xlabel("share of the pairs (%)")
+            axes.set_title(title.format(name), fontsize=11, parse_math=False)
+            _log_scale(axes)
+    rows[0][0].legend(frameon=False)
+    return figure
+
+
+def _panels(rows: int) -> tuple[Figure, list[list[Axes]]]:
+    # A bare Figure, so that no display or global backend is involved.
+    figure = Figure(figsize=(10, 3.9 * rows), layout="constrained")
+    grid = figure.subplots(rows, 2, squeeze=False)
+    for axes in grid.flat:
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(alpha=0.25)
+    return figure, grid.tolist()
+
+
+def _draw(axes: Axes, results: Results, column: str, label: str, unit: float = 1) -> None:
+    for method in results.distinct("method"):
+        series = results.select(method=method).series(column)
+        colour, marker, line = _STYLES[method]
+        axes.plot(
+            series.x,
+            unit * series.median,
+            line,
+            color=colour,
+            marker=marker,
+            markersize=4,
+            label=method,
+        )
+        axes.fill_between(
+            series.x, unit * series.low, unit * series.high, color=colour, alpha=0.2, linewidth=0
+        )
+    axes.set_ylabel(label)
+
+
+def _log_scale(axes: Axes) -> None:
+    axes.set_yscale("log")
+    low, high = axes.get_ylim()
+    if high > 20 * low:
+        axes.yaxis.set_minor_formatter(NullFormatter())
+    if high < 1e6:
+        axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))

@@ -1,0 +1,110 @@
+"""The plots, the CSV file and a Markdown report, all drawn from the study file alone."""
+
+import html
+from collections.abc import Iterable
+from pathlib import Path
+
+from relsvm.atomic import PathLike, replacing
+from relsvm.study.plots import PLOTS
+from relsvm.study.results import Results, read_results, results_path, write_csv
+
+_TITLES = {
+    "training": "Training (the paper's Figure 3)",
+    "testing": "Testing (the paper's Figure 4)",
+    "placeholders": "Number of placeholders",
+    "beam": "Beam width",
+    "cache": "Cache size",
+}
+_X_NAMES = {"placeholders": "placeholders", "beam": "width", "cache": "% of the Gram matrix"}
+_EXTRA_COLUMNS = {
+    "beam": {
+        "mean_error": "mean shortfall",
+        "max_error": "largest",
+        "wrong_share": "values below K_max",
+    },
+    "cache": {"hit_rate": "hit rate"},
+}
+
+
+def write_report(folder: PathLike) -> Path:
+    """Write ``report.md``, ``study.csv`` and a PNG for each study beside ``study.h5``."""
+    results, folder = read_results(folder), results_path(folder).parent
+    write_csv(folder / "study.csv", results)
+    lines = _introduction(results)
+    for study in results.distinct("study"):
+        own = results.select(study=study)
+        with replacing(folder / f"{study}.png") as temporary:
+            PLOTS[study](own).savefig(temporary, format="png", dpi=110)
+        lines += ["", f"## {_TITLES[study]}", "", f"![{_TITLES[study]}]({study}.png)"]
+        if study in _X_NAMES:
+            lines += ["", *_by_x(own, study)]
+        else:
+            for name in own.distinct("data"):
+                lines += ["", *_by_method(own.select(data=name), name)]
+    with replacing(folder / "report.md") as temporary:
+        temporary.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    return folder / "report.md"
+
+
+def _introduction(results: Results) -> list[str]:
+    description = results.description
+    plan, machine = description["plan"], description["machine"]
+    versions = ", ".join(f"{name} {version}" for name, version in description["versions"].items())
+    sets = [*description["data"].items(), ("test pairs", description["test"])]
+    return [
+        "# Timing study of K_max",
+        "",
+        f"One thread of {machine['processor']} ({machine['system']}); {versions}.",
+        f"Decay {plan['decay']}, beam width {plan['beam_width']}. Each case ran {plan['repeats']} "
+        "times from a cold start; times are the median, with the range in brackets.",
+        f"The methods are compared on the pairs with at most {plan['cap']} placeholders.",
+        "",
+        *_table(
+            ["data", "pairs", "left out by the cap"],
+            ([html.escape(name), about["pairs"], about["above_cap"]] for name, about in sets),
+        ),
+    ]
+
+
+def _by_method(results: Results, name: str) -> list[str]:
+    """At the largest size that was measured."""
+    largest = results.select(x=max(results.distinct("x")))
+    runs = {method: largest.select(method=method) for method in largest.distinct("method")}
+    deltas = {method: own.runs[0]["delta_iterations"] for method, own in runs.items()}
+    rows = (
+        [
+            method,
+            own.runs[0]["examples"],
+            _seconds(own),
+            f"{deltas[method]:,}",
+            f"{deltas['naive'] / deltas[method]:.1f}"
+            if "naive" in deltas and deltas[method]
+            else "",
+        ]
+        for method, own in runs.items()
+    )
+    return _table(
+        [html.escape(name), "pairs", "seconds", "Δ iterations", "naive's Δ over these"], rows
+    )
+
+
+def _by_x(results: Results, study: str) -> list[str]:
+    extra = _EXTRA_COLUMNS.get(study, {})
+    rows = []
+    for x in results.distinct("x"):
+        for method in results.select(x=x).distinct("method"):
+            own = results.select(x=x, method=method)
+            shares = (f"{own.runs[0][column]:.2%}" for column in extra)
+            rows.append(
+                [f"{x:g}", method, _seconds(own), f"{own.runs[0]['delta_iterations']:,}", *shares]
+            )
+    return _table([_X_NAMES[study], "method", "seconds", "Δ iterations", *extra.values()], rows)
+
+
+def _seconds(results: Results) -> str:
+    series = results.series("seconds")
+    return f"{series.median[0]:.3g} ({series.low[0]:.3g} to {series.high[0]:.3g})"
+
+
+def _table(header: list[str], rows: Iterable[list[object]]) -> list[str]:
+    return [f"| {' | '.join(map(str, row))} |" for row in (header, ["---"] * len(header), *rows)]
