@@ -1,0 +1,59 @@
+"""The ``relsvm`` command."""
+
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any
+
+from relsvm.errors import MissingExtraError
+from relsvm.progress import show_progress
+
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command. A user's mistake becomes one line on standard error, never a traceback."""
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            status = _dispatch(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        _say("interrupted")
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # The reader has had enough; Python must not try to flush again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _PIPE_CLOSED
+    except (ValueError, OSError, MissingExtraError) as error:
+        _say(f"error: {error}")
+        return 1
+    except MemoryError:
+        _say("error: out of memory; lower --cache-mb or --jobs, or use less data")
+        return 1
+    return status or 0
+
+
+def _dispatch(argv: list[str]) -> int | None:
+    """Commands are imported only when run, so that help and short runs start at once."""
+    if reconfigure := getattr(sys.stdout, "reconfigure", None):
+        reconfigure(errors="backslashreplace")
+    if argv[:1] in (["learn"], ["classify"]):
+        return getattr(import_module("relsvm.svmlight.commands"), argv[0])(argv[1:])
+
+    from relsvm.cli.parser import build_parser
+
+    args = build_parser().parse_args(argv)
+    module, function = args.handler.split(":")
+    with show_progress(not args.quiet):
+        return getattr(import_module(f"relsvm.cli.{module}"), function)(args)
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    _say(f"warning: {message}")
+
+
+def _say(text: str) -> None:
+    print("relsvm:", "".join(c if c.isprintable() else " " for c in text), file=sys.stderr)

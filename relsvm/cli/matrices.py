@@ -1,0 +1,36 @@
+"""``relsvm gram`` and ``relsvm store fill``."""
+
+from argparse import Namespace
+from typing import Any
+
+from relsvm.cli import inputs, output
+from relsvm.gram import fill_store, write_gram
+
+
+def gram(args: Namespace) -> None:
+    inputs.check_output(args.output, args.data, args.against)
+    job, labels = _job(args)
+    stats = write_gram(args.output, store=args.store, **job, **labels)
+    output.report_work(args, f"wrote {args.output}", stats)
+
+
+def fill(args: Namespace) -> None:
+    output.report_work(args, f"filled {args.store}", fill_store(args.store, **_job(args)[0]))
+
+
+def _job(args: Namespace) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The matrix's arguments, with the kernel and linker that training would choose; its labels."""
+    X, y = inputs.read(args, args.data, unlabelled="keep")
+    Y, y_columns = (
+        inputs.read(args, args.against, unlabelled="keep") if args.against else (None, None)
+    )
+    preset = inputs.choose_preset(args, Y or X)
+    job = {
+        "kernel": inputs.choose_kernel(args, preset, Y or X),
+        "X": inputs.linked(preset, X),
+        "Y": Y and inputs.linked(preset, Y),
+        "client": args.scheduler,
+        "n_jobs": args.jobs,
+        "block_size": args.block_size,
+    }
+    return job, {"row_labels": y, "column_labels": y_columns}
