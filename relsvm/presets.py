@@ -42,7 +42,7 @@ def _best() -> Preset:
 
 
 def _qa() -> Preset:
-    """For candidate answers, of which so few are right that "best" would reject nearly all."""
+    """For candidate answers, of which so few are right that "best" would miss most of them."""
     return replace(_best(), C=0.5, class_weight="balanced")
 
 

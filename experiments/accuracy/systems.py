@@ -22,6 +22,6 @@ SYSTEMS = (*_KERNELS, BEST)
 def make_model(system: str, has_questions: bool) -> RelationalSVC:
     if system == BEST:
         return RelationalSVC.from_preset("qa" if has_questions else "best")
-    # Without class weights these reject every candidate answer of AVE 2007.
+    # Without class weights LK + K_max finds no right answer in AVE 2007's dev set.
     class_weight = "balanced" if has_questions else None
     return RelationalSVC.from_preset("paper", kernel=_KERNELS[system], class_weight=class_weight)
