@@ -10,7 +10,10 @@ namespace {
 // unrolled at compile time, which leaves no branch to mispredict.
 template <size_t Set, size_t... Row>
 void extend_set(double* best, const double* weights, std::index_sequence<Row...>) {
-    ((best[Set] = Set >> Row & 1 ? std::max(best[Set], best[Set ^ (size_t{1} << Row)] + weights[Row]) : best[Set]), ...);
+    ((best[Set] = Set >> Row & 1
+                      ? std::max(best[Set], best[Set ^ (size_t{1} << Row)] + weights[Row])
+                      : best[Set]),
+     ...);
 }
 
 template <size_t Rows, size_t... Set>
@@ -19,7 +22,8 @@ double by_subsets(const double* weights, size_t columns, size_t row_step, size_t
     constexpr size_t all = sizeof...(Set) - 1;
     double best[all + 1] = {}, column_weights[Rows];
     for (size_t column = 0; column < columns; ++column) {
-        for (size_t row = 0; row < Rows; ++row) column_weights[row] = weights[row * row_step + column * column_step];
+        for (size_t row = 0; row < Rows; ++row)
+            column_weights[row] = weights[row * row_step + column * column_step];
         (extend_set<all - Set>(best, column_weights, std::make_index_sequence<Rows>{}), ...);
     }
     return best[all];
@@ -27,7 +31,8 @@ double by_subsets(const double* weights, size_t columns, size_t row_step, size_t
 
 template <size_t Rows>
 double by_subsets(const double* weights, size_t columns, size_t row_step, size_t column_step) {
-    return by_subsets<Rows>(weights, columns, row_step, column_step, std::make_index_sequence<size_t{1} << Rows>{});
+    return by_subsets<Rows>(weights, columns, row_step, column_step,
+                            std::make_index_sequence<size_t{1} << Rows>{});
 }
 
 }  // namespace
@@ -47,10 +52,10 @@ double small_assignment(const double* weights, size_t rows, size_t columns, size
     }
 }
 
-double Assignment::solve(const std::vector<uint32_t>& starts, const Link* arcs, const double* weights, size_t columns,
-                         Budget& budget) {
+double Assignment::solve(Span<uint32_t> starts, const Link* arcs, const double* weights,
+                         size_t columns, Budget& budget) {
     const size_t rows = starts.size() - 1;
-    starts_ = starts.data();
+    starts_ = starts.begin();
     arcs_ = arcs;
     weights_ = weights;
     at_least(rows_, rows);
@@ -96,7 +101,8 @@ size_t Assignment::augment(uint32_t source) {
             Column& column = columns_[arcs_[arc].b];
             // Rounding must not make a step negative, or a settled column could be reached again.
             const double through = std::max(distance, base + column.dual - weights_[arc]);
-            if (through >= length || (column.seen_by == source && through >= column.distance)) continue;
+            if (through >= length || (column.seen_by == source && through >= column.distance))
+                continue;
             if (column.row == NONE) length = through, last_column = arcs_[arc].b;
             else if (column.seen_by != source) reached_[reached++] = arcs_[arc].b;
             column.seen_by = source;
@@ -123,7 +129,8 @@ size_t Assignment::augment(uint32_t source) {
         column.dual += length - column.distance;
         rows_[column.row].dual -= length - column.distance;
     }
-    if (last_column == NONE && quitter != source) last_column = arcs_[std::exchange(rows_[quitter].arc, NONE)].b;
+    if (last_column == NONE && quitter != source)
+        last_column = arcs_[std::exchange(rows_[quitter].arc, NONE)].b;
     while (last_column != NONE) {
         Column& column = columns_[last_column];
         column.row = arcs_[column.via].a;

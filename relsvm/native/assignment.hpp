@@ -17,14 +17,16 @@ double small_assignment(const double* weights, size_t rows, size_t columns, size
 class Assignment {
 public:
     // Row a has the arcs from starts[a] to starts[a + 1].
-    double solve(const std::vector<uint32_t>& starts, const Link* arcs, const double* weights, size_t columns,
+    double solve(Span<uint32_t> starts, const Link* arcs, const double* weights, size_t columns,
                  Budget& budget);
 
     // The arc that the row takes, or NONE.
     uint32_t arc_of(size_t row) const { return rows_[row].arc; }
 
     // The least that any matching with this arc falls short of the heaviest.
-    double shortfall(Link arc, double weight) const { return rows_[arc.a].dual + columns_[arc.b].dual - weight; }
+    double shortfall(Link arc, double weight) const {
+        return rows_[arc.a].dual + columns_[arc.b].dual - weight;
+    }
 
 private:
     struct Row {

@@ -8,15 +8,14 @@ namespace relsvm {
 
 double Beam::search(const Matches& matches, Worker& worker) {
     matches_ = &matches;
-    small_reach_.compute(matches.small);
-    large_reach_.compute(matches.large);
     agenda_.size = 1;
     agenda_.images.assign(matches.small.placeholders, NONE);
     agenda_.deltas.resize(matches.all.size());
     agenda_.totals.assign(2, 0);
     matches.evaluate(agenda_.images.data(), agenda_.deltas.data());
     worker.count_deltas(matches.all.size());
-    for (size_t number = 0; number < matches.all.size(); ++number) agenda_.totals[matches.all[number].slot] += agenda_.deltas[number];
+    for (size_t number = 0; number < matches.all.size(); ++number)
+        agenda_.totals[matches.all[number].slot] += agenda_.deltas[number];
 
     for (uint32_t placeholder = 0; placeholder < matches.small.placeholders; ++placeholder) {
         propose(placeholder, worker);
@@ -31,7 +30,8 @@ void Beam::propose(uint32_t placeholder, Worker& worker) {
     const size_t fewer = matches.small.placeholders, more = matches.large.placeholders;
     affected_.clear();
     for (uint32_t number = 0; number < matches.all.size(); ++number)
-        if (small_reach_.has(matches.all[number].small, placeholder)) affected_.push_back(number);
+        if (matches.small.reaches(matches.all[number].small, placeholder))
+            affected_.push_back(number);
 
     candidates_.clear();
     changes_.clear();
@@ -49,7 +49,7 @@ void Beam::propose(uint32_t placeholder, Worker& worker) {
             uint64_t computed = 0;
             for (uint32_t number : affected_) {
                 const Match& match = matches.all[number];
-                if (!large_reach_.has(match.large, choice)) continue;
+                if (!matches.large.reaches(match.large, choice)) continue;
                 ++computed;
                 const double delta = matches.delta(match, image, deltas);
                 if (delta == deltas[number]) continue;
@@ -63,10 +63,16 @@ void Beam::propose(uint32_t placeholder, Worker& worker) {
 
             const double score = matches.combine(totals[0], totals[1]);
             if (!std::isfinite(score)) throw LimitError("a value beyond the range of float64");
-            candidates_.push_back({score, {totals[0], totals[1]}, entry, choice, first_change, static_cast<uint32_t>(changes_.size())});
+            candidates_.push_back({score,
+                                   {totals[0], totals[1]},
+                                   entry,
+                                   choice,
+                                   first_change,
+                                   static_cast<uint32_t>(changes_.size())});
             worker.count_deltas(computed);
             worker.tick(affected_.size() + 16);
-            require_within(candidates_.size() + changes_.size() / 4, MAX_SEARCH_ITEMS, "candidates in the beam");
+            require_within(candidates_.size() + changes_.size() / 4, MAX_SEARCH_ITEMS,
+                           "candidates in the beam");
         }
     }
 }
@@ -77,15 +83,18 @@ void Beam::keep_best(uint32_t placeholder) {
     require_within(next_.size * (count + fewer), MAX_MATCHES / 4, "Δ values in the beam");
     std::partial_sort(candidates_.begin(), candidates_.begin() + next_.size, candidates_.end(),
                       [](const Candidate& a, const Candidate& b) {
-                          return std::tie(b.score, a.entry, a.image) < std::tie(a.score, b.entry, b.image);
+                          return std::tie(b.score, a.entry, a.image) <
+                                 std::tie(a.score, b.entry, b.image);
                       });
     next_.images.resize(next_.size * fewer);
     next_.deltas.resize(next_.size * count);
     next_.totals.resize(next_.size * 2);
     for (size_t entry = 0; entry < next_.size; ++entry) {
         const Candidate& kept = candidates_[entry];
-        std::copy_n(agenda_.images.begin() + kept.entry * fewer, fewer, next_.images.begin() + entry * fewer);
-        std::copy_n(agenda_.deltas.begin() + kept.entry * count, count, next_.deltas.begin() + entry * count);
+        std::copy_n(agenda_.images.begin() + kept.entry * fewer, fewer,
+                    next_.images.begin() + entry * fewer);
+        std::copy_n(agenda_.deltas.begin() + kept.entry * count, count,
+                    next_.deltas.begin() + entry * count);
         std::copy_n(kept.totals, 2, next_.totals.begin() + entry * 2);
         next_.images[entry * fewer + placeholder] = kept.image;
         for (const Change& change : span(changes_, kept.first_change, kept.last_change))

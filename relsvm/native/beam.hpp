@@ -35,7 +35,6 @@ private:
     void keep_best(uint32_t placeholder);
 
     const Matches* matches_ = nullptr;
-    Reach small_reach_, large_reach_;
     Agenda agenda_, next_;
     std::vector<Candidate> candidates_;
     std::vector<Change> changes_;

@@ -47,7 +47,8 @@ void bind_brackets(nb::module_& module) {
         },
         "token"_a, "is_label"_a);
 
-    static PyObject* error = PyErr_NewException("relsvm._engine.BracketError", PyExc_ValueError, nullptr);
+    static PyObject* error =
+        PyErr_NewException("relsvm._engine.BracketError", PyExc_ValueError, nullptr);
     module.attr("BracketError") = nb::handle(error);
     nb::register_exception_translator([](const std::exception_ptr& thrown, void*) {
         try {

@@ -28,7 +28,8 @@ void require(bool holds, const char* what) {
 
 Span<int64_t> examples_of(const Forest& forest, const Indices& indices) {
     const Span<int64_t> numbers{indices.data(), indices.data() + indices.size()};
-    for (int64_t number : numbers) require(static_cast<uint64_t>(number) < forest.size(), "an example is out of range");
+    for (int64_t number : numbers)
+        require(static_cast<uint64_t>(number) < forest.size(), "an example is out of range");
     return numbers;
 }
 
@@ -65,13 +66,15 @@ void bind_spec(nb::module_& module) {
             "kind"_a, "decay"_a, "mu"_a, "max_subsequence"_a, "normalize"_a)
         .def_static(
             "for_pairs",
-            [](double decay, bool normalize, bool placeholders, Aggregate aggregate, bool product, Method method,
-               size_t beam_width) {
+            [](double decay, bool normalize, bool placeholders, Aggregate aggregate, bool product,
+               Method method, size_t beam_width) {
                 require(beam_width > 0, "beam_width is 0");
                 const Marks marks = placeholders ? Marks::keep : Marks::drop;
-                return Spec{Kind::sst, decay, 0, 1, normalize, 2, marks, aggregate, product, method, beam_width};
+                return Spec{Kind::sst, decay,     0,       1,      normalize, 2,
+                            marks,     aggregate, product, method, beam_width};
             },
-            "decay"_a, "normalize"_a, "placeholders"_a, "aggregate"_a, "product"_a, "method"_a, "beam_width"_a)
+            "decay"_a, "normalize"_a, "placeholders"_a, "aggregate"_a, "product"_a, "method"_a,
+            "beam_width"_a)
         .def_ro("slots", &Spec::slots)
         .def_ro("normalize", &Spec::normalize)
         .def_prop_ro("additive", &Spec::additive);
@@ -79,29 +82,37 @@ void bind_spec(nb::module_& module) {
 
 void bind_corpus(nb::module_& module) {
     nb::class_<Crew>(module, "Crew")
-        .def("__init__", [](Crew* self, size_t threads) { new (self) Crew(threads, check_signals); }, "threads"_a)
+        .def(
+            "__init__", [](Crew* self, size_t threads) { new (self) Crew(threads, check_signals); },
+            "threads"_a)
         .def_ro("delta_iterations", &Crew::delta_iterations);
 
     nb::class_<Forest>(module, "Forest")
         .def(
             "__init__",
-            [](Forest* self, const Spec& spec, const std::vector<std::string_view>& trees, Crew& crew) {
+            [](Forest* self, const Spec& spec, const std::vector<std::string_view>& trees,
+               Crew& crew) {
                 nb::gil_scoped_release released;
-                crew.run(1, [&](size_t, Worker& worker, Scratch&) { new (self) Forest(spec, trees, worker); });
+                crew.run(1, [&](size_t, Worker& worker, Scratch&) {
+                    new (self) Forest(spec, trees, worker);
+                });
             },
             "spec"_a, "trees"_a, "crew"_a)
         .def("placeholder_counts",
              [](const Forest& self) {
                  std::vector<uint32_t> counts;
-                 for (size_t example = 0; example < self.size(); ++example) counts.push_back(self[example].placeholders);
+                 for (size_t example = 0; example < self.size(); ++example)
+                     counts.push_back(self[example].placeholders);
                  return counts;
              })
         .def(
             "plain_kernels",
-            [](const Forest& self, const Indices& left, const Indices& right, const Output& out, Crew& crew) {
+            [](const Forest& self, const Indices& left, const Indices& right, const Output& out,
+               Crew& crew) {
                 require(left.size() == right.size(), "the two lists differ in length");
                 nb::gil_scoped_release released;
-                plain_kernels(self, examples_of(self, left), examples_of(self, right), shaped(out, left.size(), self.spec.slots), crew);
+                plain_kernels(self, examples_of(self, left), examples_of(self, right),
+                              shaped(out, left.size(), self.spec.slots), crew);
             },
             "left"_a, "right"_a, "out"_a.noconvert(), "crew"_a);
 
@@ -116,7 +127,8 @@ void bind_corpus(nb::module_& module) {
     nb::class_<Columns>(module, "Columns")
         .def(
             "__init__",
-            [](Columns* self, const Corpus& corpus, const Indices& examples, size_t shard_width, Crew& crew) {
+            [](Columns* self, const Corpus& corpus, const Indices& examples, size_t shard_width,
+               Crew& crew) {
                 nb::gil_scoped_release released;
                 new (self) Columns(corpus, examples_of(corpus.forest, examples), shard_width, crew);
             },
@@ -126,29 +138,38 @@ void bind_corpus(nb::module_& module) {
         .def(
             "__init__",
             [](Folded* self, const Columns& columns, const Input& coefficients) {
-                new (self) Folded(columns, shaped(coefficients, coefficients.shape(0), columns.size), coefficients.shape(0));
+                new (self)
+                    Folded(columns, shaped(coefficients, coefficients.shape(0), columns.size),
+                           coefficients.shape(0));
             },
             "columns"_a, "coefficients"_a, nb::keep_alive<1, 2>());
 }
 
 void bind_matrix(nb::module_& module) {
     nb::class_<Matrix>(module, "Matrix")
-        .def(nb::init<const Corpus&, const Corpus&>(), "rows"_a, "columns"_a, nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>())
+        .def(nb::init<const Corpus&, const Corpus&>(), "rows"_a, "columns"_a,
+             nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>())
         .def(
             "block",
-            [](const Matrix& self, const Indices& rows, const Columns& columns, bool upper, const Output& out, Crew& crew) {
+            [](const Matrix& self, const Indices& rows, const Columns& columns, bool upper,
+               const Output& out, Crew& crew) {
                 require(&columns.corpus == &self.columns, "the columns belong to another corpus");
-                require(!upper || rows.size() == columns.size, "only a square block has a triangle");
+                require(!upper || rows.size() == columns.size,
+                        "only a square block has a triangle");
                 nb::gil_scoped_release released;
-                self.block(examples_of(self.rows.forest, rows), columns, upper, shaped(out, rows.size(), columns.size), crew);
+                self.block(examples_of(self.rows.forest, rows), columns, upper,
+                           shaped(out, rows.size(), columns.size), crew);
             },
             "rows"_a, "columns"_a, "upper"_a, "out"_a.noconvert(), "crew"_a)
         .def(
             "weighted_sums",
-            [](const Matrix& self, const Indices& rows, const Folded& folded, const Output& out, Crew& crew) {
-                require(&folded.columns.corpus == &self.columns, "the columns belong to another corpus");
+            [](const Matrix& self, const Indices& rows, const Folded& folded, const Output& out,
+               Crew& crew) {
+                require(&folded.columns.corpus == &self.columns,
+                        "the columns belong to another corpus");
                 nb::gil_scoped_release released;
-                self.weighted_sums(examples_of(self.rows.forest, rows), folded, shaped(out, rows.size(), folded.outputs), crew);
+                self.weighted_sums(examples_of(self.rows.forest, rows), folded,
+                                   shaped(out, rows.size(), folded.outputs), crew);
             },
             "rows"_a, "folded"_a, "out"_a.noconvert(), "crew"_a)
         .def(
@@ -156,16 +177,19 @@ void bind_matrix(nb::module_& module) {
             [](const Matrix& self, const Indices& examples, const Output& out, Crew& crew) {
                 require(&self.rows == &self.columns, "a diagonal needs one corpus on both sides");
                 nb::gil_scoped_release released;
-                self.diagonal(examples_of(self.rows.forest, examples), shaped(out, examples.size(), 1), crew);
+                self.diagonal(examples_of(self.rows.forest, examples),
+                              shaped(out, examples.size(), 1), crew);
             },
             "examples"_a, "out"_a.noconvert(), "crew"_a)
         .def(
             "correspondence",
             [](const Matrix& self, size_t row, size_t column, Crew& crew) {
-                require(row < self.rows.forest.size() && column < self.columns.forest.size(), "an example is out of range");
+                require(row < self.rows.forest.size() && column < self.columns.forest.size(),
+                        "an example is out of range");
                 nb::gil_scoped_release released;
                 std::vector<std::pair<uint32_t, uint32_t>> pairs;
-                for (const Link& link : self.correspondence(static_cast<int64_t>(row), static_cast<int64_t>(column), crew))
+                for (const Link& link : self.correspondence(static_cast<int64_t>(row),
+                                                            static_cast<int64_t>(column), crew))
                     pairs.emplace_back(link.a, link.b);
                 return pairs;
             },
@@ -179,7 +203,8 @@ void bind_engine(nb::module_& module) {
     bind_corpus(module);
     bind_matrix(module);
 
-    static PyObject* error = PyErr_NewException("relsvm._engine.LimitError", PyExc_ValueError, nullptr);
+    static PyObject* error =
+        PyErr_NewException("relsvm._engine.LimitError", PyExc_ValueError, nullptr);
     module.attr("LimitError") = nb::handle(error);
     nb::register_exception_translator([](const std::exception_ptr& thrown, void*) {
         try {

@@ -54,7 +54,8 @@ const std::vector<ParsedNode>& BracketParser::parse(std::string_view text, Diale
 
     if (at_ == text_.size()) return nodes_;
     if (text_[at_] == ')') throw SyntaxError(at_, "this ')' closes nothing");
-    if (text_[at_] == '(') throw SyntaxError(at_, "a second tree starts here, where one is expected");
+    if (text_[at_] == '(')
+        throw SyntaxError(at_, "a second tree starts here, where one is expected");
     throw SyntaxError(at_, "text follows the end of the tree");
 }
 
@@ -65,7 +66,8 @@ void BracketParser::open_node() {
     const size_t after_label = at_;
     skip_space();
     if (at_ < text_.size() && text_[at_] == ')') {
-        if (label.empty() && !open_.empty()) throw SyntaxError(offset, "'()' has no label and no word");
+        if (label.empty() && !open_.empty())
+            throw SyntaxError(offset, "'()' has no label and no word");
         if (at_ > after_label && dialect_ == Dialect::standard)
             throw SyntaxError(offset, "this node has a label but no word");
         if (!label.empty()) add_node(unescape(label), {});
@@ -75,11 +77,13 @@ void BracketParser::open_node() {
     std::string_view placeholder;
     const size_t suffix = marks_ == Marks::literal ? label.npos : suffix_start(label);
     if (suffix != label.npos && !(dialect_ == Dialect::standard && is_escaped(label, suffix))) {
-        if (marks_ == Marks::keep) placeholder = label.substr(suffix + 1, label.size() - suffix - 2);
+        if (marks_ == Marks::keep)
+            placeholder = label.substr(suffix + 1, label.size() - suffix - 2);
         label = label.substr(0, suffix);
     }
     if (open_.size() == MAX_DEPTH)
-        throw SyntaxError(offset, "the tree is deeper than the limit of " + std::to_string(MAX_DEPTH));
+        throw SyntaxError(offset,
+                          "the tree is deeper than the limit of " + std::to_string(MAX_DEPTH));
     add_node(unescape(label), placeholder);
     open_.push_back({static_cast<uint32_t>(nodes_.size() - 1), offset});
 }
@@ -94,7 +98,8 @@ void BracketParser::add_word() {
     const size_t start = at_;
     std::string_view word = read_token();
     if (dialect_ == Dialect::svmlight) {
-        for (skip_space(); !read_token().empty(); skip_space()) word = text_.substr(start, at_ - start);
+        for (skip_space(); !read_token().empty(); skip_space())
+            word = text_.substr(start, at_ - start);
     }
     if (at_ < text_.size() && text_[at_] == '(' && at_ == start + word.size())
         throw SyntaxError(at_, "a '(' inside a word; write it as \\( or -LRB-");
@@ -103,7 +108,8 @@ void BracketParser::add_word() {
 
 void BracketParser::add_node(std::string_view label, std::string_view placeholder) {
     if (nodes_.size() == MAX_NODES)
-        throw SyntaxError(at_, "the tree has more nodes than the limit of " + std::to_string(MAX_NODES));
+        throw SyntaxError(at_,
+                          "the tree has more nodes than the limit of " + std::to_string(MAX_NODES));
     if (!open_.empty()) ++nodes_[open_.back().node].arity;
     nodes_.push_back({label, placeholder, 0, static_cast<uint32_t>(nodes_.size() + 1)});
 }
@@ -139,7 +145,8 @@ void append_escaped(std::string& out, std::string_view token, bool is_label) {
     const size_t suffix = is_label ? suffix_start(token) : token.npos;
     for (size_t at = 0; at < token.size(); ++at) {
         const char c = token[at];
-        // A backslash that could not be taken for an escape stays single, as in the Treebank's 1\/2.
+        // A backslash that could not be taken for an escape stays single, as in the Treebank's
+        // 1\/2.
         const bool ambiguous = c == '\\' && (at + 1 == token.size() || is_escapable(token[at + 1]));
         if (ends_token(c) || ambiguous || at == suffix) out += '\\';
         out += c;

@@ -32,10 +32,12 @@ void ExactRow::collect_node(size_t number) {
     const double* delta = sweep_->delta(number);
     const uint32_t* factors = sweep_->first_factors(number);
     const double scale = node.count * query_->scales[node.slot];
-    double* sums = node.guard_size == 1 ? linear_[node.slot] + query_->example.guard(node)[0] * polynomial_.stride
-                                        : constants_[node.slot];
+    double* sums = node.guard_size == 1
+                       ? linear_[node.slot] + query_->example.guard(node)[0] * polynomial_.stride
+                       : constants_[node.slot];
     if (node.guard_size <= 1 && !factors) {
-        for (const Occurrence& found : occurrences) sums[found.target] += scale * found.weight * delta[found.member];
+        for (const Occurrence& found : occurrences)
+            sums[found.target] += scale * found.weight * delta[found.member];
         return;
     }
     for (const Occurrence& found : occurrences) {
@@ -43,24 +45,51 @@ void ExactRow::collect_node(size_t number) {
             sums[found.target] += scale * found.weight * delta[found.member];
             continue;
         }
-        uint32_t& first = first_roots_[node.guard_size == 1 ? shard_->column_of_mark[found.target] : found.target];
-        roots_.push_back({static_cast<uint32_t>(number), found.member, first, scale * found.weight});
-        first = static_cast<uint32_t>(roots_.size() - 1);
+        const uint32_t column =
+            node.guard_size == 1 ? shard_->column_of_mark[found.target] : found.target;
+        add_root(static_cast<uint32_t>(number), found.member, scale * found.weight, column);
     }
-    require_within(roots_.size(), 4 * MAX_SEARCH_ITEMS, "Δ values that depend on several placeholders");
+    require_within(roots_.size(), 4 * MAX_SEARCH_ITEMS,
+                   "Δ values that depend on several placeholders");
+}
+
+void ExactRow::add_root(uint32_t number, uint32_t member, double weight, uint32_t column) {
+    // Without a guard, w (1 + Δ of one child) is a constant and that child's Δ, which is
+    // often just linear.
+    while (true) {
+        const Node& node = query_->example.nodes[number];
+        const uint32_t* factors = sweep_->first_factors(number);
+        const uint32_t factor = factors ? factors[member] : NONE;
+        const double worth = weight * sweep_->delta(number)[member];
+        if (node.guard_size == 1 && factor == NONE) {
+            const uint32_t a = query_->example.guard(node)[0],
+                           b = *shard_->guard(*sweep_->group(number), member);
+            linear_[node.slot][a * polynomial_.stride + shard_->first_mark[column] + b] += worth;
+            return;
+        }
+        if (node.guard_size > 0 || sweep_->factor(factor).next != NONE) break;
+        constants_[node.slot][column] += weight = worth;
+        number = sweep_->factor(factor).node;
+        member = sweep_->factor(factor).member;
+    }
+    roots_.push_back({number, member, first_roots_[column], weight});
+    first_roots_[column] = static_cast<uint32_t>(roots_.size() - 1);
 }
 
 double ExactRow::value(size_t column, Worker& worker) {
-    const uint32_t first_mark = shard_->first_mark[column], marks = shard_->first_mark[column + 1] - first_mark;
+    const uint32_t first_mark = shard_->first_mark[column],
+                   marks = shard_->first_mark[column + 1] - first_mark;
     if (spec_->aggregate == Aggregate::max && !spec_->product && !entangled(column) &&
         std::min(polynomial_.rows, marks) <= SMALL_ASSIGNMENT)
-        return constants_[0][column] + small_assignment(linear_[0] + first_mark, polynomial_.rows, marks, polynomial_.stride);
+        return constants_[0][column] + small_assignment(linear_[0] + first_mark, polynomial_.rows,
+                                                        marks, polynomial_.stride);
 
     Budget budget(worker);
     load(column, budget);
     if (spec_->aggregate == Aggregate::max) return maximizer_.maximize(polynomial_, budget);
     const double mean = averager_.mean(polynomial_, budget);
-    return spec_->aggregate == Aggregate::mean ? mean : mean * correspondences(polynomial_.rows, marks);
+    return spec_->aggregate == Aggregate::mean ? mean
+                                               : mean * correspondences(polynomial_.rows, marks);
 }
 
 std::vector<Link> ExactRow::winner(size_t column, Worker& worker) {
@@ -87,7 +116,8 @@ void ExactRow::load(size_t column, Budget& budget) {
         const Root& root = roots_[next];
         const size_t before = polynomial_.gates.size();
         const double constant = add_gate(root.node, root.member, root.weight, 0);
-        polynomial_.constant[spec_->product ? query_->example.nodes[root.node].slot : 0] += constant;
+        polynomial_.constant[spec_->product ? query_->example.nodes[root.node].slot : 0] +=
+            constant;
         budget.spend(8 * (polynomial_.gates.size() - before));
     }
 }
@@ -117,17 +147,22 @@ double ExactRow::add_gate(uint32_t number, uint32_t member, double weight, size_
     gates.emplace_back();
     weight *= sweep_->delta(number)[member];
 
-    if (const uint32_t* factors = sweep_->first_factors(number); factors && factors[member] != NONE) {
-        for (uint32_t at = first_link; at < last_link; ++at) image_[links[at].a] = links[at].b, preimage_[links[at].b] = links[at].a;
+    if (const uint32_t* factors = sweep_->first_factors(number);
+        factors && factors[member] != NONE) {
+        for (uint32_t at = first_link; at < last_link; ++at)
+            image_[links[at].a] = links[at].b, preimage_[links[at].b] = links[at].a;
         for (uint32_t next = factors[member]; next != NONE; next = sweep_->factor(next).next)
-            weight *= 1 + add_gate(sweep_->factor(next).node, sweep_->factor(next).member, 1, depth + 1);
-        for (uint32_t at = first_link; at < last_link; ++at) image_[links[at].a] = preimage_[links[at].b] = NONE;
+            weight *=
+                1 + add_gate(sweep_->factor(next).node, sweep_->factor(next).member, 1, depth + 1);
+        for (uint32_t at = first_link; at < last_link; ++at)
+            image_[links[at].a] = preimage_[links[at].b] = NONE;
     }
     if (first_link == last_link && gates.size() == gate + 1) {
         gates.pop_back();
         return weight;
     }
-    gates[gate] = {weight, first_link, last_link, static_cast<uint32_t>(gates.size()), spec_->product ? node.slot : 0u};
+    gates[gate] = {weight, first_link, last_link, static_cast<uint32_t>(gates.size()),
+                   spec_->product ? node.slot : 0u};
     return 0;
 }
 

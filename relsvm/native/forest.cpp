@@ -1,6 +1,7 @@
 #include "forest.hpp"
 
 #include <algorithm>
+#include <bitset>
 
 #include "limits.hpp"
 
@@ -9,7 +10,9 @@ namespace relsvm {
 class ForestBuilder {
 public:
     explicit ForestBuilder(Forest& forest)
-        : forest_(forest), spec_(forest.spec), by_label_(spec_.kind == Kind::ptk),
+        : forest_(forest),
+          spec_(forest.spec),
+          by_label_(spec_.kind == Kind::ptk),
           // Sharing is a memo, which the paper's methods must do without.
           shares_subtrees_(spec_.method == Method::exact) {}
 
@@ -17,13 +20,16 @@ public:
         first_node_ = forest_.nodes_.size();
         first_link_ = forest_.links_.size();
         if (names_.size()) names_.clear();
-        for (size_t slot = 0; slot < spec_.slots; ++slot) add_tree(trees[slot], static_cast<uint8_t>(slot));
+        for (size_t slot = 0; slot < spec_.slots; ++slot)
+            add_tree(trees[slot], static_cast<uint8_t>(slot));
 
         Forest::Entry& entry = forest_.entries_.back();
         entry.placeholders = names_.size();
         entry.self_matches = chain_twins();
         require_within(entry.self_matches, MAX_MATCHES, "pairs of nodes that match each other");
-        forest_.entries_.push_back({forest_.nodes_.size(), forest_.links_.size()});
+        if (spec_.method != Method::exact) add_reach();
+        forest_.entries_.push_back(
+            {forest_.nodes_.size(), forest_.links_.size(), forest_.reach_.size()});
     }
 
 private:
@@ -36,7 +42,8 @@ private:
         mark_of_.resize(parse.size());
         local_of_.resize(parse.size());
         for (size_t at = 0; at < parse.size(); ++at)
-            mark_of_[at] = parse[at].placeholder.empty() ? NONE : names_.intern(parse[at].placeholder);
+            mark_of_[at] =
+                parse[at].placeholder.empty() ? NONE : names_.intern(parse[at].placeholder);
         require_within(names_.size(), MAX_PLACEHOLDERS, "placeholders");
         // Each node is spelled at most once in a key: its label, a length and a mark.
         at_least(key_, text.size() + 8 * parse.size() + 8);
@@ -75,7 +82,8 @@ private:
         node.guard_size = static_cast<uint16_t>(guard_.size());
 
         if (shares_subtrees_) {
-            node.subtree = only_words && guard_.empty() ? subtree_of_key(node.key) : intern_subtree(node.key);
+            node.subtree =
+                only_words && guard_.empty() ? subtree_of_key(node.key) : intern_subtree(node.key);
             size_t& newest = newest_with_subtree_[node.subtree];
             if (newest > first_node_) {
                 ++forest_.nodes_[newest - 1].count;
@@ -118,11 +126,32 @@ private:
     uint32_t intern_subtree(uint32_t key) {
         shape_.clear();
         shape_.push_back(key);
-        for (uint32_t child : children_) shape_.push_back(child == WORD ? WORD : node_at(child).subtree);
+        for (uint32_t child : children_)
+            shape_.push_back(child == WORD ? WORD : node_at(child).subtree);
         for (uint32_t mark : guard_) shape_.push_back(mark);
-        const uint32_t shape = shapes_.intern({reinterpret_cast<const char*>(shape_.data()), 4 * shape_.size()});
+        const uint32_t shape =
+            shapes_.intern({reinterpret_cast<const char*>(shape_.data()), 4 * shape_.size()});
         if (shape == subtree_by_shape_.size()) subtree_by_shape_.push_back(new_subtree());
         return subtree_by_shape_[shape];
+    }
+
+    void add_reach() {
+        const size_t words = Example::reach_words(names_.size()), first = forest_.reach_.size();
+        const auto size = static_cast<uint32_t>(forest_.nodes_.size() - first_node_);
+        forest_.reach_.resize(first + size * words);
+        uint64_t* reach = forest_.reach_.data() + first;
+        for (uint32_t local = 0; local < size; ++local) {
+            Node& node = node_at(local);
+            uint64_t* own = reach + local * words;
+            const uint32_t* link = forest_.links_.data() + first_link_ + node.links;
+            for (size_t child = 0; child < node.arity; ++child, ++link)
+                for (size_t word = 0; *link != WORD && word < words; ++word)
+                    own[word] |= reach[*link * words + word];
+            for (size_t mark = 0; mark < node.guard_size; ++mark, ++link)
+                own[*link / 64] |= uint64_t{1} << *link % 64;
+            for (size_t word = 0; word < words; ++word)
+                node.reach_size += std::bitset<64>(own[word]).count();
+        }
     }
 
     // Returns the number of node pairs that match within the example.
@@ -142,7 +171,8 @@ private:
         uint64_t matches = 0;
         for (uint32_t local = size; local-- > 0;) {
             Node& node = node_at(local);
-            node.twins = node.next_twin == NONE ? node.twin_rank + 1 : node_at(node.next_twin).twins;
+            node.twins =
+                node.next_twin == NONE ? node.twin_rank + 1 : node_at(node.next_twin).twins;
             matches += node.twins;
             last_twin_[node.key] = NONE;
         }
@@ -161,7 +191,8 @@ private:
     std::vector<size_t> newest_with_subtree_;  // one past its newest node
 };
 
-Forest::Forest(const Spec& spec, const std::vector<std::string_view>& trees, Worker& worker) : spec(spec) {
+Forest::Forest(const Spec& spec, const std::vector<std::string_view>& trees, Worker& worker)
+    : spec(spec) {
     size_t bytes = 0;
     for (std::string_view tree : trees) bytes += tree.size();
     // Untouched pages cost nothing, and a regrown vector costs a copy.
@@ -182,19 +213,24 @@ Forest::Forest(const Spec& spec, const std::vector<std::string_view>& trees, Wor
 
 std::vector<uint32_t> Forest::keys_in(const Forest& other) const {
     std::vector<uint32_t> found(keys.size());
-    for (uint32_t key = 0; key < keys.size(); ++key) found[key] = this == &other ? key : other.keys.find(keys[key]);
+    for (uint32_t key = 0; key < keys.size(); ++key)
+        found[key] = this == &other ? key : other.keys.find(keys[key]);
     return found;
 }
 
 int compare(const Example& first, const Example& second) {
-    if (first.placeholders != second.placeholders) return first.placeholders < second.placeholders ? -1 : 1;
-    if (first.nodes.size() != second.nodes.size()) return first.nodes.size() < second.nodes.size() ? -1 : 1;
+    if (first.placeholders != second.placeholders)
+        return first.placeholders < second.placeholders ? -1 : 1;
+    if (first.nodes.size() != second.nodes.size())
+        return first.nodes.size() < second.nodes.size() ? -1 : 1;
     for (size_t at = 0; at < first.nodes.size(); ++at) {
         const Node &ours = first.nodes[at], &theirs = second.nodes[at];
-        if (int order = first.forest->keys[ours.key].compare(second.forest->keys[theirs.key])) return order;
+        if (int order = first.forest->keys[ours.key].compare(second.forest->keys[theirs.key]))
+            return order;
         if (ours.arity != theirs.arity) return ours.arity < theirs.arity ? -1 : 1;
         const uint32_t* end = first.guard(ours).end();
-        const auto [left, right] = std::mismatch(first.children(ours).begin(), end, second.children(theirs).begin());
+        const auto [left, right] =
+            std::mismatch(first.children(ours).begin(), end, second.children(theirs).begin());
         if (left != end) return *left < *right ? -1 : 1;
     }
     return 0;

@@ -24,6 +24,7 @@ struct Node {
     // Twins are the nodes of one example that share a key.
     uint32_t next_twin, twin_rank, twins;
     uint16_t guard_size;
+    uint16_t reach_size;  // |p(n)|
     uint8_t slot;
     bool marked : 1;
     // No child's subtree holds a placeholder but that child's own, so Δ is one term.
@@ -43,8 +44,21 @@ struct Example {
     Span<Node> nodes;
     const uint32_t* links;
     uint32_t placeholders;
+    // p(n) of Sec. 3.2, the placeholders in each node's subtree, as bits. The exact method has
+    // none.
+    const uint64_t* reach;
 
-    Span<uint32_t> children(const Node& node) const { return {links + node.links, links + node.links + node.arity}; }
+    static size_t reach_words(size_t placeholders) { return placeholders / 64 + 1; }
+    const uint64_t* reach_of(uint32_t node) const {
+        return reach + node * reach_words(placeholders);
+    }
+    bool reaches(uint32_t node, uint32_t placeholder) const {
+        return reach_of(node)[placeholder / 64] >> placeholder % 64 & 1;
+    }
+
+    Span<uint32_t> children(const Node& node) const {
+        return {links + node.links, links + node.links + node.arity};
+    }
 
     // The placeholders of the node's production, in order of first appearance.
     Span<uint32_t> guard(const Node& node) const {
@@ -62,8 +76,12 @@ public:
 
     Example operator[](size_t number) const {
         const Entry& entry = entries_[number];
-        return {this, number, span(nodes_, entry.nodes, entries_[number + 1].nodes),
-                links_.data() + entry.links, entry.placeholders};
+        return {this,
+                number,
+                span(nodes_, entry.nodes, entries_[number + 1].nodes),
+                links_.data() + entry.links,
+                entry.placeholders,
+                reach_.data() + entry.reach};
     }
 
     uint64_t self_matches(size_t number) const { return entries_[number].self_matches; }
@@ -78,7 +96,7 @@ private:
     friend class ForestBuilder;
 
     struct Entry {
-        size_t nodes = 0, links = 0;
+        size_t nodes = 0, links = 0, reach = 0;
         uint32_t placeholders = 0;
         uint64_t self_matches = 0;
     };
@@ -86,6 +104,7 @@ private:
     std::vector<Entry> entries_ = {Entry{}};
     std::vector<Node> nodes_;
     std::vector<uint32_t> links_;
+    std::vector<uint64_t> reach_;
 };
 
 // A total order on content, whatever the forests. 0 means equal up to placeholder names.

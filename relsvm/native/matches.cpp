@@ -1,56 +1,55 @@
 #include "matches.hpp"
 
-#include <algorithm>
-#include <bitset>
-
 namespace relsvm {
 
-void Reach::compute(const Example& example) {
-    words_ = example.placeholders / 64 + 1;
-    bits_.assign(example.nodes.size() * words_, 0);
-    uint64_t* own = bits_.data();
-    for (const Node& node : example.nodes) {
-        for (uint32_t placeholder : example.guard(node)) own[placeholder / 64] |= uint64_t{1} << placeholder % 64;
-        if (!node.one_term)
-            for (uint32_t child : example.children(node))
-                for (size_t word = 0; child != WORD && word < words_; ++word) own[word] |= bits_[child * words_ + word];
-        own += words_;
-    }
-}
-
-size_t Reach::count(uint32_t node) const {
-    size_t total = 0;
-    for (size_t word = 0; word < words_; ++word) total += std::bitset<64>(bits_[node * words_ + word]).count();
-    return total;
-}
-
-void Matches::list(const Side& small_side, const Side& large_side, size_t keys, Worker& worker) {
-    small = small_side.example;
-    large = large_side.example;
-    spec = &small.forest->spec;
+void Matches::fix(const Side& fixed, size_t keys) {
+    fixed_ = fixed;
+    spec = &fixed.example.forest->spec;
     decay_ = spec->decay;
-    for (size_t slot = 0; slot < 2; ++slot) scales_[slot] = small_side.scales[slot] * large_side.scales[slot];
+    matcher_.set_second(fixed.example, fixed.keys, keys);
+}
 
-    const size_t count = matcher_.match(small, small_side.keys, large, large_side.keys, keys);
+void Matches::list(const Side& other_side, Worker& worker) {
+    const Example &other = other_side.example, &fixed = fixed_.example;
+    const bool other_is_small = other.placeholders <= fixed.placeholders;
+    small = other_is_small ? other : fixed;
+    large = other_is_small ? fixed : other;
+    for (size_t slot = 0; slot < 2; ++slot)
+        scales_[slot] = other_side.scales[slot] * fixed_.scales[slot];
+
+    const size_t count = matcher_.match(other, other_side.keys);
     require_within(count, 4 * MAX_SEARCH_ITEMS, "matching node pairs");
-    worker.tick(8 * count + small.nodes.size() + large.nodes.size());
-    all.clear();
-    links_.clear();
-    children_.clear();
-    first_of_second_tree_ = 0;
+    worker.tick(8 * count + other.nodes.size());
+    Match* match = at_least(matches_, count);
+    all = span(matches_, 0, count);
+    uint32_t links = 0, children = 0, in_first_tree = 0;
     matcher_.for_each([&](uint32_t left, uint32_t right) {
-        const Node &ours = small.nodes[left], &theirs = large.nodes[right];
-        const auto first_link = static_cast<uint32_t>(links_.size()), first_child = static_cast<uint32_t>(children_.size());
-        for (size_t at = 0; at < ours.guard_size; ++at) links_.push_back({small.guard(ours)[at], large.guard(theirs)[at]});
-        for (size_t at = 0; at < ours.arity; ++at) {
-            const uint32_t child = matcher_.find(small.children(ours)[at], large.children(theirs)[at]);
-            if (child != NONE) children_.push_back(child);
+        const Node &ours = other.nodes[left], &theirs = fixed.nodes[right];
+        if (links + ours.guard_size > links_.size() || children + ours.arity > children_.size()) {
+            require_within(links + children, MAX_MATCHES / 4, "matching pairs of children");
+            links_.resize(2 * size_t{links + ours.guard_size});
+            children_.resize(2 * size_t{children + ours.arity});
         }
-        if (links_.size() + children_.size() > MAX_MATCHES) require_within(MAX_MATCHES + 1, MAX_MATCHES, "matching pairs of children");
-        all.push_back({left, right, first_link, static_cast<uint32_t>(links_.size()), first_child,
-                       static_cast<uint32_t>(children_.size()), ours.slot});
-        first_of_second_tree_ += ours.slot == 0;
+        *match = {other_is_small ? left : right,
+                  other_is_small ? right : left,
+                  links,
+                  0,
+                  children,
+                  0,
+                  ours.slot};
+        const uint32_t *a = other.guard(ours).begin(), *b = fixed.guard(theirs).begin();
+        if (!other_is_small) std::swap(a, b);
+        for (size_t at = 0; at < ours.guard_size; ++at) links_[links++] = {a[at], b[at]};
+        for (size_t at = 0; at < ours.arity; ++at) {
+            children_[children] =
+                matcher_.find(other.children(ours)[at], fixed.children(theirs)[at]);
+            children += children_[children] != NONE;
+        }
+        match->last_link = links;
+        match++->last_child = children;
+        in_first_tree += ours.slot == 0;
     });
+    first_of_second_tree_ = in_first_tree;
 }
 
 }  // namespace relsvm

@@ -15,23 +15,6 @@ struct Side {
     const double* scales;
 };
 
-// p(n) of Sec. 3.2: for each node, the placeholders in its subtree.
-class Reach {
-public:
-    void compute(const Example& example);
-
-    bool has(uint32_t node, uint32_t placeholder) const {
-        return bits_[node * words_ + placeholder / 64] >> placeholder % 64 & 1;
-    }
-    // The placeholders below 64, as bits.
-    uint64_t first_word(uint32_t node) const { return bits_[node * words_]; }
-    size_t count(uint32_t node) const;
-
-private:
-    size_t words_ = 0;
-    std::vector<uint64_t> bits_;
-};
-
 struct Match {
     uint32_t small, large;  // its two nodes
     uint32_t first_link, last_link, first_child, last_child;
@@ -41,33 +24,45 @@ struct Match {
 // A correspondence is given as the image of each of the small side's placeholders, or NONE.
 class Matches {
 public:
-    // `small` has no more placeholders than `large`.
-    void list(const Side& small, const Side& large, size_t keys, Worker& worker);
+    // One example to stay while others come and go; `keys` is as for Matcher.
+    void fix(const Side& fixed, size_t keys);
+    // The other example is the small side unless it has more placeholders.
+    void list(const Side& other, Worker& worker);
+
+    Span<uint32_t> children(const Match& match) const {
+        return span(children_, match.first_child, match.last_child);
+    }
 
     double delta(const Match& match, const uint32_t* image, const double* deltas) const {
         for (const Link& link : span(links_, match.first_link, match.last_link))
             if (image[link.a] != link.b) return 0;
         double value = decay_;
-        for (uint32_t child : span(children_, match.first_child, match.last_child)) value *= 1 + deltas[child];
+        for (uint32_t child : children(match)) value *= 1 + deltas[child];
         return value;
     }
 
     // Eq. 4 for both trees, from scratch.
     double evaluate(const uint32_t* image, double* deltas) const {
         double totals[2] = {0, 0};
-        for (size_t number = 0; number < first_of_second_tree_; ++number) totals[0] += deltas[number] = delta(all[number], image, deltas);
-        for (size_t number = first_of_second_tree_; number < all.size(); ++number) totals[1] += deltas[number] = delta(all[number], image, deltas);
+        for (size_t number = 0; number < first_of_second_tree_; ++number)
+            totals[0] += deltas[number] = delta(all[number], image, deltas);
+        for (size_t number = first_of_second_tree_; number < all.size(); ++number)
+            totals[1] += deltas[number] = delta(all[number], image, deltas);
         return combine(totals[0], totals[1]);
     }
 
-    double combine(double first, double second) const { return spec->combine(scales_[0] * first, scales_[1] * second); }
+    double combine(double first, double second) const {
+        return spec->combine(scales_[0] * first, scales_[1] * second);
+    }
 
-    std::vector<Match> all;  // children before parents
+    Span<Match> all{};  // children before parents
     Example small{}, large{};
     const Spec* spec = nullptr;
 
 private:
+    Side fixed_{};
     Matcher matcher_;
+    std::vector<Match> matches_;
     std::vector<Link> links_;
     std::vector<uint32_t> children_;
     size_t first_of_second_tree_ = 0;

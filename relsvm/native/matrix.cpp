@@ -13,7 +13,8 @@ constexpr size_t BATCH = 32;
 template <class Task>
 void run_in_batches(Crew& crew, size_t count, Task task) {
     crew.run((count + BATCH - 1) / BATCH, [&](size_t batch, Worker& worker, Scratch& scratch) {
-        for (size_t at = batch * BATCH; at < std::min(count, (batch + 1) * BATCH); ++at) task(at, worker, scratch);
+        for (size_t at = batch * BATCH; at < std::min(count, (batch + 1) * BATCH); ++at)
+            task(at, worker, scratch);
     });
 }
 
@@ -39,7 +40,8 @@ void mirror_upper_triangle(double* values, size_t size) {
 
 }  // namespace
 
-void plain_kernels(const Forest& forest, Span<int64_t> left, Span<int64_t> right, double* out, Crew& crew) {
+void plain_kernels(const Forest& forest, Span<int64_t> left, Span<int64_t> right, double* out,
+                   Crew& crew) {
     run_in_batches(crew, left.size(), [&](size_t at, Worker& worker, Scratch& scratch) {
         on_behalf_of(left[at], -1, [&] {
             const auto values = scratch.plain.evaluate(forest[left[at]], forest[right[at]], worker);
@@ -51,7 +53,8 @@ void plain_kernels(const Forest& forest, Span<int64_t> left, Span<int64_t> right
 Corpus::Corpus(const Forest& forest, const double* values)
     : forest(forest), self_kernels(values, values + forest.size() * forest.spec.slots) {
     // An empty tree has a norm of 0 and kernel values of 0, which a scale of 1 leaves alone.
-    for (double value : self_kernels) scales.push_back(forest.spec.normalize && value > 0 ? 1 / std::sqrt(value) : 1);
+    for (double value : self_kernels)
+        scales.push_back(forest.spec.normalize && value > 0 ? 1 / std::sqrt(value) : 1);
 }
 
 double Corpus::identity_value(size_t example) const {
@@ -65,39 +68,53 @@ double Corpus::identity_value(size_t example) const {
 
 Columns::Columns(const Corpus& corpus, Span<int64_t> examples, size_t shard_width, Crew& crew)
     : corpus(corpus), size(examples.size()) {
-    const std::vector<size_t> cuts = cut_into_shards(corpus.forest, examples, std::max<size_t>(shard_width, 1));
+    const std::vector<size_t> cuts =
+        cut_into_shards(corpus.forest, examples, std::max<size_t>(shard_width, 1));
     shards.resize(cuts.size() - 1);
     crew.run(shards.size(), [&](size_t shard, Worker& worker, Scratch&) {
         const Span<int64_t> run{examples.begin() + cuts[shard], examples.begin() + cuts[shard + 1]};
-        shards[shard] = std::make_unique<Shard>(corpus.forest, corpus.scales.data(), run, cuts[shard]);
+        shards[shard] =
+            std::make_unique<Shard>(corpus.forest, corpus.scales.data(), run, cuts[shard]);
         worker.tick(1'000'000);
     });
 }
 
-Folded::Folded(const Columns& columns, const double* coefficients, size_t outputs) : columns(columns), outputs(outputs) {
-    if (!columns.corpus.forest.spec.additive()) throw std::invalid_argument("only an additive kernel folds");
+Folded::Folded(const Columns& columns, const double* coefficients, size_t outputs)
+    : columns(columns), outputs(outputs) {
+    if (!columns.corpus.forest.spec.additive())
+        throw std::invalid_argument("only an additive kernel folds");
     for (const auto& shard : columns.shards)
-        for (size_t output = 0; output < outputs; ++output) weights.push_back(shard->fold(coefficients + output * columns.size));
+        for (size_t output = 0; output < outputs; ++output)
+            weights.push_back(shard->fold(coefficients + output * columns.size));
 }
 
 Matrix::Matrix(const Corpus& rows, const Corpus& columns)
-    : rows(rows), columns(columns), spec_(rows.forest.spec), column_keys_(rows.forest.keys_in(columns.forest)) {}
+    : rows(rows),
+      columns(columns),
+      spec_(rows.forest.spec),
+      column_keys_(rows.forest.keys_in(columns.forest)) {}
 
-void Matrix::block(Span<int64_t> numbers, const Columns& index, bool upper, double* out, Crew& crew) const {
+void Matrix::block(Span<int64_t> numbers, const Columns& index, bool upper, double* out,
+                   Crew& crew) const {
     // Shard by shard, so that one stays in the processor's cache while the rows go by.
-    crew.run(numbers.size() * index.shards.size(), [&](size_t task, Worker& worker, Scratch& scratch) {
-        const size_t row = task % numbers.size();
-        const Shard& shard = *index.shards[task / numbers.size()];
-        const size_t first = upper && row > shard.first_column ? row - shard.first_column : 0;
-        if (first < shard.size()) segment(numbers[row], shard, first, out + row * index.size + shard.first_column, worker, scratch);
-    });
+    crew.run(
+        numbers.size() * index.shards.size(), [&](size_t task, Worker& worker, Scratch& scratch) {
+            const size_t row = task % numbers.size();
+            const Shard& shard = *index.shards[task / numbers.size()];
+            const size_t first = upper && row > shard.first_column ? row - shard.first_column : 0;
+            if (first < shard.size())
+                segment(numbers[row], shard, first, out + row * index.size + shard.first_column,
+                        worker, scratch);
+        });
     if (upper) mirror_upper_triangle(out, index.size);
 }
 
-void Matrix::segment(size_t row, const Shard& shard, size_t first, double* out, Worker& worker, Scratch& scratch) const {
+void Matrix::segment(size_t row, const Shard& shard, size_t first, double* out, Worker& worker,
+                     Scratch& scratch) const {
     int64_t current = -1;
     on_behalf_of(static_cast<int64_t>(row), current, [&] {
         if (spec_.method != Method::exact) {
+            scratch.matches.fix(row_side(row), columns.forest.keys.size());
             for (size_t column = first; column < shard.size(); ++column)
                 out[column] = enumerated(row, current = shard.examples[column], worker, scratch);
             return;
@@ -111,31 +128,45 @@ void Matrix::segment(size_t row, const Shard& shard, size_t first, double* out, 
         scratch.exact.collect(asked, shard, scratch.sweep);
         for (size_t column = first; column < shard.size(); ++column) {
             current = shard.examples[column];
-            const bool needs_no_search = spec_.aggregate == Aggregate::max && scratch.exact.entangled(column) &&
+            const bool needs_no_search = spec_.aggregate == Aggregate::max &&
+                                         scratch.exact.entangled(column) &&
                                          compare(asked.example, columns.forest[current]) == 0;
-            out[column] = needs_no_search ? rows.identity_value(row) : scratch.exact.value(column, worker);
+            out[column] =
+                needs_no_search ? rows.identity_value(row) : scratch.exact.value(column, worker);
         }
     });
 }
 
+Side Matrix::row_side(size_t row) const {
+    return {rows.forest[row], column_keys_.data(), rows.scales_of(row)};
+}
+
+Side Matrix::column_side(size_t column) const {
+    return {columns.forest[column], nullptr, columns.scales_of(column)};
+}
+
 // Returns whether the row is the small side. Content decides, which makes the beam symmetric.
-bool Matrix::list_matches(size_t row, size_t column, Worker& worker, Scratch& scratch) const {
-    const Side ours{rows.forest[row], column_keys_.data(), rows.scales_of(row)};
-    const Side theirs{columns.forest[column], nullptr, columns.scales_of(column)};
-    const bool row_is_small = compare(ours.example, theirs.example) <= 0;
-    scratch.matches.list(row_is_small ? ours : theirs, row_is_small ? theirs : ours, columns.forest.keys.size(), worker);
+bool Matrix::list_for_beam(size_t row, size_t column, Worker& worker, Scratch& scratch) const {
+    const bool row_is_small = compare(rows.forest[row], columns.forest[column]) <= 0;
+    scratch.matches.fix(row_is_small ? column_side(column) : row_side(row),
+                        columns.forest.keys.size());
+    scratch.matches.list(row_is_small ? row_side(row) : column_side(column), worker);
     return row_is_small;
 }
 
 double Matrix::enumerated(size_t row, size_t column, Worker& worker, Scratch& scratch) const {
-    if (spec_.method == Method::beam && compare(rows.forest[row], columns.forest[column]) == 0) return rows.identity_value(row);
-    list_matches(row, column, worker, scratch);
+    if (spec_.method == Method::beam) {
+        if (compare(rows.forest[row], columns.forest[column]) == 0) return rows.identity_value(row);
+        list_for_beam(row, column, worker, scratch);
+        return scratch.beam.search(scratch.matches, worker);
+    }
+    scratch.matches.list(column_side(column), worker);
     if (spec_.method == Method::naive) return scratch.enumerator.naive(scratch.matches, worker);
-    if (spec_.method == Method::fast) return scratch.enumerator.fast(scratch.matches, worker);
-    return scratch.beam.search(scratch.matches, worker);
+    return scratch.enumerator.fast(scratch.matches, worker);
 }
 
-void Matrix::weighted_sums(Span<int64_t> numbers, const Folded& folded, double* out, Crew& crew) const {
+void Matrix::weighted_sums(Span<int64_t> numbers, const Folded& folded, double* out,
+                           Crew& crew) const {
     run_in_batches(crew, numbers.size(), [&](size_t row, Worker& worker, Scratch& scratch) {
         double* sums = out + row * folded.outputs;
         std::fill_n(sums, folded.outputs, 0.0);
@@ -143,7 +174,8 @@ void Matrix::weighted_sums(Span<int64_t> numbers, const Folded& folded, double* 
         auto weights = folded.weights.begin();
         for (const auto& shard : folded.columns.shards) {
             on_behalf_of(numbers[row], -1, [&] { scratch.sweep.run(asked, *shard, worker); });
-            for (size_t output = 0; output < folded.outputs; ++output) sums[output] += scratch.sweep.dot(*weights++);
+            for (size_t output = 0; output < folded.outputs; ++output)
+                sums[output] += scratch.sweep.dot(*weights++);
         }
     });
 }
@@ -171,13 +203,16 @@ std::vector<Link> Matrix::correspondence(int64_t row, int64_t column, Crew& crew
             scratch.exact.collect(asked, alone, scratch.sweep);
             links = scratch.exact.winner(0, worker);
         } else {
-            const bool row_is_small = list_matches(row, column, worker, scratch);
+            const bool row_is_small = list_for_beam(row, column, worker, scratch);
             scratch.beam.search(scratch.matches, worker);
             const Span<uint32_t> image = scratch.beam.winner();
-            for (uint32_t a = 0; a < image.size(); ++a) links.push_back(row_is_small ? Link{a, image[a]} : Link{image[a], a});
+            for (uint32_t a = 0; a < image.size(); ++a)
+                links.push_back(row_is_small ? Link{a, image[a]} : Link{image[a], a});
         }
     };
-    crew.run(1, [&](size_t, Worker& worker, Scratch& scratch) { on_behalf_of(row, column, [&] { search(worker, scratch); }); });
+    crew.run(1, [&](size_t, Worker& worker, Scratch& scratch) {
+        on_behalf_of(row, column, [&] { search(worker, scratch); });
+    });
     return links;
 }
 

@@ -23,11 +23,14 @@ struct alignas(128) Scratch {
 // A team, scratch memory for each of its threads, and the Δ iterations that they have done.
 class Crew {
 public:
-    Crew(size_t threads, void (*check_signals)()) : team_(threads, check_signals), scratch_(team_.size()) {}
+    Crew(size_t threads, void (*check_signals)())
+        : team_(threads, check_signals), scratch_(team_.size()) {}
 
     template <class Task>
     void run(size_t count, Task task) {
-        delta_iterations += team_.run(count, [&](size_t number, Worker& worker) { task(number, worker, scratch_[worker.number()]); });
+        delta_iterations += team_.run(count, [&](size_t number, Worker& worker) {
+            task(number, worker, scratch_[worker.number()]);
+        });
     }
 
     uint64_t delta_iterations = 0;
@@ -38,7 +41,8 @@ private:
 };
 
 // Eq. 1 for each slot between the examples left[k] and right[k], without normalisation.
-void plain_kernels(const Forest& forest, Span<int64_t> left, Span<int64_t> right, double* out, Crew& crew);
+void plain_kernels(const Forest& forest, Span<int64_t> left, Span<int64_t> right, double* out,
+                   Crew& crew);
 
 // A forest with the self-kernels of its trees.
 struct Corpus {
@@ -46,7 +50,9 @@ struct Corpus {
 
     // The kernel of an example with itself under the identity, which no correspondence beats.
     double identity_value(size_t example) const;
-    const double* scales_of(size_t example) const { return scales.data() + example * forest.spec.slots; }
+    const double* scales_of(size_t example) const {
+        return scales.data() + example * forest.spec.slots;
+    }
 
     const Forest& forest;
     std::vector<double> self_kernels, scales;
@@ -75,7 +81,8 @@ public:
     Matrix(const Corpus& rows, const Corpus& columns);
 
     // With `upper`, row k is computed from column k on, and mirrored.
-    void block(Span<int64_t> rows, const Columns& columns, bool upper, double* out, Crew& crew) const;
+    void block(Span<int64_t> rows, const Columns& columns, bool upper, double* out,
+               Crew& crew) const;
     void weighted_sums(Span<int64_t> rows, const Folded& folded, double* out, Crew& crew) const;
     // For a corpus against itself.
     void diagonal(Span<int64_t> examples, double* out, Crew& crew) const;
@@ -85,10 +92,15 @@ public:
     const Corpus &rows, &columns;
 
 private:
-    Query query(size_t row) const { return {rows.forest[row], column_keys_.data(), rows.scales_of(row)}; }
-    void segment(size_t row, const Shard& shard, size_t first, double* out, Worker& worker, Scratch& scratch) const;
+    Query query(size_t row) const {
+        return {rows.forest[row], column_keys_.data(), rows.scales_of(row)};
+    }
+    void segment(size_t row, const Shard& shard, size_t first, double* out, Worker& worker,
+                 Scratch& scratch) const;
     double enumerated(size_t row, size_t column, Worker& worker, Scratch& scratch) const;
-    bool list_matches(size_t row, size_t column, Worker& worker, Scratch& scratch) const;
+    Side row_side(size_t row) const;
+    Side column_side(size_t column) const;
+    bool list_for_beam(size_t row, size_t column, Worker& worker, Scratch& scratch) const;
 
     const Spec& spec_;
     std::vector<uint32_t> column_keys_;

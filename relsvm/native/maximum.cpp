@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace relsvm {
 namespace {
@@ -14,10 +15,12 @@ constexpr double ROUNDING = 1e-14;
 double Maximizer::maximize(const Polynomial& polynomial, Budget& budget) {
     polynomial_ = &polynomial;
     budget_ = &budget;
+    list_links();
     list_arcs();
-    std::fill_n(at_least(states_, arc_count_), arc_count_, undecided);
-    std::fill_n(at_least(taken_, polynomial.rows), polynomial.rows, NONE);
-    at_least(chosen_, polynomial.rows);
+    std::fill_n(at_least(states_, arc_count_ + 1), arc_count_, undecided);
+    states_[arc_count_] = taken;
+    std::fill_n(at_least(taken_, row_count_), row_count_, NONE);
+    at_least(chosen_, row_count_ + 1)[row_count_] = arc_count_;
     at_least(weights_, arc_count_);
     at_least(ceilings_, polynomial.gates.size());
     trail_.clear();
@@ -28,34 +31,92 @@ double Maximizer::maximize(const Polynomial& polynomial, Budget& budget) {
     return best_;
 }
 
-void Maximizer::list_arcs() {
+// Lists, once each, the links that some term holds.
+void Maximizer::list_links() {
     const Polynomial& polynomial = *polynomial_;
     const size_t columns = polynomial.columns, cells = polynomial.rows * columns;
-    uint32_t* arc_at = at_least(arc_at_, cells);
-    std::fill_n(arc_at, cells, 0);
-    for (const Link& link : polynomial.links) arc_at[link.a * columns + link.b] = 1;
-
-    Link* arcs = at_least(arcs_, cells + 1);
-    starts_.resize(polynomial.rows + 1);
-    const size_t last_part = polynomial.parts - 1;
-    uint32_t count = 0;
-    for (uint32_t a = 0; a < polynomial.rows; ++a) {
-        starts_[a] = count;
-        for (uint32_t b = 0; b < columns; ++b, ++arc_at) {
-            const bool held = *arc_at | (polynomial.coefficient(0, a, b) + polynomial.coefficient(last_part, a, b) > 0);
-            arcs[count] = {a, b};
-            *arc_at = count;
-            count += held;
+    Link* links = at_least(links_, cells + 1);
+    at_least(arc_at_, cells);
+    size_t count = 0;
+    for (size_t part = 0; part < polynomial.parts; ++part) {
+        for (uint32_t a = 0; a < polynomial.rows; ++a) {
+            const double* row = polynomial.linear[part] + a * polynomial.stride;
+            for (uint32_t b = 0; b < columns; ++b) {
+                links[count] = {a, b};
+                count += row[b] > 0 && (part == 0 || polynomial.coefficient(0, a, b) == 0);
+            }
         }
     }
-    arc_count_ = starts_[polynomial.rows] = count;
-
-    for (size_t part = 0; part < polynomial.parts; ++part) {
-        double* linear = at_least(linear_[part], count);
-        for (uint32_t arc = 0; arc < count; ++arc) linear[arc] = polynomial.coefficient(part, arcs[arc].a, arcs[arc].b);
+    // A cell may hold anything from earlier use, so it counts only if the list agrees with it.
+    for (uint32_t at = 0; at < count; ++at) arc_at_[links[at].a * columns + links[at].b] = at;
+    for (const Link& link : polynomial.links) {
+        uint32_t& at = arc_at_[link.a * columns + link.b];
+        const bool listed = at < count && links[at] == link;
+        links[count] = link;
+        at = listed ? at : static_cast<uint32_t>(count);
+        count += !listed;
     }
+    link_count_ = count;
+}
+
+// A link that shares its placeholders with no other is always worth taking. Most are such, and
+// they leave the search here, all standing in for one extra arc that is already taken.
+void Maximizer::list_arcs() {
+    const Polynomial& polynomial = *polynomial_;
+    const Span<Link> links = span(links_, 0, link_count_);
+    uint32_t* row_uses = at_least(uses_, 3 * size_t{polynomial.rows} + polynomial.columns);
+    uint32_t *column_uses = row_uses + polynomial.rows,
+             *row_number = column_uses + polynomial.columns;
+    uint32_t* next_arc = row_number + polynomial.rows;
+    std::fill_n(row_uses, 2 * size_t{polynomial.rows} + polynomial.columns, 0);
+    for (const Link& link : links) ++row_uses[link.a], ++column_uses[link.b];
+    const auto contested = [&](const Link& link) {
+        return row_uses[link.a] + column_uses[link.b] > 2;
+    };
+
+    for (const Link& link : links) row_number[link.a] += contested(link);
+    uint32_t* starts = at_least(starts_, polynomial.rows + 1);
+    uint32_t count = 0, row = 0;
+    for (uint32_t a = 0; a < polynomial.rows; ++a) {
+        const uint32_t arcs = std::exchange(row_number[a], row);
+        starts[row] = next_arc[a] = count;
+        count += arcs;
+        row += arcs > 0;
+    }
+    arc_count_ = starts[row] = count;
+    row_count_ = row;
+
+    at_least(arcs_, count + 1);
+    at_least(link_of_arc_, count + 1);
+    for (size_t part = 0; part < polynomial.parts; ++part) {
+        at_least(linear_[part], count + 1);
+        constant_[part] = polynomial.constant[part];
+    }
+    for (const Link& link : links) {
+        const bool is_arc = contested(link);
+        const uint32_t arc = arc_at_[link.a * polynomial.columns + link.b] =
+            is_arc ? next_arc[link.a] : count;
+        next_arc[link.a] += is_arc;
+        arcs_[arc] = {row_number[link.a], link.b};
+        link_of_arc_[arc] = link;
+        for (size_t part = 0; part < polynomial.parts; ++part) {
+            linear_[part][arc] = polynomial.coefficient(part, link.a, link.b);
+            constant_[part] += linear_[part][arc] * !is_arc;
+        }
+    }
+    arcs_[count] = {row, 0};
     uint32_t* arc_of_link = at_least(arc_of_link_, polynomial.links.size());
-    for (const Link& link : polynomial.links) *arc_of_link++ = arc_at_[link.a * columns + link.b];
+    for (const Link& link : polynomial.links)
+        *arc_of_link++ = arc_at_[link.a * polynomial.columns + link.b];
+}
+
+std::vector<Link> Maximizer::winner() const {
+    std::vector<Link> links;
+    for (const Link& link : span(links_, 0, link_count_))
+        if (arc_at_[link.a * polynomial_->columns + link.b] == arc_count_) links.push_back(link);
+    for (uint32_t arc : best_arcs_)
+        if (arc != NONE) links.push_back(link_of_arc_[arc]);
+    return links;
 }
 
 void Maximizer::search(size_t depth) {
@@ -71,7 +132,8 @@ void Maximizer::search(size_t depth) {
         try_candidate();
         if (upper <= best_ * (1 + ROUNDING)) break;
         if (balance != balance_[0]) continue;
-        if (refuse_hopeless(sum - (polynomial_->parts == 1 ? best_ : 2 * std::sqrt(best_)))) continue;
+        if (refuse_hopeless(sum - (polynomial_->parts == 1 ? best_ : 2 * std::sqrt(best_))))
+            continue;
 
         const uint32_t arc = choose_arc();
         if (arc == NONE) break;
@@ -88,16 +150,19 @@ void Maximizer::search(size_t depth) {
 double Maximizer::bound() {
     const Polynomial& polynomial = *polynomial_;
     const bool product = polynomial.parts == 2;
-    settled_ = balance_[0] * polynomial.constant[0] + (product ? balance_[1] * polynomial.constant[1] : 0);
+    settled_ = balance_[0] * constant_[0] + (product ? balance_[1] * constant_[1] : 0);
     for (size_t arc = 0; arc < arc_count_; ++arc) {
-        const double weight = product ? balance_[0] * linear_[0][arc] + balance_[1] * linear_[1][arc] : linear_[0][arc];
+        const double weight = product
+                                  ? balance_[0] * linear_[0][arc] + balance_[1] * linear_[1][arc]
+                                  : linear_[0][arc];
         weights_[arc] = states_[arc] == undecided ? weight : 0;
         if (states_[arc] == taken) settled_ += weight;
     }
     for (uint32_t gate = 0; gate < polynomial.gates.size(); gate = polynomial.gates[gate].end)
         if (ceiling(gate) > 0) share(gate, balance_[polynomial.gates[gate].part]);
     budget_->spend(4 * polynomial.links.size() + arc_count_);
-    return settled_ + assignment_.solve(starts_, arcs_.data(), weights_.data(), polynomial.columns, *budget_);
+    return settled_ + assignment_.solve(span(starts_, 0, row_count_ + 1), arcs_.data(),
+                                        weights_.data(), polynomial.columns, *budget_);
 }
 
 // The gate's value if every link that is not refused were taken.
@@ -106,7 +171,8 @@ double Maximizer::ceiling(uint32_t gate) {
     for (uint32_t arc : arcs_of(gate))
         if (states_[arc] == refused) return ceilings_[gate] = 0;
     double value = gates[gate].weight;
-    for (uint32_t child = gate + 1; child < gates[gate].end; child = gates[child].end) value *= 1 + ceiling(child);
+    for (uint32_t child = gate + 1; child < gates[gate].end; child = gates[child].end)
+        value *= 1 + ceiling(child);
     return ceilings_[gate] = value;
 }
 
@@ -133,9 +199,10 @@ void Maximizer::share(uint32_t gate, double multiplier) {
 
 void Maximizer::try_candidate() {
     const Polynomial& polynomial = *polynomial_;
-    double parts[2] = {polynomial.constant[0], polynomial.constant[1]};
-    for (size_t row = 0; row < polynomial.rows; ++row) {
-        const uint32_t arc = chosen_[row] = taken_[row] != NONE ? taken_[row] : assignment_.arc_of(row);
+    double parts[2] = {constant_[0], constant_[1]};
+    for (size_t row = 0; row < row_count_; ++row) {
+        const uint32_t arc = chosen_[row] =
+            taken_[row] != NONE ? taken_[row] : assignment_.arc_of(row);
         if (arc == NONE) continue;
         for (size_t part = 0; part < polynomial.parts; ++part) parts[part] += linear_[part][arc];
     }
@@ -145,9 +212,7 @@ void Maximizer::try_candidate() {
     const double candidate = polynomial.parts == 1 ? parts[0] : parts[0] * parts[1];
     if (candidate <= best_) return;
     best_ = candidate;
-    winner_.clear();
-    for (size_t row = 0; row < polynomial.rows; ++row)
-        if (chosen_[row] != NONE) winner_.push_back(arcs_[chosen_[row]]);
+    best_arcs_.assign(chosen_.begin(), chosen_.begin() + row_count_);
     if (polynomial.parts == 2 && candidate > 0) {
         balance_[0] = std::sqrt(parts[1]) / std::sqrt(parts[0]);
         balance_[1] = 1 / balance_[0];
@@ -159,7 +224,8 @@ double Maximizer::value(uint32_t gate) const {
     for (uint32_t arc : arcs_of(gate))
         if (!chosen(arc)) return 0;
     double product = gates[gate].weight;
-    for (uint32_t child = gate + 1; child < gates[gate].end; child = gates[child].end) product *= 1 + value(child);
+    for (uint32_t child = gate + 1; child < gates[gate].end; child = gates[child].end)
+        product *= 1 + value(child);
     return product;
 }
 
@@ -186,16 +252,18 @@ uint32_t Maximizer::choose_arc() {
     if (blamed_arc_ != NONE || polynomial.parts == 1) return blamed_arc_;
 
     // No term is at fault, so the two parts of a product are out of balance.
-    for (size_t row = 0; row < polynomial.rows; ++row) {
+    for (size_t row = 0; row < row_count_; ++row) {
         const uint32_t arc = assignment_.arc_of(row);
-        if (arc != NONE && (blamed_arc_ == NONE || weights_[arc] > weights_[blamed_arc_])) blamed_arc_ = arc;
+        if (arc != NONE && (blamed_arc_ == NONE || weights_[arc] > weights_[blamed_arc_]))
+            blamed_arc_ = arc;
     }
     return blamed_arc_;
 }
 
 // Finds the arc behind the largest overestimate. Of the `open` undecided links on the path down to
 // the gate, the candidate holds `met`.
-void Maximizer::blame(uint32_t gate, double multiplier, double met, double open, uint32_t met_arc) {
+void Maximizer::blame(uint32_t gate, double multiplier, double met, double open,
+                      uint32_t unmet_arc) {
     const std::vector<Gate>& gates = polynomial_->gates;
     const auto accuse = [&](uint32_t arc, double amount) {
         if (amount > worst_blame_) worst_blame_ = amount, blamed_arc_ = arc;
@@ -203,14 +271,15 @@ void Maximizer::blame(uint32_t gate, double multiplier, double met, double open,
     for (uint32_t arc : arcs_of(gate)) {
         if (states_[arc] != undecided) continue;
         ++open;
-        if (chosen(arc)) ++met, met_arc = arc;
+        if (chosen(arc)) ++met;
+        else unmet_arc = arc;
     }
     multiplier *= gates[gate].weight;
-    if (met < open) accuse(met_arc, multiplier * met / open);
+    if (met < open) accuse(unmet_arc, multiplier * met / open);
 
     for (uint32_t child = gate + 1; child < gates[gate].end; child = gates[child].end) {
         if (ceilings_[child] == 0) continue;
-        blame(child, multiplier, met, open, met_arc);
+        blame(child, multiplier, met, open, unmet_arc);
         multiplier *= 1 + ceilings_[child];
         if (gates[child].end == gates[gate].end) break;
         // Its later siblings were weighed as if this child were met in full.
@@ -222,7 +291,8 @@ void Maximizer::blame(uint32_t gate, double multiplier, double met, double open,
                 continue;
             }
             const Span<uint32_t> arcs = arcs_of(below);
-            const uint32_t* unmet = std::find_if(arcs.begin(), arcs.end(), [&](uint32_t arc) { return !chosen(arc); });
+            const uint32_t* unmet =
+                std::find_if(arcs.begin(), arcs.end(), [&](uint32_t arc) { return !chosen(arc); });
             if (unmet == arcs.end()) continue;
             accuse(*unmet, multiplier * missing);
             break;
@@ -240,7 +310,8 @@ void Maximizer::take(uint32_t arc) {
     decide(arc, taken);
     taken_[arcs_[arc].a] = arc;
     for (uint32_t other = 0; other < arc_count_; ++other)
-        if (arcs_[other].conflicts(arcs_[arc]) && states_[other] == undecided) decide(other, refused);
+        if (arcs_[other].conflicts(arcs_[arc]) && states_[other] == undecided)
+            decide(other, refused);
 }
 
 }  // namespace relsvm

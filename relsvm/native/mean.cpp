@@ -36,11 +36,13 @@ double correspondences(size_t first, size_t second) {
 double Averager::mean(const Polynomial& polynomial, Budget& budget) {
     polynomial_ = &polynomial;
     budget_ = &budget;
-    const size_t fewer = std::min(polynomial.rows, polynomial.columns), more = std::max(polynomial.rows, polynomial.columns);
+    const size_t fewer = std::min(polynomial.rows, polynomial.columns),
+                 more = std::max(polynomial.rows, polynomial.columns);
     double* chance = at_least(chance_, fewer + 2);
     chance[0] = 1;
     chance[1] = 0;
-    for (size_t degree = 0; degree < fewer; ++degree) chance[degree + 1] = chance[degree] / static_cast<double>(more - degree);
+    for (size_t degree = 0; degree < fewer; ++degree)
+        chance[degree + 1] = chance[degree] / static_cast<double>(more - degree);
     return polynomial.parts == 1 ? mean_of_sum() : mean_of_product();
 }
 
@@ -65,7 +67,8 @@ double Averager::mean_of_product() {
     Terms second{{polynomial.constant[1], 0, {}}};
     for (uint32_t a = 0; a < polynomial.rows; ++a)
         for (uint32_t b = 0; b < polynomial.columns; ++b)
-            if (const double weight = polynomial.coefficient(1, a, b)) second.push_back({weight, 0, {pack({a, b})}});
+            if (const double weight = polynomial.coefficient(1, a, b))
+                second.push_back({weight, 0, {pack({a, b})}});
     note_last_uses(0, 0, NONE);
     for (uint32_t root = 0; root < gates.size(); root = gates[root].end) {
         if (gates[root].part != 1) continue;
@@ -78,13 +81,15 @@ double Averager::mean_of_product() {
     for (uint32_t a = 0; a < polynomial.rows; ++a) {
         for (uint32_t b = 0; b < polynomial.columns; ++b) {
             const Link link{a, b};
-            if (const double weight = polynomial.coefficient(0, a, b)) total += weight * mean_times(second, {&link, &link + 1});
+            if (const double weight = polynomial.coefficient(0, a, b))
+                total += weight * mean_times(second, {&link, &link + 1});
         }
     }
     for (uint32_t root = 0; root < gates.size(); root = gates[root].end) {
         if (gates[root].part != 0) continue;
-        total += gates[root].end == root + 1 ? gates[root].weight * mean_times(second, polynomial.links_of(gates[root]))
-                                             : mean_times_tree(second, root);
+        total += gates[root].end == root + 1
+                     ? gates[root].weight * mean_times(second, polynomial.links_of(gates[root]))
+                     : mean_times_tree(second, root);
     }
     return total;
 }
@@ -113,8 +118,10 @@ Averager::Terms Averager::multiply(const Terms& terms, uint32_t gate) {
         Term& extended = product.emplace_back(term);
         extended.weight *= gates[gate].weight;
         for (const Link& link : links) {
-            const auto place = std::lower_bound(extended.links.begin(), extended.links.end(), pack(link));
-            if (place == extended.links.end() || *place != pack(link)) extended.links.insert(place, pack(link));
+            const auto place =
+                std::lower_bound(extended.links.begin(), extended.links.end(), pack(link));
+            if (place == extended.links.end() || *place != pack(link))
+                extended.links.insert(place, pack(link));
         }
     }
     tidy(product, gate + 1);
@@ -131,16 +138,19 @@ void Averager::tidy(Terms& terms, uint32_t next_gate) {
     for (Term& term : terms) {
         budget_->spend(TERM_STEPS + term.links.size());
         const auto kept = std::remove_if(term.links.begin(), term.links.end(), [&](char32_t link) {
-            return row_needed_until_[unpack(link).a] <= next_gate && column_needed_until_[unpack(link).b] <= next_gate;
+            return row_needed_until_[unpack(link).a] <= next_gate &&
+                   column_needed_until_[unpack(link).b] <= next_gate;
         });
         term.retired += static_cast<uint32_t>(term.links.end() - kept);
         term.links.erase(kept, term.links.end());
     }
     const auto identity = [](const Term& term) { return std::tie(term.retired, term.links); };
-    std::sort(terms.begin(), terms.end(), [&](const Term& a, const Term& b) { return identity(a) < identity(b); });
+    std::sort(terms.begin(), terms.end(),
+              [&](const Term& a, const Term& b) { return identity(a) < identity(b); });
     size_t size = 0;
     for (Term& term : terms) {
-        if (size > 0 && identity(terms[size - 1]) == identity(term)) terms[size - 1].weight += term.weight;
+        if (size > 0 && identity(terms[size - 1]) == identity(term))
+            terms[size - 1].weight += term.weight;
         else std::swap(terms[size++], term);
     }
     terms.resize(size);

@@ -12,15 +12,16 @@ namespace relsvm {
 class Matcher {
 public:
     // Each example comes with a table from its keys to a common set of `keys` keys; null if
-    // its keys are those already.
-    size_t match(const Example& first, const uint32_t* first_keys, const Example& second,
-                 const uint32_t* second_keys, size_t keys);
+    // its keys are those already. One second example can meet many first ones.
+    void set_second(const Example& second, const uint32_t* second_keys, size_t keys);
+    size_t match(const Example& first, const uint32_t* first_keys);
 
     // Calls visit(node of first, node of second) for pair 0, 1, 2 and so on.
     template <class Visit>
     void for_each(Visit visit) const {
-        for (uint32_t node = 0; node < size_; ++node)
-            for (uint32_t twin = partners_[node].leader; twin != NONE; twin = second_[twin].next_twin)
+        for (uint32_t node : span(matched_, 0, matched_count_))
+            for (uint32_t twin = partners_[node].leader; twin != NONE;
+                 twin = second_[twin].next_twin)
                 visit(node, twin);
     }
 
@@ -32,14 +33,16 @@ public:
     }
 
 private:
+    // The nodes of the second example that have one key.
     struct Partners {
-        uint32_t leader, key, offset;  // of the nodes in the second example that match one node
+        uint32_t leader = NONE, key = NONE, count = 0;
+        uint32_t offset = 0;  // of their pairs with one node of the first example
     };
 
-    size_t size_ = 0;
     const Node* second_ = nullptr;
-    std::vector<Partners> partners_;
-    std::vector<uint32_t> leader_of_key_;
+    size_t keys_ = 0, matched_count_ = 0;
+    std::vector<Partners> by_key_, partners_;
+    std::vector<uint32_t> keys_set_, matched_;
 };
 
 class PlainKernel {
@@ -49,7 +52,8 @@ public:
 
 private:
     double production_delta(const Spec& spec, Span<uint32_t> first, Span<uint32_t> second) const;
-    double partial_delta(const Spec& spec, Span<uint32_t> first, Span<uint32_t> second, Worker& worker);
+    double partial_delta(const Spec& spec, Span<uint32_t> first, Span<uint32_t> second,
+                         Worker& worker);
 
     Matcher matcher_;
     std::vector<double> delta_, chains_;

@@ -34,8 +34,12 @@ struct Polynomial {
     std::vector<Gate> gates;  // one tree after another
     std::vector<Link> links;
 
-    double coefficient(size_t part, size_t a, size_t b) const { return linear[part][a * stride + b]; }
-    Span<Link> links_of(const Gate& gate) const { return span(links, gate.first_link, gate.last_link); }
+    double coefficient(size_t part, size_t a, size_t b) const {
+        return linear[part][a * stride + b];
+    }
+    Span<Link> links_of(const Gate& gate) const {
+        return span(links, gate.first_link, gate.last_link);
+    }
 };
 
 // Counts the steps spent on one kernel value against the work limit.

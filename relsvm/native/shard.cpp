@@ -39,7 +39,8 @@ private:
                     if (group == shard_.groups_.size()) shard_.groups_.emplace_back();
                     Group& joined = shard_.groups_[group];
                     joined.positions = std::max(joined.positions, node.arity);
-                    subtrees_.push_back({&node, example.children(node).begin(), first_visit, group, joined.size++});
+                    subtrees_.push_back(
+                        {&node, example.children(node).begin(), first_visit, group, joined.size++});
                 }
                 ++shard_.groups_[subtrees_[subtree].group].last_occurrence;
                 visits_.push_back(subtree);
@@ -76,8 +77,10 @@ private:
         if (group.positions == 0) return;
         uint32_t* order = &order_[group.first_member];
         const auto arity = [&](uint32_t subtree) { return subtrees_[subtree].node->arity; };
-        std::stable_sort(order, order + group.size, [&](uint32_t a, uint32_t b) { return arity(a) > arity(b); });
-        for (uint32_t member = 0; member < group.size; ++member) subtrees_[order[member]].member = member;
+        std::stable_sort(order, order + group.size,
+                         [&](uint32_t a, uint32_t b) { return arity(a) > arity(b); });
+        for (uint32_t member = 0; member < group.size; ++member)
+            subtrees_[order[member]].member = member;
         uint32_t cells = 0, members = group.size;
         for (uint32_t position = 0; position < group.positions; ++position) {
             while (arity(order[members - 1]) <= position) --members;
@@ -93,8 +96,9 @@ private:
             const double* scale = scales + example.number * forest_.spec.slots;
             for (const Node& node : example.nodes) {
                 const Subtree& subtree = subtrees_[*visit++];
-                const uint32_t target =
-                    node.guard_size == 1 ? shard_.first_mark[column] + example.guard(node)[0] : column;
+                const uint32_t target = node.guard_size == 1
+                                            ? shard_.first_mark[column] + example.guard(node)[0]
+                                            : column;
                 shard_.occurrences_[shard_.groups_[subtree.group].last_occurrence++] = {
                     subtree.member, target, node.count * scale[node.slot]};
             }
@@ -115,11 +119,17 @@ private:
             for (uint32_t position = 0; position < parent.node->arity; ++position) {
                 const uint32_t local = parent.children[position];
                 if (local == WORD && kind != Kind::st) continue;
-                const Subtree* child = local == WORD ? nullptr : &subtrees_[visits_[parent.first_visit + local]];
-                const uint64_t key = Shard::edge_key(group, kind == Kind::ptk ? 0 : position,
-                                                     child ? &shard_.groups_[child->group] : nullptr);
-                const uint32_t cell = kind == Kind::ptk ? shard_.positions(group)[position].first_cell + parent.member : 0;
-                found.push_back({shard_.edge_lists_.intern(key), cell, {parent.member, child ? child->member : 0}});
+                const Subtree* child =
+                    local == WORD ? nullptr : &subtrees_[visits_[parent.first_visit + local]];
+                const uint64_t key =
+                    Shard::edge_key(group, kind == Kind::ptk ? 0 : position,
+                                    child ? &shard_.groups_[child->group] : nullptr);
+                const uint32_t cell =
+                    kind == Kind::ptk ? shard_.positions(group)[position].first_cell + parent.member
+                                      : 0;
+                found.push_back({shard_.edge_lists_.intern(key),
+                                 cell,
+                                 {parent.member, child ? child->member : 0}});
             }
         }
 
@@ -156,7 +166,8 @@ std::vector<double> Shard::fold(const double* coefficients) const {
     std::vector<double> weights(members_.size());
     for (const Group& group : groups_)
         for (const Occurrence& found : occurrences(group))
-            weights[group.first_member + found.member] += found.weight * coefficients[first_column + found.target];
+            weights[group.first_member + found.member] +=
+                found.weight * coefficients[first_column + found.target];
     return weights;
 }
 
@@ -176,8 +187,8 @@ std::vector<size_t> cut_into_shards(const Forest& forest, Span<int64_t> examples
         load += own_load;
         marks += example.placeholders;
         nodes += example.nodes.size();
-        if (cuts.empty() || column - cuts.back() == even_width || load > max_load || marks > max_marks ||
-            nodes > max_nodes) {
+        if (cuts.empty() || column - cuts.back() == even_width || load > max_load ||
+            marks > max_marks || nodes > max_nodes) {
             cuts.push_back(column);
             load = own_load;
             marks = example.placeholders;

@@ -9,8 +9,8 @@
 namespace relsvm {
 
 struct Group {
-    uint32_t size = 0;                     // distinct subtrees, its members
-    uint32_t first_member = 0;             // in a numbering of all the shard's members
+    uint32_t size = 0;          // distinct subtrees, its members
+    uint32_t first_member = 0;  // in a numbering of all the shard's members
     uint32_t first_occurrence = 0, last_occurrence = 0;
     uint32_t first_position = 0, positions = 0;  // as many as its widest member has children
 };
@@ -58,10 +58,13 @@ public:
     // files every edge under position 0, and finds the true one through cells().
     Span<Edge> edges(const Group& parent, size_t position, const Group* child) const {
         const uint32_t list = edge_lists_.find(edge_key(parent, position, child));
-        return list == NONE ? Span<Edge>{} : span(edges_, edge_starts_[list], edge_starts_[list + 1]);
+        return list == NONE ? Span<Edge>{}
+                            : span(edges_, edge_starts_[list], edge_starts_[list + 1]);
     }
 
-    const uint32_t* cells(Span<Edge> edges) const { return cells_.data() + (edges.begin() - edges_.data()); }
+    const uint32_t* cells(Span<Edge> edges) const {
+        return cells_.data() + (edges.begin() - edges_.data());
+    }
 
     const uint32_t* guard(const Group& group, uint32_t member) const {
         return members_[group.first_member + member].guard;
@@ -71,8 +74,8 @@ public:
     std::vector<double> fold(const double* coefficients) const;
 
     size_t first_column;
-    std::vector<int64_t> examples;          // for each column, its number in the forest
-    std::vector<uint32_t> first_mark;       // for each column and one more: placeholders before it
+    std::vector<int64_t> examples;     // for each column, its number in the forest
+    std::vector<uint32_t> first_mark;  // for each column and one more: placeholders before it
     std::vector<uint32_t> column_of_mark;
 
 private:
@@ -83,7 +86,8 @@ private:
     };
 
     static uint64_t edge_key(const Group& parent, size_t position, const Group* child) {
-        return uint64_t{parent.first_position + position} << 32 | (child ? child->first_member : NONE);
+        return uint64_t{parent.first_position + position} << 32 |
+               (child ? child->first_member : NONE);
     }
 
     Numbering group_numbers_, edge_lists_;

@@ -28,7 +28,9 @@ struct Spec {
     // A sum over node pairs, so dual weights fold into the DAG.
     bool additive() const { return marks != Marks::keep && !product && method == Method::exact; }
 
-    double combine(double first, double second) const { return product ? first * second : first + second; }
+    double combine(double first, double second) const {
+        return product ? first * second : first + second;
+    }
 };
 
 }  // namespace relsvm

@@ -75,7 +75,8 @@ void Sweep::defer_factors(size_t node, uint32_t child, Span<Edge> edges) {
         factors_.push_back({child, edge.child, first});
         first = static_cast<uint32_t>(factors_.size() - 1);
     }
-    require_within(factors_.size(), 4 * MAX_SEARCH_ITEMS, "Δ values that depend on several placeholders");
+    require_within(factors_.size(), 4 * MAX_SEARCH_ITEMS,
+                   "Δ values that depend on several placeholders");
 }
 
 // Δ = λ Π Δ of the children, leaving out positions where either child is a word.
@@ -113,7 +114,8 @@ void Sweep::scatter(double* row) {
         for (uint32_t twin = nodes[first].next_twin; twin != NONE; twin = nodes[twin].next_twin) {
             const double* values = delta(twin);
             const double twin_weight = scale * nodes[twin].count;
-            for (uint32_t member = 0; member < members; ++member) sum[member] += twin_weight * values[member];
+            for (uint32_t member = 0; member < members; ++member)
+                sum[member] += twin_weight * values[member];
         }
         for (const Occurrence& found : shard_->occurrences(*group(first)))
             row[found.target] += found.weight * sum[found.member];
@@ -132,7 +134,8 @@ double Sweep::dot(const std::vector<double>& weights) const {
         double lanes[LANES] = {}, sum = 0;
         size_t member = 0;
         for (; member + LANES <= members; member += LANES)
-            for (size_t lane = 0; lane < LANES; ++lane) lanes[lane] += values[member + lane] * weight[member + lane];
+            for (size_t lane = 0; lane < LANES; ++lane)
+                lanes[lane] += values[member + lane] * weight[member + lane];
         for (; member < members; ++member) sum += values[member] * weight[member];
         if (members >= LANES)
             for (double lane : lanes) sum += lane;

@@ -32,7 +32,8 @@ public:
 
     // By member, the first of a list that ends in NONE; null if no member has any.
     const uint32_t* first_factors(size_t node) const {
-        return places_[node].factors == NONE ? nullptr : first_factors_.data() + places_[node].factors;
+        return places_[node].factors == NONE ? nullptr
+                                             : first_factors_.data() + places_[node].factors;
     }
     const Factor& factor(uint32_t number) const { return factors_[number]; }
 

@@ -14,8 +14,8 @@ namespace {
 
 // Carries the chains that just ended at each cell to the later children of the same member, and
 // lets all older chains skip one more child of the query. Leaves `ended` as zeros.
-void advance(Span<Position> positions, double decay, double* __restrict ended, double* __restrict reach,
-             double* __restrict carried) {
+void advance(Span<Position> positions, double decay, double* __restrict ended,
+             double* __restrict reach, double* __restrict carried) {
     std::copy_n(ended, positions[0].members, carried);
     std::fill_n(ended, positions[0].members, 0.0);
     for (size_t position = 1; position < positions.size(); ++position) {
@@ -42,17 +42,20 @@ void Sweep::partial_trees(size_t node, Worker& worker) {
     // Chains need telling apart by length only where one could be too long.
     const bool by_length = children.size() > spec_->max_subsequence;
     const size_t layers = by_length ? spec_->max_subsequence - 1 : 1;
-    const size_t cells = positions[positions.size() - 1].first_cell + positions[positions.size() - 1].members;
+    const size_t cells =
+        positions[positions.size() - 1].first_cell + positions[positions.size() - 1].members;
     double *ended = nullptr, *reach = nullptr;
 
     for (size_t at = 0; at < children.size(); ++at) {
         const uint32_t child = children[at];
-        const Span<Edge> edges = group(child) ? shard_->edges(parents, 0, group(child)) : Span<Edge>{};
+        const Span<Edge> edges =
+            group(child) ? shard_->edges(parents, 0, group(child)) : Span<Edge>{};
         const bool extensible = at + 1 < children.size() && positions.size() > 1 && layers > 0;
         const double* below = delta(child);
 
         if (!ended && extensible && edges.size() > 0) {
-            require_within(2 * layers * cells, MAX_MATCHES, "partial sums over the children of one node");
+            require_within(2 * layers * cells, MAX_MATCHES,
+                           "partial sums over the children of one node");
             ended = at_least(spare_, 2 * layers * cells + parents.size);
             reach = ended + layers * cells;
             std::fill_n(ended, 2 * layers * cells, 0.0);
@@ -81,7 +84,8 @@ void Sweep::partial_trees(size_t node, Worker& worker) {
             }
         }
         for (size_t layer = 0; extensible && layer < layers; ++layer)
-            advance(positions, decay, ended + layer * cells, reach + layer * cells, reach + layers * cells);
+            advance(positions, decay, ended + layer * cells, reach + layer * cells,
+                    reach + layers * cells);
         worker.tick(layers * cells);
     }
 }

@@ -21,7 +21,8 @@ void Worker::poll() {
 
 Team::Team(size_t size, void (*check_signals)())
     : check_signals_(check_signals), next_check_(Clock::now() + SIGNAL_INTERVAL) {
-    for (size_t number = 0; number < std::max<size_t>(size, 1); ++number) workers_.emplace_back(*this, number);
+    for (size_t number = 0; number < std::max<size_t>(size, 1); ++number)
+        workers_.emplace_back(*this, number);
 }
 
 Team::~Team() {
@@ -73,7 +74,8 @@ void Team::serve(Worker& worker) {
 
 bool Team::await_round(uint64_t seen) {
     const auto ready = [&] { return round_ != seen || closing_; };
-    for (const auto until = Clock::now() + SPIN_TIME; !ready() && Clock::now() < until;) std::this_thread::yield();
+    for (const auto until = Clock::now() + SPIN_TIME; !ready() && Clock::now() < until;)
+        std::this_thread::yield();
     if (!ready()) {
         std::unique_lock lock(mutex_);
         wake_.wait(lock, ready);

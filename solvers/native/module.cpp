@@ -14,10 +14,13 @@ namespace {
 using Vector = nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 using Matrix = nb::ndarray<const double, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 
-std::vector<double> copy_of(const Vector& values) { return {values.data(), values.data() + values.size()}; }
+std::vector<double> copy_of(const Vector& values) {
+    return {values.data(), values.data() + values.size()};
+}
 
 nb::object to_numpy(const std::vector<double>& values) {
-    return nb::ndarray<nb::numpy, const double, nb::ndim<1>>(values.data(), {values.size()}).cast(nb::rv_policy::copy);
+    return nb::ndarray<nb::numpy, const double, nb::ndim<1>>(values.data(), {values.size()})
+        .cast(nb::rv_policy::copy);
 }
 
 // Rows from a square array, read in place, or from a function of the row's number.
@@ -26,7 +29,8 @@ public:
     PythonRows(nb::handle source, size_t size) : source_(source), size_(size) {
         if (PyCallable_Check(source.ptr())) return;
         matrix_ = nb::cast<Matrix>(source);
-        if (matrix_.shape(0) != size || matrix_.shape(1) != size) throw std::invalid_argument("the matrix has the wrong shape");
+        if (matrix_.shape(0) != size || matrix_.shape(1) != size)
+            throw std::invalid_argument("the matrix has the wrong shape");
     }
 
     const double* row(size_t number) override {
@@ -52,12 +56,14 @@ NB_MODULE(_smo, module) {
     nb::class_<Solver>(module, "Solver")
         .def(
             "__init__",
-            [](Solver* self, const Vector& diagonal, const Vector& targets, const Vector& lower, const Vector& upper,
-               double tolerance, bool shrinking) {
-                if (diagonal.size() == 0 || targets.size() == 0 || targets.size() % diagonal.size() != 0 ||
-                    targets.size() > UINT32_MAX || lower.size() != targets.size() || upper.size() != targets.size())
+            [](Solver* self, const Vector& diagonal, const Vector& targets, const Vector& lower,
+               const Vector& upper, double tolerance, bool shrinking) {
+                if (diagonal.size() == 0 || targets.size() == 0 ||
+                    targets.size() % diagonal.size() != 0 || targets.size() > UINT32_MAX ||
+                    lower.size() != targets.size() || upper.size() != targets.size())
                     throw std::invalid_argument("the problem's arrays do not fit together");
-                new (self) Solver(copy_of(diagonal), copy_of(targets), copy_of(lower), copy_of(upper), tolerance, shrinking);
+                new (self) Solver(copy_of(diagonal), copy_of(targets), copy_of(lower),
+                                  copy_of(upper), tolerance, shrinking);
             },
             "diagonal"_a, "targets"_a, "lower"_a, "upper"_a, "tolerance"_a, "shrinking"_a)
         .def(

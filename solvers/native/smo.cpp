@@ -19,8 +19,13 @@ constexpr size_t SHRINK_INTERVAL = 200;
 
 Solver::Solver(std::vector<double> diagonal, std::vector<double> targets, std::vector<double> lower,
                std::vector<double> upper, double tolerance, bool shrinking)
-    : coefficients(targets.size()), gradient(std::move(targets)), diagonal_(std::move(diagonal)),
-      lower_(std::move(lower)), upper_(std::move(upper)), tolerance_(tolerance), shrinking_(shrinking),
+    : coefficients(targets.size()),
+      gradient(std::move(targets)),
+      diagonal_(std::move(diagonal)),
+      lower_(std::move(lower)),
+      upper_(std::move(upper)),
+      tolerance_(tolerance),
+      shrinking_(shrinking),
       until_shrink_(SHRINK_INTERVAL) {
     activate_all();
 }
@@ -69,7 +74,8 @@ void Solver::note_bounds(size_t place) {
 }
 
 void Solver::find_extremes() {
-    const double *slope = active_.gradient.data(), *rise = active_.rise.data(), *fall = active_.fall.data();
+    const double *slope = active_.gradient.data(), *rise = active_.rise.data(),
+                 *fall = active_.fall.data();
     const size_t count = active_.gradient.size();
     // Separate lanes, or each comparison would wait for the one before.
     constexpr size_t LANES = 4;
@@ -91,14 +97,16 @@ void Solver::find_extremes() {
 
 // The partner that promises the largest gain: violation² / curvature.
 size_t Solver::choose_partner(const double* row) const {
-    const double *slope = active_.gradient.data(), *fall = active_.fall.data(), *diagonal = active_.diagonal.data();
+    const double *slope = active_.gradient.data(), *fall = active_.fall.data(),
+                 *diagonal = active_.diagonal.data();
     const uint32_t* column = active_.column.data();
     const double own_slope = slope[first_], own_diagonal = diagonal[first_];
     size_t partner = first_;
     double to_beat = 0;
     for (size_t place = 0, count = active_.gradient.size(); place < count; ++place) {
         const double violation = own_slope - (slope[place] + fall[place]);
-        const double curvature = std::max(TINY_CURVATURE, own_diagonal + diagonal[place] - 2 * row[column[place]]);
+        const double curvature =
+            std::max(TINY_CURVATURE, own_diagonal + diagonal[place] - 2 * row[column[place]]);
         if (violation * std::abs(violation) > to_beat * curvature) {
             to_beat = violation * violation / curvature * (1 + TIE);
             partner = place;
@@ -109,9 +117,12 @@ size_t Solver::choose_partner(const double* row) const {
 
 void Solver::step(size_t second, const double* first_row, const double* second_row) {
     const uint32_t up = active_.variable[first_], down = active_.variable[second];
-    const double curvature = active_.diagonal[first_] + active_.diagonal[second] - 2 * first_row[active_.column[second]];
-    const double headroom = upper_[up] - coefficients[up], legroom = coefficients[down] - lower_[down];
-    const double ideal = (active_.gradient[first_] - active_.gradient[second]) / std::max(TINY_CURVATURE, curvature);
+    const double curvature =
+        active_.diagonal[first_] + active_.diagonal[second] - 2 * first_row[active_.column[second]];
+    const double headroom = upper_[up] - coefficients[up],
+                 legroom = coefficients[down] - lower_[down];
+    const double ideal =
+        (active_.gradient[first_] - active_.gradient[second]) / std::max(TINY_CURVATURE, curvature);
     const double length = std::min({ideal, headroom, legroom});
     // A variable that ends within rounding of its bound is at its bound.
     const double reach = length * (1 + 1e-12);
@@ -127,10 +138,13 @@ void Solver::step(size_t second, const double* first_row, const double* second_r
     if (frozen_coefficients_.empty()) {
         double* whole = all_active ? slope : gradient.data();
         for (double* part = whole; part < whole + gradient.size(); part += size())
-            for (size_t at = 0; at < size(); ++at) part[at] -= length * (first_row[at] - second_row[at]);
-        for (size_t place = 0; !all_active && place < count; ++place) slope[place] = whole[active_.variable[place]];
+            for (size_t at = 0; at < size(); ++at)
+                part[at] -= length * (first_row[at] - second_row[at]);
+        for (size_t place = 0; !all_active && place < count; ++place)
+            slope[place] = whole[active_.variable[place]];
     } else {
-        for (size_t place = 0; place < count; ++place) slope[place] -= length * (first_row[column[place]] - second_row[column[place]]);
+        for (size_t place = 0; place < count; ++place)
+            slope[place] -= length * (first_row[column[place]] - second_row[column[place]]);
     }
     find_extremes();
 }
@@ -142,12 +156,17 @@ void Solver::shrink() {
     size_t kept = 0;
     for (size_t place = 0; place < active_.gradient.size(); ++place) {
         const double slope = active_.gradient[place], margin = TIE * gap();
-        if (slope + active_.rise[place] < lowest_ - margin && slope + active_.fall[place] > highest_ + margin) continue;
-        for (auto* values : {&active_.gradient, &active_.diagonal, &active_.rise, &active_.fall}) (*values)[kept] = (*values)[place];
-        for (auto* numbers : {&active_.variable, &active_.column}) (*numbers)[kept] = (*numbers)[place];
+        if (slope + active_.rise[place] < lowest_ - margin &&
+            slope + active_.fall[place] > highest_ + margin)
+            continue;
+        for (auto* values : {&active_.gradient, &active_.diagonal, &active_.rise, &active_.fall})
+            (*values)[kept] = (*values)[place];
+        for (auto* numbers : {&active_.variable, &active_.column})
+            (*numbers)[kept] = (*numbers)[place];
         ++kept;
     }
-    for (auto* values : {&active_.gradient, &active_.diagonal, &active_.rise, &active_.fall}) values->resize(kept);
+    for (auto* values : {&active_.gradient, &active_.diagonal, &active_.rise, &active_.fall})
+        values->resize(kept);
     for (auto* numbers : {&active_.variable, &active_.column}) numbers->resize(kept);
     if (frozen_coefficients_.empty() && 4 * kept < size()) frozen_coefficients_ = coefficients;
     find_extremes();
@@ -159,7 +178,8 @@ void Solver::unshrink(Rows& rows) {
         const double moved = coefficients[variable] - frozen_coefficients_[variable];
         if (moved == 0) continue;
         const double* row = rows.row(variable % size());
-        for (double* part = gradient.data(); part < gradient.data() + gradient.size(); part += size())
+        for (double* part = gradient.data(); part < gradient.data() + gradient.size();
+             part += size())
             for (size_t at = 0; at < size(); ++at) part[at] -= moved * row[at];
     }
     frozen_coefficients_.clear();
