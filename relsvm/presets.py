@@ -33,11 +33,15 @@ def _paper() -> Preset:
 
 def _best() -> Preset:
     """LK and K_max, beside all of the linker's features and their interactions."""
-    from relsvm.kernels import FeatureKernel, LexicalKernel, PairKernel
+    from relsvm.kernels import FeatureKernel, LexicalKernel, PairKernel, Sum
     from relsvm.text import Linker
 
-    features = 0.5 * FeatureKernel() + FeatureKernel(kind="rbf", gamma=0.3)
-    kernel = 2 * LexicalKernel() + 0.5 * PairKernel(aggregate="max", decay=0.4) + features
+    kernel = Sum(
+        lexical=2 * LexicalKernel(),
+        pair=0.5 * PairKernel(aggregate="max", decay=0.4),
+        features=0.5 * FeatureKernel(),
+        interactions=FeatureKernel(kind="rbf", gamma=0.3),
+    )
     return Preset(Linker(), kernel, 1.0, None)
 
 

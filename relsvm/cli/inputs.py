@@ -54,7 +54,8 @@ def check_output(output: str, *inputs: str | None) -> None:
 
 def choose_preset(args: Namespace, examples: Sequence[AnyExample]) -> Preset | None:
     """The preset that was named; else the best one, unless the pairs were linked by other means."""
-    name = args.preset or ("best" if args.linker or _is_for_our_linker(examples) else "none")
+    best = "qa" if any(example.group is not None for example in examples) else "best"
+    name = args.preset or (best if args.linker or _is_for_our_linker(examples) else "none")
     if name != "none":
         preset = get_preset(name)
         preset.linker.set_params(**({"similarity": args.linker} if args.linker else {}))

@@ -52,8 +52,8 @@ def add_linking(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--preset",
         metavar="NAME",
-        help="best or paper: a linker, a kernel and C; none: take the trees as they are "
-        "(default: best for pairs without placeholders, else none)",
+        help="best, qa or paper: a linker, a kernel and C; none: take the trees as they are "
+        "(default: best for pairs without placeholders, qa if they have groups, else none)",
     )
     parser.add_argument(
         "--linker",
