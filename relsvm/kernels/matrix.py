@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial, reduce
@@ -186,7 +187,8 @@ class KernelMatrix:
 
 def finite(values: Floats, side: Side, rows: Indices) -> Floats:
     """``values``, unless one has overflowed."""
-    if np.isfinite(values).all():
+    # The sum is the quicker test, but can overflow on its own.
+    if math.isfinite(np.einsum("i->", values.ravel())) or np.isfinite(values).all():
         return values
     culprit = int(rows[np.argwhere(~np.isfinite(values))[0][0]])
     raise InputError(

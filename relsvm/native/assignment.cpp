@@ -58,34 +58,33 @@ double Assignment::solve(Span<uint32_t> starts, const Link* arcs, const double* 
     starts_ = starts.begin();
     arcs_ = arcs;
     weights_ = weights;
-    at_least(rows_, rows);
+    std::fill_n(at_least(rows_, rows), rows, Row{0, NONE});
     at_least(reached_, columns);
     std::fill_n(at_least(columns_, columns), columns, Column{0, 0, NONE, NONE, NONE});
 
-    size_t steps = starts[rows] + rows + columns;
-    for (uint32_t row = 0; row < rows; ++row) {
-        double gain = 0, free_gain = 0;
-        uint32_t free_arc = NONE;
-        for (uint32_t arc = starts[row]; arc < starts[row + 1]; ++arc) {
-            const Column& column = columns_[arcs[arc].b];
-            gain = std::max(gain, weights[arc] - column.dual);
-            const double if_free = column.row == NONE ? weights[arc] : 0;
-            free_arc = if_free > free_gain ? arc : free_arc;
-            free_gain = std::max(free_gain, if_free);
-        }
-        rows_[row] = {gain, NONE};
-        if (free_gain < gain) {
-            steps += augment(row);
-        } else if (free_arc != NONE) {
-            rows_[row].arc = free_arc;
-            columns_[arcs[free_arc].b].row = row;
-        }
+    // Most rows can simply have their heaviest arc.
+    const uint32_t count = starts[rows];
+    for (uint32_t arc = 0; arc < count; ++arc) {
+        const double weight = weights[arc], so_far = rows_[arcs[arc].a].dual;
+        rows_[arcs[arc].a].dual = weight > so_far ? weight : so_far;
     }
+    for (uint32_t arc = 0; arc < count; ++arc) {
+        Row& row = rows_[arcs[arc].a];
+        Column& column = columns_[arcs[arc].b];
+        const bool fits =
+            ((row.arc & column.row) == NONE) & (weights[arc] == row.dual) & (weights[arc] > 0);
+        // Where it fits both are NONE, all ones, so these assign without a branch.
+        row.arc &= arc | (fits - 1u);
+        column.row &= arcs[arc].a | (fits - 1u);
+    }
+    size_t steps = 2 * count + rows + columns;
+    for (uint32_t row = 0; row < rows; ++row)
+        if ((rows_[row].arc == NONE) & (rows_[row].dual > 0)) steps += augment(row);
     budget.spend(steps);
 
     double total = 0;
-    for (size_t row = 0; row < rows; ++row)
-        if (rows_[row].arc != NONE) total += weights[rows_[row].arc];
+    for (uint32_t arc = 0; arc < count; ++arc)
+        total += only_if(rows_[arcs[arc].a].arc == arc, weights[arc]);
     return total;
 }
 
@@ -129,6 +128,8 @@ size_t Assignment::augment(uint32_t source) {
         column.dual += length - column.distance;
         rows_[column.row].dual -= length - column.distance;
     }
+    // Exactly, since rounding could leave it a trace that looks like something to gain.
+    if (last_column == NONE) rows_[quitter].dual = 0;
     if (last_column == NONE && quitter != source)
         last_column = arcs_[std::exchange(rows_[quitter].arc, NONE)].b;
     while (last_column != NONE) {

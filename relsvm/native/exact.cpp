@@ -22,6 +22,8 @@ void ExactRow::collect(const Query& query, const Shard& shard, const Sweep& swee
     }
     first_roots_.assign(shard.size(), NONE);
     roots_.clear();
+    image_.assign(polynomial_.rows, NONE);
+    preimage_.assign(std::min(polynomial_.stride, MAX_PLACEHOLDERS), NONE);
     for (size_t node = 0; node < query.example.nodes.size(); ++node)
         if (sweep.group(node)) collect_node(node);
 }
@@ -110,12 +112,10 @@ void ExactRow::load(size_t column, Budget& budget) {
     polynomial_.links.clear();
     if (!entangled(column)) return;
 
-    image_.assign(polynomial_.rows, NONE);
-    preimage_.assign(polynomial_.columns, NONE);
     for (uint32_t next = first_roots_[column]; next != NONE; next = roots_[next].next) {
         const Root& root = roots_[next];
         const size_t before = polynomial_.gates.size();
-        const double constant = add_gate(root.node, root.member, root.weight, 0);
+        const double constant = add_gate(root.node, root.member, root.weight, NONE, 0);
         polynomial_.constant[spec_->product ? query_->example.nodes[root.node].slot : 0] +=
             constant;
         budget.spend(8 * (polynomial_.gates.size() - before));
@@ -124,7 +124,8 @@ void ExactRow::load(size_t column, Budget& budget) {
 
 // Adds the gate of a Δ and those of its factors. A Δ that the links above it settle, for or
 // against, needs no gate: its value is returned instead.
-double ExactRow::add_gate(uint32_t number, uint32_t member, double weight, size_t depth) {
+double ExactRow::add_gate(uint32_t number, uint32_t member, double weight, uint32_t parent,
+                          size_t depth) {
     std::vector<Gate>& gates = polynomial_.gates;
     std::vector<Link>& links = polynomial_.links;
     require_within(depth, MAX_SEARCH_DEPTH, "levels of matching nodes with changing placeholders");
@@ -143,7 +144,7 @@ double ExactRow::add_gate(uint32_t number, uint32_t member, double weight, size_
         links.push_back({ours[at], theirs[at]});
     }
     const auto last_link = static_cast<uint32_t>(links.size());
-    const size_t gate = gates.size();
+    const auto gate = static_cast<uint32_t>(gates.size());
     gates.emplace_back();
     weight *= sweep_->delta(number)[member];
 
@@ -152,8 +153,8 @@ double ExactRow::add_gate(uint32_t number, uint32_t member, double weight, size_
         for (uint32_t at = first_link; at < last_link; ++at)
             image_[links[at].a] = links[at].b, preimage_[links[at].b] = links[at].a;
         for (uint32_t next = factors[member]; next != NONE; next = sweep_->factor(next).next)
-            weight *=
-                1 + add_gate(sweep_->factor(next).node, sweep_->factor(next).member, 1, depth + 1);
+            weight *= 1 + add_gate(sweep_->factor(next).node, sweep_->factor(next).member, 1, gate,
+                                   depth + 1);
         for (uint32_t at = first_link; at < last_link; ++at)
             image_[links[at].a] = preimage_[links[at].b] = NONE;
     }
@@ -161,8 +162,9 @@ double ExactRow::add_gate(uint32_t number, uint32_t member, double weight, size_
         gates.pop_back();
         return weight;
     }
-    gates[gate] = {weight, first_link, last_link, static_cast<uint32_t>(gates.size()),
-                   spec_->product ? node.slot : 0u};
+    gates[gate] = {weight,    first_link,
+                   last_link, static_cast<uint32_t>(gates.size()),
+                   parent,    spec_->product ? node.slot : 0u};
     return 0;
 }
 

@@ -30,7 +30,7 @@ private:
     void collect_node(size_t node);
     void add_root(uint32_t node, uint32_t member, double weight, uint32_t column);
     void load(size_t column, Budget& budget);
-    double add_gate(uint32_t node, uint32_t member, double weight, size_t depth);
+    double add_gate(uint32_t node, uint32_t member, double weight, uint32_t parent, size_t depth);
 
     const Query* query_ = nullptr;
     const Shard* shard_ = nullptr;

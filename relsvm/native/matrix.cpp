@@ -29,13 +29,16 @@ void on_behalf_of(int64_t row, const int64_t& column, Work work) {
     }
 }
 
-void mirror_upper_triangle(double* values, size_t size) {
+void mirror_upper_triangle(double* values, size_t size, Crew& crew) {
     constexpr size_t TILE = 32;
-    for (size_t top = 0; top < size; top += TILE)
+    crew.run((size + TILE - 1) / TILE, [&](size_t band, Worker& worker, Scratch&) {
+        const size_t top = band * TILE, bottom = std::min(size, top + TILE);
         for (size_t left = 0; left <= top; left += TILE)
-            for (size_t row = top; row < std::min(size, top + TILE); ++row)
+            for (size_t row = top; row < bottom; ++row)
                 for (size_t column = left; column < std::min(row, left + TILE); ++column)
                     values[row * size + column] = values[column * size + row];
+        worker.tick(TILE * top);
+    });
 }
 
 }  // namespace
@@ -106,7 +109,7 @@ void Matrix::block(Span<int64_t> numbers, const Columns& index, bool upper, doub
                 segment(numbers[row], shard, first, out + row * index.size + shard.first_column,
                         worker, scratch);
         });
-    if (upper) mirror_upper_triangle(out, index.size);
+    if (upper) mirror_upper_triangle(out, index.size, crew);
 }
 
 void Matrix::segment(size_t row, const Shard& shard, size_t first, double* out, Worker& worker,

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 namespace relsvm {
 namespace {
@@ -15,108 +14,32 @@ constexpr double ROUNDING = 1e-14;
 double Maximizer::maximize(const Polynomial& polynomial, Budget& budget) {
     polynomial_ = &polynomial;
     budget_ = &budget;
-    list_links();
-    list_arcs();
-    std::fill_n(at_least(states_, arc_count_ + 1), arc_count_, undecided);
-    states_[arc_count_] = taken;
-    std::fill_n(at_least(taken_, row_count_), row_count_, NONE);
-    at_least(chosen_, row_count_ + 1)[row_count_] = arc_count_;
-    at_least(weights_, arc_count_);
-    at_least(ceilings_, polynomial.gates.size());
+    contest_.build(polynomial);
+    link_gates();
+    const uint32_t arcs = contest_.arc_count, rows = contest_.row_count;
+    std::fill_n(at_least(states_, arcs + 1), arcs, undecided);
+    states_[arcs] = taken;
+    std::fill_n(at_least(taken_, rows), rows, NONE);
+    at_least(chosen_, rows + 1)[rows] = arcs;
+    at_least(weights_, arcs + 1);
     trail_.clear();
-    path_.clear();
     balance_[0] = balance_[1] = 1;
     best_ = -1;
     search(0);
     return best_;
 }
 
-// Lists, once each, the links that some term holds.
-void Maximizer::list_links() {
-    const Polynomial& polynomial = *polynomial_;
-    const size_t columns = polynomial.columns, cells = polynomial.rows * columns;
-    Link* links = at_least(links_, cells + 1);
-    at_least(arc_at_, cells);
-    size_t count = 0;
-    for (size_t part = 0; part < polynomial.parts; ++part) {
-        for (uint32_t a = 0; a < polynomial.rows; ++a) {
-            const double* row = polynomial.linear[part] + a * polynomial.stride;
-            for (uint32_t b = 0; b < columns; ++b) {
-                links[count] = {a, b};
-                count += row[b] > 0 && (part == 0 || polynomial.coefficient(0, a, b) == 0);
-            }
-        }
+void Maximizer::link_gates() {
+    const std::vector<Gate>& gates = polynomial_->gates;
+    const auto count = static_cast<uint32_t>(gates.size());
+    Estimate* estimates = at_least(estimates_, 2 * size_t{count});
+    uint32_t* gate_of_link = at_least(gate_of_link_, polynomial_->links.size());
+    for (uint32_t gate = 0; gate < count; ++gate) {
+        estimates[gate].parent = gates[gate].parent == NONE ? count + gate : gates[gate].parent;
+        estimates[count + gate] = {};
+        for (uint32_t link = gates[gate].first_link; link < gates[gate].last_link; ++link)
+            gate_of_link[link] = gate;
     }
-    // A cell may hold anything from earlier use, so it counts only if the list agrees with it.
-    for (uint32_t at = 0; at < count; ++at) arc_at_[links[at].a * columns + links[at].b] = at;
-    for (const Link& link : polynomial.links) {
-        uint32_t& at = arc_at_[link.a * columns + link.b];
-        const bool listed = at < count && links[at] == link;
-        links[count] = link;
-        at = listed ? at : static_cast<uint32_t>(count);
-        count += !listed;
-    }
-    link_count_ = count;
-}
-
-// A link that shares its placeholders with no other is always worth taking. Most are such, and
-// they leave the search here, all standing in for one extra arc that is already taken.
-void Maximizer::list_arcs() {
-    const Polynomial& polynomial = *polynomial_;
-    const Span<Link> links = span(links_, 0, link_count_);
-    uint32_t* row_uses = at_least(uses_, 3 * size_t{polynomial.rows} + polynomial.columns);
-    uint32_t *column_uses = row_uses + polynomial.rows,
-             *row_number = column_uses + polynomial.columns;
-    uint32_t* next_arc = row_number + polynomial.rows;
-    std::fill_n(row_uses, 2 * size_t{polynomial.rows} + polynomial.columns, 0);
-    for (const Link& link : links) ++row_uses[link.a], ++column_uses[link.b];
-    const auto contested = [&](const Link& link) {
-        return row_uses[link.a] + column_uses[link.b] > 2;
-    };
-
-    for (const Link& link : links) row_number[link.a] += contested(link);
-    uint32_t* starts = at_least(starts_, polynomial.rows + 1);
-    uint32_t count = 0, row = 0;
-    for (uint32_t a = 0; a < polynomial.rows; ++a) {
-        const uint32_t arcs = std::exchange(row_number[a], row);
-        starts[row] = next_arc[a] = count;
-        count += arcs;
-        row += arcs > 0;
-    }
-    arc_count_ = starts[row] = count;
-    row_count_ = row;
-
-    at_least(arcs_, count + 1);
-    at_least(link_of_arc_, count + 1);
-    for (size_t part = 0; part < polynomial.parts; ++part) {
-        at_least(linear_[part], count + 1);
-        constant_[part] = polynomial.constant[part];
-    }
-    for (const Link& link : links) {
-        const bool is_arc = contested(link);
-        const uint32_t arc = arc_at_[link.a * polynomial.columns + link.b] =
-            is_arc ? next_arc[link.a] : count;
-        next_arc[link.a] += is_arc;
-        arcs_[arc] = {row_number[link.a], link.b};
-        link_of_arc_[arc] = link;
-        for (size_t part = 0; part < polynomial.parts; ++part) {
-            linear_[part][arc] = polynomial.coefficient(part, link.a, link.b);
-            constant_[part] += linear_[part][arc] * !is_arc;
-        }
-    }
-    arcs_[count] = {row, 0};
-    uint32_t* arc_of_link = at_least(arc_of_link_, polynomial.links.size());
-    for (const Link& link : polynomial.links)
-        *arc_of_link++ = arc_at_[link.a * polynomial.columns + link.b];
-}
-
-std::vector<Link> Maximizer::winner() const {
-    std::vector<Link> links;
-    for (const Link& link : span(links_, 0, link_count_))
-        if (arc_at_[link.a * polynomial_->columns + link.b] == arc_count_) links.push_back(link);
-    for (uint32_t arc : best_arcs_)
-        if (arc != NONE) links.push_back(link_of_arc_[arc]);
-    return links;
 }
 
 void Maximizer::search(size_t depth) {
@@ -125,179 +48,178 @@ void Maximizer::search(size_t depth) {
     while (true) {
         const double balance = balance_[0];
         const double sum = bound();
-        // For a product, f g <= ((t f + g / t) / 2)², with equality where t is balanced.
-        const double upper = polynomial_->parts == 1 ? sum : sum * sum / 4;
-        if (!std::isfinite(upper)) throw LimitError("a value beyond the range of float64");
-        if (upper <= best_ * (1 + ROUNDING)) break;
+        if (!std::isfinite(sum)) throw LimitError("a value beyond the range of float64");
+        if (room(sum) <= 0) break;
         try_candidate();
-        if (upper <= best_ * (1 + ROUNDING)) break;
+        if (room(sum) <= 0) break;
         if (balance != balance_[0]) continue;
-        if (refuse_hopeless(sum - (polynomial_->parts == 1 ? best_ : 2 * std::sqrt(best_))))
-            continue;
-
         const uint32_t arc = choose_arc();
         if (arc == NONE) break;
-        const size_t before = trail_.size();
-        take(arc);
-        search(depth + 1);
-        taken_[arcs_[arc].a] = NONE;
-        for (; trail_.size() > before; trail_.pop_back()) states_[trail_.back()] = undecided;
+        const double sum_with_arc = sum - assignment_.shortfall(contest_.arcs[arc], weights_[arc]);
+        refuse_hopeless(room(sum));
+        if (states_[arc] == refused) continue;
+
         decide(arc, refused);
+        search(depth + 1);
+        trail_.pop_back();
+        states_[arc] = undecided;
+        if (room(sum_with_arc) <= 0) break;
+        take(arc);
     }
-    for (; trail_.size() > decided; trail_.pop_back()) states_[trail_.back()] = undecided;
+    for (; trail_.size() > decided; trail_.pop_back()) {
+        const uint32_t arc = trail_.back();
+        if (states_[arc] == taken) taken_[contest_.arcs[arc].a] = NONE;
+        states_[arc] = undecided;
+    }
+}
+
+// How far a bound is above the best value. For a product the bound is on t f + g / t, and
+// f g <= ((t f + g / t) / 2)² for any t, with equality where t is balanced.
+double Maximizer::room(double bound) const {
+    if (best_ < 0) return INFINITY;
+    return bound - (polynomial_->parts == 1 ? best_ : 2 * std::sqrt(best_)) * (1 + ROUNDING);
 }
 
 double Maximizer::bound() {
-    const Polynomial& polynomial = *polynomial_;
-    const bool product = polynomial.parts == 2;
-    settled_ = balance_[0] * constant_[0] + (product ? balance_[1] * constant_[1] : 0);
-    for (size_t arc = 0; arc < arc_count_; ++arc) {
-        const double weight = product
-                                  ? balance_[0] * linear_[0][arc] + balance_[1] * linear_[1][arc]
-                                  : linear_[0][arc];
-        weights_[arc] = states_[arc] == undecided ? weight : 0;
-        if (states_[arc] == taken) settled_ += weight;
+    const size_t second = polynomial_->parts - 1;
+    const double first_factor = balance_[0], second_factor = second ? balance_[1] : 0;
+    double settled =
+        first_factor * contest_.constant[0] + second_factor * contest_.constant[second];
+    for (size_t arc = 0; arc < contest_.arc_count; ++arc) {
+        const double weight =
+            first_factor * contest_.linear[0][arc] + second_factor * contest_.linear[second][arc];
+        weights_[arc] = only_if(states_[arc] == undecided, weight);
+        settled += only_if(states_[arc] == taken, weight);
     }
-    for (uint32_t gate = 0; gate < polynomial.gates.size(); gate = polynomial.gates[gate].end)
-        if (ceiling(gate) > 0) share(gate, balance_[polynomial.gates[gate].part]);
-    budget_->spend(4 * polynomial.links.size() + arc_count_);
-    return settled_ + assignment_.solve(span(starts_, 0, row_count_ + 1), arcs_.data(),
-                                        weights_.data(), polynomial.columns, *budget_);
-}
-
-// The gate's value if every link that is not refused were taken.
-double Maximizer::ceiling(uint32_t gate) {
-    const std::vector<Gate>& gates = polynomial_->gates;
-    for (uint32_t arc : arcs_of(gate))
-        if (states_[arc] == refused) return ceilings_[gate] = 0;
-    double value = gates[gate].weight;
-    for (uint32_t child = gate + 1; child < gates[gate].end; child = gates[child].end)
-        value *= 1 + ceiling(child);
-    return ceilings_[gate] = value;
+    settled_ = settled;
+    share_weights();
+    budget_->spend(4 * (polynomial_->links.size() + polynomial_->gates.size()) +
+                   contest_.arc_count);
+    return settled_ + assignment_.solve(span(contest_.starts, 0, contest_.row_count + 1),
+                                        contest_.arcs.data(), weights_.data(), polynomial_->columns,
+                                        *budget_);
 }
 
 // Π (1 + Δ_j) = 1 + Σ_j Δ_j Π_{i<j} (1 + Δ_i). With ceilings in the inner product, each gate
 // becomes one term, whose links are those on the path down to it.
-void Maximizer::share(uint32_t gate, double multiplier) {
-    const std::vector<Gate>& gates = polynomial_->gates;
-    const size_t above = path_.size();
-    for (uint32_t arc : arcs_of(gate))
-        if (states_[arc] == undecided) path_.push_back(arc);
-    multiplier *= gates[gate].weight;
-    if (path_.empty()) settled_ += multiplier;
-    const double each = multiplier / static_cast<double>(std::max<size_t>(path_.size(), 1));
-    for (uint32_t arc : path_) weights_[arc] += each;
+void Maximizer::share_weights() {
+    const Gate* gates = polynomial_->gates.data();
+    const size_t count = polynomial_->gates.size(), links = polynomial_->links.size();
+    const uint32_t *arc_of_link = contest_.arc_of_link.data(), *gate_of_link = gate_of_link_.data();
+    const State* states = states_.data();
+    Estimate* estimates = estimates_.data();
 
-    for (uint32_t child = gate + 1; child < gates[gate].end; child = gates[child].end) {
-        if (ceilings_[child] == 0) continue;
-        budget_->spend(path_.size());
-        share(child, multiplier);
-        multiplier *= 1 + ceilings_[child];
+    for (size_t gate = 0; gate < count; ++gate) {
+        estimates[gate].open = 0;
+        estimates[gate].possible = true;
+        estimates[gate].ceiling = gates[gate].weight;
+        estimates[count + gate].next_weight = balance_[gates[gate].part];
     }
-    path_.resize(above);
+    for (size_t link = 0; link < links; ++link) {
+        estimates[gate_of_link[link]].open += states[arc_of_link[link]] == undecided;
+        estimates[gate_of_link[link]].possible &= states[arc_of_link[link]] != refused;
+    }
+    for (size_t gate = count; gate-- > 0;) {
+        Estimate& own = estimates[gate];
+        own.ceiling = only_if(own.possible, own.ceiling);
+        estimates[own.parent].ceiling *= 1 + own.ceiling;
+    }
+    double settled = 0;
+    for (size_t gate = 0; gate < count; ++gate) {
+        Estimate &own = estimates[gate], &parent = estimates[own.parent];
+        own.open += parent.open;
+        own.next_weight = own.weight =
+            only_if(own.possible, parent.next_weight * gates[gate].weight);
+        parent.next_weight *= 1 + own.ceiling;
+        own.share = own.weight / (own.open + (own.open == 0));
+        settled += only_if(own.open == 0, own.weight);
+    }
+    settled_ += settled;
+    for (size_t gate = count; gate-- > 0;)
+        estimates[estimates[gate].parent].share += estimates[gate].share;
+    for (size_t link = 0; link < links; ++link)
+        weights_[arc_of_link[link]] +=
+            only_if(states[arc_of_link[link]] == undecided, estimates[gate_of_link[link]].share);
 }
 
 void Maximizer::try_candidate() {
-    const Polynomial& polynomial = *polynomial_;
-    double parts[2] = {constant_[0], constant_[1]};
-    for (size_t row = 0; row < row_count_; ++row) {
-        const uint32_t arc = chosen_[row] =
-            taken_[row] != NONE ? taken_[row] : assignment_.arc_of(row);
-        if (arc == NONE) continue;
-        for (size_t part = 0; part < polynomial.parts; ++part) parts[part] += linear_[part][arc];
+    const Gate* gates = polynomial_->gates.data();
+    const size_t count = polynomial_->gates.size(), second = polynomial_->parts - 1;
+    Estimate* estimates = estimates_.data();
+    double parts[2] = {contest_.constant[0], contest_.constant[second]};
+    for (size_t row = 0; row < contest_.row_count; ++row) {
+        // NONE is the greatest number, and at most one of the two is an arc.
+        chosen_[row] = std::min(taken_[row], assignment_.arc_of(row));
+        const uint32_t arc = std::min(chosen_[row], contest_.arc_count);
+        parts[0] += only_if(chosen_[row] != NONE, contest_.linear[0][arc]);
+        parts[1] += only_if(chosen_[row] != NONE, contest_.linear[second][arc]);
     }
-    for (uint32_t gate = 0; gate < polynomial.gates.size(); gate = polynomial.gates[gate].end)
-        parts[polynomial.gates[gate].part] += value(gate);
 
-    const double candidate = polynomial.parts == 1 ? parts[0] : parts[0] * parts[1];
+    for (size_t gate = 0; gate < count; ++gate) {
+        estimates[gate].met = 0;
+        estimates[gate].unmet_arc = NONE;
+        estimates[gate].value = gates[gate].weight;
+    }
+    for (size_t link = 0; link < polynomial_->links.size(); ++link) {
+        const uint32_t arc = contest_.arc_of_link[link];
+        Estimate& own = estimates[gate_of_link_[link]];
+        own.met += chosen(arc) & (states_[arc] == undecided);
+        own.unmet_arc = std::min(own.unmet_arc, arc | -uint32_t{chosen(arc)});
+    }
+    for (size_t gate = count; gate-- > 0;) {
+        Estimate& own = estimates[gate];
+        own.value = only_if(own.unmet_arc == NONE, own.value);
+        estimates[own.parent].value *= 1 + own.value;
+        parts[gates[gate].part] += only_if(own.parent >= count, own.value);
+    }
+
+    const double candidate = second ? parts[0] * parts[1] : parts[0];
     if (candidate <= best_) return;
     best_ = candidate;
-    best_arcs_.assign(chosen_.begin(), chosen_.begin() + row_count_);
-    if (polynomial.parts == 2 && candidate > 0) {
+    best_arcs_.assign(chosen_.begin(), chosen_.begin() + contest_.row_count);
+    if (second && candidate > 0) {
         balance_[0] = std::sqrt(parts[1]) / std::sqrt(parts[0]);
         balance_[1] = 1 / balance_[0];
     }
 }
 
-double Maximizer::value(uint32_t gate) const {
-    const std::vector<Gate>& gates = polynomial_->gates;
-    for (uint32_t arc : arcs_of(gate))
-        if (!chosen(arc)) return 0;
-    double product = gates[gate].weight;
-    for (uint32_t child = gate + 1; child < gates[gate].end; child = gates[child].end)
-        product *= 1 + value(child);
-    return product;
+// The arc, missing from the candidate, that is behind the largest overestimate.
+uint32_t Maximizer::choose_arc() {
+    const Gate* gates = polynomial_->gates.data();
+    const size_t count = polynomial_->gates.size();
+    Estimate* estimates = estimates_.data();
+    double worst = 0;
+    uint32_t culprit = NONE;
+    for (size_t gate = 0; gate < count; ++gate) {
+        Estimate &own = estimates[gate], &parent = estimates[own.parent];
+        const bool is_root = own.parent >= count, first_unmet = own.unmet_arc != NONE;
+        own.met += parent.met;
+        own.unmet_arc = first_unmet || is_root ? own.unmet_arc : parent.unmet_arc;
+        // Its own term was counted in part, though it is not met.
+        double excess = only_if(own.met < own.open, own.weight * own.met / own.open);
+        // And later terms were weighed as if it were met in full.
+        const double lost = own.ceiling / (1 + own.ceiling);
+        const bool has_later_sibling = !is_root && gates[gate].end < gates[own.parent].end;
+        own.exposed = lost * (parent.exposed + only_if(has_later_sibling, parent.next_weight));
+        excess += only_if(first_unmet, own.exposed);
+        culprit = excess > worst ? own.unmet_arc : culprit;
+        worst = std::max(worst, excess);
+    }
+    if (culprit != NONE || polynomial_->parts == 1) return culprit;
+
+    // No term is at fault, so the two parts of a product are out of balance.
+    for (size_t row = 0; row < contest_.row_count; ++row) {
+        const uint32_t arc = assignment_.arc_of(row);
+        if (arc != NONE && (culprit == NONE || weights_[arc] > weights_[culprit])) culprit = arc;
+    }
+    return culprit;
 }
 
 // An arc whose use would pull the bound down to the best value cannot be in anything better.
-// Returns whether that removed a term, and so may have lowered the bound.
-bool Maximizer::refuse_hopeless(double room) {
-    bool any = false;
-    for (size_t link = 0; link < polynomial_->links.size(); ++link) {
-        const uint32_t arc = arc_of_link_[link];
-        if (states_[arc] != undecided || chosen(arc)) continue;
-        if (assignment_.shortfall(arcs_[arc], weights_[arc]) < room) continue;
-        decide(arc, refused);
-        any = true;
-    }
-    return any;
-}
-
-uint32_t Maximizer::choose_arc() {
-    const Polynomial& polynomial = *polynomial_;
-    worst_blame_ = 0;
-    blamed_arc_ = NONE;
-    for (uint32_t gate = 0; gate < polynomial.gates.size(); gate = polynomial.gates[gate].end)
-        if (ceilings_[gate] > 0) blame(gate, balance_[polynomial.gates[gate].part], 0, 0, NONE);
-    if (blamed_arc_ != NONE || polynomial.parts == 1) return blamed_arc_;
-
-    // No term is at fault, so the two parts of a product are out of balance.
-    for (size_t row = 0; row < row_count_; ++row) {
-        const uint32_t arc = assignment_.arc_of(row);
-        if (arc != NONE && (blamed_arc_ == NONE || weights_[arc] > weights_[blamed_arc_]))
-            blamed_arc_ = arc;
-    }
-    return blamed_arc_;
-}
-
-// Finds the arc behind the largest overestimate. Of the `open` undecided links on the path down to
-// the gate, the candidate holds `met`.
-void Maximizer::blame(uint32_t gate, double multiplier, double met, double open,
-                      uint32_t unmet_arc) {
-    const std::vector<Gate>& gates = polynomial_->gates;
-    const auto accuse = [&](uint32_t arc, double amount) {
-        if (amount > worst_blame_) worst_blame_ = amount, blamed_arc_ = arc;
-    };
-    for (uint32_t arc : arcs_of(gate)) {
-        if (states_[arc] != undecided) continue;
-        ++open;
-        if (chosen(arc)) ++met;
-        else unmet_arc = arc;
-    }
-    multiplier *= gates[gate].weight;
-    if (met < open) accuse(unmet_arc, multiplier * met / open);
-
-    for (uint32_t child = gate + 1; child < gates[gate].end; child = gates[child].end) {
-        if (ceilings_[child] == 0) continue;
-        blame(child, multiplier, met, open, unmet_arc);
-        multiplier *= 1 + ceilings_[child];
-        if (gates[child].end == gates[gate].end) break;
-        // Its later siblings were weighed as if this child were met in full.
-        const double missing = 1 - (1 + value(child)) / (1 + ceilings_[child]);
-        if (missing <= 0) continue;
-        for (uint32_t below = child; below < gates[child].end; ++below) {
-            if (ceilings_[below] == 0) {
-                below = gates[below].end - 1;
-                continue;
-            }
-            const Span<uint32_t> arcs = arcs_of(below);
-            const uint32_t* unmet =
-                std::find_if(arcs.begin(), arcs.end(), [&](uint32_t arc) { return !chosen(arc); });
-            if (unmet == arcs.end()) continue;
-            accuse(*unmet, multiplier * missing);
-            break;
-        }
-        budget_->spend(gates[child].end - child);
+void Maximizer::refuse_hopeless(double room) {
+    for (uint32_t arc = 0; arc < contest_.arc_count; ++arc) {
+        const bool hopeless = assignment_.shortfall(contest_.arcs[arc], weights_[arc]) >= room;
+        if (hopeless & (states_[arc] == undecided) & !chosen(arc)) decide(arc, refused);
     }
 }
 
@@ -307,10 +229,11 @@ void Maximizer::decide(uint32_t arc, State state) {
 }
 
 void Maximizer::take(uint32_t arc) {
+    const Link link = contest_.arcs[arc];
     decide(arc, taken);
-    taken_[arcs_[arc].a] = arc;
-    for (uint32_t other = 0; other < arc_count_; ++other)
-        if (arcs_[other].conflicts(arcs_[arc]) && states_[other] == undecided)
+    taken_[link.a] = arc;
+    for (uint32_t other = 0; other < contest_.arc_count; ++other)
+        if (contest_.arcs[other].conflicts(link) & (states_[other] == undecided))
             decide(other, refused);
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "assignment.hpp"
+#include "contest.hpp"
 
 namespace relsvm {
 
@@ -16,50 +17,51 @@ public:
     double maximize(const Polynomial& polynomial, Budget& budget);
 
     // The links of the correspondence that gave the last maximum.
-    std::vector<Link> winner() const;
+    std::vector<Link> winner() const { return contest_.links_with(best_arcs_); }
 
 private:
     enum State : uint8_t { undecided, taken, refused };
 
-    void list_links();
-    void list_arcs();
+    // What the search knows of one gate. Problems are small and unpredictable, so each pass is one
+    // flat loop over gates or links, with arithmetic in place of branches.
+    struct Estimate {
+        uint32_t parent;        // for a root, a slot of its own past the gates
+        uint32_t open, met;     // undecided links down to here, and those that the candidate holds
+        uint32_t unmet_arc;     // one of the rest
+        bool possible;          // none of its links is refused
+        double ceiling, value;  // if all that is not refused were taken; under the candidate
+        double weight;          // of its own term in the bound
+        double share;           // of that term and those below it, for each undecided link
+        double next_weight;     // what the term of its next child is multiplied by
+        double exposed;         // the weight of other terms that its ceiling accounts for
+    };
+
+    void link_gates();
     void search(size_t depth);
+    double room(double bound) const;
     double bound();
-    double ceiling(uint32_t gate);
-    void share(uint32_t gate, double multiplier);
+    void share_weights();
     void try_candidate();
-    double value(uint32_t gate) const;
     uint32_t choose_arc();
-    void blame(uint32_t gate, double multiplier, double met, double open, uint32_t unmet_arc);
-    bool refuse_hopeless(double room);
+    void refuse_hopeless(double room);
     void decide(uint32_t arc, State state);
     void take(uint32_t arc);
-    bool chosen(uint32_t arc) const { return chosen_[arcs_[arc].a] == arc; }
-    Span<uint32_t> arcs_of(uint32_t gate) const {
-        return span(arc_of_link_, polynomial_->gates[gate].first_link,
-                    polynomial_->gates[gate].last_link);
-    }
+    bool chosen(uint32_t arc) const { return chosen_[contest_.arcs[arc].a] == arc; }
 
     const Polynomial* polynomial_ = nullptr;
     Budget* budget_ = nullptr;
+    Contest contest_;
     Assignment assignment_;
 
-    // Arcs are the links that compete for a placeholder, in order of row. Only rows that have an
-    // arc are numbered.
-    size_t link_count_ = 0;
-    uint32_t arc_count_ = 0, row_count_ = 0;
-    std::vector<Link> links_, arcs_, link_of_arc_;
-    std::vector<uint32_t> uses_, starts_, arc_at_, arc_of_link_;
-    double constant_[2] = {};
-    std::vector<double> linear_[2], weights_;
-    std::vector<State> states_;
-    std::vector<uint32_t> trail_, taken_, chosen_, path_;
-    std::vector<double> ceilings_;
+    std::vector<Estimate> estimates_;
+    std::vector<uint32_t> gate_of_link_;
+    std::vector<State> states_;             // by arc
+    std::vector<double> weights_;           // by arc
+    std::vector<uint32_t> taken_, chosen_;  // by row
+    std::vector<uint32_t> trail_;           // the arcs decided so far
 
     double balance_[2] = {1, 1};  // the weight of each part in the bound
     double settled_ = 0;          // the part of the bound that no undecided link affects
-    double worst_blame_ = 0;
-    uint32_t blamed_arc_ = NONE;
     double best_ = 0;
     std::vector<uint32_t> best_arcs_;
 };

@@ -2,6 +2,7 @@
 // query's placeholder a to the column's b. Terms of several variables stay factored, as gates.
 #pragma once
 
+#include <cstring>
 #include <vector>
 
 #include "limits.hpp"
@@ -21,6 +22,7 @@ struct Link {
 struct Gate {
     double weight;
     uint32_t first_link, last_link, end;
+    uint32_t parent;  // NONE for a root
     uint32_t part;
 };
 
@@ -41,6 +43,15 @@ struct Polynomial {
         return span(links, gate.first_link, gate.last_link);
     }
 };
+
+// `value` or 0, by masking. Compilers turn the plain ways of writing this into a branch.
+inline double only_if(bool condition, double value) {
+    uint64_t bits;
+    std::memcpy(&bits, &value, sizeof bits);
+    bits &= -uint64_t{condition};
+    std::memcpy(&value, &bits, sizeof bits);
+    return value;
+}
 
 // Counts the steps spent on one kernel value against the work limit.
 class Budget {

@@ -38,6 +38,7 @@ private:
                     const uint32_t group = shard_.group_numbers_.intern(node.key);
                     if (group == shard_.groups_.size()) shard_.groups_.emplace_back();
                     Group& joined = shard_.groups_[group];
+                    joined.guard_size = node.guard_size;
                     joined.positions = std::max(joined.positions, node.arity);
                     subtrees_.push_back(
                         {&node, example.children(node).begin(), first_visit, group, joined.size++});
@@ -49,24 +50,30 @@ private:
     }
 
     void place_members() {
-        uint32_t members = 0, occurrences = 0, positions = 0;
+        uint32_t members = 0, guards = 0, occurrences = 0, positions = 0;
         for (Group& group : shard_.groups_) {
             group.first_member = members;
             group.first_position = positions;
             group.first_occurrence = occurrences;
+            group.first_guard = guards;
             members += group.size;
+            guards += group.size * group.guard_size;
             positions += group.positions;
             occurrences += group.last_occurrence;
             group.last_occurrence = group.first_occurrence;
         }
         shard_.occurrences_.resize(occurrences);
-        shard_.members_.resize(members);
+        shard_.members_ = members;
+        shard_.guards_.resize(guards);
         order_.resize(members);
         for (uint32_t subtree = 0; subtree < members; ++subtree) {
             const Subtree& found = subtrees_[subtree];
-            const uint32_t member = shard_.groups_[found.group].first_member + found.member;
-            order_[member] = subtree;
-            shard_.members_[member].guard = found.children + found.node->arity;
+            const Group& group = shard_.groups_[found.group];
+            order_[group.first_member + found.member] = subtree;
+            uint32_t* guard =
+                shard_.guards_.data() + group.first_guard + found.member * group.guard_size;
+            for (size_t at = 0; at < group.guard_size; ++at)
+                guard[at] = found.children[found.node->arity + at];
         }
         if (forest_.spec.kind != Kind::ptk) return;
         shard_.positions_.resize(positions);
@@ -163,7 +170,7 @@ Shard::Shard(const Forest& forest, const double* scales, Span<int64_t> numbers, 
 }
 
 std::vector<double> Shard::fold(const double* coefficients) const {
-    std::vector<double> weights(members_.size());
+    std::vector<double> weights(members_);
     for (const Group& group : groups_)
         for (const Occurrence& found : occurrences(group))
             weights[group.first_member + found.member] +=

@@ -11,6 +11,7 @@ namespace relsvm {
 struct Group {
     uint32_t size = 0;          // distinct subtrees, its members
     uint32_t first_member = 0;  // in a numbering of all the shard's members
+    uint32_t first_guard = 0, guard_size = 0;
     uint32_t first_occurrence = 0, last_occurrence = 0;
     uint32_t first_position = 0, positions = 0;  // as many as its widest member has children
 };
@@ -67,7 +68,7 @@ public:
     }
 
     const uint32_t* guard(const Group& group, uint32_t member) const {
-        return members_[group.first_member + member].guard;
+        return guards_.data() + group.first_guard + size_t{member} * group.guard_size;
     }
 
     // For each member, the sum over its occurrences of weight × the column's coefficient.
@@ -81,10 +82,6 @@ public:
 private:
     friend class ShardBuilder;
 
-    struct Member {
-        const uint32_t* guard;
-    };
-
     static uint64_t edge_key(const Group& parent, size_t position, const Group* child) {
         return uint64_t{parent.first_position + position} << 32 |
                (child ? child->first_member : NONE);
@@ -92,7 +89,8 @@ private:
 
     Numbering group_numbers_, edge_lists_;
     std::vector<Group> groups_;
-    std::vector<Member> members_;
+    uint32_t members_ = 0;
+    std::vector<uint32_t> guards_;
     std::vector<Occurrence> occurrences_;
     std::vector<Position> positions_;
     std::vector<uint32_t> edge_starts_, cells_;
