@@ -34,24 +34,32 @@ def _stamp(file: h5py.File, kind: str) -> None:
 
 
 def write_file(
-    path: PathLike, kind: str, datasets: Mapping[str, Any], attributes: Mapping[str, Any]
+    path: PathLike, kind: str, datasets: Mapping[str, NDArray[Any]], attributes: Mapping[str, Any]
 ) -> dict[str, int]:
     """Write atomically, and return the offset of each dataset's bytes in the file.
 
-    The file is built in memory, since HDF5 copes badly with a full disk.
+    HDF5 only lays the file out, in memory. The bytes go to disk by plain writes, which fail cleanly
+    on a full disk and let other threads run.
     """
-    image = io.BytesIO()
-    with h5py.File(image, "w", libver=_LIBVER) as file:
+    layout = io.BytesIO()
+    with h5py.File(layout, "w", libver=_LIBVER) as file:
         _stamp(file, kind)
         for name, value in attributes.items():
             file.attrs[name] = np.bytes_(value.encode()) if isinstance(value, str) else value
-        offsets = {
-            name: file.create_dataset(name, data=values).id.get_offset()
-            for name, values in datasets.items()
-        }
-    with replacing(path) as temporary:
-        temporary.write_bytes(image.getbuffer())
+        offsets = {name: _reserve(file, name, values) for name, values in datasets.items()}
+    with replacing(path) as temporary, temporary.open("wb") as out:
+        out.write(layout.getbuffer())
+        for name, values in datasets.items():
+            if values.size:
+                out.seek(offsets[name])
+                out.write(np.ascontiguousarray(values).data)
     return offsets
+
+
+def _reserve(file: h5py.File, name: str, values: NDArray[Any]) -> int:
+    creation = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+    creation.set_alloc_time(h5py.h5d.ALLOC_TIME_EARLY)
+    return file.create_dataset(name, values.shape, values.dtype, dcpl=creation).id.get_offset()
 
 
 @contextmanager

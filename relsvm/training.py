@@ -102,9 +102,7 @@ def default_C(diagonal: Floats) -> float:
     """SVM-light's: 1 / (the mean of √K(x, x))²."""
     radius = float(np.sqrt(np.maximum(diagonal, 0)).mean())
     if radius == 0:
-        raise InputError(
-            "the kernel is 0 for every example: none has the trees or vectors that it reads"
-        )
+        raise InputError("there is no default C, since no example's K(x, x) is above 0: set C")
     return 1 / radius**2
 
 
@@ -134,6 +132,10 @@ def _train(
             return matrix.row(number)
 
         cache = RowCache(compute_row, matrix.diagonal(), int(settings.cache_mb * 2**20))
+        if not cache.diagonal().any():
+            raise InputError(
+                "the kernel is 0 for every example: none has the trees or vectors that it reads"
+            )
         C = default_C(cache.diagonal()) if settings.C is None else settings.C
         solutions = [_solve(cache, problem, settings, lambda _: advance(0)) for problem in pose(C)]
 

@@ -3,6 +3,11 @@ from pathlib import Path
 
 import pytest
 
+from relsvm import read_examples
+from relsvm.errors import MissingResourceError
+from relsvm.sample import sample_path
+from relsvm.text.resources import PARSER_MODEL, WORDNET, WORDNET_COUNTS, find_resource
+
 
 @pytest.fixture(scope="session")
 def data():
@@ -10,3 +15,37 @@ def data():
     if not folder:
         pytest.skip("RELSVM_DATA does not name the folder of public corpora")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def sample():
+    """The shipped sample's linked training pairs and labels."""
+    return read_examples(sample_path("train.jsonl"))
+
+
+@pytest.fixture(scope="session")
+def held_out():
+    return read_examples(sample_path("test.jsonl"))
+
+
+@pytest.fixture(autouse=True)
+def private_parse_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("RELSVM_CACHE", str(tmp_path / "cache"))
+
+
+def find_or_skip(resource):
+    try:
+        return find_resource(resource, None)
+    except MissingResourceError as error:
+        pytest.skip(str(error))
+
+
+@pytest.fixture(scope="session")
+def wordnet_files():
+    return find_or_skip(WORDNET), find_or_skip(WORDNET_COUNTS)
+
+
+@pytest.fixture(scope="session")
+def parser_model():
+    pytest.importorskip("bllipparser", reason="the extra relsvm[text] is not installed")
+    return find_or_skip(PARSER_MODEL)

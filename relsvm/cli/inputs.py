@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from relsvm.atomic import check_writable
 from relsvm.cli.options import KERNEL_OPTIONS, READING_OPTIONS
 from relsvm.errors import InputError
-from relsvm.estimators.defaults import default_kernel, has_sentences
+from relsvm.estimators.kinds import default_kernel, has_sentences
 from relsvm.examples import AnyExample, Pair, SentencePair
 from relsvm.formats import read_examples
 from relsvm.kernels import Kernel, PairKernel, TreeKernel

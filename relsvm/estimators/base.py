@@ -17,7 +17,7 @@ from relsvm.arrays import Floats, Indices
 from relsvm.atomic import PathLike
 from relsvm.backend import open_backend
 from relsvm.errors import DataWarning, InputError
-from relsvm.estimators.defaults import default_kernel, has_sentences, needs_linker
+from relsvm.estimators.kinds import check_same_kind, default_kernel, has_sentences, needs_linker
 from relsvm.examples import AnyExample, Example, as_examples
 from relsvm.kernels import Kernel
 from relsvm.machine import Machine
@@ -66,6 +66,7 @@ class RelationalSVM(BaseEstimator):
         """The examples as the kernel sees them: parsed and linked as in training."""
         check_is_fitted(self)
         examples, linker = as_examples(X), self.linker_
+        check_same_kind(self.machine_.support, examples)
         if linker is None and has_sentences(examples):
             warnings.warn(
                 "this model was trained on ready-made trees, so the default linker may prepare "

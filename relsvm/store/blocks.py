@@ -41,7 +41,7 @@ class Block:
                 for row, out in zip(rows, values, strict=True):
                     file.seek(self.offset + row * out.nbytes)
                     complete = file.readinto(out.data.cast("B")) == out.nbytes
-                    if not complete or _row_digest(out) != self.row_digests[row]:
+                    if not complete or xxhash.xxh3_64_intdigest(out.data) != self.row_digests[row]:
                         raise InputError(
                             f"{self.path} is damaged: row {row} does not match its digest"
                         )
@@ -58,7 +58,7 @@ def write_block(
         "family": np.frombuffer(family.encode(), np.uint8),
         "row_keys": row_keys.view(np.uint8).reshape(-1, KEY_BYTES),
         "column_keys": column_keys.view(np.uint8).reshape(-1, KEY_BYTES),
-        "row_digests": np.array([_row_digest(row) for row in values], dtype="<u8"),
+        "row_digests": np.fromiter(map(xxhash.xxh3_64_intdigest, values), "<u8", len(values)),
     }
     digest = hdf5.digest(*header.values(), repr(tuple(cost)))
     offsets = hdf5.write_file(
@@ -104,7 +104,3 @@ def read_block(path: Path) -> Block:
             raise InputError("it is damaged: its values do not fit its keys")
         rows, columns = (keys.view(KEY).reshape(len(keys)) for keys in (row_keys, column_keys))
         return Block(path, family.tobytes().decode(), rows, columns, row_digests, cost, offset)
-
-
-def _row_digest(row: Floats) -> int:
-    return xxhash.xxh3_64_intdigest(row.data)

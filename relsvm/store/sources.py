@@ -82,7 +82,6 @@ class StoredWork(Work):
             cost = spent.since(self._saved.since(nested))
             self._saved = self._saved.plus(cost)
             table.add(missing, table.all_columns, values[missing], cost)
-            self._writer.flush()
         return values
 
 

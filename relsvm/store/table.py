@@ -36,6 +36,8 @@ class Table:
         self.all_columns = index_range(0, len(column_keys))
         self._holders: dict[int, list[tuple[_Holder, int]]] = {}
         self._growing: _Holder | None = None
+        # The blocks of one run all have the same columns.
+        known_columns: dict[bytes, tuple[Indices, Indices]] = {}
         for path in store.block_paths(family):
             try:
                 block = open_block(path)
@@ -44,7 +46,7 @@ class Table:
             except InputError as error:
                 _report(error)
             else:
-                self._learn(block)
+                self._learn(block, known_columns)
 
     def holds_any_of(self, rows: Indices) -> bool:
         return any(row in self._holders for row in rows.tolist())
@@ -66,18 +68,21 @@ class Table:
             return
         holder = self._growing
         draft = holder.block if holder and holder.columns is columns else None
-        if holder is None or not isinstance(draft, Draft) or draft.sealed:
-            draft = self._writer.new_draft(self._family, self._column_keys[columns])
+        if holder is None or not isinstance(draft, Draft) or draft.room < len(rows):
+            draft = self._writer.new_draft(self._family, self._column_keys[columns], len(rows))
             holder = self._growing = _Holder(draft, columns, index_range(0, len(columns)))
-        for own_row, row in enumerate(rows.tolist(), len(draft.rows)):
-            self._holders.setdefault(row, []).insert(0, (holder, own_row))
+        for own_row, row in enumerate(rows.tolist(), draft.size):
+            self._holders[row] = [(holder, own_row), *self._holders.get(row, ())]
         self._writer.append(draft, self._row_keys[rows], values, cost)
 
-    def _learn(self, block: Block) -> None:
+    def _learn(self, block: Block, known_columns: dict[bytes, tuple[Indices, Indices]]) -> None:
         rows, own_rows = _find(self._row_keys, block.row_keys)
         if not len(rows):
             return
-        holder = _Holder(block, *_find(self._column_keys, block.column_keys))
+        spelled = block.column_keys.tobytes()
+        if spelled not in known_columns:
+            known_columns[spelled] = _find(self._column_keys, block.column_keys)
+        holder = _Holder(block, *known_columns[spelled])
         if len(holder.columns):
             for row, own_row in zip(rows.tolist(), own_rows.tolist(), strict=True):
                 self._holders.setdefault(row, []).append((holder, own_row))
@@ -90,7 +95,8 @@ class Table:
         else:
             _, targets, held = np.intersect1d(columns, holder.columns, True, True)
             own_columns = holder.own_columns[held]
-        needed = np.isnan(values[places][:, targets]).any(axis=1)
+        where = slice(None) if len(targets) == len(columns) else targets
+        needed = np.isnan(values[places])[:, where].any(axis=1)
         if not needed.any():
             return
         try:
@@ -100,7 +106,7 @@ class Table:
             _report(error)
             return
         for place, row in zip(places[needed], stored, strict=True):
-            values[place, targets] = row[own_columns]
+            values[place, where] = row.take(own_columns)
 
 
 def _report(error: InputError) -> None:

@@ -12,12 +12,14 @@ import numpy as np
 
 from relsvm.arrays import Floats
 from relsvm.errors import DataWarning, InputError
-from relsvm.store.blocks import KEY, Block, Keys, write_block
+from relsvm.store.blocks import KEY, KEY_BYTES, Block, Keys, write_block
 from relsvm.store.folder import Store
 from relsvm.work import Cost
 
-# A kill loses at most about this much work.
-_BLOCK_BYTES = 2**22
+# Blocks grow with the job: a run has to wait for its last one, and a long run wants few files.
+_SMALLEST_BLOCK_BYTES, _LARGEST_BLOCK_BYTES = 3 * 2**20, 2**24
+_BLOCK_SHARE_OF_JOB = 1 / 16
+# A kill loses about this much work.
 _BLOCK_SECONDS = 1.0
 _BLOCKS_IN_FLIGHT = 4
 
@@ -25,20 +27,24 @@ _BLOCKS_IN_FLIGHT = 4
 class Draft:
     """A block that is still growing. Its rows can be read from memory until they are on disk."""
 
-    def __init__(self, family: str, column_keys: Keys) -> None:
+    def __init__(self, family: str, column_keys: Keys, capacity: int) -> None:
         self.family, self.column_keys = family, column_keys
-        self.row_keys: list[bytes] = []
-        self.rows: list[Floats] = []
+        self.row_keys = np.empty(capacity, KEY)
+        self.values: Floats | None = np.empty((capacity, len(column_keys)))
+        self.size = 0
         self.cost = Cost()
-        self.sealed = False
         self.block: Block | None = None
+
+    @property
+    def room(self) -> int:
+        return len(self.row_keys) - self.size
 
     def read_rows(self, rows: Sequence[int]) -> Floats:
         if self.block:
             return self.block.read_rows(rows)
-        if not self.rows:  # it could not be written, which was reported then
+        if self.values is None:  # it could not be written, which was reported then
             return np.full((len(rows), len(self.column_keys)), np.nan)
-        return np.array([self.rows[row] for row in rows])
+        return self.values[rows]
 
 
 class Writer:
@@ -49,30 +55,36 @@ class Writer:
         self.failed = False
         self._drafts: list[Draft] = []
         self._bytes, self._oldest = 0, 0.0
+        self._flushed_bytes, self._block_bytes = 0, _SMALLEST_BLOCK_BYTES
         self._thread = ThreadPoolExecutor(1, "relsvm-store")
         self._writing: deque[tuple[Draft, Future[Block]]] = deque()
 
-    def new_draft(self, family: str, column_keys: Keys) -> Draft:
+    def new_draft(self, family: str, column_keys: Keys, rows: int) -> Draft:
         if not self._drafts:
             self._oldest = time.monotonic()
-        self._drafts.append(Draft(family, column_keys))
+        capacity = max(rows, self._block_bytes // (8 * len(column_keys) + KEY_BYTES))
+        self._drafts.append(Draft(family, column_keys, capacity))
         return self._drafts[-1]
 
     def append(self, draft: Draft, row_keys: Keys, values: Floats, cost: Cost) -> None:
-        draft.row_keys += row_keys.tolist()
-        draft.rows += list(values)
+        assert draft.values is not None
+        start, draft.size = draft.size, draft.size + len(values)
+        draft.row_keys[start : draft.size] = row_keys
+        draft.values[start : draft.size] = values
         draft.cost = draft.cost.plus(cost)
         self._bytes += values.nbytes
         waited = time.monotonic() - self._oldest + cost.seconds
-        if self._bytes >= _BLOCK_BYTES or waited >= _BLOCK_SECONDS:
+        if not draft.room or self._bytes >= self._block_bytes or waited >= _BLOCK_SECONDS:
             self.flush()
 
     def flush(self) -> None:
+        self._flushed_bytes += self._bytes
+        share = int(_BLOCK_SHARE_OF_JOB * self._flushed_bytes)
+        self._block_bytes = min(max(share, _SMALLEST_BLOCK_BYTES), _LARGEST_BLOCK_BYTES)
         drafts, self._drafts, self._bytes = self._drafts, [], 0
         for draft in drafts:
-            draft.sealed = True
-            if draft.rows:
-                self._writing.append((draft, self._thread.submit(self._write, draft)))
+            draft.row_keys = draft.row_keys[: draft.size]  # leaves it no room
+            self._writing.append((draft, self._thread.submit(self._write, draft)))
         self._collect(_BLOCKS_IN_FLIGHT)
 
     def close(self) -> None:
@@ -84,9 +96,10 @@ class Writer:
 
     def _write(self, draft: Draft) -> Block:
         path = self._store.new_block_path(draft.family, time.time_ns())
-        row_keys = np.array(draft.row_keys, dtype=KEY)
+        assert draft.values is not None
+        values = draft.values[: draft.size]
         return write_block(
-            path, draft.family, row_keys, draft.column_keys, np.array(draft.rows), draft.cost
+            path, draft.family, draft.row_keys, draft.column_keys, values, draft.cost
         )
 
     def _collect(self, left_in_flight: int) -> None:
@@ -96,7 +109,7 @@ class Writer:
                 draft.block = written.result()
             except InputError as error:
                 self._fail(error)
-            draft.rows, draft.row_keys = [], []
+            draft.values = None
 
     def _fail(self, error: InputError) -> None:
         if self.failed:

@@ -1,7 +1,8 @@
-"""The kernel and linker that an estimator takes when it is given none."""
+"""What an estimator concludes from the kind of examples that it is given."""
 
 from collections.abc import Sequence
 
+from relsvm.errors import InputError
 from relsvm.examples import AnyExample, Example, Pair, SentencePair
 from relsvm.kernels import (
     FeatureKernel,
@@ -39,3 +40,17 @@ def needs_linker(kernel: Kernel | None, examples: Sequence[AnyExample]) -> bool:
     reads_scores = any(isinstance(basic, LexicalKernel | FeatureKernel) for basic in basics)
     unscored = (isinstance(example, Pair) and not example.features for example in examples)
     return has_sentences(examples) or (reads_scores and any(unscored))
+
+
+def check_same_kind(support: Sequence[Example], examples: Sequence[AnyExample]) -> None:
+    """Refuse data that a model would score without reading it as it was meant."""
+    if not support or not examples:
+        return
+    has_trees = any(isinstance(e, SentencePair) or e.trees for e in examples)
+    most_trees = max(len(example.trees) for example in support)
+    if most_trees and not has_trees:
+        raise InputError("the model was trained on trees, but the examples have none")
+    if not most_trees and has_trees and not any(getattr(e, "vectors", ()) for e in examples):
+        raise InputError("the model was trained on vectors, but the examples have none")
+    if most_trees == 1 and isinstance(examples[0], Pair | SentencePair):
+        raise InputError("the model was trained on single trees, but the examples are pairs")

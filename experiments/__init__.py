@@ -1,0 +1,1 @@
+"""The paper's figures and tables, and the benchmarks. Run each with ``python -m``."""

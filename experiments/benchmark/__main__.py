@@ -1,0 +1,59 @@
+"""Measure speed and memory against their targets, on one thread unless a row says otherwise."""
+
+import tempfile
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+from experiments.arguments import experiment_parser
+from experiments.benchmark import engine, peers, scale
+from experiments.benchmark.measuring import Setup
+from relsvm.study.running import describe_machine, describe_versions
+
+BENCHMARKS = {
+    benchmark.__name__: benchmark
+    for benchmark in (
+        peers.entailment,
+        peers.questions,
+        engine.exactness,
+        engine.threads,
+        engine.solver,
+        engine.store,
+        scale.memory,
+        scale.growth,
+        scale.cluster,
+    )
+}
+
+
+def main() -> None:
+    parser = experiment_parser("benchmark", __doc__)
+    for flag, version in [("--tk12", "1.2"), ("--tk15", "1.5")]:
+        parser.add_argument(
+            flag, type=Path, help=f"the folder of SVM-light-TK {version}'s binaries"
+        )
+    parser.add_argument("--only", nargs="+", choices=BENCHMARKS, default=list(BENCHMARKS))
+    parser.add_argument("--repeats", type=int, default=5, help="runs behind each median")
+    options = parser.parse_args()
+    options.out.mkdir(parents=True, exist_ok=True)
+
+    with (
+        (options.out / "benchmark.md").open("w", encoding="utf-8") as report,
+        tempfile.TemporaryDirectory(dir=options.out) as scratch,
+        threadpool_limits(1),
+    ):
+
+        def say(line: str) -> None:
+            print(line, flush=True)
+            print(line, file=report, flush=True)
+
+        say(", ".join(f"{k}: {v}" for k, v in (describe_machine() | describe_versions()).items()))
+        say("\n| work | relsvm | beside | figure | target | |\n|---|---|---|---|---|---|")
+        setup = Setup(options.data, Path(scratch), options.tk12, options.tk15, options.repeats)
+        for name in options.only:
+            for result in BENCHMARKS[name](setup):
+                say(f"| {' | '.join(result.row())} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,19 @@
+"""Rebuild the paper's Figures 3 and 4 on RTE1 and RTE2, with the three further timing studies."""
+
+from experiments.arguments import experiment_parser
+from relsvm import read_examples
+from relsvm.progress import show_progress
+from relsvm.study import run_study, write_report
+
+
+def main() -> None:
+    options = experiment_parser("timing", __doc__).parse_args()
+    linked, folder = options.data / "linked", options.out / "timing"
+    data = {f"RTE{n} dev": read_examples(linked / f"rte{n}_dev.jsonl") for n in (1, 2)}
+    with show_progress():
+        run_study(folder, data, test=read_examples(linked / "rte1_test.jsonl")[0])
+    print(write_report(folder).read_text(encoding="utf-8"))
+
+
+if __name__ == "__main__":
+    main()
