@@ -60,7 +60,7 @@ def write_gram(
                 f"the matrix takes {needed >> 20} MB, and the disk has {free >> 20} MB free"
             )
         matrix = backend.matrix(kernel, rows, columns)
-        with hdf5.create_large_file(temporary, "gram") as file:
+        with hdf5.create_large_file(temporary, "gram") as (file, check_writes):
             file.attrs["kernel"] = json.dumps(kernel.to_dict())
             file.update(names)
             chunks = min(size, shape[0]), min(size, shape[1])
@@ -70,6 +70,7 @@ def write_gram(
                 gram[top : top + height, left : left + width] = values
                 if rows is columns and top != left:
                     gram[left : left + width, top : top + height] = values.T
+                check_writes()
                 blocks.append((top, left, height, width, *cost))
             file["blocks"] = np.array(blocks, dtype=_BLOCK_RECORD)
             stats = backend.work.stats()

@@ -5,8 +5,8 @@ from __future__ import annotations
 import io
 import json
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import h5py
@@ -62,22 +62,40 @@ def _reserve(file: h5py.File, name: str, values: NDArray[Any]) -> int:
     return file.create_dataset(name, values.shape, values.dtype, dcpl=creation).id.get_offset()
 
 
+class _ForgivingFile(io.FileIO):
+    """Keeps a failed write from HDF5, which can crash on one, until ``check`` is called."""
+
+    error: OSError | None = None
+
+    def write(self, content: Any) -> int:
+        left = memoryview(content).cast("B")
+        try:
+            while left and not self.error:
+                left = left[super().write(left) :]
+        except OSError as error:
+            self.error = error
+        return memoryview(content).nbytes
+
+    def truncate(self, size: int | None = None) -> int:
+        try:
+            return super().truncate(size)
+        except OSError as error:
+            self.error = self.error or error
+            return size or 0
+
+    def check(self) -> None:
+        if self.error:
+            raise self.error
+
+
 @contextmanager
-def create_large_file(path: PathLike, kind: str) -> Iterator[h5py.File]:
-    """For a file too large to build in memory. A failed write comes out as an ``OSError``."""
-    # Without a chunk cache, a full disk shows at the write that meets it.
-    file = h5py.File(path, "w", libver=_LIBVER, rdcc_nbytes=0, locking=False)
-    try:
-        _stamp(file, kind)
-        yield file
-    except BaseException:
-        with suppress(RuntimeError, OSError):  # closing fails for the same reason
-            file.close()
-        raise
-    try:
-        file.close()
-    except RuntimeError as error:
-        raise OSError(str(error)) from None
+def create_large_file(path: PathLike, kind: str) -> Iterator[tuple[h5py.File, Callable[[], None]]]:
+    """For a file written piece by piece. Yields it with a function that raises any failed write."""
+    with _ForgivingFile(path, "r+") as raw:
+        with h5py.File(raw, "w", libver=_LIBVER, rdcc_nbytes=0) as file:
+            _stamp(file, kind)
+            yield file, raw.check
+        raw.check()
 
 
 @contextmanager

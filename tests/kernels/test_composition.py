@@ -35,7 +35,8 @@ def test_parts_have_names_for_nested_parameters():
     kernel = LexicalKernel() + 0.5 * PairKernel() + PairKernel("mean")
     kernel.set_params(pair__decay=0.1, pair_2__weight=3)
     assert repr(kernel) == (
-        "LexicalKernel() + PairKernel(decay=0.1, weight=0.5) + PairKernel(aggregate='mean', weight=3)"
+        "LexicalKernel() + PairKernel(decay=0.1, weight=0.5) + "
+        "PairKernel(aggregate='mean', weight=3)"
     )
     assert Sum(words=LexicalKernel()).get_params()["words__weight"] == 1
     with pytest.raises(InputError, match=r"no parameter 'decay'.*pair__decay"):

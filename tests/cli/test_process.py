@@ -1,0 +1,63 @@
+"""What only a real process shows: imports at start-up, signals and pipes."""
+
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from relsvm import Pair, RelationalSVC, write_examples
+
+RELSVM = [sys.executable, "-m", "relsvm"]
+
+
+def imported_by(*arguments, cwd):
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", *RELSVM[1:], *arguments],
+        cwd=cwd,
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    return {line.rpartition("|")[2].strip().partition(".")[0] for line in done.stderr.splitlines()}
+
+
+def test_start_up_imports_only_what_is_needed(tmp_path):
+    (tmp_path / "trees.dat").write_text("1 |BT| (A a) |ET|\n-1 |BT| (B b) |ET|\n")
+    heavy = {"scipy", "sklearn", "h5py", "nltk", "matplotlib", "cvxopt", "distributed"}
+    assert not imported_by("--help", cwd=tmp_path) & {"numpy", *heavy}
+    assert not imported_by("learn", "-t", "5", "trees.dat", cwd=tmp_path) & heavy
+    assert imported_by("train", "trees.dat", "m.h5", cwd=tmp_path) & heavy == {
+        "scipy",
+        "sklearn",
+        "h5py",
+    }
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+def test_ctrl_c_ends_training_and_leaves_no_file(tmp_path):
+    tree = "(S " + " ".join(f"(A[{n}] w)" for n in range(8)) + ")"
+    X = [Pair(tree, f"(B w{n})") for n in range(150)]
+    write_examples(tmp_path / "slow.jsonl", X, [0, 1] * 75)
+    with subprocess.Popen(
+        [*RELSVM, "train", "slow.jsonl", "m.h5", "--method", "naive", "-j", "1"],
+        cwd=tmp_path,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        assert b"training" in process.stderr.read(12)  # the progress bar
+        process.send_signal(signal.SIGINT)
+        assert process.stderr.read().endswith(b"relsvm: interrupted\n")
+    assert process.returncode == 130
+    assert [path.name for path in tmp_path.iterdir()] == ["slow.jsonl"]
+
+
+def test_a_closed_pipe_is_no_error(sample, tmp_path):
+    RelationalSVC().fit(*sample).save(tmp_path / "m.h5")
+    write_examples(tmp_path / "data.jsonl", sample[0])
+    with subprocess.Popen(
+        [*RELSVM, "predict", "-q", "m.h5", "data.jsonl"], cwd=tmp_path, stdout=-1, stderr=-1
+    ) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
