@@ -1,5 +1,6 @@
 """Support vector machines on parse trees and on pairs of them."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,10 @@ if TYPE_CHECKING:
     from relsvm.trees import Tree
 
 __version__ = "0.1.0"
+
+if not os.path.isdir(os.path.join(os.path.dirname(__file__), "solvers")):
+    # Python was started in a checkout. The compiled parts are in the installed copy.
+    __path__ = import_module("pkgutil").extend_path(__path__, __name__)
 
 # Names are imported on first use: scikit-learn alone takes longer than many a training run.
 _HOMES = {

@@ -206,6 +206,7 @@ def _named_tree(source: Any, name: str, literal_labels: bool) -> Tree:
 
 
 def _finite(name: str, value: Any) -> float:
-    if not isinstance(name, str) or not isinstance(value, Real) or not abs(value) < 1e150:
+    is_number = isinstance(value, Real)
+    if not (isinstance(name, str) and is_number and abs(value) < 1e150):
         raise InputError(f"the feature {name!r} is {value!r}; features are named, finite numbers")
     return float(value)

@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,9 @@ from relsvm import read_examples
 from relsvm.errors import MissingResourceError
 from relsvm.sample import sample_path
 from relsvm.text.resources import PARSER_MODEL, WORDNET, WORDNET_COUNTS, find_resource
+
+# For the experiments; last, so that an installed relsvm is the one under test.
+sys.path.append(str(Path(__file__).parents[1]))
 
 
 @pytest.fixture(scope="session")

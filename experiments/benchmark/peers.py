@@ -47,8 +47,10 @@ def _questions(
     flags = ("-t", "5", "-F", flag, *_PEER_CACHE)
     model = RelationalSVC(TreeKernel(kind), cache_mb=500)
     (fit,) = medians(setup.repeats, lambda: model.fit(X, y))
-    learn = setup.tk15 and _run(setup.tk15 / "svm_learn", *flags, train, peer_model)
-    classify = setup.tk15 and _classify(setup.tk15, train, peer_model, model.decision_function(X))
+    learn = classify = None
+    if setup.tk15:
+        learn = _run(setup.tk15 / "svm_learn", *flags, train, peer_model)
+        classify = _classify(setup.tk15, train, peer_model, model.decision_function(X))
     yield speed_up(f"{kind.upper()} `fit`, {len(X):,} questions", fit, learn, "1.5", target)
     if kind != "sst":
         return

@@ -1,7 +1,7 @@
 """Large jobs: peak memory, growth with the size of the data, and a cluster. Each runs once."""
 
 import multiprocessing
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -49,7 +49,7 @@ def cluster(setup: Setup) -> Iterator[Result]:
 
     X, y = recombined(setup.data, 40_000)
     model = RelationalSVC(PairKernel()).fit(X[:5000], y[:5000])
-    jobs = {
+    jobs: dict[str, Callable[..., object]] = {
         "predicting 40,000 pairs from 5,000": partial(model.predict, X),
         "beam Gram file, 6,000 pairs": partial(
             write_gram, setup.scratch / "gram.h5", PairKernel(method="beam"), X[:6000]

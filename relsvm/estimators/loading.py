@@ -1,5 +1,7 @@
 """Reading a saved model into the estimator that it came from."""
 
+from typing import Any
+
 from relsvm import hdf5
 from relsvm.arrays import index_range
 from relsvm.atomic import PathLike
@@ -30,7 +32,7 @@ def load(path: PathLike) -> RelationalSVC | RelationalSVR:
 
 def _from_svmlight(path: PathLike) -> RelationalSVC:
     machine = load_model(path)
-    description = {
+    description: dict[str, Any] = {
         "classes": [-1, 1],
         "parameters": {},
         "linker": None,

@@ -145,7 +145,7 @@ class _StoredSource(Source):
             gap = np.flatnonzero(gaps[places[0]])
             missing = columns if len(gap) == len(wanted) else wanted[gap]
             started.append(
-                (np.ix_(places, gap), self._inner.block(rows[places], missing, symmetric))
+                (np.ix_(np.array(places), gap), self._inner.block(rows[places], missing, symmetric))
             )
 
         def complete() -> Floats:

@@ -107,4 +107,5 @@ def _seconds(results: Results) -> str:
 
 
 def _table(header: list[str], rows: Iterable[list[object]]) -> list[str]:
-    return [f"| {' | '.join(map(str, row))} |" for row in (header, ["---"] * len(header), *rows)]
+    cells = [header, ["---"] * len(header), *([str(cell) for cell in row] for row in rows)]
+    return [f"| {' | '.join(row)} |" for row in cells]
