@@ -8,7 +8,7 @@ _Floats = NDArray[np.float64]
 _Indices = NDArray[np.int64]
 
 class BracketError(ValueError):
-    """``args`` are the cause and its offset in UTF-8 bytes."""
+    """``args`` are the cause, its offset in UTF-8 bytes, and whether it is a limit."""
 
 class LimitError(ValueError):
     """``args`` are the cause, the row's example and the column's, or -1 for none."""

@@ -24,6 +24,10 @@ class LimitError(InputError):
     """Input or work past one of the stated limits."""
 
 
+class TreeLimitError(TreeSyntaxError, LimitError):
+    """A tree that is too deep or too large, with the place where it passes the limit."""
+
+
 class MissingResourceError(InputError):
     """A model or corpus that has to be downloaded first."""
 
@@ -34,6 +38,13 @@ class MissingExtraError(ImportError):
 
 class DataWarning(UserWarning):
     """Something in the data was skipped, repaired or recomputed."""
+
+
+def placed(place: str, cause: str | InputError) -> InputError:
+    """An error that says where ``cause`` was met. One about a limit stays a ``LimitError``."""
+    kind = LimitError if isinstance(cause, LimitError) else InputError
+    separator = ", " if str(cause).startswith("column ") else ": "
+    return kind(f"{place}{separator}{cause}")
 
 
 def import_extra(module: str, extra: str, purpose: str) -> ModuleType:

@@ -10,7 +10,7 @@ from numbers import Real
 from typing import Any
 
 from relsvm.drawing import draw_trees, tags_for
-from relsvm.errors import InputError, TreeSyntaxError
+from relsvm.errors import InputError, TreeSyntaxError, placed
 from relsvm.trees import Node, Tree, is_nltk_tree
 from relsvm.vectors import SparseVector
 
@@ -161,7 +161,7 @@ def as_examples(X: Any) -> list[AnyExample]:
             try:
                 examples[position] = _as_example(item)
             except InputError as error:
-                raise InputError(f"example {position}: {error}") from None
+                raise placed(f"example {position}", error) from None
     return examples
 
 
@@ -202,7 +202,7 @@ def _named_tree(source: Any, name: str, literal_labels: bool) -> Tree:
     try:
         return Tree(source, literal_labels=literal_labels)
     except TreeSyntaxError as error:
-        raise TreeSyntaxError(error.cause, error.line, error.column, name) from None
+        raise type(error)(error.cause, error.line, error.column, name) from None
 
 
 def _finite(name: str, value: Any) -> float:

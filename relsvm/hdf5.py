@@ -15,7 +15,7 @@ import xxhash
 from numpy.typing import NDArray
 
 from relsvm.atomic import PathLike, replacing
-from relsvm.errors import InputError
+from relsvm.errors import InputError, placed
 
 FORMAT_VERSIONS = {"model": 1, "block": 1, "gram": 1, "study": 1}
 # From 1.10 on, all of a file's metadata carries checksums.
@@ -117,7 +117,7 @@ def open_file(path: PathLike, kind: str) -> Iterator[h5py.File]:
     except NewerFormatError as error:
         raise NewerFormatError(f"{name}: {error}") from None
     except InputError as error:
-        raise InputError(f"{name}: {error}") from None
+        raise placed(name, error) from None
     except (OSError, LookupError, ValueError, TypeError, RuntimeError, OverflowError) as error:
         raise InputError(f"{name} is truncated or damaged: {error}") from None
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from relsvm import _engine
 from relsvm._engine import Dialect, Marks
-from relsvm.errors import InputError, TreeSyntaxError
+from relsvm.errors import InputError, TreeLimitError, TreeSyntaxError
 
 _STANDARD, _KEEP = Dialect.standard, Marks.keep
 
@@ -115,12 +115,13 @@ def _canonical(text: str, dialect: Dialect, marks: Marks) -> str:
     try:
         return _engine.canonical(text, dialect, marks)
     except _engine.BracketError as error:
-        cause, offset = error.args
+        cause, offset, past_limit = error.args
         before = text.encode()[:offset].decode(errors="ignore")
     except TypeError:
-        cause = "a lone surrogate, which is not Unicode text"
+        cause, past_limit = "a lone surrogate, which is not Unicode text", False
         before = text[: next(i for i, c in enumerate(text) if "\ud800" <= c <= "\udfff")]
-    raise TreeSyntaxError(cause, before.count("\n") + 1, len(before) - before.rfind("\n"))
+    kind = TreeLimitError if past_limit else TreeSyntaxError
+    raise kind(cause, before.count("\n") + 1, len(before) - before.rfind("\n"))
 
 
 def _spell(root: Any) -> str:

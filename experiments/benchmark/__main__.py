@@ -6,7 +6,7 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from experiments.arguments import experiment_parser
-from experiments.benchmark import engine, peers, scale
+from experiments.benchmark import engine, oversized, peers, scale
 from experiments.benchmark.measuring import Setup
 from relsvm.study.running import describe_machine, describe_versions
 
@@ -22,6 +22,7 @@ BENCHMARKS = {
         scale.memory,
         scale.growth,
         scale.cluster,
+        oversized.refusals,
     )
 }
 

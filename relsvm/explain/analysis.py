@@ -1,11 +1,13 @@
 """Taking a decision value apart."""
 
 import math
+import warnings
 from typing import Any
 
 import numpy as np
 
 from relsvm.checks import check_count
+from relsvm.errors import DataWarning, LimitError
 from relsvm.examples import AnyExample, Example, Pair
 from relsvm.explain.explanation import Explanation
 from relsvm.explain.fragments import shared_fragments
@@ -112,8 +114,14 @@ def _fragments(
     )
     fragments = []
     for (slot, first), second in zip(named_trees(ours).items(), theirs.trees, strict=False):
+        try:
+            weights = shared_fragments(first, second, names, decay)
+        except LimitError as error:
+            left_out = f"the explanation lists no fragments of the {slot}, since {error}"
+            warnings.warn(left_out, DataWarning, stacklevel=1)
+            continue
         own = TreeKernel(decay=decay, normalize=False).diag([first, second])
         norms = math.prod(np.sqrt(own)) if normalize else 1
-        for brackets, weight in shared_fragments(first, second, names, decay).items():
+        for brackets, weight in weights.items():
             fragments.append(Fragment(brackets, slot, float(weight / norms)))
     return sorted(fragments, key=lambda fragment: -fragment.weight)[:_FRAGMENTS_SHOWN]

@@ -2,7 +2,11 @@
 
 from collections.abc import Mapping
 
+from relsvm.errors import LimitError
 from relsvm.trees import Node, Tree
+
+# Each match is spelled out, at a few microseconds apiece.
+MAX_MATCHES = 500_000
 
 _Production = tuple[tuple[str, object], ...]
 
@@ -20,6 +24,8 @@ def shared_fragments(
     partners: dict[_Production, list[Node]] = {}
     for node, production in theirs.items():
         partners.setdefault(production, []).append(node)
+    if sum(len(partners.get(production, ())) for production in ours.values()) > MAX_MATCHES:
+        raise LimitError(f"more than {MAX_MATCHES:,} pairs of nodes match")
 
     # For each match that no parent has absorbed yet: its Δ, the sum of Δ in it, and its spelling.
     largest: dict[tuple[Node, Node], tuple[float, float, str]] = {}

@@ -102,7 +102,7 @@ def _tree(cell: Any, column: str | None, literal_labels: bool) -> Tree:
     try:
         return Tree(cell, literal_labels=literal_labels)
     except TreeSyntaxError as error:
-        raise TreeSyntaxError(error.cause, error.line, error.column, f"in {column}") from None
+        raise type(error)(error.cause, error.line, error.column, f"in {column}") from None
 
 
 def _features(features: Any) -> dict[str, float]:

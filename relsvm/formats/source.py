@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from relsvm.errors import DataWarning, InputError, LimitError
+from relsvm.errors import DataWarning, InputError, placed
 from relsvm.examples import AnyExample
 from relsvm.labels import Label
 
@@ -27,10 +27,7 @@ class Source:
         return enumerate(map(bytes.decode, io.BytesIO(self.data)), 1)
 
     def error(self, line: int, cause: str | InputError) -> InputError:
-        kind = LimitError if isinstance(cause, LimitError) else InputError
-        text = str(cause)
-        separator = ", " if text.startswith("column ") else ": "
-        return kind(f"{self.name}, line {line}{separator}{text}")
+        return placed(f"{self.name}, line {line}", cause)
 
     def warn(self, lines: list[int], what: str) -> None:
         """Say once what happened on all these lines, if there are any."""

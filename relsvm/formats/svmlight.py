@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from urllib.parse import quote, unquote
 
-from relsvm.errors import InputError, TreeSyntaxError
+from relsvm.errors import InputError, LimitError, TreeSyntaxError
 from relsvm.examples import Example
 from relsvm.formats.limits import check_slots
 from relsvm.formats.source import Source, quoted
@@ -67,7 +67,8 @@ def tree_at(line: str, start: int, end: int, literal_labels: bool) -> Tree:
     try:
         tree = Tree.from_svmlight(line[start:end])
     except TreeSyntaxError as error:
-        raise InputError(f"column {start + error.column}: {error.cause}") from None
+        kind = LimitError if isinstance(error, LimitError) else InputError
+        raise kind(f"column {start + error.column}: {error.cause}") from None
     return Tree(tree, literal_labels=True) if literal_labels else tree
 
 

@@ -54,7 +54,8 @@ void bind_brackets(nb::module_& module) {
         try {
             std::rethrow_exception(thrown);
         } catch (const SyntaxError& fault) {
-            PyErr_SetObject(error, nb::make_tuple(fault.what(), fault.offset).ptr());
+            const bool past_limit = dynamic_cast<const TreeTooLarge*>(&fault) != nullptr;
+            PyErr_SetObject(error, nb::make_tuple(fault.what(), fault.offset, past_limit).ptr());
         }
     });
 }

@@ -82,8 +82,8 @@ void BracketParser::open_node() {
         label = label.substr(0, suffix);
     }
     if (open_.size() == MAX_DEPTH)
-        throw SyntaxError(offset,
-                          "the tree is deeper than the limit of " + std::to_string(MAX_DEPTH));
+        throw TreeTooLarge(offset,
+                           "the tree is deeper than the limit of " + std::to_string(MAX_DEPTH));
     add_node(unescape(label), placeholder);
     open_.push_back({static_cast<uint32_t>(nodes_.size() - 1), offset});
 }
@@ -108,8 +108,8 @@ void BracketParser::add_word() {
 
 void BracketParser::add_node(std::string_view label, std::string_view placeholder) {
     if (nodes_.size() == MAX_NODES)
-        throw SyntaxError(at_,
-                          "the tree has more nodes than the limit of " + std::to_string(MAX_NODES));
+        throw TreeTooLarge(
+            at_, "the tree has more nodes than the limit of " + std::to_string(MAX_NODES));
     if (!open_.empty()) ++nodes_[open_.back().node].arity;
     nodes_.push_back({label, placeholder, 0, static_cast<uint32_t>(nodes_.size() + 1)});
 }

@@ -20,6 +20,11 @@ struct SyntaxError : std::runtime_error {
     SyntaxError(size_t at, const std::string& cause) : std::runtime_error(cause), offset(at) {}
 };
 
+// Well formed, as far as it was read, but past a limit.
+struct TreeTooLarge : SyntaxError {
+    using SyntaxError::SyntaxError;
+};
+
 struct ParsedNode {
     std::string_view label;
     std::string_view placeholder;

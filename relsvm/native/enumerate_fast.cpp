@@ -66,7 +66,7 @@ void Enumerator::plan(double* constants) {
     }
     worker_->count_deltas(computed);
 
-    if (++epoch_ == 0) memo_ = {}, epoch_ = 1;
+    if (++epoch_ == 0) memo_.clear(), epoch_ = 1;
     at_least(memo_, memo_used_);
 }
 

@@ -146,7 +146,7 @@ Span<T> span(const std::vector<T>& items, size_t from, size_t to) {
 template <class T>
 T* at_least(std::vector<T>& scratch, size_t size) {
     if (scratch.size() < size) {
-        scratch = {};
+        scratch = std::vector<T>();  // frees the old memory first
         scratch.resize(size + size / 8);
     }
     return scratch.data();
