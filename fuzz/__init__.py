@@ -1,0 +1,1 @@
+"""Coverage-guided fuzzing of the readers and the engine; docs/architecture.md says how."""

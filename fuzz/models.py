@@ -1,0 +1,82 @@
+"""The readers of model files, and prediction with whatever they accept."""
+
+from functools import cache
+from typing import Any
+
+import h5py
+import numpy as np
+
+from fuzz import scratch
+from relsvm import Linker, Pair, RelationalSVC, RelationalSVR, hdf5, load
+from relsvm.kernels import FeatureKernel, PairKernel, TreeKernel, VectorKernel
+from relsvm.svmlight import save_model
+from relsvm.text.features import FEATURE_NAMES
+
+_PAIRS = [
+    Pair(
+        f"(S (N[1] a) (V[2] {verb}))",
+        f"(S (V[2] {verb}))",
+        features=dict.fromkeys(FEATURE_NAMES, score),
+        vectors=[[score, 1]],
+    )
+    for verb, score in [("b", 0.1), ("c", 0.9), ("d", 0.5)]
+]
+_DATASETS = ("description", "support_vectors", "support", "coefficients", "intercepts")
+
+
+def read_model(data: bytes) -> None:
+    _use(load(scratch.holding(data)))
+
+
+def read_resealed_model(data: bytes) -> None:
+    """The two JSON parts of a model, under a valid digest, which hides them from ``read_model``."""
+    description, _, support_vectors = data.partition(b"\n")
+    arrays = {
+        **_datasets()[b'"classes"' not in description],
+        "description": np.frombuffer(description, np.uint8),
+        "support_vectors": np.frombuffer(support_vectors, np.uint8),
+    }
+    hdf5.write_file(scratch.FILE, "model", arrays, {"digest": hdf5.digest(*arrays.values())})
+    _use(load(scratch.FILE))
+
+
+def svmlight_seeds() -> list[bytes]:
+    seeds = []
+    for kernel in (
+        TreeKernel("ptk", slots="all") + VectorKernel("poly"),
+        TreeKernel("st_v12"),
+        VectorKernel("rbf", slots="first"),
+    ):
+        save_model(RelationalSVC(kernel).fit(_PAIRS, [1, -1, 1]).machine_, scratch.FILE)
+        seeds.append(scratch.FILE.read_bytes())
+    return seeds
+
+
+def hdf5_seeds() -> list[bytes]:
+    kernel = PairKernel() * TreeKernel("ptk") + FeatureKernel() + VectorKernel("poly")
+    classifier = RelationalSVC(kernel, class_weight={"no": 2}, linker=Linker(similarity="stem"))
+    seeds = []
+    for model, y in [(classifier, ["yes", "no", "yes"]), (RelationalSVR(), [0.5, 4, 2])]:
+        model.fit(_PAIRS, y).save(scratch.FILE)
+        seeds.append(scratch.FILE.read_bytes())
+    return seeds
+
+
+def content_seeds() -> list[bytes]:
+    return [b"\n".join(arrays[name].tobytes() for name in _DATASETS[:2]) for arrays in _datasets()]
+
+
+@cache
+def _datasets() -> list[dict[str, Any]]:
+    """Of the classifier, then of the regressor."""
+    found = []
+    for seed in hdf5_seeds():
+        with h5py.File(scratch.holding(seed)) as file:
+            found.append({name: file[name][()] for name in _DATASETS})
+    return found
+
+
+def _use(model: RelationalSVC | RelationalSVR) -> None:
+    assert len(model.predict(_PAIRS)) == len(_PAIRS)
+    model.explain(_PAIRS[0]).to_html()
+    model.save(scratch.FILE)

@@ -1,0 +1,21 @@
+"""Each target takes any bytes, and may refuse them only with an ``InputError``."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from fuzz import engine, models, readers
+
+
+class Target(NamedTuple):
+    run: Callable[[bytes], None]
+    seeds: Callable[[], list[bytes]]
+
+
+TARGETS = {
+    "trees": Target(readers.read_tree, readers.tree_seeds),
+    "data": Target(readers.read_data, readers.data_seeds),
+    "svmlight-model": Target(models.read_model, models.svmlight_seeds),
+    "model": Target(models.read_model, models.hdf5_seeds),
+    "model-content": Target(models.read_resealed_model, models.content_seeds),
+    "engine": Target(engine.compare_methods, engine.seeds),
+}
