@@ -87,7 +87,8 @@ def _against_size(results: Results, title: str) -> Figure:
             axes.set_xlabel("share of the pairs (%)")
             axes.set_title(title.format(name), fontsize=11, parse_math=False)
             _log_scale(axes)
-    rows[0][0].legend(frameon=False)
+    lines, methods = rows[0][0].get_legend_handles_labels()
+    figure.legend(lines, methods, loc="outside lower center", ncols=len(methods), frameon=False)
     return figure
 
 
