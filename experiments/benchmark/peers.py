@@ -50,6 +50,8 @@ def _questions(
     learn = classify = None
     if setup.tk15:
         learn = _run(setup.tk15 / "svm_learn", *flags, train, peer_model)
+        # 1.5 writes one question's word "ask a" so that it reads it back as a subtree.
+        peer_model.write_bytes(peer_model.read_bytes().replace(b"(ask a)", b"ask a"))
         classify = _classify(setup.tk15, train, peer_model, model.decision_function(X))
     yield speed_up(f"{kind.upper()} `fit`, {len(X):,} questions", fit, learn, "1.5", target)
     if kind != "sst":
@@ -74,10 +76,9 @@ def _run(*command: Path | str) -> float:
 def _classify(peer: Path, data: Path, model: Path, ours: Any) -> float:
     predictions = model.with_name("predictions")
     time = _run(peer / "svm_classify", data, model, predictions)
-    # Not the maximum: 1.5 misspells one question, with the word "ask a", in its own model file.
-    difference = np.quantile(np.abs(np.loadtxt(predictions) - ours), 0.999)
+    difference = np.abs(np.loadtxt(predictions) - ours).max()
     if difference > _AGREEMENT:
-        raise RuntimeError(f"the peer's decision values differ from ours by {difference:.3g}")
+        raise RuntimeError(f"the peer's decision values differ from ours by up to {difference:.3g}")
     return time
 
 
