@@ -1,12 +1,13 @@
-"""The figures that ``relsvm evaluate`` reports, and folds that keep a group together."""
+"""The figures that ``relsvm evaluate`` reports, and folds that keep a group together.
+
+scikit-learn and scipy are imported late, since commands that score nothing start faster without.
+"""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
-from sklearn import metrics, model_selection
 
 from relsvm.arrays import Floats, Indices
 from relsvm.errors import InputError
@@ -18,6 +19,8 @@ def classification_metrics(
     gold: Sequence[Any], predicted: Sequence[Any], classes: Sequence[Any]
 ) -> dict[str, float]:
     """Accuracy; precision, recall and F1 of the positive class, or their mean over several."""
+    from sklearn import metrics
+
     position = {label: at for at, label in enumerate(classes)}
     truth, guess = ([position[label] for label in labels] for labels in (gold, predicted))
     counted = [position[positive_label(classes)]] if len(classes) == 2 else None
@@ -35,6 +38,9 @@ def classification_metrics(
 
 def regression_metrics(gold: Floats, predicted: Floats) -> dict[str, float]:
     """The mean squared error and, unless one side is constant, the two correlations."""
+    from scipy import stats
+    from sklearn import metrics
+
     found = {"mse": float(metrics.mean_squared_error(gold, predicted))}
     if np.ptp(gold) > 0 and np.ptp(predicted) > 0:
         found["pearson"] = float(stats.pearsonr(gold, predicted).statistic)
@@ -86,6 +92,8 @@ def make_folds(
 
     They are stratified by ``y``; pass None for regression.
     """
+    from sklearn import model_selection
+
     groups = groups_of(examples)
     splitter = model_selection.StratifiedGroupKFold if groups else model_selection.StratifiedKFold
     strata = np.zeros(len(examples)) if y is None else np.asarray(y).astype(str)

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 from relsvm.atomic import check_writable
 from relsvm.cli.options import KERNEL_OPTIONS, READING_OPTIONS
 from relsvm.errors import InputError
-from relsvm.estimators.kinds import default_kernel, has_sentences
 from relsvm.examples import AnyExample, Pair, SentencePair
 from relsvm.formats import read_examples
 from relsvm.kernels import Kernel, PairKernel, TreeKernel
+from relsvm.models.kinds import default_kernel, has_sentences
 from relsvm.presets import Preset, get_preset
 
 if TYPE_CHECKING:

@@ -5,19 +5,19 @@ from argparse import Namespace
 from typing import Any
 
 from relsvm.cli import inputs, output
-from relsvm.cli.scoring import Model, positive_scores, score
+from relsvm.cli.scoring import AnyModel, positive_scores, score
 from relsvm.errors import InputError
-from relsvm.estimators import RelationalSVR, load
 from relsvm.examples import AnyExample, Pair, as_examples
 from relsvm.formats import csv_safe
 from relsvm.labels import positive_label
+from relsvm.models import Classifier, Regressor, load_as
 
 
 def predict(args: Namespace) -> None:
     model = _load(args)
     X = _examples(args)
     values, _ = model.decide(X, client=args.scheduler)
-    if isinstance(model, RelationalSVR):
+    if isinstance(model, Regressor):
         labels = scores = values[:, 0].tolist()
     else:
         labels = model.labels_for(values).tolist()
@@ -33,7 +33,7 @@ def predict(args: Namespace) -> None:
 
 def evaluate(args: Namespace) -> None:
     model = _load(args)
-    X, y = inputs.read_labelled(args, args.data, regression=isinstance(model, RelationalSVR))
+    X, y = inputs.read_labelled(args, args.data, regression=isinstance(model, Regressor))
     output.print_figures(args, score(model, X, y, args.scheduler))
 
 
@@ -42,7 +42,7 @@ def explain(args: Namespace) -> None:
         inputs.check_output(args.html, args.model, args.data)
     model = _load(args)
     which: dict[str, Any] = {}
-    if not isinstance(model, RelationalSVR) and len(model.classes_) == 2:
+    if not isinstance(model, Regressor) and len(model.classes_) == 2:
         which["label"] = positive_label(model.classes_.tolist())
     explanation = model.explain(_chosen(args, _examples(args)), top=args.top, **which)
     if args.html:
@@ -53,9 +53,9 @@ def explain(args: Namespace) -> None:
         print(explanation)
 
 
-def _load(args: Namespace) -> Model:
-    model = load(args.model)
-    model.set_params(n_jobs=getattr(args, "jobs", None), store=getattr(args, "store", None))
+def _load(args: Namespace) -> AnyModel:
+    model = load_as(args.model, Classifier, Regressor)
+    model.n_jobs, model.store = getattr(args, "jobs", None), getattr(args, "store", None)
     if model.linker_ is not None:
         inputs.place_linker(model.linker_, args)
     elif args.resources:

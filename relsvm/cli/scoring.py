@@ -7,20 +7,20 @@ import numpy as np
 
 from relsvm import metrics
 from relsvm.arrays import Floats
-from relsvm.estimators import RelationalSVC, RelationalSVR
 from relsvm.examples import AnyExample
 from relsvm.labels import match_labels, positive_label
+from relsvm.models import Classifier, Regressor
 
-Model = RelationalSVC | RelationalSVR
+AnyModel = Classifier | Regressor
 
 
-def positive_scores(model: RelationalSVC, values: Floats) -> Floats:
+def positive_scores(model: Classifier, values: Floats) -> Floats:
     """For two classes: above 0 for the positive one, wherever its name sorts."""
     return values[:, 0] if positive_label(model.classes_) == model.classes_[1] else -values[:, 0]
 
 
-def score(model: Model, X: Sequence[AnyExample], y: Any, client: Any = None) -> dict[str, Any]:
-    if isinstance(model, RelationalSVR):
+def score(model: AnyModel, X: Sequence[AnyExample], y: Any, client: Any = None) -> dict[str, Any]:
+    if isinstance(model, Regressor):
         predicted = model.predict(X, client=client)
         return {"examples": len(X), **metrics.regression_metrics(np.asarray(y, float), predicted)}
     gold = match_labels(y, model.classes_)

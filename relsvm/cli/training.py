@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from relsvm.cli import inputs, output
-from relsvm.cli.scoring import Model, score
+from relsvm.cli.scoring import AnyModel, score
 from relsvm.errors import InputError
-from relsvm.estimators import RelationalSVC, RelationalSVR
 from relsvm.examples import AnyExample
 from relsvm.metrics import make_folds
+from relsvm.models import Classifier, Regressor
 from relsvm.progress import progress
 
 
@@ -57,7 +57,7 @@ def cross_validate(args: Namespace) -> None:
     output.print_figures(args, {"folds": len(folds), **spread})
 
 
-def _configured_model(args: Namespace, X: Sequence[AnyExample]) -> Model:
+def _configured_model(args: Namespace, X: Sequence[AnyExample]) -> AnyModel:
     preset = inputs.choose_preset(args, X)
     params = {
         "kernel": inputs.choose_kernel(args, preset, X),
@@ -69,8 +69,8 @@ def _configured_model(args: Namespace, X: Sequence[AnyExample]) -> Model:
     if args.regression:
         if args.class_weight:
             raise InputError("--class-weight does not apply to --regression")
-        return RelationalSVR(**params, **inputs.given(args, "epsilon"))
+        return Regressor(**params, **inputs.given(args, "epsilon"))
     if args.epsilon is not None:
         raise InputError("--epsilon applies only to --regression")
     class_weight = args.class_weight or (preset.class_weight if preset else None)
-    return RelationalSVC(**params, class_weight=None if class_weight == "none" else class_weight)
+    return Classifier(**params, class_weight=None if class_weight == "none" else class_weight)

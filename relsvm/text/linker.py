@@ -22,7 +22,8 @@ from relsvm.text.placeholders import linked_trees
 from relsvm.text.resources import WORDNET, WORDNET_COUNTS, find_resource
 from relsvm.text.syntax import Syntax
 
-# Raised with any change to the trees or features that a pair gets: a saved model depends on them.
+# A saved model depends on the trees and features that a pair gets. A change to those takes a new
+# version, and keeps the old behaviour for the old one.
 FORMAT_VERSION = 1
 SIMILARITIES = ("wordnet", "stem")
 
@@ -105,7 +106,7 @@ class Linker(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # ty
         if settings["version"] != FORMAT_VERSION:
             raise InputError(
                 f"the linker's settings have version {settings['version']}, and this relsvm "
-                f"reads version {FORMAT_VERSION}: upgrade relsvm, or train the model again"
+                f"reads version {FORMAT_VERSION}: upgrade relsvm"
             )
         expected = cls().to_dict().keys()
         if settings.keys() != expected:

@@ -28,11 +28,8 @@ def test_start_up_imports_only_what_is_needed(tmp_path):
     heavy = {"scipy", "sklearn", "h5py", "nltk", "matplotlib", "cvxopt", "distributed"}
     assert not imported_by("--help", cwd=tmp_path) & {"numpy", *heavy}
     assert not imported_by("learn", "-t", "5", "trees.dat", cwd=tmp_path) & heavy
-    assert imported_by("train", "trees.dat", "m.h5", cwd=tmp_path) & heavy == {
-        "scipy",
-        "sklearn",
-        "h5py",
-    }
+    assert imported_by("train", "trees.dat", "m.h5", cwd=tmp_path) & heavy == {"h5py"}
+    assert imported_by("predict", "m.h5", "trees.dat", cwd=tmp_path) & heavy == {"h5py"}
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")

@@ -3,79 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import ClassifierMixin
 
 from relsvm.arrays import Floats, Indices
 from relsvm.atomic import PathLike
 from relsvm.checks import check_number
 from relsvm.errors import InputError
-from relsvm.estimators.base import RelationalSVM, plain_value, training_examples
 from relsvm.explain import Explanation, explain
 from relsvm.kernels import Kernel
 from relsvm.model_file import SavedModel
-from relsvm.presets import get_preset
+from relsvm.models.base import Model, plain_value, training_examples
 from relsvm.solvers.qp import Repair
 from relsvm.training import train_classifier
 
 if TYPE_CHECKING:
     from relsvm.text import Linker
 
+Self = TypeVar("Self", bound="Classifier")
+
 # So many distinct fractions are scores to regress on, not the names of classes.
 _MAX_FRACTIONAL_CLASSES = 10
 
 
-class RelationalSVC(ClassifierMixin, RelationalSVM):
-    """A support vector classifier for pairs of trees, pairs of sentences, trees and vectors.
-
-    Several classes are learnt one against the rest, over one cache of kernel rows.
-
-    Parameters
-    ----------
-    kernel : Kernel, optional
-        By default K_max for pairs (plus LK if a linker scored them), and SST for single trees.
-    C : float, optional
-        By default SVM-light's: 1 / (the mean of √K(x, x))².
-    solver : {"smo", "qp"}
-        "qp" is cvxopt's, which needs the whole matrix, and a valid one.
-    tol : float
-        The largest violation of the optimality conditions to accept.
-    cache_mb : float
-        Memory for kernel rows.
-    class_weight : dict or "balanced", optional
-        A factor on C for each class.
-    store : path, optional
-        A folder in which kernel values are kept between runs.
-    n_jobs : int, optional
-        Threads; -1 for all cores. Results do not depend on it.
-    linker : Linker, optional
-        Prepares pairs, in training and in prediction. One is made if the data needs it.
-    max_iter : int, optional
-        The solver's limit on iterations.
-    repair : {"clip", "flip", "shift"}, optional
-        How "qp" makes an indefinite matrix valid.
-    verbose : bool
-        Draw progress bars.
-
-    Attributes
-    ----------
-    classes_ : array
-        Sorted. Of two, a decision value above 0 means the second.
-    support_, support_vectors_
-        The support vectors' positions in the training data, and the examples themselves.
-    dual_coef_, intercept_ : arrays
-        Of shapes (outputs, support vectors) and (outputs,). Two classes have one output, and
-        more have one each.
-    kernel_, linker_, C_
-        What training used.
-    n_iter_, objective_, kkt_gap_ : arrays
-        The solver's record for each output.
-    stats_ : Stats
-        Δ iterations, kernel evaluations, cache hits, misses and evictions, and seconds.
-    """
+class Classifier(Model):
+    """``RelationalSVC`` describes the parameters and attributes."""
 
     def __init__(
         self,
@@ -106,14 +60,7 @@ class RelationalSVC(ClassifierMixin, RelationalSVM):
         self.repair = repair
         self.verbose = verbose
 
-    @classmethod
-    def from_preset(cls, name: str, **params: Any) -> RelationalSVC:
-        """A preset's linker, kernel, C and class weights, changed by ``params``."""
-        preset = get_preset(name)
-        model = cls(preset.kernel, preset.C, class_weight=preset.class_weight, linker=preset.linker)
-        return model.set_params(**params)
-
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> RelationalSVC:
+    def fit(self: Self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Train, computing only the kernel rows that the solver asks for."""
         examples, weights = training_examples(X, y, sample_weight)
         classes, codes = _encode(y)

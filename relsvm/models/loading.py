@@ -1,28 +1,27 @@
-"""Reading a saved model into the estimator that it came from."""
+"""Reading a saved model into the kind of object that wrote it."""
 
-from typing import Any
+from typing import Any, TypeVar
 
 from relsvm import hdf5
 from relsvm.arrays import index_range
 from relsvm.atomic import PathLike
 from relsvm.errors import InputError
-from relsvm.estimators.classifier import RelationalSVC
-from relsvm.estimators.regressor import RelationalSVR
 from relsvm.model_file import SavedModel, read_model
+from relsvm.models.classifier import Classifier
+from relsvm.models.regressor import Regressor
 from relsvm.svmlight import is_model_file, load_model
 
+C = TypeVar("C", bound=Classifier)
+R = TypeVar("R", bound=Regressor)
 
-def load(path: PathLike) -> RelationalSVC | RelationalSVR:
-    """Read a model that ``save`` wrote, or one of SVM-light-TK 1.2 or 1.5. No code is run.
 
-    SVM-light-TK's files do not say whether they regress, so they load as classifiers of -1 and 1,
-    whose ``decision_function`` gives the file's predictions either way.
-    """
+def load_as(path: PathLike, classifier: type[C], regressor: type[R]) -> C | R:
+    """A model of relsvm or of SVM-light-TK, as whichever of the two types it is."""
     if is_model_file(path):
-        return _from_svmlight(path)
+        return _from_svmlight(path, classifier())
     with hdf5.open_file(path, "model") as file:
         saved = read_model(file)
-        model = RelationalSVC() if "classes" in saved.description else RelationalSVR()
+        model = classifier() if "classes" in saved.description else regressor()
         try:
             model._restore(saved)
         except AttributeError as error:
@@ -30,7 +29,7 @@ def load(path: PathLike) -> RelationalSVC | RelationalSVR:
     return model
 
 
-def _from_svmlight(path: PathLike) -> RelationalSVC:
+def _from_svmlight(path: PathLike, model: C) -> C:
     machine = load_model(path)
     description: dict[str, Any] = {
         "classes": [-1, 1],
@@ -42,6 +41,5 @@ def _from_svmlight(path: PathLike) -> RelationalSVC:
         "objective": [],
         "kkt_gap": [],
     }
-    model = RelationalSVC()
     model._restore(SavedModel(machine, index_range(0, len(machine.support)), description))
     return model

@@ -2,31 +2,28 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import numpy as np
-from sklearn.base import RegressorMixin
 
 from relsvm.arrays import Floats
 from relsvm.atomic import PathLike
 from relsvm.errors import InputError
-from relsvm.estimators.base import RelationalSVM, training_examples
 from relsvm.explain import Explanation, explain
 from relsvm.kernels import Kernel
 from relsvm.model_file import SavedModel
+from relsvm.models.base import Model, training_examples
 from relsvm.solvers.qp import Repair
 from relsvm.training import train_regressor
 
 if TYPE_CHECKING:
     from relsvm.text import Linker
 
+Self = TypeVar("Self", bound="Regressor")
 
-class RelationalSVR(RegressorMixin, RelationalSVM):
-    """Epsilon-support vector regression, for graded scores such as sentence similarity.
 
-    Errors within ``epsilon`` cost nothing. The other parameters, and the attributes, are those of
-    ``RelationalSVC``.
-    """
+class Regressor(Model):
+    """``RelationalSVR`` describes the parameters and attributes."""
 
     def __init__(
         self,
@@ -57,7 +54,7 @@ class RelationalSVR(RegressorMixin, RelationalSVM):
         self.repair = repair
         self.verbose = verbose
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> RelationalSVR:
+    def fit(self: Self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Train, computing only the kernel rows that the solver asks for."""
         examples, weights = training_examples(X, y, sample_weight)
         try:

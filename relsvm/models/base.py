@@ -4,24 +4,23 @@ from __future__ import annotations
 
 import copy
 import dataclasses
+import inspect
 import warnings
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_is_fitted
 
 from relsvm.arrays import Floats, Indices
 from relsvm.atomic import PathLike
 from relsvm.backend import open_backend
 from relsvm.errors import DataWarning, InputError
-from relsvm.estimators.kinds import check_same_kind, default_kernel, has_sentences, needs_linker
 from relsvm.examples import AnyExample, Example, as_examples
 from relsvm.kernels import Kernel
 from relsvm.machine import Machine
 from relsvm.model_file import SavedModel, write_model
+from relsvm.models.kinds import check_same_kind, default_kernel, has_sentences, needs_linker
 from relsvm.progress import show_progress
 from relsvm.training import Settings, Training
 from relsvm.work import Stats
@@ -33,7 +32,7 @@ if TYPE_CHECKING:
 _UNSAVED = ("kernel", "linker", "store", "n_jobs", "verbose")
 
 
-class RelationalSVM(BaseEstimator):
+class Model:
     kernel: Kernel | None
     linker: Linker | None
     store: PathLike | None
@@ -64,7 +63,7 @@ class RelationalSVM(BaseEstimator):
 
     def prepare(self, X: Any) -> list[AnyExample]:
         """The examples as the kernel sees them: parsed and linked as in training."""
-        check_is_fitted(self)
+        self._check_fitted()
         examples, linker = as_examples(X), self.linker_
         check_same_kind(self.machine_.support, examples)
         if linker is None and has_sentences(examples):
@@ -90,7 +89,7 @@ class RelationalSVM(BaseEstimator):
 
     def save(self, path: PathLike) -> None:
         """Write the model to one HDF5 file, atomically. ``relsvm.load`` reads it."""
-        check_is_fitted(self)
+        self._check_fitted()
         write_model(path, SavedModel(self.machine_, self.support_, self._describe()))
 
     def _fit(
@@ -127,9 +126,8 @@ class RelationalSVM(BaseEstimator):
         return show_progress() if self.verbose else nullcontext()
 
     def _describe(self) -> dict[str, Any]:
-        params = self.get_params(deep=False)
         return {
-            "parameters": {k: plain_value(v) for k, v in params.items() if k not in _UNSAVED},
+            "parameters": {name: plain_value(getattr(self, name)) for name in self._saved_names()},
             "linker": self.linker_ and self.linker_.to_dict(),
             "C": plain_value(self.C_),
             "stats": dataclasses.asdict(self.stats_),
@@ -140,7 +138,10 @@ class RelationalSVM(BaseEstimator):
 
     def _restore(self, saved: SavedModel) -> None:
         description = saved.description
-        self.set_params(**{k: v for k, v in description["parameters"].items() if k not in _UNSAVED})
+        for name, value in description["parameters"].items():
+            if name not in self._saved_names():
+                raise InputError(f"it has the unknown parameter {name!r}")
+            setattr(self, name, value)
         self._settings()
         self.machine_, self.support_ = saved.machine, saved.support
         self.kernel = copy.deepcopy(saved.machine.kernel)
@@ -154,13 +155,14 @@ class RelationalSVM(BaseEstimator):
         self.objective_ = np.array(description["objective"], dtype=np.float64)
         self.kkt_gap_ = np.array(description["kkt_gap"], dtype=np.float64)
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "machine_")
+    def _saved_names(self) -> list[str]:
+        return [name for name in inspect.signature(type(self)).parameters if name not in _UNSAVED]
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string = tags.input_tags.sparse = tags.input_tags.one_d_array = True
-        return tags
+    def _check_fitted(self) -> None:
+        if not hasattr(self, "machine_"):
+            from sklearn.exceptions import NotFittedError
+
+            raise NotFittedError(f"this {type(self).__name__} is not fitted yet: call fit first")
 
 
 def training_examples(X: Any, y: Any, sample_weight: Any) -> tuple[list[AnyExample], Floats]:
