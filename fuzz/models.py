@@ -55,9 +55,10 @@ def svmlight_seeds() -> list[bytes]:
 def hdf5_seeds() -> list[bytes]:
     kernel = PairKernel() * TreeKernel("ptk") + FeatureKernel() + VectorKernel("poly")
     classifier = RelationalSVC(kernel, class_weight={"no": 2}, linker=Linker(similarity="stem"))
+    regressor = RelationalSVR().fit(_PAIRS, [0.5, 4, 2])
     seeds = []
-    for model, y in [(classifier, ["yes", "no", "yes"]), (RelationalSVR(), [0.5, 4, 2])]:
-        model.fit(_PAIRS, y).save(scratch.FILE)
+    for model in (classifier.fit(_PAIRS, ["yes", "no", "yes"]), regressor):
+        model.save(scratch.FILE)
         seeds.append(scratch.FILE.read_bytes())
     return seeds
 

@@ -42,7 +42,7 @@ def _unpack(data: bytes, name: str) -> bytes:
     try:
         with gzip_ng.GzipFile(fileobj=io.BytesIO(data)) as file:
             return _read_bounded(file, f"{name}, unpacked", MAX_UNPACKED_BYTES)
-    except (OSError, EOFError, zlib_ng.error) as error:
+    except (OSError, EOFError, zlib_ng.error) as error:  # type: ignore[misc]  # its stub is wrong
         raise InputError(f"{name} is a truncated or damaged gzip file: {error}") from None
 
 
