@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -35,6 +36,14 @@ def held_out():
 @pytest.fixture(autouse=True)
 def private_parse_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("RELSVM_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.fixture
+def interruptible():
+    """A run in the background ignores Ctrl-C, and so would the processes that it starts."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)
 
 
 def find_or_skip(resource):

@@ -41,7 +41,7 @@ def test_a_model_works_after_a_fork(fitted):
 
 
 @pytest.mark.parametrize("n_jobs", [1, 2])
-def test_ctrl_c_stops_one_endless_kernel_value(n_jobs):
+def test_ctrl_c_stops_one_endless_kernel_value(n_jobs, interruptible):
     # Hours of work, so only an interrupt from within the engine lets this test end.
     tree = "(S " + " ".join(f"(A[{n}] w)" for n in range(13)) + ")"
     pairs = [Pair(tree, tree)] * 3
@@ -50,8 +50,6 @@ def test_ctrl_c_stops_one_endless_kernel_value(n_jobs):
         time.sleep(0.2)
         signal.raise_signal(signal.SIGINT)
 
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=interrupt).start()
     with pytest.raises(KeyboardInterrupt):
         PairKernel(method="naive")(pairs, n_jobs=n_jobs)
-    signal.signal(signal.SIGINT, previous)

@@ -33,7 +33,7 @@ def test_start_up_imports_only_what_is_needed(tmp_path):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
-def test_ctrl_c_ends_training_and_leaves_no_file(tmp_path):
+def test_ctrl_c_ends_training_and_leaves_no_file(tmp_path, interruptible):
     tree = "(S " + " ".join(f"(A[{n}] w)" for n in range(8)) + ")"
     X = [Pair(tree, f"(B w{n})") for n in range(150)]
     write_examples(tmp_path / "slow.jsonl", X, [0, 1] * 75)
@@ -41,9 +41,8 @@ def test_ctrl_c_ends_training_and_leaves_no_file(tmp_path):
         [*RELSVM, "train", "slow.jsonl", "m.h5", "--method", "naive", "-j", "1"],
         cwd=tmp_path,
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
-        assert b"training" in process.stderr.read(12)  # the progress bar
+        assert b"training" in process.stderr.read(80)  # the progress bar, past its first frame
         process.send_signal(signal.SIGINT)
         assert process.stderr.read().endswith(b"relsvm: interrupted\n")
     assert process.returncode == 130

@@ -143,7 +143,7 @@ def test_concurrent_scripts_fill_one_cache(fake, monkeypatch):
     assert parse(words, resources=fake) == [f"(ROOT (NN {word}))" for word in words]
 
 
-def test_ctrl_c_ends_the_workers(fake):
+def test_ctrl_c_ends_the_workers(fake, interruptible):
     pipe = fake / PARSER_MODEL / "parser/hanging"
     os.mkfifo(pipe)
     script = start_script(fake, ["a", "Hang"])
