@@ -21,12 +21,9 @@ from relsvm.examples import as_examples
 from relsvm.kernels import Kernel
 from relsvm.kernels.matrix import KernelMatrix, Side
 from relsvm.progress import progress
-from relsvm.work import Cost, Stats
+from relsvm.work import COST_FIELDS, Cost, Stats
 
-_BLOCK_RECORD = np.dtype(
-    [(name, "<i8") for name in ("row", "column", "rows", "columns", *Cost._fields[:2])]
-    + [("seconds", "<f8")]
-)
+_BLOCK_RECORD = [(name, "<i8") for name in ("row", "column", "rows", "columns")] + COST_FIELDS
 
 
 def write_gram(

@@ -7,12 +7,13 @@ import json
 import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 import h5py
 import numpy as np
 import xxhash
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from relsvm.atomic import PathLike, replacing
 from relsvm.errors import InputError, placed
@@ -34,21 +35,17 @@ def _stamp(file: h5py.File, kind: str) -> None:
 
 
 def write_file(
-    path: PathLike, kind: str, datasets: Mapping[str, NDArray[Any]], attributes: Mapping[str, Any]
-) -> dict[str, int]:
+    path: PathLike, kind: str, datasets: Mapping[str, NDArray[Any]], attributes: Mapping[str, str]
+) -> Mapping[str, int]:
     """Write atomically, and return the offset of each dataset's bytes in the file.
 
     HDF5 only lays the file out, in memory. The bytes go to disk by plain writes, which fail cleanly
     on a full disk and let other threads run.
     """
-    layout = io.BytesIO()
-    with h5py.File(layout, "w", libver=_LIBVER) as file:
-        _stamp(file, kind)
-        for name, value in attributes.items():
-            file.attrs[name] = np.bytes_(value.encode()) if isinstance(value, str) else value
-        offsets = {name: _reserve(file, name, values) for name, values in datasets.items()}
+    shapes = tuple((name, values.shape, values.dtype) for name, values in datasets.items())
+    layout, offsets = _lay_out(kind, shapes, tuple(attributes.items()))
     with replacing(path) as temporary, temporary.open("wb") as out:
-        out.write(layout.getbuffer())
+        out.write(layout)
         for name, values in datasets.items():
             if values.size:
                 out.seek(offsets[name])
@@ -56,10 +53,25 @@ def write_file(
     return offsets
 
 
-def _reserve(file: h5py.File, name: str, values: NDArray[Any]) -> int:
+# Remembered, since h5py holds the GIL for milliseconds and most blocks of a run have one shape.
+@lru_cache(maxsize=16)
+def _lay_out(
+    kind: str,
+    shapes: tuple[tuple[str, tuple[int, ...], np.dtype[Any]], ...],
+    attributes: tuple[tuple[str, str], ...],
+) -> tuple[bytes, Mapping[str, int]]:
+    layout = io.BytesIO()
+    with h5py.File(layout, "w", libver=_LIBVER) as file:
+        _stamp(file, kind)
+        file.attrs.update({name: np.bytes_(value.encode()) for name, value in attributes})
+        offsets = {name: _reserve(file, name, shape, dtype) for name, shape, dtype in shapes}
+    return layout.getvalue(), offsets
+
+
+def _reserve(file: h5py.File, name: str, shape: tuple[int, ...], dtype: DTypeLike) -> int:
     creation = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
     creation.set_alloc_time(h5py.h5d.ALLOC_TIME_EARLY)
-    return file.create_dataset(name, values.shape, values.dtype, dcpl=creation).id.get_offset()
+    return file.create_dataset(name, shape, dtype, dcpl=creation).id.get_offset()
 
 
 class _ForgivingFile(io.FileIO):
@@ -122,7 +134,7 @@ def open_file(path: PathLike, kind: str) -> Iterator[h5py.File]:
         raise InputError(f"{name} is truncated or damaged: {error}") from None
 
 
-def dataset(file: h5py.File, name: str, dtype: str, ndim: int) -> h5py.Dataset:
+def dataset(file: h5py.File, name: str, dtype: DTypeLike, ndim: int) -> h5py.Dataset:
     """A dataset that lies whole and uncompressed in this file, so reading it is safe."""
     found = file[name]
     if not isinstance(found, h5py.Dataset):
@@ -136,7 +148,7 @@ def dataset(file: h5py.File, name: str, dtype: str, ndim: int) -> h5py.Dataset:
     return found
 
 
-def read_array(file: h5py.File, name: str, dtype: str, ndim: int) -> NDArray[Any]:
+def read_array(file: h5py.File, name: str, dtype: DTypeLike, ndim: int) -> NDArray[Any]:
     return dataset(file, name, dtype, ndim)[()]
 
 

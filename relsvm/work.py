@@ -49,6 +49,10 @@ class Cost(NamedTuple):
         return Cost(*map(operator.sub, self, earlier))
 
 
+# A Cost as a record in a file.
+COST_FIELDS = list(zip(Cost._fields, ("<i8", "<i8", "<f8"), strict=True))
+
+
 class Work:
     """One computation, for use by one thread at a time.
 

@@ -9,17 +9,26 @@ from pathlib import Path
 
 import numpy as np
 import xxhash
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from relsvm import hdf5
 from relsvm.arrays import Floats
 from relsvm.errors import InputError
-from relsvm.work import Cost
+from relsvm.work import COST_FIELDS, Cost
 
 # A key is the 128-bit digest of an example's content.
 KEY_BYTES = 16
 KEY = f"S{KEY_BYTES}"
 Keys = NDArray[np.bytes_]
+
+# Each dataset's type and number of dimensions, in the order of the digest.
+_HEADER: dict[str, tuple[DTypeLike, int]] = {
+    "family": ("u1", 1),
+    "row_keys": ("u1", 2),
+    "column_keys": ("u1", 2),
+    "row_digests": ("<u8", 1),
+    "cost": (COST_FIELDS, 1),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,16 +63,17 @@ def write_block(
     path: Path, family: str, row_keys: Keys, column_keys: Keys, values: Floats, cost: Cost
 ) -> Block:
     values = np.ascontiguousarray(values, dtype="<f8")
-    header = {
+    parts = {
         "family": np.frombuffer(family.encode(), np.uint8),
         "row_keys": row_keys.view(np.uint8).reshape(-1, KEY_BYTES),
         "column_keys": column_keys.view(np.uint8).reshape(-1, KEY_BYTES),
         "row_digests": np.fromiter(map(xxhash.xxh3_64_intdigest, values), "<u8", len(values)),
+        "cost": [tuple(cost)],
     }
-    digest = hdf5.digest(*header.values(), repr(tuple(cost)))
-    offsets = hdf5.write_file(
-        path, "block", {**header, "values": values}, {**cost._asdict(), "digest": digest}
-    )
+    header = {name: np.asarray(parts[name], dtype) for name, (dtype, _) in _HEADER.items()}
+    digest = np.frombuffer(hdf5.digest(*header.values()).encode(), np.uint8)
+    # No attributes, so that blocks of one shape can share a layout.
+    offsets = hdf5.write_file(path, "block", {**header, "digest": digest, "values": values}, {})
     return Block(
         path, family, row_keys, column_keys, header["row_digests"], cost, offsets["values"]
     )
@@ -85,14 +95,9 @@ def _remembered_block(path: Path, size: int, changed: int) -> Block:
 
 def read_block(path: Path) -> Block:
     with hdf5.open_file(path, "block") as file:
-        family = hdf5.read_array(file, "family", "u1", 1)
-        row_keys, column_keys = (
-            hdf5.read_array(file, f"{s}_keys", "u1", 2) for s in ("row", "column")
-        )
-        row_digests = hdf5.read_array(file, "row_digests", "<u8", 1)
-        cost = Cost(*(hdf5.attribute(file, name) for name in Cost._fields))
-        digest = hdf5.digest(family, row_keys, column_keys, row_digests, repr(tuple(cost)))
-        if digest != hdf5.attribute(file, "digest"):
+        header = [hdf5.read_array(file, name, *layout) for name, layout in _HEADER.items()]
+        family, row_keys, column_keys, row_digests, counters = header
+        if hdf5.read_array(file, "digest", "u1", 1).tobytes() != hdf5.digest(*header).encode():
             raise InputError("it is damaged: its keys or counters do not match its digest")
         values = hdf5.dataset(file, "values", "<f8", 2)
         offset = values.id.get_offset()
@@ -103,4 +108,5 @@ def read_block(path: Path) -> Block:
         ):
             raise InputError("it is damaged: its values do not fit its keys")
         rows, columns = (keys.view(KEY).reshape(len(keys)) for keys in (row_keys, column_keys))
+        cost = Cost(*counters.item())
         return Block(path, family.tobytes().decode(), rows, columns, row_digests, cost, offset)

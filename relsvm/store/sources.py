@@ -81,7 +81,7 @@ class StoredWork(Work):
             # A diagonal may have needed self-kernels, whose own block holds their cost.
             cost = spent.since(self._saved.since(nested))
             self._saved = self._saved.plus(cost)
-            table.add(missing, table.all_columns, values[missing], cost)
+            table.add_last(missing, values[missing], cost)
         return values
 
 

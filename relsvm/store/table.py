@@ -75,6 +75,12 @@ class Table:
             self._holders[row] = [(holder, own_row), *self._holders.get(row, ())]
         self._writer.append(draft, self._row_keys[rows], values, cost)
 
+    def add_last(self, rows: Indices, values: Floats, cost: Cost) -> None:
+        """Add whole rows to a table that is done with, which spares indexing each of them."""
+        if not self._writer.failed and values.size:
+            draft = self._writer.new_draft(self._family, self._column_keys, len(rows))
+            self._writer.append(draft, self._row_keys[rows], values, cost)
+
     def _learn(self, block: Block, known_columns: dict[bytes, tuple[Indices, Indices]]) -> None:
         rows, own_rows = _find(self._row_keys, block.row_keys)
         if not len(rows):

@@ -79,8 +79,9 @@ class Writer:
 
     def flush(self) -> None:
         self._flushed_bytes += self._bytes
-        share = int(_BLOCK_SHARE_OF_JOB * self._flushed_bytes)
-        self._block_bytes = min(max(share, _SMALLEST_BLOCK_BYTES), _LARGEST_BLOCK_BYTES)
+        # By doubling, so that most blocks have the shape of the one before.
+        if 2 * self._block_bytes <= _BLOCK_SHARE_OF_JOB * self._flushed_bytes:
+            self._block_bytes = min(2 * self._block_bytes, _LARGEST_BLOCK_BYTES)
         drafts, self._drafts, self._bytes = self._drafts, [], 0
         for draft in drafts:
             draft.row_keys = draft.row_keys[: draft.size]  # leaves it no room

@@ -106,9 +106,10 @@ def test_plain_h5py_reads_a_block(sample, tmp_path):
     stats = fill_store(tmp_path, PairKernel(), sample[0][:40], sample[0])
     with h5py.File(largest_block(tmp_path)) as file:
         assert_array_equal(file["values"], PairKernel()(sample[0][:40], sample[0]))
-        assert file.attrs["kernel_evaluations"] == 40 * 150
-        assert 0 < file.attrs["delta_iterations"] < stats.delta_iterations
-        assert file.attrs["seconds"] > 0 and file.attrs["format_version"] == 1
+        (cost,) = file["cost"]
+        assert cost["kernel_evaluations"] == 40 * 150
+        assert 0 < cost["delta_iterations"] < stats.delta_iterations
+        assert cost["seconds"] > 0 and file.attrs["format_version"] == 1
 
 
 def zero_a_value(path):
