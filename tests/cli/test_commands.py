@@ -1,12 +1,14 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from relsvm import Pair, RelationalSVC, __version__, load, read_examples, write_examples
 from relsvm.cli import main
 from relsvm.kernels import PairKernel, TreeKernel
+from relsvm.text.resources import PARSER_MODEL
 
 
 @pytest.fixture
@@ -175,10 +177,12 @@ def test_version_and_usage(run):
     ("absent", "command", "extra"),
     [
         ("distributed", "gram train.jsonl g.h5 --scheduler 127.0.0.1:1", "relsvm[dask]"),
-        ("bllipparser", "train sentences.csv m.h5 --linker stem", "relsvm[text]"),
+        ("bllipparser", "train sentences.csv m.h5 --linker stem --resources .", "relsvm[text]"),
     ],
 )
 def test_a_missing_extra_is_named(run, absent, command, extra):
+    Path(PARSER_MODEL, "parser").mkdir(parents=True)
+    Path(PARSER_MODEL, "parser/pSgT.txt").write_text("so that only the library is missing")
     script = f"import sys, relsvm.cli; sys.modules[{absent!r}] = None; sys.exit(relsvm.cli.main())"
     done = subprocess.run(
         [sys.executable, "-c", script, *command.split()], capture_output=True, text=True
