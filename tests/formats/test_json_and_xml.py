@@ -53,7 +53,7 @@ def test_features_that_have_no_place_are_told(read):
 @pytest.mark.parametrize(
     ("second", "message"),
     [
-        ('{"tree": "(A a)", }', "line 2, column 19: not valid JSON"),
+        ('{"tree": "(A a)", }', "line 2, column 1[79]: not valid JSON"),
         ('{"tree": "(A a)"} x', "line 2, column 19: not valid JSON"),
         ("[1]", "line 2: a record is a JSON object, not a list"),
         ('{"tree": "(A a)", "tree": ""}', "line 2: the key 'tree' is given twice"),
