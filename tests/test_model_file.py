@@ -97,3 +97,14 @@ def test_a_failed_save_keeps_the_old_model(saved, monkeypatch):
         model.save(saved)
     assert saved.read_bytes() == before
     assert list(saved.parent.iterdir()) == [saved]
+
+
+def test_a_subclass_saves_a_model_that_loads(sample, tmp_path):
+    class Tuned(RelationalSVC):
+        def __init__(self, strength=2):
+            super().__init__(C=strength, tol=0.01)
+            self.strength = strength
+
+    Tuned().fit(*sample).save(tmp_path / "model.h5")
+    loaded = load(tmp_path / "model.h5")
+    assert (loaded.C, loaded.tol) == (2, 0.01)

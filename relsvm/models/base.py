@@ -156,7 +156,9 @@ class Model:
         self.kkt_gap_ = np.array(description["kkt_gap"], dtype=np.float64)
 
     def _saved_names(self) -> list[str]:
-        return [name for name in inspect.signature(type(self)).parameters if name not in _UNSAVED]
+        # Not a user's subclass: ``load`` would not know its parameters.
+        ours = next(kind for kind in type(self).__mro__ if Model in kind.__bases__)
+        return [name for name in inspect.signature(ours).parameters if name not in _UNSAVED]
 
     def _check_fitted(self) -> None:
         if not hasattr(self, "machine_"):
