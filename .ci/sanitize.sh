@@ -35,7 +35,7 @@ for target in "${targets[@]}"; do
     # Python keeps memory until it exits, which would pass for leaks.
     LD_PRELOAD="$libraries/asan_with_fuzzer.so $(clang++ -print-file-name=libstdc++.so)" \
         ASAN_OPTIONS=detect_leaks=0 "$python" -S -m fuzz "$target" "corpus/$target" \
-        -max_total_time="$seconds" >"$target.log" 2>&1 || { tail -n 60 "$target.log"; exit 1; }
+        -seed=1 -max_total_time="$seconds" >"$target.log" 2>&1 || { tail -n 60 "$target.log"; exit 1; }
     echo "$target: $(grep '^Done' "$target.log")"
 done
 

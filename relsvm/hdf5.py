@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import json
+import math
 import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -166,6 +167,17 @@ def attribute(file: h5py.File, name: str) -> Any:
 def json_array(value: Any) -> NDArray[np.uint8]:
     """JSON as bytes, which have no limit on their length, unlike an attribute."""
     return np.frombuffer(json.dumps(value, allow_nan=False).encode(), np.uint8)
+
+
+def parse_json(array: NDArray[np.uint8]) -> Any:
+    """The reverse of ``json_array``, which writes only finite numbers."""
+    return json.loads(array.tobytes(), parse_float=_finite, parse_constant=_finite)
+
+
+def _finite(spelled: str) -> float:
+    if not math.isfinite(number := float(spelled)):
+        raise InputError(f"it holds the number {spelled[:30]}, which is not finite")
+    return number
 
 
 def digest(*parts: Any) -> str:

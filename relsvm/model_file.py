@@ -3,7 +3,6 @@
 docs/files.md gives the layout.
 """
 
-import json
 from dataclasses import dataclass
 from typing import Any
 
@@ -56,8 +55,8 @@ def read_model(file: Any) -> SavedModel:
     if hdf5.attribute(file, "digest") != hdf5.digest(*arrays.values()):
         raise InputError("it is damaged or was altered: its content does not match its digest")
 
-    description = json.loads(arrays["description"].tobytes())
-    records = map(from_record, json.loads(arrays["support_vectors"].tobytes()))
+    description = hdf5.parse_json(arrays["description"])
+    records = map(from_record, hdf5.parse_json(arrays["support_vectors"]))
     support = [example for example in records if isinstance(example, Example)]
     coefficients, intercepts = arrays["coefficients"], arrays["intercepts"]
     if coefficients.shape != (len(intercepts), len(support)) or len(support) != len(

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from relsvm import Example, InputError, RelationalSVC, RelationalSVR, load
+from relsvm import Example, InputError, RelationalSVC, RelationalSVR, hdf5, load
 from relsvm.kernels import TreeKernel, VectorKernel
 
 
@@ -108,3 +108,15 @@ def test_a_subclass_saves_a_model_that_loads(sample, tmp_path):
     Tuned().fit(*sample).save(tmp_path / "model.h5")
     loaded = load(tmp_path / "model.h5")
     assert (loaded.C, loaded.tol) == (2, 0.01)
+
+
+@pytest.mark.parametrize("number", ["NaN", "-Infinity", "1e999"])
+def test_a_number_that_could_not_be_saved_again_is_refused(saved, number):
+    names = ("description", "support_vectors", "support", "coefficients", "intercepts")
+    with h5py.File(saved) as file:
+        arrays = {name: file[name][()] for name in names}
+    text = arrays["description"].tobytes().replace(b'"C": null', f'"C": {number}'.encode())
+    arrays["description"] = np.frombuffer(text, np.uint8)
+    hdf5.write_file(saved, "model", arrays, {"digest": hdf5.digest(*arrays.values())})
+    with pytest.raises(InputError, match=f"{number}, which is not finite"):
+        load(saved)

@@ -1,7 +1,6 @@
 """The study file: one record for each timed run, and a description of where they come from."""
 
 import csv
-import json
 import math
 from dataclasses import dataclass
 from pathlib import Path
@@ -80,7 +79,7 @@ def read_results(folder: PathLike) -> Results:
             {name: value for name, value in zip(_COLUMNS, row, strict=True) if not _is_nan(value)}
             for row in zip(*lists, strict=True)
         ]
-        return Results(json.loads(description.tobytes()), runs)
+        return Results(hdf5.parse_json(description), runs)
 
 
 def results_path(folder: PathLike) -> Path:
