@@ -7,8 +7,9 @@ import h5py
 import numpy as np
 
 from fuzz import scratch
-from relsvm import Linker, Pair, RelationalSVC, RelationalSVR, hdf5, load
+from relsvm import Linker, Pair, RelationalSVC, RelationalSVR, load
 from relsvm.kernels import FeatureKernel, PairKernel, TreeKernel, VectorKernel
+from relsvm.model_file import write_datasets
 from relsvm.svmlight import save_model
 from relsvm.text.features import FEATURE_NAMES
 
@@ -21,7 +22,7 @@ _PAIRS = [
     )
     for verb, score in [("b", 0.1), ("c", 0.9), ("d", 0.5)]
 ]
-_DATASETS = ("description", "support_vectors", "support", "coefficients", "intercepts")
+_JSON_PARTS = ("description", "support_vectors")
 
 
 def read_model(data: bytes) -> None:
@@ -36,7 +37,7 @@ def read_resealed_model(data: bytes) -> None:
         "description": np.frombuffer(description, np.uint8),
         "support_vectors": np.frombuffer(support_vectors, np.uint8),
     }
-    hdf5.write_file(scratch.FILE, "model", arrays, {"digest": hdf5.digest(*arrays.values())})
+    write_datasets(scratch.FILE, arrays)
     _use(load(scratch.FILE))
 
 
@@ -64,7 +65,7 @@ def hdf5_seeds() -> list[bytes]:
 
 
 def content_seeds() -> list[bytes]:
-    return [b"\n".join(arrays[name].tobytes() for name in _DATASETS[:2]) for arrays in _datasets()]
+    return [b"\n".join(arrays[name].tobytes() for name in _JSON_PARTS) for arrays in _datasets()]
 
 
 @cache
@@ -73,7 +74,7 @@ def _datasets() -> list[dict[str, Any]]:
     found = []
     for seed in hdf5_seeds():
         with h5py.File(scratch.holding(seed)) as file:
-            found.append({name: file[name][()] for name in _DATASETS})
+            found.append({name: file[name][()] for name in file})
     return found
 
 

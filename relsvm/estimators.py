@@ -12,9 +12,6 @@ from relsvm.presets import get_preset
 
 
 class _Estimator(BaseEstimator):
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "machine_")
-
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.string = tags.input_tags.sparse = tags.input_tags.one_d_array = True

@@ -84,8 +84,8 @@ class Pair(Example):
         literal_labels: bool = False,
     ) -> None:
         trees = (
-            _named_tree(text, "text tree", literal_labels),
-            _named_tree(hypothesis, "hypothesis tree", literal_labels),
+            named_tree(text, "text tree", literal_labels),
+            named_tree(hypothesis, "hypothesis tree", literal_labels),
         )
         super().__init__(trees, vectors, id=id, group=group)
         self.features = {name: _finite(name, value) for name, value in (features or {}).items()}
@@ -196,7 +196,8 @@ def _is_tree(value: Any) -> bool:
     return isinstance(value, (str, Tree, Node)) or is_nltk_tree(value)
 
 
-def _named_tree(source: Any, name: str, literal_labels: bool) -> Tree:
+def named_tree(source: Any, name: str, literal_labels: bool) -> Tree:
+    """A tree whose syntax errors call it ``name``."""
     if isinstance(source, Tree) and not literal_labels:
         return source
     try:

@@ -3,6 +3,7 @@
 docs/files.md gives the layout.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,6 +46,11 @@ def write_model(path: PathLike, model: SavedModel) -> None:
         "coefficients": machine.coefficients,
         "intercepts": machine.intercepts,
     }
+    write_datasets(path, arrays)
+
+
+def write_datasets(path: PathLike, arrays: Mapping[str, Any]) -> None:
+    """Write a model's datasets under their digest, whatever they hold."""
     datasets = {name: np.asarray(arrays[name], dtype) for name, (dtype, _) in _LAYOUT.items()}
     hdf5.write_file(path, "model", datasets, {"digest": hdf5.digest(*datasets.values())})
 

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from relsvm import Example, InputError, RelationalSVC, RelationalSVR, hdf5, load
+from relsvm import Example, InputError, RelationalSVC, RelationalSVR, load
 from relsvm.kernels import TreeKernel, VectorKernel
+from relsvm.model_file import write_datasets
 
 
 @pytest.fixture
@@ -112,11 +113,16 @@ def test_a_subclass_saves_a_model_that_loads(sample, tmp_path):
 
 @pytest.mark.parametrize("number", ["NaN", "-Infinity", "1e999"])
 def test_a_number_that_could_not_be_saved_again_is_refused(saved, number):
-    names = ("description", "support_vectors", "support", "coefficients", "intercepts")
     with h5py.File(saved) as file:
-        arrays = {name: file[name][()] for name in names}
+        arrays = {name: file[name][()] for name in file}
     text = arrays["description"].tobytes().replace(b'"C": null', f'"C": {number}'.encode())
     arrays["description"] = np.frombuffer(text, np.uint8)
-    hdf5.write_file(saved, "model", arrays, {"digest": hdf5.digest(*arrays.values())})
+    write_datasets(saved, arrays)
     with pytest.raises(InputError, match=f"{number}, which is not finite"):
         load(saved)
+
+
+@pytest.mark.parametrize("kind", [RelationalSVC, RelationalSVR])
+def test_every_parameter_of_the_model_is_saved(kind):
+    apart = {"kernel", "linker", "store", "n_jobs", "verbose"}
+    assert set(kind._SAVED) == set(kind().get_params()) - apart

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from relsvm.errors import InputError, TreeSyntaxError
-from relsvm.examples import AnyExample, Example, Pair, SentencePair
+from relsvm.errors import InputError
+from relsvm.examples import AnyExample, Example, Pair, SentencePair, named_tree
 from relsvm.formats.columns import Columns
 from relsvm.formats.limits import check_slots
 from relsvm.formats.source import quoted
@@ -99,10 +99,7 @@ def _name(record: Record, column: str | None) -> str | None:
 def _tree(cell: Any, column: str | None, literal_labels: bool) -> Tree:
     if not isinstance(cell, str):
         raise InputError(f"{column} holds {quoted(cell)}, where a bracketed tree is expected")
-    try:
-        return Tree(cell, literal_labels=literal_labels)
-    except TreeSyntaxError as error:
-        raise type(error)(error.cause, error.line, error.column, f"in {column}") from None
+    return named_tree(cell, f"in {column}", literal_labels)
 
 
 def _features(features: Any) -> dict[str, float]:

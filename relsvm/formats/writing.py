@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from relsvm.atomic import PathLike, replacing
-from relsvm.errors import InputError, LimitError
+from relsvm.errors import InputError, LimitError, placed
 from relsvm.examples import AnyExample, Pair, SentencePair, as_examples, name_of
 from relsvm.formats.limits import MAX_LINE_BYTES, MIB
 from relsvm.formats.records import to_record
@@ -44,7 +44,7 @@ def write_examples(
             except UnicodeEncodeError:
                 raise InputError(f"{place}: a lone surrogate, which is not Unicode text") from None
             except InputError as error:
-                raise InputError(f"{place}: {error}") from None
+                raise placed(place, error) from None
             if len(line) > MAX_LINE_BYTES:
                 raise LimitError(f"{place}: longer than the limit of {MAX_LINE_BYTES // MIB} MiB")
             file.write(line)

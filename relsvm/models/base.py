@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import copy
 import dataclasses
-import inspect
 import warnings
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -28,11 +27,11 @@ from relsvm.work import Stats
 if TYPE_CHECKING:
     from relsvm.text import Linker
 
-# The kernel and the linker are saved apart; the rest describe a computer, not a model.
-_UNSAVED = ("kernel", "linker", "store", "n_jobs", "verbose")
-
 
 class Model:
+    # The kernel and the linker are saved apart; the rest describe a computer, not a model.
+    _SAVED: ClassVar[tuple[str, ...]] = ("C", "solver", "tol", "cache_mb", "max_iter", "repair")
+
     kernel: Kernel | None
     linker: Linker | None
     store: PathLike | None
@@ -127,7 +126,7 @@ class Model:
 
     def _describe(self) -> dict[str, Any]:
         return {
-            "parameters": {name: plain_value(getattr(self, name)) for name in self._saved_names()},
+            "parameters": {name: plain_value(getattr(self, name)) for name in self._SAVED},
             "linker": self.linker_ and self.linker_.to_dict(),
             "C": plain_value(self.C_),
             "stats": dataclasses.asdict(self.stats_),
@@ -139,7 +138,7 @@ class Model:
     def _restore(self, saved: SavedModel) -> None:
         description = saved.description
         for name, value in description["parameters"].items():
-            if name not in self._saved_names():
+            if name not in self._SAVED:
                 raise InputError(f"it has the unknown parameter {name!r}")
             setattr(self, name, value)
         self._settings()
@@ -155,13 +154,11 @@ class Model:
         self.objective_ = np.array(description["objective"], dtype=np.float64)
         self.kkt_gap_ = np.array(description["kkt_gap"], dtype=np.float64)
 
-    def _saved_names(self) -> list[str]:
-        # Not a user's subclass: ``load`` would not know its parameters.
-        ours = next(kind for kind in type(self).__mro__ if Model in kind.__bases__)
-        return [name for name in inspect.signature(ours).parameters if name not in _UNSAVED]
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "machine_")
 
     def _check_fitted(self) -> None:
-        if not hasattr(self, "machine_"):
+        if not self.__sklearn_is_fitted__():
             from sklearn.exceptions import NotFittedError
 
             raise NotFittedError(f"this {type(self).__name__} is not fitted yet: call fit first")

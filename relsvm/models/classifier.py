@@ -31,6 +31,8 @@ _MAX_FRACTIONAL_CLASSES = 10
 class Classifier(Model):
     """``RelationalSVC`` describes the parameters and attributes."""
 
+    _SAVED = (*Model._SAVED, "class_weight")
+
     def __init__(
         self,
         kernel: Kernel | None = None,

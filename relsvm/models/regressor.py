@@ -25,6 +25,8 @@ Self = TypeVar("Self", bound="Regressor")
 class Regressor(Model):
     """``RelationalSVR`` describes the parameters and attributes."""
 
+    _SAVED = (*Model._SAVED, "epsilon")
+
     def __init__(
         self,
         kernel: Kernel | None = None,

@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 
 from relsvm.atomic import PathLike, replacing
-from relsvm.errors import InputError
+from relsvm.errors import InputError, placed
 from relsvm.examples import Example, Pair, name_of
 from relsvm.formats.decoding import read_source
 from relsvm.formats.source import Source, quoted
@@ -105,7 +105,7 @@ def _kernel(source: Source, header: dict[str, tuple[int, str]]) -> Kernel:
         flags["-U"]  # with 1, the kernel's parameters are in another file
         return kernel_from_flags(flags)
     except InputError as error:
-        raise InputError(f"{source.name}: {error}") from None
+        raise placed(source.name, error) from None
 
 
 def _check_v12_preference(kernel: Kernel, support: list[Example], name: str) -> None:
@@ -145,7 +145,7 @@ def save_model(machine: Machine, path: PathLike, *, n_examples: int | None = Non
         try:
             lines.append(svmlight_line(repr(coefficient), support[at]))
         except InputError as error:
-            raise InputError(f"support {name_of(machine.support[at], at)}: {error}") from None
+            raise placed(f"support {name_of(machine.support[at], at)}", error) from None
     with replacing(path) as temporary:
         temporary.write_bytes("".join(lines).encode())
 

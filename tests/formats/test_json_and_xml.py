@@ -1,10 +1,13 @@
 import json
+import sys
 
 import pytest
 
 from relsvm.errors import DataWarning, InputError, LimitError
 from relsvm.examples import Example, Pair, SentencePair
 
+# Python points at the comma from 3.13 on, and before that at what follows it.
+TRAILING_COMMA = 17 if sys.version_info >= (3, 13) else 19
 TREES = {"text_tree": "(S[dcl] (A a))", "hypothesis_tree": "(B b)"}
 
 
@@ -53,7 +56,7 @@ def test_features_that_have_no_place_are_told(read):
 @pytest.mark.parametrize(
     ("second", "message"),
     [
-        ('{"tree": "(A a)", }', "line 2, column 1[79]: not valid JSON"),
+        ('{"tree": "(A a)", }', f"line 2, column {TRAILING_COMMA}: not valid JSON"),
         ('{"tree": "(A a)"} x', "line 2, column 19: not valid JSON"),
         ("[1]", "line 2: a record is a JSON object, not a list"),
         ('{"tree": "(A a)", "tree": ""}', "line 2: the key 'tree' is given twice"),
