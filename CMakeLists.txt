@@ -9,8 +9,10 @@ find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
+# Further arguments are sources from other folders.
 function(add_extension name folder destination)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(APPEND sources ${ARGN})
   if(RELSVM_SANITIZE)
     nanobind_add_module(${name} NOMINSIZE NOSTRIP ${sources})
     target_compile_options(${name} PRIVATE -g -O1 ${RELSVM_SANITIZE} -fno-sanitize-recover=all)
@@ -28,3 +30,9 @@ endfunction()
 
 add_extension(_engine relsvm/native relsvm)
 add_extension(_smo solvers/native relsvm/solvers)
+
+# A subfolder with an extension.cmake is an extension of its own.
+file(GLOB extensions CONFIGURE_DEPENDS relsvm/native/*/extension.cmake solvers/native/*/extension.cmake)
+foreach(extension ${extensions})
+  include(${extension})
+endforeach()

@@ -19,7 +19,7 @@ test: $(INSTALLED)
 install: $(INSTALLED)
 
 # An editable install: Python changes apply at once, and C++ changes at the next make.
-$(INSTALLED): pyproject.toml CMakeLists.txt $(wildcard relsvm/native/* solvers/native/*)
+$(INSTALLED): pyproject.toml CMakeLists.txt $(shell find relsvm/native solvers/native -type f)
 	$(PYTHON) -m venv $(VENV)
 	$(VENV)/bin/python -m pip install --quiet --editable ".[$(EXTRAS)]"
 	touch $@

@@ -42,4 +42,4 @@ done
 build thread g++ -fsanitize=thread
 LD_PRELOAD=$(g++ -print-file-name=libtsan.so) TSAN_OPTIONS="halt_on_error=1 die_after_fork=0" \
     OPENBLAS_NUM_THREADS=1 "$python" -S -m pytest --quiet --capture=sys -p no:cacheprovider \
-    "$root/tests/test_concurrency.py" "$root/tests/kernels/test_counters.py"
+    "$root/tests/compute/test_concurrency.py" "$root/tests/kernels/test_counters.py"

@@ -2,7 +2,7 @@
 
 from experiments.arguments import experiment_parser
 from relsvm import read_examples
-from relsvm.progress import show_progress
+from relsvm._util.progress import show_progress
 from relsvm.study import run_study, write_report
 
 

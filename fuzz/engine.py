@@ -7,9 +7,9 @@ from typing import TypeVar
 import numpy as np
 
 from relsvm import Pair, Tree
+from relsvm.compute.machine import Machine
+from relsvm.data.trees import Node
 from relsvm.kernels import Kernel, PairKernel, TreeKernel
-from relsvm.machine import Machine
-from relsvm.trees import Node
 
 T = TypeVar("T")
 

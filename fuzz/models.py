@@ -9,7 +9,7 @@ import numpy as np
 from fuzz import scratch
 from relsvm import Linker, Pair, RelationalSVC, RelationalSVR, load
 from relsvm.kernels import FeatureKernel, PairKernel, TreeKernel, VectorKernel
-from relsvm.model_file import write_datasets
+from relsvm.svm.model_file import write_datasets
 from relsvm.svmlight import save_model
 from relsvm.text.features import FEATURE_NAMES
 

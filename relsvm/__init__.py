@@ -4,33 +4,38 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    from relsvm.errors import DataWarning, InputError, LimitError
-    from relsvm.estimators import RelationalSVC, RelationalSVR, load
-    from relsvm.examples import Example, Pair, SentencePair
-    from relsvm.formats import read_examples, write_examples
-    from relsvm.text import Linker
-    from relsvm.trees import Tree
+from relsvm import _aliases
 
-__version__ = "0.1.0"
+if TYPE_CHECKING:
+    from relsvm.data.examples import Example, Pair, Sentence, SentencePair
+    from relsvm.data.trees import Tree
+    from relsvm.errors import DataWarning, InputError, LimitError
+    from relsvm.formats import read_examples, write_examples
+    from relsvm.svm.estimators import RelationalSVC, RelationalSVR, load
+    from relsvm.text import Linker
+
+__version__ = "0.2.0"
 
 if not os.path.isdir(os.path.join(os.path.dirname(__file__), "solvers")):
     # Python was started in a checkout. The compiled parts are in the installed copy.
     __path__ = import_module("pkgutil").extend_path(__path__, __name__)
 
+_aliases.install()
+
 # Names are imported on first use: scikit-learn alone takes longer than many a training run.
 _HOMES = {
     "DataWarning": "errors",
-    "Example": "examples",
+    "Example": "data.examples",
     "InputError": "errors",
     "LimitError": "errors",
     "Linker": "text",
-    "Pair": "examples",
-    "RelationalSVC": "estimators",
-    "RelationalSVR": "estimators",
-    "SentencePair": "examples",
-    "Tree": "trees",
-    "load": "estimators",
+    "Pair": "data.examples",
+    "RelationalSVC": "svm.estimators",
+    "RelationalSVR": "svm.estimators",
+    "Sentence": "data.examples",
+    "SentencePair": "data.examples",
+    "Tree": "data.trees",
+    "load": "svm.estimators",
     "read_examples": "formats",
     "write_examples": "formats",
 }
@@ -44,6 +49,7 @@ __all__ = [
     "Pair",
     "RelationalSVC",
     "RelationalSVR",
+    "Sentence",
     "SentencePair",
     "Tree",
     "load",

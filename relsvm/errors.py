@@ -40,6 +40,10 @@ class DataWarning(UserWarning):
     """Something in the data was skipped, repaired or recomputed."""
 
 
+class IndefiniteKernelWarning(UserWarning):
+    """A kernel that is not positive semi-definite has spoilt a fit."""
+
+
 def placed(place: str, cause: str | InputError) -> InputError:
     """An error that says where ``cause`` was met. One about a limit stays a ``LimitError``."""
     kind = LimitError if isinstance(cause, LimitError) else InputError

@@ -1,4 +1,4 @@
-"""SVM solvers that see a kernel only as a source of rows. They know nothing of trees.
+"""SVM solvers that see a kernel only as a source of values. They know nothing of trees.
 
 >>> solution = solve_smo(gram_matrix, classification_problem(signs, C=1.0))  # doctest: +SKIP
 """
@@ -7,10 +7,15 @@ from .problem import Problem, Solution, SolverError, classification_problem, reg
 from .qp import IndefiniteKernelError, solve_qp
 from .rows import MatrixRows, RowSource
 from .smo import solve_smo
+from .source import BlockSource
+from .table import SOLVERS, Options
 
 __all__ = [
+    "SOLVERS",
+    "BlockSource",
     "IndefiniteKernelError",
     "MatrixRows",
+    "Options",
     "Problem",
     "RowSource",
     "Solution",

@@ -3,7 +3,7 @@
 import random
 import re
 
-from relsvm.examples import Pair
+from relsvm.data.examples import Pair
 
 
 def random_tree(rng, names=(), depth=3, marked=0.5, width=3, labels="AB"):

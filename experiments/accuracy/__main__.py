@@ -6,9 +6,9 @@ import sys
 from experiments.accuracy.measure import measure
 from experiments.accuracy.report import report
 from experiments.arguments import experiment_parser
-from relsvm.atomic import check_writable, replacing
+from relsvm._util.atomic import check_writable, replacing
+from relsvm._util.progress import show_progress
 from relsvm.errors import InputError, MissingExtraError
-from relsvm.progress import show_progress
 
 
 def main() -> None:

@@ -10,8 +10,8 @@ import numpy as np
 from experiments.accuracy.resampling import bootstrap_interval, confidence_limit, paired_p_value
 from experiments.accuracy.systems import BASELINE, SYSTEMS, make_model
 from relsvm import InputError, Linker, Pair, read_examples
-from relsvm.arrays import Floats
-from relsvm.labels import positive_label
+from relsvm._util.arrays import Floats
+from relsvm.data.labels import positive_label
 from relsvm.metrics import classification_metrics, make_folds, ranking_by_group, ranking_metrics
 
 Figures = dict[str, float]

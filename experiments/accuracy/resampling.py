@@ -7,7 +7,7 @@ adds to the figure's numerator, and to its denominator.
 import numpy as np
 from scipy import stats
 
-from relsvm.arrays import Floats
+from relsvm._util.arrays import Floats
 
 RESAMPLES = 10_000
 SEED = 0

@@ -9,7 +9,7 @@ from pathlib import Path
 from experiments.benchmark.corpora import linked, recombined
 from experiments.benchmark.measuring import Result, Setup, medians, seconds, speed_up, spell
 from relsvm import RelationalSVC, load, read_examples, write_examples
-from relsvm.gram import write_gram
+from relsvm.compute.gram import write_gram
 from relsvm.kernels import PairKernel
 
 _MANY_PAIRS = 20_000

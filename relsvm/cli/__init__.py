@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
+from relsvm._util.progress import show_progress
 from relsvm.errors import MissingExtraError
-from relsvm.progress import show_progress
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
@@ -41,7 +41,7 @@ def _dispatch(argv: list[str]) -> int | None:
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(errors="backslashreplace")
     if argv[:1] in (["learn"], ["classify"]):
-        return getattr(import_module("relsvm.svmlight.commands"), argv[0])(argv[1:])
+        return getattr(import_module("relsvm.cli.svmlight"), argv[0])(argv[1:])
 
     from relsvm.cli.parser import build_parser
 

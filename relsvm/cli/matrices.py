@@ -3,8 +3,8 @@
 from argparse import Namespace
 from typing import Any
 
-from relsvm.cli import inputs, output
-from relsvm.gram import fill_store, write_gram
+from relsvm.cli import inputs, output, reading
+from relsvm.compute.gram import fill_store, write_gram
 
 
 def gram(args: Namespace) -> None:
@@ -20,9 +20,9 @@ def fill(args: Namespace) -> None:
 
 def _job(args: Namespace) -> tuple[dict[str, Any], dict[str, Any]]:
     """The matrix's arguments, with the kernel and linker that training would choose; its labels."""
-    X, y = inputs.read(args, args.data, unlabelled="keep")
+    X, y = reading.read(args, args.data, unlabelled="keep")
     Y, y_columns = (
-        inputs.read(args, args.against, unlabelled="keep") if args.against else (None, None)
+        reading.read(args, args.against, unlabelled="keep") if args.against else (None, None)
     )
     preset = inputs.choose_preset(args, Y or X)
     job = {

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
-from relsvm.work import Stats
+from relsvm.kernels.context import Stats
 
 _SPELLED = {"f1": "F1", "map": "MAP", "mrr": "MRR", "mse": "MSE"}
 

@@ -1,20 +1,22 @@
-"""``relsvm predict``, ``relsvm evaluate`` and ``relsvm explain``."""
+"""``relsvm predict`` and ``relsvm explain``."""
 
 import warnings
 from argparse import Namespace
 from typing import Any
 
-from relsvm.cli import inputs, output
-from relsvm.cli.scoring import AnyModel, positive_scores, score
+from relsvm.cli import inputs, output, reading
+from relsvm.cli.linking import place_linker
+from relsvm.cli.scoring import AnyModel, positive_scores
+from relsvm.data.coercion import as_examples
+from relsvm.data.examples import AnyExample, Pair
+from relsvm.data.labels import positive_label
 from relsvm.errors import InputError
-from relsvm.examples import AnyExample, Pair, as_examples
 from relsvm.formats import csv_safe
-from relsvm.labels import positive_label
-from relsvm.models import Classifier, Regressor, load_as
+from relsvm.svm import Classifier, Regressor, load_as
 
 
 def predict(args: Namespace) -> None:
-    model = _load(args)
+    model = load_model(args)
     X = _examples(args)
     values, _ = model.decide(X, client=args.scheduler)
     if isinstance(model, Regressor):
@@ -31,16 +33,10 @@ def predict(args: Namespace) -> None:
             print(f"{cell}\t{value:.8g}" if args.scores else cell)
 
 
-def evaluate(args: Namespace) -> None:
-    model = _load(args)
-    X, y = inputs.read_labelled(args, args.data, regression=isinstance(model, Regressor))
-    output.print_figures(args, score(model, X, y, args.scheduler))
-
-
 def explain(args: Namespace) -> None:
     if args.html:
         inputs.check_output(args.html, args.model, args.data)
-    model = _load(args)
+    model = load_model(args)
     which: dict[str, Any] = {}
     if not isinstance(model, Regressor) and len(model.classes_) == 2:
         which["label"] = positive_label(model.classes_.tolist())
@@ -53,11 +49,11 @@ def explain(args: Namespace) -> None:
         print(explanation)
 
 
-def _load(args: Namespace) -> AnyModel:
+def load_model(args: Namespace) -> AnyModel:
     model = load_as(args.model, Classifier, Regressor)
     model.n_jobs, model.store = getattr(args, "jobs", None), getattr(args, "store", None)
     if model.linker_ is not None:
-        inputs.place_linker(model.linker_, args)
+        place_linker(model.linker_, args)
     elif args.resources:
         warnings.warn(
             f"{args.model} has no linker, so --resources has no effect; set NLTK_DATA", stacklevel=1
@@ -68,7 +64,7 @@ def _load(args: Namespace) -> AnyModel:
 def _examples(args: Namespace) -> list[AnyExample]:
     typed = [part for part in (args.text, args.hypothesis) if part is not None]
     if args.data is not None and not typed:
-        return inputs.read(args, args.data, unlabelled="keep")[0]
+        return reading.read(args, args.data, unlabelled="keep")[0]
     if args.data is not None or args.text is None:
         raise InputError("give either DATA, or --text and --hypothesis")
     if len(typed) == 1 and not args.text.lstrip().startswith("("):

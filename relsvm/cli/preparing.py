@@ -3,8 +3,8 @@
 from argparse import Namespace
 from pathlib import Path
 
-from relsvm.atomic import replacing
-from relsvm.cli import inputs, output
+from relsvm._util.atomic import replacing
+from relsvm.cli import inputs, output, reading
 from relsvm.errors import InputError
 from relsvm.formats import write_examples
 from relsvm.sample import SAMPLE_FILES, sample_path
@@ -13,7 +13,7 @@ from relsvm.text import download_resources
 
 def prepare(args: Namespace) -> None:
     inputs.check_output(args.output, args.data)
-    X, y = inputs.read(args, args.data, unlabelled="keep")
+    X, y = reading.read(args, args.data, unlabelled="keep")
     args.preset = args.preset or "best"
     write_examples(args.output, inputs.linked(inputs.choose_preset(args, X), X), y)
     output.note(args, f"wrote {len(X):,} examples to {args.output}")

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from relsvm import metrics
-from relsvm.arrays import Floats
-from relsvm.examples import AnyExample
-from relsvm.labels import match_labels, positive_label
-from relsvm.models import Classifier, Regressor
+from relsvm._util.arrays import Floats
+from relsvm.data.examples import AnyExample
+from relsvm.data.labels import match_labels, positive_label
+from relsvm.svm import Classifier, Regressor
 
 AnyModel = Classifier | Regressor
 

@@ -6,17 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from relsvm.checks import check_count
+from relsvm._util.checks import check_count
+from relsvm.compute.backend import Backend
+from relsvm.compute.machine import Machine
+from relsvm.data.examples import AnyExample, Example, Pair
+from relsvm.data.trees import Tree
 from relsvm.errors import DataWarning, LimitError
-from relsvm.examples import AnyExample, Example, Pair
 from relsvm.explain.explanation import Explanation
 from relsvm.explain.fragments import shared_fragments
 from relsvm.explain.parts import Fragment, Link, Support, named_trees
 from relsvm.kernels import Kernel, PairKernel, TreeKernel
-from relsvm.kernels.matrix import KernelMatrix, Side
-from relsvm.machine import Machine
-from relsvm.trees import Tree
-from relsvm.work import Work
+from relsvm.kernels.axis import Axis
+from relsvm.kernels.context import Context
 
 _FRAGMENTS_SHOWN = 5
 _LINK_NAMES = "XYZWVUTSRQ"
@@ -33,11 +34,15 @@ def explain(
 ) -> Explanation:
     """Explain ``sign`` × the machine's ``output``."""
     check_count("top", top, at_least=0)
-    side = Side([example])
+    side = Axis([example])
     terms = sign * machine.contributions([example])[:, 0, output]
     bias = sign * float(machine.intercepts[output])
     coefficients = sign * machine.coefficients[output]
-    values = KernelMatrix(machine.kernel, side, machine.columns, Work()).row(0)
+    values = (
+        Backend(Context())
+        .source(machine.kernel, side, machine.columns)
+        .block(np.zeros(1, np.int64))[0]
+    )
 
     heaviest = np.argsort(-np.abs(coefficients * values), kind="stable")[:top]
     supports = []

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from relsvm.atomic import PathLike, replacing
+from relsvm._util.atomic import PathLike, replacing
 from relsvm.explain.page import render_body, render_page
 from relsvm.explain.parts import Findings
 from relsvm.explain.terminal import render_text

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
+from relsvm.data.trees import Node, Tree
 from relsvm.errors import LimitError
-from relsvm.trees import Node, Tree
 
 # Each match is spelled out, at a few microseconds apiece.
 MAX_MATCHES = 500_000

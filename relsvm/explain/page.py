@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from relsvm.drawing import Tag, as_text, draw_trees, tags_for
-from relsvm.examples import Example, Pair
+from relsvm.data.drawing import Tag, as_text, draw_trees, tags_for
+from relsvm.data.examples import Example, Pair
 from relsvm.explain.parts import Findings, Support, named_trees
 
 _STYLE = """

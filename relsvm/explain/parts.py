@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from relsvm.examples import Example, Pair
-from relsvm.trees import Tree
+from relsvm.data.examples import Example, Pair
+from relsvm.data.trees import Tree
 
 
 @dataclass(frozen=True)

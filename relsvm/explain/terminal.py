@@ -1,6 +1,6 @@
 """An explanation as plain text."""
 
-from relsvm.examples import Example
+from relsvm.data.examples import Example
 from relsvm.explain.parts import Findings, named_trees
 
 _BAR_WIDTH = 24

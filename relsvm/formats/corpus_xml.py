@@ -7,8 +7,8 @@ from html.entities import html5
 from typing import Any
 from xml.parsers import expat
 
+from relsvm.data.examples import SentencePair
 from relsvm.errors import InputError, LimitError
-from relsvm.examples import SentencePair
 from relsvm.formats.limits import MAX_XML_DEPTH
 from relsvm.formats.source import Row, Source, quoted
 

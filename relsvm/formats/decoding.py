@@ -8,7 +8,7 @@ import os
 import re
 import warnings
 
-from relsvm.atomic import PathLike
+from relsvm._util.atomic import PathLike
 from relsvm.errors import DataWarning, InputError
 from relsvm.formats.limits import MIB
 from relsvm.formats.opening import read_bytes

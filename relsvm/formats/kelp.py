@@ -9,14 +9,14 @@ from dataclasses import dataclass, field
 
 import xxhash
 
+from relsvm.data.examples import Example
+from relsvm.data.labels import as_number
+from relsvm.data.trees import Tree
+from relsvm.data.vectors import SparseVector
 from relsvm.errors import InputError
-from relsvm.examples import Example
 from relsvm.formats.limits import MAX_KELP_SLOTS, check_slots
 from relsvm.formats.source import Row, Source, quoted
 from relsvm.formats.svmlight import sparse_vector, tree_at
-from relsvm.labels import as_number
-from relsvm.trees import Tree
-from relsvm.vectors import SparseVector
 
 # What opens a representation, or opens, divides or closes a pair of examples.
 _MARKER = re.compile(r"\|(?:B(?P<kind>[A-Z]{1,3})(?::(?P<name>[^|\s]*))?|(?P<pair>[<,>]))\|")

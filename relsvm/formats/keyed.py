@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
+from relsvm.data.coercion import looks_like_tree
+from relsvm.data.examples import AnyExample, Pair, SentencePair
+from relsvm.data.labels import Label
 from relsvm.errors import InputError
-from relsvm.examples import AnyExample, Pair, SentencePair, looks_like_tree
 from relsvm.formats.columns import (
     Columns,
     absent_columns,
@@ -18,7 +20,6 @@ from relsvm.formats.columns import (
 )
 from relsvm.formats.records import Record, checked_text, parsed_example, sentence_pair
 from relsvm.formats.source import Row, Source
-from relsvm.labels import Label
 
 _SAMPLED_RECORDS = 100
 _NESTED_BRACKETS = re.compile(r"\s*\([^()]*\(.*\)\s*\)\s*", re.DOTALL)

@@ -7,7 +7,7 @@ import os
 import sys
 from typing import IO
 
-from relsvm.atomic import PathLike
+from relsvm._util.atomic import PathLike
 from relsvm.errors import InputError, LimitError
 from relsvm.formats.limits import MAX_FILE_BYTES, MAX_LINE_BYTES, MAX_LINES, MAX_UNPACKED_BYTES, MIB
 

@@ -7,9 +7,10 @@ from typing import Any, Literal
 
 from numpy.typing import NDArray
 
-from relsvm.atomic import PathLike
+from relsvm._util.atomic import PathLike
+from relsvm.data.examples import AnyExample
+from relsvm.data.labels import Label, as_number, is_missing, unify_labels
 from relsvm.errors import InputError, LimitError
-from relsvm.examples import AnyExample
 from relsvm.formats.columns import Columns
 from relsvm.formats.decoding import read_source
 from relsvm.formats.detection import detect_format
@@ -18,7 +19,6 @@ from relsvm.formats.keyed import keyed_rows
 from relsvm.formats.limits import MAX_LABEL_CHARACTERS
 from relsvm.formats.source import Row, Source, quoted
 from relsvm.formats.svmlight import marks_unlabelled_with_zero, svmlight_rows
-from relsvm.labels import Label, as_number, is_missing, unify_labels
 
 FORMATS = ("jsonl", "csv", "tsv", "xml", "svmlight", "kelp")
 

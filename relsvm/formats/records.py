@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from relsvm.data.examples import AnyExample, Example, Pair, SentencePair, named_tree
+from relsvm.data.trees import Tree
+from relsvm.data.vectors import SparseVector
 from relsvm.errors import InputError
-from relsvm.examples import AnyExample, Example, Pair, SentencePair, named_tree
 from relsvm.formats.columns import Columns
 from relsvm.formats.limits import check_slots
 from relsvm.formats.source import quoted
-from relsvm.trees import Tree
-from relsvm.vectors import SparseVector
 
 Record = Mapping[str, Any]
 

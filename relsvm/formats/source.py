@@ -7,9 +7,9 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from relsvm.data.examples import AnyExample
+from relsvm.data.labels import Label
 from relsvm.errors import DataWarning, InputError, placed
-from relsvm.examples import AnyExample
-from relsvm.labels import Label
 
 # What every reader yields: the line number, the example, and its label as the file spells it.
 Row = tuple[int, AnyExample, Label | None]

@@ -6,13 +6,13 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from urllib.parse import quote, unquote
 
+from relsvm.data.examples import Example
+from relsvm.data.labels import as_number
+from relsvm.data.trees import Node, Tree
+from relsvm.data.vectors import SparseVector
 from relsvm.errors import InputError, LimitError, TreeSyntaxError
-from relsvm.examples import Example
 from relsvm.formats.limits import check_slots
 from relsvm.formats.source import Source, quoted
-from relsvm.labels import as_number
-from relsvm.trees import Node, Tree
-from relsvm.vectors import SparseVector
 
 MAX_FEATURE_NUMBER = 2**31 - 1
 CANNOT_HOLD = "SVM-light-TK's format cannot hold"

@@ -10,14 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from relsvm.atomic import PathLike, replacing
+from relsvm._util.atomic import PathLike, replacing
+from relsvm.data.coercion import as_examples
+from relsvm.data.examples import AnyExample, Pair, SentencePair, name_of
+from relsvm.data.labels import Label, as_number, is_missing
 from relsvm.errors import InputError, LimitError, placed
-from relsvm.examples import AnyExample, Pair, SentencePair, as_examples, name_of
 from relsvm.formats.limits import MAX_LINE_BYTES, MIB
 from relsvm.formats.records import to_record
 from relsvm.formats.source import quoted
 from relsvm.formats.svmlight import CANNOT_HOLD, marks_unlabelled_with_zero, svmlight_line
-from relsvm.labels import Label, as_number, is_missing
 
 
 def write_examples(

@@ -1,6 +1,8 @@
 """Kernels on pairs of trees, single trees and vectors, which compose with ``+`` and ``*``."""
 
-from relsvm.kernels.base import Kernel, Product, Sum
+from relsvm.kernels.base import Kernel
+from relsvm.kernels.composite import Product, Sum
+from relsvm.kernels.function import FunctionKernel
 from relsvm.kernels.lexical import FeatureKernel, LexicalKernel
 from relsvm.kernels.pair import PairKernel
 from relsvm.kernels.registry import kernel_from_dict
@@ -9,6 +11,7 @@ from relsvm.kernels.vector import VectorKernel
 
 __all__ = [
     "FeatureKernel",
+    "FunctionKernel",
     "Kernel",
     "LexicalKernel",
     "PairKernel",

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 import json
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
@@ -12,61 +11,186 @@ from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
+import xxhash
 
-from relsvm.arrays import Floats, index_range
-from relsvm.checks import check_number
+from relsvm._util.arrays import Floats, index_range
+from relsvm._util.checks import check_number
+from relsvm._util.fingerprint import fingerprint
+from relsvm.data.examples import Example, Pair
 from relsvm.errors import InputError
-from relsvm.examples import Example, as_examples
+from relsvm.formats.frames import examples_from
+from relsvm.kernels.axis import Axis
+from relsvm.kernels.calls import EncodedCalls
+from relsvm.kernels.context import Context
 from relsvm.kernels.encoded import Encoded, Namer
-from relsvm.kernels.matrix import KernelMatrix, Side, finite
 from relsvm.kernels.parameters import Parameters
-from relsvm.work import Work
+
+# The kernels that a file may name. Any other is the user's own.
+BUILT_IN: dict[str, type[Kernel]] = {}
+# Never part of UTF-8, so no two examples have the same bytes.
+SEPARATOR = b"\xff"
 
 
-class Kernel(Parameters, ABC):
-    """Every kernel has a ``weight`` that multiplies it; ``0.5 * kernel`` is a copy with half."""
+class Kernel(Parameters):
+    """The base of all kernels. One of your own needs a single method, ``compute``.
 
-    weight: float
+    Its public attributes are its parameters. It then composes with ``+`` and ``*``, and works
+    with the cache, the store and ``GridSearchCV``.
+
+    Attributes
+    ----------
+    weight : float
+        A factor on its values; ``0.5 * kernel`` is a copy with half.
+    name : str
+        Its name in a sum, and for ``load(path, kernels=...)``. By default the class's.
+    """
+
+    weight: float = 1.0
+    # Computed faster than it could be read from a store or fetched from a cluster.
+    cheap: ClassVar[bool] = False
     # Keeps numpy from treating `numpy.float64(2) * kernel` as an array operation.
     __array_ufunc__ = None
 
+    def __init_subclass__(cls) -> None:
+        named = isinstance(vars(cls).get("name"), str)
+        if cls.__module__.startswith("relsvm.kernels."):
+            if named and cls.name:
+                BUILT_IN[cls.name] = cls
+        elif not hasattr(cls, "name"):
+            cls.name = cls.__name__
+
+    def compute(self, X: Any, Y: Any) -> Any:
+        """The unweighted matrix of X against Y, which are small parts of the data.
+
+        They are lists of ``Pair`` or ``Example``, or matrices if the data was one.
+        """
+        raise InputError(f"{type(self).__name__} must define compute(self, X, Y)")
+
     def __call__(self, X: Any, Y: Any = None, *, n_jobs: int | None = None) -> Floats:
         """The matrix of X against Y, or against itself."""
-        rows = Side(as_examples(X))
-        columns = rows if Y is None else Side(as_examples(Y), role="column")
-        matrix = KernelMatrix(self, rows, columns, Work(n_jobs))
-        return matrix.block(index_range(0, len(rows)), symmetric=Y is None)()
+        self.check()
+        rows, context = Axis(examples_from(X)), Context(n_jobs)
+        columns = rows if Y is None else Axis(examples_from(Y), role="column")
+        items = index_range(0, len(rows))
+
+        def block(basic: Kernel) -> Floats:
+            ours, theirs = rows.encoded(basic, context), columns.encoded(basic, context)
+            ours.check_job(theirs)
+            return ours.block(items, theirs, None, Y is None, context)
+
+        terms = (term.evaluate(block) for term in self.terms().values())
+        return rows.finite(reduce(np.add, terms), items)
 
     def diag(self, X: Any, *, n_jobs: int | None = None) -> Floats:
         """Each example's kernel with itself."""
         self.check()
-        side, work = Side(as_examples(X)), Work(n_jobs)
-        items = index_range(0, len(side))
-        values = self.evaluate(lambda basic: side.encoded(basic, work).diagonal(items, work))
-        return finite(values, side, items)
+        axis, context = Axis(examples_from(X)), Context(n_jobs)
+        items = index_range(0, len(axis))
+        values = self.evaluate(lambda basic: axis.encoded(basic, context).diagonal(items, context))
+        return axis.finite(values, items)
 
     def check(self) -> None:
         """Raise an ``InputError`` if a parameter is out of range."""
         check_number("a kernel's weight", self.weight, at_least=0)
+        if type(self).__call__ is not Kernel.__call__ and not self._computes_in_python():
+            raise InputError(
+                f"{type(self).__name__} overrides __call__, which training never uses: "
+                "define compute(self, X, Y)"
+            )
 
-    @abstractmethod
-    def basics(self) -> Iterator[BasicKernel]:
+    def adapt(self, examples: Sequence[Example]) -> None:
+        """Called on the copy that training uses, to set what depends on the training data."""
+
+    def basics(self) -> Iterator[Kernel]:
         """The kernels at the leaves of the expression."""
+        yield self
 
     def terms(self) -> dict[str, Kernel]:
         """Named kernels, none of them a sum, that add up to this one."""
         return {self.name: self}
 
-    def evaluate(self, value_of: Callable[[BasicKernel], Floats]) -> Floats:
+    def evaluate(self, value_of: Callable[[Kernel], Floats]) -> Floats:
         """Combine the unweighted values of the basic kernels."""
         values = self._unweighted(value_of)
         return values if self.weight == 1 else self.weight * values
 
-    @abstractmethod
-    def _unweighted(self, value_of: Callable[[BasicKernel], Floats]) -> Floats: ...
+    def _unweighted(self, value_of: Callable[[Kernel], Floats]) -> Floats:
+        return value_of(self)
+
+    @property
+    def is_built_in(self) -> bool:
+        return BUILT_IN.get(self.name) is type(self)
+
+    def _computes_in_python(self) -> bool:
+        return type(self).compute not in (Kernel.compute, BasicKernel.compute)
+
+    def encoding(self, examples: Sequence[Example], name: Namer, context: Context) -> Encoded:
+        """The examples, ready for blocks of values."""
+        if isinstance(self, BasicKernel) and not self._computes_in_python():
+            return self.encode(examples, name, context)
+        return EncodedCalls(self.compute, repr(self.saved_name()), examples, name)
+
+    def family(self) -> str:
+        """A store's key: equal for two kernels only if their values are, weight aside."""
+        described = self.to_dict()
+        if not self.is_built_in:
+            unweighted = {n: value for n, value in vars(self).items() if n != "weight"}
+            described["code"] = fingerprint((type(self), *sorted(unweighted.items())))
+        params = {n: float(v) if type(v) is int else v for n, v in described.items()}
+        del params["weight"]
+        return json.dumps(params, sort_keys=True)
+
+    def identity(self) -> str:
+        """Like ``family``, but quick, and good only within this process."""
+        if self.is_built_in:
+            return self.family()
+        params = {n: value for n, value in self._parameters().items() if n != "weight"}
+        return repr([id(type(self)), {n: v if _is_json(v) else id(v) for n, v in params.items()}])
+
+    def content(self, example: Example) -> bytes:
+        """All of the example that the kernel may read: the rest of a store's key."""
+        # A Pair's placeholders mean something else than the same spelling in a lone tree.
+        parts = [b"pair" if isinstance(example, Pair) else b"example"]
+        parts += [tree.brackets.encode() for tree in example.trees]
+        parts += [
+            b"vector " + xxhash.xxh3_128_hexdigest(v.tobytes()).encode() for v in example.vectors
+        ]
+        if not self.is_built_in or getattr(self, "representation", None):
+            parts.append(ascii((example.tree_names, example.vector_names)).encode())
+        if not self.is_built_in:
+            widths, features = [v.width for v in example.vectors], sorted(example.features.items())
+            parts.append(
+                ascii((features, widths, example.id, example.group, example.columns)).encode()
+            )
+        return SEPARATOR.join(parts)
+
+    def saved_name(self) -> str:
+        """A subclass of a built-in kernel goes by its class's name, unless it sets its own."""
+        return self.name if self.is_built_in or self.name not in BUILT_IN else type(self).__name__
+
+    def _parameters(self) -> dict[str, Any]:
+        return {**super()._parameters(), "weight": self.weight}
+
+    def to_dict(self) -> dict[str, Any]:
+        if self.is_built_in:
+            return super().to_dict()
+        params = {n: v for n, v in self._parameters().items() if n not in ("weight", "name")}
+        return {
+            "type": "custom",
+            "name": self.saved_name(),
+            "parameters": {n: value for n, value in params.items() if _is_json(value)},
+            "unsaved": [n for n, value in params.items() if not _is_json(value)],
+            "weight": float(self.weight),
+        }
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Kernel) or self.to_dict() != other.to_dict():
+            return False
+        both = zip(self.basics(), other.basics(), strict=True)
+        return all(ours.identity() == theirs.identity() for ours, theirs in both)
 
     def __add__(self, other: Kernel) -> Kernel:
-        return Sum.of(self, other) if isinstance(other, Kernel) else NotImplemented
+        return _composed("sum", self, other) if isinstance(other, Kernel) else NotImplemented
 
     def __radd__(self, other: int) -> Kernel:
         # The 0 that sum() starts from.
@@ -74,7 +198,7 @@ class Kernel(Parameters, ABC):
 
     def __mul__(self, other: Kernel | float) -> Kernel:
         if isinstance(other, Kernel):
-            return Product.of(self, other)
+            return _composed("product", self, other)
         if not isinstance(other, Real):
             return NotImplemented
         return copy.deepcopy(self).set_params(weight=self.weight * other)
@@ -84,106 +208,28 @@ class Kernel(Parameters, ABC):
 
 @dataclass(eq=False, repr=False)
 class BasicKernel(Kernel):
-    """A kernel that is not made of others. Subclasses are dataclasses of their parameters."""
+    """A kernel with an engine of its own. Subclasses are dataclasses of their parameters."""
 
     weight: float = field(default=1.0, kw_only=True)
-    # Computed faster than it could be read from a store or fetched from a cluster.
-    cheap: ClassVar[bool] = False
 
-    @abstractmethod
-    def encode(self, examples: Sequence[Example], name: Namer, work: Work) -> Encoded:
+    def encode(self, examples: Sequence[Example], name: Namer, context: Context) -> Encoded:
         """Prepare the examples, or say which of them this kernel cannot take."""
+        raise NotImplementedError
 
-    def family(self) -> str:
-        """Equal for two kernels exactly if their values are, weight aside."""
-        params = {
-            name: float(value) if type(value) is int else value
-            for name, value in self.to_dict().items()
-            if name != "weight"
-        }
-        return json.dumps(params, sort_keys=True)
-
-    def basics(self) -> Iterator[BasicKernel]:
-        yield self
-
-    def _unweighted(self, value_of: Callable[[BasicKernel], Floats]) -> Floats:
-        return value_of(self)
+    def compute(self, X: Any, Y: Any) -> Any:
+        """The engine's values, for a subclass to build on."""
+        context, rows, columns = Context(), Axis(examples_from(X)), Axis(examples_from(Y))
+        ours, theirs = (self.encode(a.examples, a.name, context) for a in (rows, columns))
+        return ours.block(index_range(0, len(rows)), theirs, None, False, context)
 
 
-class _Composite(Kernel):
-    """Named parts, so that nested parameters read ``pair__decay``, not ``k1__k2__decay``."""
-
-    _operation: ClassVar[np.ufunc]
-
-    def __init__(self, *, weight: float = 1.0, **parts: Kernel) -> None:
-        self.weight = weight
-        self.parts = parts
-
-    @classmethod
-    def of(cls, *kernels: Kernel) -> Kernel:
-        """Parts are copied and named after their types; a repeated name gets ``_2``, ``_3``..."""
-        parts: dict[str, Kernel] = {}
-        for kernel in kernels:
-            named = {kernel.name: kernel}
-            if isinstance(kernel, cls) and kernel.weight == 1:
-                named = kernel.parts
-            for name, part in named.items():
-                names = [name, *(f"{name}_{n}" for n in range(2, len(parts) + 2))]
-                parts[next(n for n in names if n not in parts)] = copy.deepcopy(part)
-        return cls(weight=1.0, **parts)
-
-    def _parameters(self) -> dict[str, Any]:
-        return {**self.parts, "weight": self.weight}
-
-    def _assign(self, name: str, value: Any) -> None:
-        if name == "weight":
-            self.weight = value
-        else:
-            self.parts[name] = value
-
-    def check(self) -> None:
-        super().check()
-        if not self.parts or "type" in self.parts:
-            raise InputError(f"a {self.name} of kernels needs parts, and none may be named 'type'")
-        for name, part in self.parts.items():
-            if not isinstance(part, Kernel):
-                raise InputError(f"the part {name!r} of a {self.name} is not a kernel: {part!r}")
-            part.check()
-
-    def basics(self) -> Iterator[BasicKernel]:
-        for part in self.parts.values():
-            yield from part.basics()
-
-    def _unweighted(self, value_of: Callable[[BasicKernel], Floats]) -> Floats:
-        with np.errstate(over="ignore", invalid="ignore"):  # reported later, with the example
-            return reduce(
-                self._operation, (part.evaluate(value_of) for part in self.parts.values())
-            )
-
-    def __repr__(self) -> str:
-        sign = " + " if isinstance(self, Sum) else " * "
-        inner = sign.join(
-            f"({p!r})" if isinstance(p, Sum) else repr(p) for p in self.parts.values()
-        )
-        return inner if self.weight == 1 else f"{self.weight!r} * ({inner})"
+def _composed(operation: str, first: Kernel, second: Kernel) -> Kernel:
+    # By name, since sums and products are built on this module.
+    composite: Any = BUILT_IN[operation]
+    return composite.of(first, second)
 
 
-class Sum(_Composite):
-    """``Sum(words=LexicalKernel(), syntax=PairKernel())``; ``+`` chooses the names itself."""
-
-    name = "sum"
-    _operation = np.add
-
-    def terms(self) -> dict[str, Kernel]:
-        return {
-            f"{name}__{inner}" if isinstance(part, Sum) else name: self.weight * term
-            for name, part in self.parts.items()
-            for inner, term in part.terms().items()
-        }
-
-
-class Product(_Composite):
-    """The product of its named parts, value by value."""
-
-    name = "product"
-    _operation = np.multiply
+def _is_json(value: Any) -> bool:
+    if isinstance(value, list):
+        return all(map(_is_json, value))
+    return isinstance(value, str | int | None) or (isinstance(value, float) and abs(value) < np.inf)

@@ -7,12 +7,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from relsvm.arrays import Floats, Indices, inverse_roots
-from relsvm.checks import check_choice, check_count, check_number
+from relsvm._util.arrays import Floats, Indices, inverse_roots
+from relsvm._util.checks import check_choice, check_count, check_number
 from relsvm.errors import InputError
 from relsvm.kernels.base import BasicKernel
+from relsvm.kernels.context import Context
 from relsvm.kernels.encoded import EncodedItems, Namer
-from relsvm.work import Work
 
 KINDS = ("linear", "poly", "rbf", "sigmoid")
 
@@ -60,16 +60,21 @@ class EncodedDots(EncodedItems):
             raise InputError(f"{name(at)}: its {kernel.kind} kernel with itself is {own[at]}")
         self._scales = inverse_roots(own) if normalize else None
 
-    def diagonal(self, items: Indices, work: Work) -> Floats:
-        return self.entries(items, items, work)
+    def diagonal(self, items: Indices, context: Context) -> Floats:
+        return self.entries(items, items, context)
 
-    def entries(self, left: Indices, right: Indices, work: Work) -> Floats:
+    def entries(self, left: Indices, right: Indices, context: Context) -> Floats:
         dots = np.asarray((self._matrix[left] * self._matrix[right]).sum(axis=1))
         values = self._kernel.of_dots(dots, self._squares[left], self._squares[right])
         return values if self._scales is None else values * self._scales[left] * self._scales[right]
 
     def block(
-        self, rows: Indices, other: EncodedDots, columns: Indices | None, upper: bool, work: Work
+        self,
+        rows: Indices,
+        other: EncodedDots,
+        columns: Indices | None,
+        upper: bool,
+        context: Context,
     ) -> Floats:
         wanted = slice(None) if columns is None else columns
         dots = self._dots(rows, other, columns)

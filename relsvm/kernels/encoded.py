@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from relsvm.arrays import Floats, Indices
-from relsvm.work import Work
+from relsvm._util.arrays import Floats, Indices
+from relsvm.kernels.context import Context
 
 # From the position of an item to the words that a message uses for its example.
 Namer = Callable[[int], str]
@@ -21,21 +21,23 @@ class Encoded(ABC):
     size: int
 
     @abstractmethod
-    def diagonal(self, items: Indices, work: Work) -> Floats:
+    def diagonal(self, items: Indices, context: Context) -> Floats:
         """The kernel of each of ``items`` with itself."""
 
     @abstractmethod
     def block(
-        self, rows: Indices, other: Any, columns: Indices | None, upper: bool, work: Work
+        self, rows: Indices, other: Any, columns: Indices | None, upper: bool, context: Context
     ) -> Floats:
         """A new array of ``rows`` against ``other``'s ``columns``, or all of them for None.
 
         ``upper`` says that rows and columns are the same items, so a triangle is enough.
         """
 
-    def weighted_sums(self, rows: Indices, other: Any, coefficients: Floats, work: Work) -> Floats:
+    def weighted_sums(
+        self, rows: Indices, other: Any, coefficients: Floats, context: Context
+    ) -> Floats:
         """``block(rows, other) @ coefficients.T``, which some kernels get without the block."""
-        return weigh(self.block(rows, other, None, False, work), coefficients)
+        return weigh(self.block(rows, other, None, False, context), coefficients)
 
     def check_job(self, other: Any) -> None:  # noqa: B027 - most kernels can do any job
         """Refuse now if all values against ``other`` would take too long."""
@@ -45,7 +47,7 @@ class EncodedItems(Encoded):
     """Single trees or vectors, of which an example may hold several."""
 
     @abstractmethod
-    def entries(self, left: Indices, right: Indices, work: Work) -> Floats:
+    def entries(self, left: Indices, right: Indices, context: Context) -> Floats:
         """The kernel of ``left[k]`` with ``right[k]``, for each k."""
 
 

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 import numpy as np
 
 from relsvm import _engine
-from relsvm.arrays import Floats, Indices, index_range, inverse_roots
+from relsvm._util.arrays import Floats, Indices, index_range, inverse_roots
 from relsvm.errors import InputError, LimitError
+from relsvm.kernels.context import Context
 from relsvm.kernels.encoded import EncodedItems, Namer
-from relsvm.work import Work
 
 T = TypeVar("T")
 
@@ -28,18 +28,18 @@ class EncodedForest(EncodedItems):
     """Items of ``spec.slots`` trees each. ``family`` names the kernel, for a store."""
 
     def __init__(
-        self, spec: _engine.Spec, trees: list[str], family: str, name: Namer, work: Work
+        self, spec: _engine.Spec, trees: list[str], family: str, name: Namer, context: Context
     ) -> None:
         self.size = len(trees) // spec.slots
         self.name = name
         self._spec = spec
-        self.forest = self._naming_examples(self, _engine.Forest, spec, trees, work.crew)
-        self._self_kernels = work.per_item(
+        self.forest = self._naming_examples(self, _engine.Forest, spec, trees, context.workspace)
+        self._self_kernels = context.per_item(
             f"self-kernels of {family}",
             trees,
             spec.slots,
             spec.slots,
-            lambda items: self._plain_kernels(items, items, work),
+            lambda items: self._plain_kernels(items, items, context),
         )
         self._corpus = _engine.Corpus(self.forest, self._self_kernels)
         # Each cache is replaced whole, so threads that race at worst repeat work.
@@ -47,50 +47,55 @@ class EncodedForest(EncodedItems):
         self._indexes: dict[bytes | None, _engine.Columns] = {}
         self._folded: tuple[bytes, _engine.Folded] | None = None
 
-    def diagonal(self, items: Indices, work: Work) -> Floats:
+    def diagonal(self, items: Indices, context: Context) -> Floats:
         out = np.empty((len(items), 1))
-        self._naming_examples(self, self._matrix_with(self).diagonal, items, out, work.crew)
+        self._naming_examples(self, self._matrix_with(self).diagonal, items, out, context.workspace)
         return out[:, 0]
 
-    def entries(self, left: Indices, right: Indices, work: Work) -> Floats:
-        values = self._plain_kernels(left, right, work)
+    def entries(self, left: Indices, right: Indices, context: Context) -> Floats:
+        values = self._plain_kernels(left, right, context)
         if self._spec.normalize:
             scales = inverse_roots(self._self_kernels)
             values *= scales[left] * scales[right]
         return values.sum(axis=1)
 
     def block(
-        self, rows: Indices, other: EncodedForest, columns: Indices | None, upper: bool, work: Work
+        self,
+        rows: Indices,
+        other: EncodedForest,
+        columns: Indices | None,
+        upper: bool,
+        context: Context,
     ) -> Floats:
         out = np.empty((len(rows), other.size if columns is None else len(columns)))
-        index = other._index(columns, work)
+        index = other._index(columns, context)
         self._naming_examples(
-            other, self._matrix_with(other).block, rows, index, upper, out, work.crew
+            other, self._matrix_with(other).block, rows, index, upper, out, context.workspace
         )
         return out
 
     def weighted_sums(
-        self, rows: Indices, other: EncodedForest, coefficients: Floats, work: Work
+        self, rows: Indices, other: EncodedForest, coefficients: Floats, context: Context
     ) -> Floats:
         if not self._spec.additive:
-            return super().weighted_sums(rows, other, coefficients, work)
+            return super().weighted_sums(rows, other, coefficients, context)
         out = np.empty((len(rows), len(coefficients)))
-        folded = other._fold(coefficients, work)
+        folded = other._fold(coefficients, context)
         self._naming_examples(
-            other, self._matrix_with(other).weighted_sums, rows, folded, out, work.crew
+            other, self._matrix_with(other).weighted_sums, rows, folded, out, context.workspace
         )
         return out
 
     def correspondence(
-        self, row: int, other: EncodedForest, column: int, work: Work
+        self, row: int, other: EncodedForest, column: int, context: Context
     ) -> list[tuple[int, int]]:
         """The best links between two items' placeholders, numbered by first appearance."""
         search = self._matrix_with(other).correspondence
-        return self._naming_examples(other, search, row, column, work.crew)
+        return self._naming_examples(other, search, row, column, context.workspace)
 
-    def _plain_kernels(self, left: Indices, right: Indices, work: Work) -> Floats:
+    def _plain_kernels(self, left: Indices, right: Indices, context: Context) -> Floats:
         out = np.empty((len(left), self._spec.slots))
-        self._naming_examples(self, self.forest.plain_kernels, left, right, out, work.crew)
+        self._naming_examples(self, self.forest.plain_kernels, left, right, out, context.workspace)
         if not np.isfinite(out).all():
             culprit = int(left[np.flatnonzero(~np.isfinite(out).all(axis=1))[0]])
             raise InputError(
@@ -104,23 +109,25 @@ class EncodedForest(EncodedItems):
             known = self._matrix = other._corpus, _engine.Matrix(self._corpus, other._corpus)
         return known[1]
 
-    def _index(self, columns: Indices | None, work: Work) -> _engine.Columns:
+    def _index(self, columns: Indices | None, context: Context) -> _engine.Columns:
         key = None if columns is None else columns.tobytes()
         index = self._indexes.get(key)
         if index is None:
             examples = index_range(0, self.size) if columns is None else columns
             width = _TREE_SHARD_WIDTH if self._spec.slots == 1 else _PAIR_SHARD_WIDTH
-            index = _engine.Columns(self._corpus, examples, width, work.crew)
+            index = _engine.Columns(self._corpus, examples, width, context.workspace)
             held = sum(len(subset) for subset in self._indexes if subset) // examples.itemsize
             kept = self._indexes if held < _KEPT_INDEXES * self.size else {}
             self._indexes = {**kept, key: index}
         return index
 
-    def _fold(self, coefficients: Floats, work: Work) -> _engine.Folded:
+    def _fold(self, coefficients: Floats, context: Context) -> _engine.Folded:
         known, key = self._folded, coefficients.tobytes()
         if known is None or known[0] != key:
             everything = index_range(0, self.size)
-            index = _engine.Columns(self._corpus, everything, _FOLDED_SHARD_WIDTH, work.crew)
+            index = _engine.Columns(
+                self._corpus, everything, _FOLDED_SHARD_WIDTH, context.workspace
+            )
             known = self._folded = key, _engine.Folded(index, np.ascontiguousarray(coefficients))
         return known[1]
 

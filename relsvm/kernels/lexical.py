@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from relsvm.data.examples import Example, Pair
 from relsvm.errors import InputError
-from relsvm.examples import Example, Pair
 from relsvm.kernels.base import BasicKernel
+from relsvm.kernels.context import Context
 from relsvm.kernels.dots import DotKernel, EncodedDots
 from relsvm.kernels.encoded import Encoded, Namer
-from relsvm.work import Work
 
 
 @dataclass(eq=False, repr=False)
@@ -26,7 +26,7 @@ class LexicalKernel(BasicKernel):
     name = "lexical"
     cheap = True
 
-    def encode(self, examples: Sequence[Example], name: Namer, work: Work) -> Encoded:
+    def encode(self, examples: Sequence[Example], name: Namer, context: Context) -> Encoded:
         pairs = _pairs(examples, name)
         unscored = [at for at, pair in enumerate(pairs) if "lexical" not in pair.features]
         if unscored:
@@ -35,12 +35,12 @@ class LexicalKernel(BasicKernel):
             scored = Linker().transform([pairs[at] for at in unscored])
             for at, pair in zip(unscored, scored, strict=True):
                 pairs[at] = pair
-        return FeatureKernel(names=["lexical"]).encode(pairs, name, work)
+        return FeatureKernel(names=["lexical"]).encode(pairs, name, context)
 
 
 @dataclass(eq=False, repr=False)
 class FeatureKernel(DotKernel):
-    """A kernel on ``Pair.features``, such as the linker's scores for numbers, names and negation.
+    """A kernel on the examples' ``features``, such as a linker's scores for names and negation.
 
     Parameters
     ----------
@@ -63,8 +63,8 @@ class FeatureKernel(DotKernel):
         if self.names is not None and not listed:
             raise InputError(f"names must be None or a list of feature names, got {self.names!r}")
 
-    def encode(self, examples: Sequence[Example], name: Namer, work: Work) -> Encoded:
-        features = [pair.features for pair in _pairs(examples, name)]
+    def encode(self, examples: Sequence[Example], name: Namer, context: Context) -> Encoded:
+        features = [example.features for example in examples]
         names = sorted(set().union(*features) if self.names is None else set(self.names))
         for at, own in enumerate(features):
             if not own or not all(map(own.__contains__, names)):

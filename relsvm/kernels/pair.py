@@ -12,14 +12,14 @@ from typing import Literal
 import numpy as np
 
 from relsvm import _engine
-from relsvm.arrays import Floats, Indices, inverse_roots
-from relsvm.checks import check_choice, check_count, check_number
+from relsvm._util.arrays import Floats, Indices, inverse_roots
+from relsvm._util.checks import check_choice, check_count, check_number
+from relsvm.data.examples import Example, Pair
 from relsvm.errors import InputError, LimitError
-from relsvm.examples import Example, Pair
 from relsvm.kernels.base import BasicKernel
+from relsvm.kernels.context import Context
 from relsvm.kernels.encoded import Encoded, Namer
 from relsvm.kernels.forests import EncodedForest
-from relsvm.work import Work
 
 AGGREGATES = ("max", "sum", "mean", "none")
 METHODS = ("exact", "naive", "fast", "beam")
@@ -71,8 +71,8 @@ class PairKernel(BasicKernel):
                 f'method="beam" finds a maximum, so it cannot give the {self.aggregate}'
             )
 
-    def encode(self, examples: Sequence[Example], name: Namer, work: Work) -> Encoded:
-        return _EncodedPairs(self, examples, name, work)
+    def encode(self, examples: Sequence[Example], name: Namer, context: Context) -> Encoded:
+        return _EncodedPairs(self, examples, name, context)
 
     def correspondence(self, first: Pair, second: Pair) -> dict[str, str]:
         """The correspondence that attains K_max, from ``first``'s names to ``second``'s.
@@ -81,15 +81,15 @@ class PairKernel(BasicKernel):
         """
         self.check()
         search = replace(self, aggregate="max", method="beam" if self.method == "beam" else "exact")
-        work = Work()
-        forest = _EncodedPairs(search, [first, second], lambda at: f"pair {at + 1}", work).forest
+        context = Context()
+        forest = _EncodedPairs(search, [first, second], lambda at: f"pair {at + 1}", context).forest
         ours, theirs = first.placeholders, second.placeholders
-        return {ours[a]: theirs[b] for a, b in sorted(forest.correspondence(0, forest, 1, work))}
+        return {ours[a]: theirs[b] for a, b in sorted(forest.correspondence(0, forest, 1, context))}
 
 
 class _EncodedPairs(Encoded):
     def __init__(
-        self, kernel: PairKernel, examples: Sequence[Example], name: Namer, work: Work
+        self, kernel: PairKernel, examples: Sequence[Example], name: Namer, context: Context
     ) -> None:
         trees = [tree.brackets for example in examples for tree in example.trees]
         for at, example in enumerate(examples):
@@ -108,36 +108,41 @@ class _EncodedPairs(Encoded):
             beam_width=kernel.beam_width,
         )
         self.size = len(examples)
-        self.forest = EncodedForest(spec, trees, kernel.family(), name, work)
+        self.forest = EncodedForest(spec, trees, kernel.family(), name, context)
         self._method, self._aggregate = kernel.method, kernel.aggregate
         enumerates = kernel.method in ("naive", "fast")
         self._placeholders = self.forest.forest.placeholder_counts() if enumerates else []
 
         self._norms: Floats | None = None
         if kernel.normalize == "pair":
-            self._norms = work.per_item(
+            self._norms = context.per_item(
                 f"norms of {kernel.family()}",
                 trees,
                 2,
                 1,
-                lambda items: self.diagonal(items, work)[:, None],
+                lambda items: self.diagonal(items, context)[:, None],
             )[:, 0]
             if not np.isfinite(self._norms).all():
                 culprit = name(int(np.argmin(np.isfinite(self._norms))))
                 raise InputError(f"{culprit}: its kernel with itself overflows float64")
             self._scales = inverse_roots(self._norms)
 
-    def diagonal(self, items: Indices, work: Work) -> Floats:
+    def diagonal(self, items: Indices, context: Context) -> Floats:
         if self._norms is not None:
             return (self._norms[items] > 0).astype(np.float64)
         if self._aggregate != "max":
             self._refuse_if_endless(self, Counter((count, count) for count in self._placeholders))
-        return self.forest.diagonal(items, work)
+        return self.forest.diagonal(items, context)
 
     def block(
-        self, rows: Indices, other: _EncodedPairs, columns: Indices | None, upper: bool, work: Work
+        self,
+        rows: Indices,
+        other: _EncodedPairs,
+        columns: Indices | None,
+        upper: bool,
+        context: Context,
     ) -> Floats:
-        values = self.forest.block(rows, other.forest, columns, upper, work)
+        values = self.forest.block(rows, other.forest, columns, upper, context)
         if self._norms is not None:
             values *= np.outer(
                 self._scales[rows], other._scales if columns is None else other._scales[columns]
@@ -145,11 +150,11 @@ class _EncodedPairs(Encoded):
         return values
 
     def weighted_sums(
-        self, rows: Indices, other: _EncodedPairs, coefficients: Floats, work: Work
+        self, rows: Indices, other: _EncodedPairs, coefficients: Floats, context: Context
     ) -> Floats:
         if self._norms is None:
-            return self.forest.weighted_sums(rows, other.forest, coefficients, work)
-        sums = self.forest.weighted_sums(rows, other.forest, coefficients * other._scales, work)
+            return self.forest.weighted_sums(rows, other.forest, coefficients, context)
+        sums = self.forest.weighted_sums(rows, other.forest, coefficients * other._scales, context)
         return sums * self._scales[rows, None]
 
     def check_job(self, other: _EncodedPairs) -> None:

@@ -9,17 +9,25 @@ from typing import Any, ClassVar, TypeVar
 from relsvm.errors import InputError
 
 Self = TypeVar("Self", bound="Parameters")
+# A field's metadata: ``to_dict`` leaves it out at its default, so stored values keep their key.
+OPTIONAL = {"optional": True}
 
 
 class Parameters:
-    """An object that is nothing but its parameters: by default, its dataclass fields."""
+    """An object that is nothing but its parameters: its dataclass fields and public attributes."""
 
-    name: ClassVar[str]
+    name: str
     __dataclass_fields__: ClassVar[dict[str, Any]]
 
     def _parameters(self) -> dict[str, Any]:
-        fields = sorted(dataclasses.fields(self), key=lambda field: field.kw_only is True)
-        return {field.name: getattr(self, field.name) for field in fields}
+        fields = sorted(self._fields().values(), key=lambda field: field.kw_only is True)
+        names = [field.name for field in fields] + [n for n in vars(self) if not n.startswith("_")]
+        return {name: getattr(self, name) for name in names}
+
+    def _fields(self) -> dict[str, dataclasses.Field[Any]]:
+        return (
+            {f.name: f for f in dataclasses.fields(self)} if dataclasses.is_dataclass(self) else {}
+        )
 
     def _assign(self, name: str, value: Any) -> None:
         setattr(self, name, value)
@@ -48,7 +56,13 @@ class Parameters:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON, which ``kernel_from_dict`` reads back."""
-        return {"type": self.name, **{k: _plain(v) for k, v in self._parameters().items()}}
+        implied = {n: f.default for n, f in self._fields().items() if f.metadata == OPTIONAL}
+        params = {name: _plain(value) for name, value in self._parameters().items()}
+        return {"type": self.name} | {
+            name: value
+            for name, value in params.items()
+            if name not in implied or value != implied[name]
+        }
 
     def __sklearn_clone__(self: Self) -> Self:
         return copy.deepcopy(self)
@@ -57,8 +71,8 @@ class Parameters:
         return isinstance(other, Parameters) and self.to_dict() == other.to_dict()
 
     def __repr__(self) -> str:
-        defaults = {field.name: field.default for field in dataclasses.fields(self)}
-        changed = {k: v for k, v in self._parameters().items() if _plain(v) != defaults[k]}
+        defaults = {"weight": 1} | {name: field.default for name, field in self._fields().items()}
+        changed = {k: v for k, v in self._parameters().items() if _plain(v) != defaults.get(k, ...)}
         return f"{type(self).__name__}({', '.join(f'{k}={v!r}' for k, v in changed.items())})"
 
 

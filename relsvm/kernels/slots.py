@@ -13,9 +13,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from relsvm.arrays import BATCH_VALUES, Floats, Indices, index_range, index_runs
+from relsvm._util.arrays import BATCH_VALUES, Floats, Indices, index_range, index_runs
+from relsvm.kernels.context import Context
 from relsvm.kernels.encoded import Encoded, EncodedItems, Namer
-from relsvm.work import Work
 
 Slots = Literal["matching", "all", "preference", "first"]
 SLOTS = ("matching", "all", "preference", "first")
@@ -65,17 +65,17 @@ class EncodedSlots(Encoded):
             for number in range(channels.max(initial=-1) + 1)
         ]
 
-    def diagonal(self, items: Indices, work: Work) -> Floats:
+    def diagonal(self, items: Indices, context: Context) -> Floats:
         values = np.zeros(len(items))
         for channel in self._channels:
             if channel.one_each:
-                values += channel.items.diagonal(items, work)
+                values += channel.items.diagonal(items, context)
                 continue
             own, places = channel.items_of(items)
             right, meetings = channel.items_of(channel.owners[own])
             left = own[meetings]
             signed = (
-                channel.items.entries(left, right, work)
+                channel.items.entries(left, right, context)
                 * channel.signs[left]
                 * channel.signs[right]
             )
@@ -83,30 +83,35 @@ class EncodedSlots(Encoded):
         return values
 
     def block(
-        self, rows: Indices, other: EncodedSlots, columns: Indices | None, upper: bool, work: Work
+        self,
+        rows: Indices,
+        other: EncodedSlots,
+        columns: Indices | None,
+        upper: bool,
+        context: Context,
     ) -> Floats:
         width = other.size if columns is None else len(columns)
         total: Floats | None = None
         for ours, theirs in zip(self._channels, other._channels, strict=False):
             if ours.one_each and theirs.one_each:
-                values = ours.items.block(rows, theirs.items, columns, upper, work)
+                values = ours.items.block(rows, theirs.items, columns, upper, context)
             else:
                 wanted = index_range(0, width) if columns is None else columns
-                values = _signed_sums(ours, rows, theirs, wanted, work)
+                values = _signed_sums(ours, rows, theirs, wanted, context)
                 if upper:
                     values = np.triu(values) + np.triu(values, 1).T
             total = values if total is None else np.add(total, values, out=total)
         return np.zeros((len(rows), width)) if total is None else total
 
     def weighted_sums(
-        self, rows: Indices, other: EncodedSlots, coefficients: Floats, work: Work
+        self, rows: Indices, other: EncodedSlots, coefficients: Floats, context: Context
     ) -> Floats:
         sums = np.zeros((len(rows), len(coefficients)))
         for ours, theirs in zip(self._channels, other._channels, strict=False):
             items, places = ours.items_of(rows)
             weights = coefficients[:, theirs.owners] * theirs.signs
             for run in index_runs(len(items), BATCH_VALUES // theirs.items.size):
-                values = ours.items.weighted_sums(items[run], theirs.items, weights, work)
+                values = ours.items.weighted_sums(items[run], theirs.items, weights, context)
                 np.add.at(sums, places[run], values * ours.signs[items[run], None])
         return sums
 
@@ -127,7 +132,7 @@ def _layout(slots: Slots, positions: Indices, counts: Indices) -> tuple[Indices,
 
 
 def _signed_sums(
-    ours: _Channel, rows: Indices, theirs: _Channel, columns: Indices, work: Work
+    ours: _Channel, rows: Indices, theirs: _Channel, columns: Indices, context: Context
 ) -> Floats:
     row_items, row_places = ours.items_of(rows)
     column_items, column_places = theirs.items_of(columns)
@@ -136,7 +141,7 @@ def _signed_sums(
         return sums
     firsts = np.flatnonzero(np.diff(column_places, prepend=-1))
     for run in index_runs(len(row_items), BATCH_VALUES // len(column_items)):
-        values = ours.items.block(row_items[run], theirs.items, column_items, False, work)
+        values = ours.items.block(row_items[run], theirs.items, column_items, False, context)
         by_column = np.add.reduceat(values * theirs.signs[column_items], firsts, axis=1)
         for item, place, row in zip(row_items[run], row_places[run], by_column, strict=True):
             sums[place, column_places[firsts]] += ours.signs[item] * row

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from relsvm import _engine
-from relsvm.checks import check_choice, check_count, check_flag, check_number
-from relsvm.examples import Example, Pair
+from relsvm._util.checks import check_choice, check_count, check_flag, check_number
+from relsvm.data.examples import Example, Pair
 from relsvm.kernels.base import BasicKernel
+from relsvm.kernels.context import Context
 from relsvm.kernels.encoded import Encoded, Namer
 from relsvm.kernels.forests import EncodedForest
 from relsvm.kernels.slots import SLOTS, EncodedSlots, Slots
-from relsvm.work import Work
 
 KINDS = ("sst", "st", "sst_bow", "ptk", "st_v12")
 
@@ -60,7 +60,7 @@ class TreeKernel(BasicKernel):
         check_count("max_subsequence", self.max_subsequence)
         check_choice("slots", self.slots, SLOTS)
 
-    def encode(self, examples: Sequence[Example], name: Namer, work: Work) -> Encoded:
+    def encode(self, examples: Sequence[Example], name: Namer, context: Context) -> Encoded:
         spec = _engine.Spec.for_trees(
             _engine.Kind[self.kind], self.decay, self.mu, self.max_subsequence, bool(self.normalize)
         )
@@ -75,6 +75,6 @@ class TreeKernel(BasicKernel):
             self.slots,
             name,
             lambda items, name: EncodedForest(
-                spec, [tree.brackets for tree in items], self.family(), name, work
+                spec, [tree.brackets for tree in items], self.family(), name, context
             ),
         )

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from relsvm.arrays import Floats
-from relsvm.checks import check_choice, check_flag
+from relsvm._util.arrays import Floats
+from relsvm._util.checks import check_choice, check_flag
+from relsvm.data.examples import Example
+from relsvm.data.vectors import SparseVector
 from relsvm.errors import InputError
-from relsvm.examples import Example
+from relsvm.kernels.context import Context
 from relsvm.kernels.dots import DotKernel, EncodedDots
 from relsvm.kernels.encoded import Encoded, Namer
 from relsvm.kernels.slots import SLOTS, EncodedSlots, Slots
-from relsvm.vectors import SparseVector
-from relsvm.work import Work
 
 # From this share of non-zeros on, dense products are faster and take little more memory.
 _DENSE_ENOUGH = 0.2
@@ -57,7 +57,7 @@ class VectorKernel(DotKernel):
             left_squares, right_squares = 2 * left_squares, 2 * right_squares
         return super().of_dots(dots, left_squares, right_squares)
 
-    def encode(self, examples: Sequence[Example], name: Namer, work: Work) -> Encoded:
+    def encode(self, examples: Sequence[Example], name: Namer, context: Context) -> Encoded:
         absent = (SparseVector(),) if self.slots == "first" else ()
         vectors = [example.vectors or absent for example in examples]
         return EncodedSlots(vectors, self.slots, name, self._stack)

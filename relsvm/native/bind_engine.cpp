@@ -81,23 +81,23 @@ void bind_spec(nb::module_& module) {
 }
 
 void bind_corpus(nb::module_& module) {
-    nb::class_<Crew>(module, "Crew")
+    nb::class_<Workspace>(module, "Workspace")
         .def(
-            "__init__", [](Crew* self, size_t threads) { new (self) Crew(threads, check_signals); },
+            "__init__", [](Workspace* self, size_t threads) { new (self) Workspace(threads, check_signals); },
             "threads"_a)
-        .def_ro("delta_iterations", &Crew::delta_iterations);
+        .def_ro("delta_iterations", &Workspace::delta_iterations);
 
     nb::class_<Forest>(module, "Forest")
         .def(
             "__init__",
             [](Forest* self, const Spec& spec, const std::vector<std::string_view>& trees,
-               Crew& crew) {
+               Workspace& workspace) {
                 nb::gil_scoped_release released;
-                crew.run(1, [&](size_t, Worker& worker, Scratch&) {
+                workspace.run(1, [&](size_t, Worker& worker, Scratch&) {
                     new (self) Forest(spec, trees, worker);
                 });
             },
-            "spec"_a, "trees"_a, "crew"_a)
+            "spec"_a, "trees"_a, "workspace"_a)
         .def("placeholder_counts",
              [](const Forest& self) {
                  std::vector<uint32_t> counts;
@@ -108,13 +108,13 @@ void bind_corpus(nb::module_& module) {
         .def(
             "plain_kernels",
             [](const Forest& self, const Indices& left, const Indices& right, const Output& out,
-               Crew& crew) {
+               Workspace& workspace) {
                 require(left.size() == right.size(), "the two lists differ in length");
                 nb::gil_scoped_release released;
                 plain_kernels(self, examples_of(self, left), examples_of(self, right),
-                              shaped(out, left.size(), self.spec.slots), crew);
+                              shaped(out, left.size(), self.spec.slots), workspace);
             },
-            "left"_a, "right"_a, "out"_a.noconvert(), "crew"_a);
+            "left"_a, "right"_a, "out"_a.noconvert(), "workspace"_a);
 
     nb::class_<Corpus>(module, "Corpus")
         .def(
@@ -128,11 +128,11 @@ void bind_corpus(nb::module_& module) {
         .def(
             "__init__",
             [](Columns* self, const Corpus& corpus, const Indices& examples, size_t shard_width,
-               Crew& crew) {
+               Workspace& workspace) {
                 nb::gil_scoped_release released;
-                new (self) Columns(corpus, examples_of(corpus.forest, examples), shard_width, crew);
+                new (self) Columns(corpus, examples_of(corpus.forest, examples), shard_width, workspace);
             },
-            "corpus"_a, "examples"_a, "shard_width"_a, "crew"_a, nb::keep_alive<1, 2>());
+            "corpus"_a, "examples"_a, "shard_width"_a, "workspace"_a, nb::keep_alive<1, 2>());
 
     nb::class_<Folded>(module, "Folded")
         .def(
@@ -152,48 +152,48 @@ void bind_matrix(nb::module_& module) {
         .def(
             "block",
             [](const Matrix& self, const Indices& rows, const Columns& columns, bool upper,
-               const Output& out, Crew& crew) {
+               const Output& out, Workspace& workspace) {
                 require(&columns.corpus == &self.columns, "the columns belong to another corpus");
                 require(!upper || rows.size() == columns.size,
                         "only a square block has a triangle");
                 nb::gil_scoped_release released;
                 self.block(examples_of(self.rows.forest, rows), columns, upper,
-                           shaped(out, rows.size(), columns.size), crew);
+                           shaped(out, rows.size(), columns.size), workspace);
             },
-            "rows"_a, "columns"_a, "upper"_a, "out"_a.noconvert(), "crew"_a)
+            "rows"_a, "columns"_a, "upper"_a, "out"_a.noconvert(), "workspace"_a)
         .def(
             "weighted_sums",
             [](const Matrix& self, const Indices& rows, const Folded& folded, const Output& out,
-               Crew& crew) {
+               Workspace& workspace) {
                 require(&folded.columns.corpus == &self.columns,
                         "the columns belong to another corpus");
                 nb::gil_scoped_release released;
                 self.weighted_sums(examples_of(self.rows.forest, rows), folded,
-                                   shaped(out, rows.size(), folded.outputs), crew);
+                                   shaped(out, rows.size(), folded.outputs), workspace);
             },
-            "rows"_a, "folded"_a, "out"_a.noconvert(), "crew"_a)
+            "rows"_a, "folded"_a, "out"_a.noconvert(), "workspace"_a)
         .def(
             "diagonal",
-            [](const Matrix& self, const Indices& examples, const Output& out, Crew& crew) {
+            [](const Matrix& self, const Indices& examples, const Output& out, Workspace& workspace) {
                 require(&self.rows == &self.columns, "a diagonal needs one corpus on both sides");
                 nb::gil_scoped_release released;
                 self.diagonal(examples_of(self.rows.forest, examples),
-                              shaped(out, examples.size(), 1), crew);
+                              shaped(out, examples.size(), 1), workspace);
             },
-            "examples"_a, "out"_a.noconvert(), "crew"_a)
+            "examples"_a, "out"_a.noconvert(), "workspace"_a)
         .def(
             "correspondence",
-            [](const Matrix& self, size_t row, size_t column, Crew& crew) {
+            [](const Matrix& self, size_t row, size_t column, Workspace& workspace) {
                 require(row < self.rows.forest.size() && column < self.columns.forest.size(),
                         "an example is out of range");
                 nb::gil_scoped_release released;
                 std::vector<std::pair<uint32_t, uint32_t>> pairs;
                 for (const Link& link : self.correspondence(static_cast<int64_t>(row),
-                                                            static_cast<int64_t>(column), crew))
+                                                            static_cast<int64_t>(column), workspace))
                     pairs.emplace_back(link.a, link.b);
                 return pairs;
             },
-            "row"_a, "column"_a, "crew"_a);
+            "row"_a, "column"_a, "workspace"_a);
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 
 #include "spec.hpp"
 #include "tables.hpp"
-#include "team.hpp"
+#include "thread_pool.hpp"
 
 namespace relsvm {
 

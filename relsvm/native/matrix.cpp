@@ -11,8 +11,8 @@ namespace {
 constexpr size_t BATCH = 32;
 
 template <class Task>
-void run_in_batches(Crew& crew, size_t count, Task task) {
-    crew.run((count + BATCH - 1) / BATCH, [&](size_t batch, Worker& worker, Scratch& scratch) {
+void run_in_batches(Workspace& workspace, size_t count, Task task) {
+    workspace.run((count + BATCH - 1) / BATCH, [&](size_t batch, Worker& worker, Scratch& scratch) {
         for (size_t at = batch * BATCH; at < std::min(count, (batch + 1) * BATCH); ++at)
             task(at, worker, scratch);
     });
@@ -29,9 +29,9 @@ void on_behalf_of(int64_t row, const int64_t& column, Work work) {
     }
 }
 
-void mirror_upper_triangle(double* values, size_t size, Crew& crew) {
+void mirror_upper_triangle(double* values, size_t size, Workspace& workspace) {
     constexpr size_t TILE = 32;
-    crew.run((size + TILE - 1) / TILE, [&](size_t band, Worker& worker, Scratch&) {
+    workspace.run((size + TILE - 1) / TILE, [&](size_t band, Worker& worker, Scratch&) {
         const size_t top = band * TILE, bottom = std::min(size, top + TILE);
         for (size_t left = 0; left <= top; left += TILE)
             for (size_t row = top; row < bottom; ++row)
@@ -44,8 +44,8 @@ void mirror_upper_triangle(double* values, size_t size, Crew& crew) {
 }  // namespace
 
 void plain_kernels(const Forest& forest, Span<int64_t> left, Span<int64_t> right, double* out,
-                   Crew& crew) {
-    run_in_batches(crew, left.size(), [&](size_t at, Worker& worker, Scratch& scratch) {
+                   Workspace& workspace) {
+    run_in_batches(workspace, left.size(), [&](size_t at, Worker& worker, Scratch& scratch) {
         on_behalf_of(left[at], -1, [&] {
             const auto values = scratch.plain.evaluate(forest[left[at]], forest[right[at]], worker);
             std::copy_n(values.begin(), forest.spec.slots, out + at * forest.spec.slots);
@@ -69,12 +69,12 @@ double Corpus::identity_value(size_t example) const {
     return forest.spec.combine(values[0], values[1]);
 }
 
-Columns::Columns(const Corpus& corpus, Span<int64_t> examples, size_t shard_width, Crew& crew)
+Columns::Columns(const Corpus& corpus, Span<int64_t> examples, size_t shard_width, Workspace& workspace)
     : corpus(corpus), size(examples.size()) {
     const std::vector<size_t> cuts =
         cut_into_shards(corpus.forest, examples, std::max<size_t>(shard_width, 1));
     shards.resize(cuts.size() - 1);
-    crew.run(shards.size(), [&](size_t shard, Worker& worker, Scratch&) {
+    workspace.run(shards.size(), [&](size_t shard, Worker& worker, Scratch&) {
         const Span<int64_t> run{examples.begin() + cuts[shard], examples.begin() + cuts[shard + 1]};
         shards[shard] =
             std::make_unique<Shard>(corpus.forest, corpus.scales.data(), run, cuts[shard]);
@@ -98,9 +98,9 @@ Matrix::Matrix(const Corpus& rows, const Corpus& columns)
       column_keys_(rows.forest.keys_in(columns.forest)) {}
 
 void Matrix::block(Span<int64_t> numbers, const Columns& index, bool upper, double* out,
-                   Crew& crew) const {
+                   Workspace& workspace) const {
     // Shard by shard, so that one stays in the processor's cache while the rows go by.
-    crew.run(
+    workspace.run(
         numbers.size() * index.shards.size(), [&](size_t task, Worker& worker, Scratch& scratch) {
             const size_t row = task % numbers.size();
             const Shard& shard = *index.shards[task / numbers.size()];
@@ -109,7 +109,7 @@ void Matrix::block(Span<int64_t> numbers, const Columns& index, bool upper, doub
                 segment(numbers[row], shard, first, out + row * index.size + shard.first_column,
                         worker, scratch);
         });
-    if (upper) mirror_upper_triangle(out, index.size, crew);
+    if (upper) mirror_upper_triangle(out, index.size, workspace);
 }
 
 void Matrix::segment(size_t row, const Shard& shard, size_t first, double* out, Worker& worker,
@@ -169,8 +169,8 @@ double Matrix::enumerated(size_t row, size_t column, Worker& worker, Scratch& sc
 }
 
 void Matrix::weighted_sums(Span<int64_t> numbers, const Folded& folded, double* out,
-                           Crew& crew) const {
-    run_in_batches(crew, numbers.size(), [&](size_t row, Worker& worker, Scratch& scratch) {
+                           Workspace& workspace) const {
+    run_in_batches(workspace, numbers.size(), [&](size_t row, Worker& worker, Scratch& scratch) {
         double* sums = out + row * folded.outputs;
         std::fill_n(sums, folded.outputs, 0.0);
         const Query asked = query(numbers[row]);
@@ -183,8 +183,8 @@ void Matrix::weighted_sums(Span<int64_t> numbers, const Folded& folded, double* 
     });
 }
 
-void Matrix::diagonal(Span<int64_t> examples, double* out, Crew& crew) const {
-    run_in_batches(crew, examples.size(), [&](size_t at, Worker& worker, Scratch& scratch) {
+void Matrix::diagonal(Span<int64_t> examples, double* out, Workspace& workspace) const {
+    run_in_batches(workspace, examples.size(), [&](size_t at, Worker& worker, Scratch& scratch) {
         if (spec_.aggregate == Aggregate::max || spec_.marks != Marks::keep) {
             out[at] = rows.identity_value(examples[at]);
             return;
@@ -194,7 +194,7 @@ void Matrix::diagonal(Span<int64_t> examples, double* out, Crew& crew) const {
     });
 }
 
-std::vector<Link> Matrix::correspondence(int64_t row, int64_t column, Crew& crew) const {
+std::vector<Link> Matrix::correspondence(int64_t row, int64_t column, Workspace& workspace) const {
     std::vector<Link> links;
     const Query asked = query(row);
     const auto search = [&](Worker& worker, Scratch& scratch) {
@@ -213,7 +213,7 @@ std::vector<Link> Matrix::correspondence(int64_t row, int64_t column, Crew& crew
                 links.push_back(row_is_small ? Link{a, image[a]} : Link{image[a], a});
         }
     };
-    crew.run(1, [&](size_t, Worker& worker, Scratch& scratch) {
+    workspace.run(1, [&](size_t, Worker& worker, Scratch& scratch) {
         on_behalf_of(row, column, [&] { search(worker, scratch); });
     });
     return links;

@@ -1,5 +1,5 @@
-// Kernel values between examples, by whichever method the spec names, on a team's threads.
-// Everything here but Crew is immutable once built, so threads may share it.
+// Kernel values between examples, by whichever method the spec names, on a pool's threads.
+// Everything here but Workspace is immutable once built, so threads may share it.
 #pragma once
 
 #include <memory>
@@ -20,15 +20,15 @@ struct alignas(128) Scratch {
     Beam beam;
 };
 
-// A team, scratch memory for each of its threads, and the Δ iterations that they have done.
-class Crew {
+// A pool, scratch memory for each of its threads, and the Δ iterations that they have done.
+class Workspace {
 public:
-    Crew(size_t threads, void (*check_signals)())
-        : team_(threads, check_signals), scratch_(team_.size()) {}
+    Workspace(size_t threads, void (*check_signals)())
+        : pool_(threads, check_signals), scratch_(pool_.size()) {}
 
     template <class Task>
     void run(size_t count, Task task) {
-        delta_iterations += team_.run(count, [&](size_t number, Worker& worker) {
+        delta_iterations += pool_.run(count, [&](size_t number, Worker& worker) {
             task(number, worker, scratch_[worker.number()]);
         });
     }
@@ -36,13 +36,13 @@ public:
     uint64_t delta_iterations = 0;
 
 private:
-    Team team_;
+    ThreadPool pool_;
     std::vector<Scratch> scratch_;
 };
 
 // Eq. 1 for each slot between the examples left[k] and right[k], without normalisation.
 void plain_kernels(const Forest& forest, Span<int64_t> left, Span<int64_t> right, double* out,
-                   Crew& crew);
+                   Workspace& workspace);
 
 // A forest with the self-kernels of its trees.
 struct Corpus {
@@ -59,7 +59,7 @@ struct Corpus {
 };
 
 struct Columns {
-    Columns(const Corpus& corpus, Span<int64_t> examples, size_t shard_width, Crew& crew);
+    Columns(const Corpus& corpus, Span<int64_t> examples, size_t shard_width, Workspace& workspace);
     Columns(const Columns&) = delete;
 
     const Corpus& corpus;
@@ -82,12 +82,12 @@ public:
 
     // With `upper`, row k is computed from column k on, and mirrored.
     void block(Span<int64_t> rows, const Columns& columns, bool upper, double* out,
-               Crew& crew) const;
-    void weighted_sums(Span<int64_t> rows, const Folded& folded, double* out, Crew& crew) const;
+               Workspace& workspace) const;
+    void weighted_sums(Span<int64_t> rows, const Folded& folded, double* out, Workspace& workspace) const;
     // For a corpus against itself.
-    void diagonal(Span<int64_t> examples, double* out, Crew& crew) const;
+    void diagonal(Span<int64_t> examples, double* out, Workspace& workspace) const;
     // The correspondence that attains K_max, or the beam's best.
-    std::vector<Link> correspondence(int64_t row, int64_t column, Crew& crew) const;
+    std::vector<Link> correspondence(int64_t row, int64_t column, Workspace& workspace) const;
 
     const Corpus &rows, &columns;
 

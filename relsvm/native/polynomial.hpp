@@ -7,7 +7,7 @@
 
 #include "limits.hpp"
 #include "tables.hpp"
-#include "team.hpp"
+#include "thread_pool.hpp"
 
 namespace relsvm {
 

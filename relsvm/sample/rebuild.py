@@ -3,8 +3,8 @@
 import csv
 import json
 
-from relsvm.atomic import replacing
-from relsvm.examples import SentencePair
+from relsvm._util.atomic import replacing
+from relsvm.data.examples import SentencePair
 from relsvm.sample import sample_path
 from relsvm.text import Linker
 

@@ -11,10 +11,10 @@ import numpy as np
 import xxhash
 from numpy.typing import DTypeLike, NDArray
 
-from relsvm import hdf5
-from relsvm.arrays import Floats
+from relsvm._util import hdf5
+from relsvm._util.arrays import Floats
 from relsvm.errors import InputError
-from relsvm.work import COST_FIELDS, Cost
+from relsvm.kernels.context import COST_FIELDS, Cost
 
 # A key is the 128-bit digest of an example's content.
 KEY_BYTES = 16

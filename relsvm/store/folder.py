@@ -8,13 +8,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from relsvm import hdf5
-from relsvm.arrays import BATCH_VALUES, index_runs
-from relsvm.atomic import TEMPORARY_SUFFIX, PathLike
+from relsvm._util import hdf5
+from relsvm._util.arrays import BATCH_VALUES, index_runs
+from relsvm._util.atomic import TEMPORARY_SUFFIX, PathLike
+from relsvm._util.progress import progress
 from relsvm.errors import InputError
-from relsvm.progress import progress
+from relsvm.kernels.context import Cost
 from relsvm.store.blocks import read_block
-from relsvm.work import Cost
 
 _FAMILY = re.compile(r"[0-9a-f]{32}")
 _BLOCK = re.compile(r"[0-9a-f]{32}\.block\.h5")

@@ -4,53 +4,41 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterable, Sequence
-from weakref import WeakKeyDictionary
+from typing import Any
 
 import numpy as np
 import xxhash
 
-from relsvm.arrays import Floats, Indices, index_range
-from relsvm.atomic import PathLike
-from relsvm.examples import Example, Pair
+from relsvm._util.arrays import Floats, Indices, index_range
+from relsvm._util.atomic import PathLike
+from relsvm.kernels.axis import Axis
+from relsvm.kernels.base import SEPARATOR, Kernel
+from relsvm.kernels.context import Context, Cost
 from relsvm.kernels.encoded import weigh
-from relsvm.kernels.matrix import Basic, OpenSource, Pending, Side, Source
+from relsvm.solvers import BlockSource
 from relsvm.store.blocks import KEY, Keys
 from relsvm.store.folder import Store
 from relsvm.store.table import Table
 from relsvm.store.writer import Writer
-from relsvm.work import Cost, Work
-
-# Never part of UTF-8, so no two examples have the same bytes.
-_SEPARATOR = b"\xff"
 
 
-class StoredWork(Work):
-    """Work with a store in front of ``open_inner``'s sources. Leaving it saves the last rows."""
+class StoredContext(Context):
+    """A computation with a store. Leaving it saves the last rows."""
 
-    def __init__(
-        self, n_jobs: int | None, path: PathLike, open_inner: OpenSource, strict: bool
-    ) -> None:
+    def __init__(self, n_jobs: int | None, path: PathLike, strict: bool) -> None:
         super().__init__(n_jobs)
         self._store = Store(path)
         self._writer = Writer(self._store, strict)
-        self._open_inner = open_inner
-        self._keys: WeakKeyDictionary[Side, Keys] = WeakKeyDictionary()
         self._saved = Cost()
 
-    def __enter__(self) -> StoredWork:
+    def __enter__(self) -> StoredContext:
         return self
 
     def __exit__(self, *_: object) -> None:
         self._writer.close()
 
-    def open_source(self, kernel: Basic, rows: Side, columns: Side, work: Work) -> Source:
-        inner = self._open_inner(kernel, rows, columns, work)
-        return inner if kernel.cheap else _StoredSource(inner, self)
-
-    def keys_of(self, side: Side) -> Keys:
-        if side not in self._keys:
-            self._keys[side] = _keys(map(_content, side.examples))
-        return self._keys[side]
+    def wrap(self, source: Any, kernel: Kernel, rows: Axis, columns: Axis) -> BlockSource:
+        return StoredSource(source, kernel, rows, columns, self)
 
     def table(self, family: str, row_keys: Keys, column_keys: Keys) -> Table:
         return Table(self._store, self._writer, family, row_keys, column_keys)
@@ -64,7 +52,7 @@ class StoredWork(Work):
         compute: Callable[[Indices], Floats],
     ) -> Floats:
         runs = (trees[start : start + slots] for start in range(0, len(trees), slots))
-        keys = _keys(_SEPARATOR.join(map(str.encode, run)) for run in runs)
+        keys = _keys(SEPARATOR.join(map(str.encode, run)) for run in runs)
         return self.per_key(family, keys, width, compute)
 
     def per_key(
@@ -85,83 +73,48 @@ class StoredWork(Work):
         return values
 
 
-class _StoredSource(Source):
-    def __init__(self, inner: Source, work: StoredWork) -> None:
-        super().__init__(inner.kernel, inner.rows, inner.columns, work)
-        self._inner, self._stored = inner, work
-        self._table = work.table(
-            self.kernel.family(), work.keys_of(self.rows), work.keys_of(self.columns)
-        )
+class StoredSource:
+    def __init__(
+        self, inner: Any, kernel: Kernel, rows: Axis, columns: Axis, context: StoredContext
+    ) -> None:
+        self._inner, self._context, self._family = inner, context, kernel.family()
+        self.shape, self._symmetric = inner.shape, rows is columns
+        self._keys, column_keys = (_keys(map(kernel.content, a.examples)) for a in (rows, columns))
+        self._table = context.table(self._family, self._keys, column_keys)
 
-    def diagonal(self, rows: Indices) -> Floats:
-        family, keys = f"diagonal of {self.kernel.family()}", self._stored.keys_of(self.rows)[rows]
-        return self._stored.per_key(
-            family, keys, 1, lambda at: self._inner.diagonal(rows[at])[:, None]
+    def diagonal(self) -> Floats:
+        return self._context.per_key(
+            f"diagonal of {self._family}",
+            self._keys,
+            1,
+            lambda at: self._inner.diagonal(at)[:, None],
         )[:, 0]
 
-    def block(self, rows: Indices, columns: Indices | None, symmetric: bool) -> Pending:
-        table = self._table
+    def block(self, rows: Indices, columns: Indices | None = None) -> Floats:
+        table, before = self._table, self._context.cost()
         wanted = table.all_columns if columns is None else columns
-        incomplete: Indices | slice
-        if table.holds_any_of(rows):
-            incomplete, compute = self._completing(rows, columns, symmetric)
-        else:
-            incomplete, compute = slice(None), self._inner.block(rows, columns, symmetric)
-
-        def finish() -> Floats:
-            before = self.work.cost()
-            values = compute()
-            # Whole rows, not just their gaps, so that later runs have few pieces to join.
-            table.add(rows[incomplete], wanted, values[incomplete], self.work.cost().since(before))
-            if (
-                symmetric
-                and not np.array_equal(rows, wanted)
-                and np.isnan(table.read(wanted, rows)).any()
-            ):
-                table.add(wanted, rows, values.T, Cost())
-            return values
-
-        return finish
-
-    def weighted_sums(self, rows: Indices, coefficients: Floats) -> Pending:
-        block = self.block(rows, None, False)
-        return lambda: weigh(block(), coefficients)
-
-    def _completing(
-        self, rows: Indices, columns: Indices | None, symmetric: bool
-    ) -> tuple[Indices, Pending]:
-        """The places of the rows that have gaps in the store, and the block with those filled."""
-        wanted = self._table.all_columns if columns is None else columns
-        values = self._table.read(rows, wanted)
+        values = table.read(rows, wanted)
         gaps = np.isnan(values)
-        self.work.store_hits += gaps.size - int(np.count_nonzero(gaps))
+        self._context.store_hits += gaps.size - int(np.count_nonzero(gaps))
         incomplete = np.flatnonzero(gaps.any(axis=1))
         alike: dict[bytes, list[int]] = {}
         for place in incomplete.tolist():
             alike.setdefault(np.packbits(gaps[place]).tobytes(), []).append(place)
-
-        started = []
+        if alike:
+            _ = getattr(self._inner, "_engine", self._inner).encoded
+            before = self._context.cost()
         for places in alike.values():
             gap = np.flatnonzero(gaps[places[0]])
             missing = columns if len(gap) == len(wanted) else wanted[gap]
-            started.append(
-                (np.ix_(np.array(places), gap), self._inner.block(rows[places], missing, symmetric))
-            )
+            values[np.ix_(np.array(places), gap)] = self._inner.block(rows[places], missing)
+        # Whole rows, not just their gaps, so that later runs have few pieces to join.
+        table.add(rows[incomplete], wanted, values[incomplete], self._context.cost().since(before))
+        if self._symmetric and columns is not None and np.isnan(table.read(wanted, rows)).any():
+            table.add(wanted, rows, values.T, Cost())
+        return values
 
-        def complete() -> Floats:
-            for where, pending in started:
-                values[where] = pending()
-            return values
-
-        return incomplete, complete
-
-
-def _content(example: Example) -> bytes:
-    # A Pair's placeholders mean something else than the same spelling in a lone tree.
-    parts = [b"pair" if isinstance(example, Pair) else b"example"]
-    parts += [tree.brackets.encode() for tree in example.trees]
-    parts += [b"vector " + xxhash.xxh3_128_hexdigest(v.tobytes()).encode() for v in example.vectors]
-    return _SEPARATOR.join(parts)
+    def weighted(self, rows: Indices, weights: Floats) -> Floats:
+        return weigh(self.block(rows), weights)
 
 
 def _keys(contents: Iterable[bytes]) -> Keys:

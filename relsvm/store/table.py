@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from relsvm.arrays import Floats, Indices, index_range
+from relsvm._util.arrays import Floats, Indices, index_range
 from relsvm.errors import DataWarning, InputError
+from relsvm.kernels.context import Cost
 from relsvm.store.blocks import Block, Keys, open_block
 from relsvm.store.folder import Store
 from relsvm.store.writer import Draft, Writer
-from relsvm.work import Cost
 
 
 @dataclass(eq=False)

@@ -10,11 +10,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 
-from relsvm.arrays import Floats
+from relsvm._util.arrays import Floats
 from relsvm.errors import DataWarning, InputError
+from relsvm.kernels.context import Cost
 from relsvm.store.blocks import KEY, KEY_BYTES, Block, Keys, write_block
 from relsvm.store.folder import Store
-from relsvm.work import Cost
 
 # Blocks grow with the job: a run has to wait for its last one, and a long run wants few files.
 _SMALLEST_BLOCK_BYTES, _LARGEST_BLOCK_BYTES = 3 * 2**20, 2**24

@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from relsvm.arrays import Floats, index_range
-from relsvm.backend import Backend
-from relsvm.estimators import RelationalSVC
-from relsvm.examples import Pair
+from relsvm._util.arrays import Floats, index_range
+from relsvm.compute.backend import Backend
+from relsvm.compute.machine import Machine
+from relsvm.data.examples import Pair
 from relsvm.kernels import PairKernel
-from relsvm.kernels.matrix import Side
-from relsvm.machine import Machine
+from relsvm.kernels.axis import Axis
+from relsvm.kernels.context import Context, Stats
 from relsvm.study.corpora import Corpus, markable_nodes, self_pair, texts_to_mark
 from relsvm.study.plan import EXACT_ON_ALL, Plan
-from relsvm.work import Stats, Work
+from relsvm.svm.estimators import RelationalSVC
 
 _SYNTHETIC_TEXTS = 40
 _BEAM_PAIRS = 100
@@ -71,9 +71,9 @@ def _testing(plan: Plan, name: str, corpus: Corpus, test: Corpus) -> Iterator[Ca
 
     def measure(method: str, subset: Corpus) -> Figures:
         machine = replace(trained(method == EXACT_ON_ALL), kernel=plan.kernel(method))
-        backend = Backend(Work())
+        backend = Backend(Context())
         machine.decide(subset.pairs, backend)
-        return _figures(backend.work.stats(), len(subset.pairs))
+        return _figures(backend.context.stats(), len(subset.pairs))
 
     for method, percent, subset in _growing(plan, test):
         yield Case("testing", name, method, percent, partial(measure, method, subset))
@@ -128,9 +128,9 @@ def _fit(kernel: PairKernel, corpus: Corpus, **params: Any) -> Figures:
 
 
 def _matrix(kernel: PairKernel, rows: list[Pair], columns: list[Pair]) -> tuple[Floats, Figures]:
-    backend = Backend(Work())
-    values = backend.matrix(kernel, Side(rows), Side(columns)).block(index_range(0, len(rows)))()
-    return values, _figures(backend.work.stats(), len(rows) + len(columns))
+    backend = Backend(Context())
+    values = backend.source(kernel, Axis(rows), Axis(columns)).block(index_range(0, len(rows)))
+    return values, _figures(backend.context.stats(), len(rows) + len(columns))
 
 
 def _figures(stats: Stats, examples: int) -> Figures:

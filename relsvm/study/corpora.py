@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from relsvm.data.coercion import as_examples
+from relsvm.data.examples import Pair, name_of
+from relsvm.data.trees import Tree
 from relsvm.errors import InputError
-from relsvm.examples import Pair, as_examples, name_of
-from relsvm.trees import Tree
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from relsvm.checks import check_choice, check_count
+from relsvm._util.checks import check_choice, check_count
 from relsvm.kernels import PairKernel
 
 STUDIES = ("training", "testing", "placeholders", "beam", "cache")

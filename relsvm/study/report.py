@@ -4,7 +4,7 @@ import html
 from collections.abc import Iterable
 from pathlib import Path
 
-from relsvm.atomic import PathLike, replacing
+from relsvm._util.atomic import PathLike, replacing
 from relsvm.study.plots import PLOTS
 from relsvm.study.results import Results, read_results, results_path, write_csv
 

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from relsvm import hdf5
-from relsvm.arrays import Floats
-from relsvm.atomic import PathLike, replacing
+from relsvm._util import hdf5
+from relsvm._util.arrays import Floats
+from relsvm._util.atomic import PathLike, replacing
 from relsvm.errors import InputError
 from relsvm.formats import csv_safe
 

@@ -10,10 +10,11 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from relsvm import __version__, hdf5
-from relsvm.atomic import PathLike, check_writable
+from relsvm import __version__
+from relsvm._util import hdf5
+from relsvm._util.atomic import PathLike, check_writable
+from relsvm._util.progress import progress, show_progress
 from relsvm.errors import InputError
-from relsvm.progress import progress, show_progress
 from relsvm.study.cases import list_cases
 from relsvm.study.corpora import Corpus
 from relsvm.study.plan import Plan

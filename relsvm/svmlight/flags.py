@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from relsvm.checks import check_number
+from relsvm._util.checks import check_number
+from relsvm.data.labels import as_number
 from relsvm.errors import InputError
 from relsvm.formats.source import quoted
-from relsvm.labels import as_number
 
 
 @dataclass(frozen=True)

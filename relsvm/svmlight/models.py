@@ -8,18 +8,18 @@ from itertools import islice
 
 import numpy as np
 
-from relsvm.atomic import PathLike, replacing
+from relsvm._util.atomic import PathLike, replacing
+from relsvm.compute.machine import Machine
+from relsvm.data.examples import Example, Pair, name_of
+from relsvm.data.labels import as_number
+from relsvm.data.vectors import SparseVector
 from relsvm.errors import InputError, placed
-from relsvm.examples import Example, Pair, name_of
 from relsvm.formats.decoding import read_source
 from relsvm.formats.source import Source, quoted
 from relsvm.formats.svmlight import svmlight_line, svmlight_rows
 from relsvm.kernels import Kernel, TreeKernel
-from relsvm.labels import as_number
-from relsvm.machine import Machine
 from relsvm.svmlight.flags import KERNEL_FLAGS, Flags
 from relsvm.svmlight.translation import TREES_AND_VECTORS, flags_from_kernel, kernel_from_flags
-from relsvm.vectors import SparseVector
 
 _SIGNATURE = "SVM-light Version "
 _V12, _V15 = "V5.01-TK-1.2", "V5.01-TK-1.5"

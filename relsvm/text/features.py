@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
+from relsvm.data.trees import Tree
 from relsvm.text.anchors import Alignment, align
 from relsvm.text.lexicon import STEM_LEXICON
 from relsvm.text.polarity import polarity_features
@@ -10,7 +11,6 @@ from relsvm.text.similarity import same_word
 from relsvm.text.spelling import idf, stem, word_set
 from relsvm.text.structure import saturated, structure_features
 from relsvm.text.syntax import Syntax, Word
-from relsvm.trees import Tree
 
 # A hypothesis says "is located in" or "people" where a text needs no word at all.
 _LIGHT_WORDS = word_set(

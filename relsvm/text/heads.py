@@ -6,7 +6,7 @@ The priorities are Collins' (1999), except that content words win: the head of "
 
 import re
 
-from relsvm.trees import Node
+from relsvm.data.trees import Node
 
 _FROM_LEFT = {
     "ADJP": "NNS QP NN $ ADVP JJ VBN VBG ADJP JJR NP JJS DT FW RBR RBS SBAR RB",

@@ -10,10 +10,11 @@ from typing import Any
 from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from relsvm.atomic import PathLike
+from relsvm._util.atomic import PathLike
+from relsvm._util.progress import progress
+from relsvm.data.coercion import as_examples
+from relsvm.data.examples import AnyExample, Pair, SentencePair, name_of
 from relsvm.errors import InputError
-from relsvm.examples import AnyExample, Pair, SentencePair, as_examples, name_of
-from relsvm.progress import progress
 from relsvm.text.anchors import align
 from relsvm.text.features import FEATURE_NAMES, pair_features
 from relsvm.text.lexicon import STEM_LEXICON, Lexicon, load_lexicon

@@ -6,14 +6,14 @@ from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
 from typing import Any
 
-from relsvm.atomic import PathLike
+from relsvm._util.atomic import PathLike
+from relsvm._util.progress import progress
+from relsvm.data.trees import Node, Tree
 from relsvm.errors import DataWarning, InputError
-from relsvm.progress import progress
 from relsvm.text.charniak import Parse, parse_in_workers, parser_identity
 from relsvm.text.parse_cache import ParseCache
 from relsvm.text.resources import PARSER_MODEL, find_resource
 from relsvm.text.sentences import split_sentences
-from relsvm.trees import Node, Tree
 
 Parser = Callable[[str], Any]
 

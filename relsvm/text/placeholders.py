@@ -1,8 +1,8 @@
 """From anchors to placeholders, and the pruning of the text's tree."""
 
+from relsvm.data.trees import Node, Tree
 from relsvm.text.anchors import Alignment
 from relsvm.text.syntax import Syntax
-from relsvm.trees import Node, Tree
 
 
 def linked_trees(alignment: Alignment, prune: bool) -> tuple[Tree, Tree]:

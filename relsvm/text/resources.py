@@ -4,7 +4,7 @@ import os
 import zipfile
 from pathlib import Path
 
-from relsvm.atomic import PathLike
+from relsvm._util.atomic import PathLike
 from relsvm.errors import InputError, MissingResourceError
 
 WORDNET = "corpora/wordnet"
@@ -30,7 +30,7 @@ def download_resources(folder: PathLike | None = None, *, index_url: str | None 
     """
     from nltk.downloader import Downloader, ErrorMessage
 
-    from relsvm.progress import progress
+    from relsvm._util.progress import progress
 
     downloader = Downloader(server_index_url=index_url)
     target = Path(folder or downloader.default_download_dir()).expanduser().absolute()

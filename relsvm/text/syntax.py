@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from relsvm.data.trees import Node, Tree
 from relsvm.text.heads import bare_label, head_child
 from relsvm.text.spelling import word_set
-from relsvm.trees import Node, Tree
 
 _FUNCTION_TAGS = word_set(
     "CC DT EX IN LS MD PDT POS PRP PRP$ RP SYM TO UH WDT WP WP$ WRB AUX AUXG -LRB- -RRB- -NONE- "

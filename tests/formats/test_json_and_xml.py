@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
+from relsvm.data.examples import Example, Pair, SentencePair
 from relsvm.errors import DataWarning, InputError, LimitError
-from relsvm.examples import Example, Pair, SentencePair
 
 # Python points at the comma from 3.13 on, and before that at what follows it.
 TRAILING_COMMA = 17 if sys.version_info >= (3, 13) else 19

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from relsvm.data.labels import match_labels, polarity, positive_label
 from relsvm.errors import DataWarning, InputError, LimitError
-from relsvm.labels import match_labels, polarity, positive_label
 
 
 def table(labels):

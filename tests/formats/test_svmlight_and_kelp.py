@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
+from relsvm.data.examples import Example
 from relsvm.errors import DataWarning, InputError
-from relsvm.examples import Example
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@ import io
 
 import pytest
 
+from relsvm.data.examples import Example, Pair, SentencePair
 from relsvm.errors import DataWarning, InputError
-from relsvm.examples import Example, Pair, SentencePair
 
 TEXT, HYPOTHESIS = "A dog runs.", "It moves."
 

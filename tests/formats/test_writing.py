@@ -3,10 +3,10 @@ import json
 import numpy as np
 import pytest
 
+from relsvm.data.examples import Example, Pair, SentencePair
+from relsvm.data.trees import Node, Tree
 from relsvm.errors import InputError
-from relsvm.examples import Example, Pair, SentencePair
 from relsvm.formats import csv_safe, from_record, read_examples, to_record, write_examples
-from relsvm.trees import Node, Tree
 
 AWKWARD = Tree(Node("S[x]", [Node(word) for word in ["a(b)", "c d", "\\", "狗", "\n", "\u2028"]]))
 EXAMPLES = [

@@ -4,21 +4,21 @@ import pytest
 
 from generators import random_pairs
 from relsvm import Pair, Tree, reference
-from relsvm.arrays import index_range
-from relsvm.backend import Backend
+from relsvm._util.arrays import index_range
+from relsvm.compute.engine import EngineSource
 from relsvm.kernels import PairKernel
-from relsvm.kernels.matrix import Side
-from relsvm.work import Work
+from relsvm.kernels.axis import Axis
+from relsvm.kernels.context import Context
 
 
 def counted(method, rows, columns, n_jobs=None):
     """The Δ iterations of a block, without those of the self-kernels."""
-    work = Work(n_jobs)
-    matrix = Backend(work).matrix(PairKernel(method=method), Side(rows), Side(columns))
-    pending = matrix.block(index_range(0, len(rows)))
-    before = work.cost()
-    pending()
-    return work.cost().since(before).delta_iterations
+    context = Context(n_jobs)
+    source = EngineSource(PairKernel(method=method), Axis(rows), Axis(columns), context)
+    _ = source.encoded
+    before = context.cost()
+    source.block(index_range(0, len(rows)))
+    return context.cost().since(before).delta_iterations
 
 
 def shape(node):

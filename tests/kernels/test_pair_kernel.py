@@ -8,8 +8,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from generators import random_pairs, renamed
 from relsvm import reference
+from relsvm.data.examples import Pair
 from relsvm.errors import InputError, LimitError
-from relsvm.examples import Pair
 from relsvm.formats import read_examples
 from relsvm.kernels import PairKernel
 

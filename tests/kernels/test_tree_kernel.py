@@ -9,12 +9,13 @@ import pytest
 from numpy.testing import assert_allclose
 
 from generators import random_pairs, random_tree
+from relsvm.compute.machine import Machine
+from relsvm.data.coercion import as_examples
+from relsvm.data.examples import Example
+from relsvm.data.trees import Tree
 from relsvm.errors import InputError, LimitError
-from relsvm.examples import Example, as_examples
 from relsvm.kernels import PairKernel, TreeKernel
-from relsvm.machine import Machine
 from relsvm.reference import nodes, same_production
-from relsvm.trees import Tree
 
 KINDS = ["st", "st_v12", "sst", "sst_bow", "ptk"]
 DECAY, MU = 0.7, 0.6

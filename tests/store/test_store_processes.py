@@ -20,7 +20,7 @@ TRAIN = """
 import os, resource, sys, numpy, relsvm.store.sources, relsvm.store.writer
 from relsvm import read_examples
 from relsvm.kernels import PairKernel
-from relsvm.training import Settings, train_classifier
+from relsvm.svm.training import Settings, train_classifier
 relsvm.store.writer._SMALLEST_BLOCK_BYTES = 20_000
 X, y = read_examples("pairs.jsonl")
 {before}

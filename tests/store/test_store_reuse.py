@@ -8,7 +8,7 @@ from sklearn.model_selection import GridSearchCV
 
 from generators import random_pairs
 from relsvm import DataWarning, Example, InputError, Pair, RelationalSVC
-from relsvm.gram import fill_store
+from relsvm.compute.gram import fill_store
 from relsvm.kernels import LexicalKernel, PairKernel, TreeKernel, VectorKernel
 from relsvm.store import Store
 

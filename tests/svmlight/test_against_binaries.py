@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from relsvm.svmlight.commands import classify, learn
+from relsvm.cli.svmlight import classify, learn
 
 BOTH_VERSIONS = [
     "-t 0",

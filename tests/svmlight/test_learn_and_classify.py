@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from relsvm.cli.svmlight import classify, learn
 from relsvm.errors import DataWarning, InputError
-from relsvm.svmlight.commands import classify, learn
 
 # The trees share nothing, so under -t 5 the kernel matrix is the identity.
 TWO_TREES = "{} |BT| (A a) |ET|\n{} |BT| (B b) |ET|\n"
@@ -116,7 +116,7 @@ def test_help(flag, capsys):
 def test_trees_alone_import_nothing_heavy():
     Path("data").write_text(TWO_TREES.format(1, -1))
     code = (
-        "import sys; from relsvm.svmlight.commands import learn, classify; "
+        "import sys; from relsvm.cli.svmlight import learn, classify; "
         "learn(['-t', '5', 'data']); classify(['data']); print(*sys.modules)"
     )
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()

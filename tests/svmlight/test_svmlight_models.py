@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from relsvm.compute.machine import Machine
+from relsvm.data.examples import Example, Pair
 from relsvm.errors import DataWarning, InputError
-from relsvm.examples import Example, Pair
 from relsvm.kernels import PairKernel, TreeKernel, VectorKernel
-from relsvm.machine import Machine
 from relsvm.svmlight import is_model_file, load_model, save_model
 
 EXAMPLES = [

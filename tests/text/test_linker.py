@@ -7,11 +7,11 @@ import pytest
 from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
+from relsvm.data.examples import Pair, SentencePair
+from relsvm.data.trees import Node, Tree
 from relsvm.errors import InputError
-from relsvm.examples import Pair, SentencePair
 from relsvm.sample import sample_path
 from relsvm.text import Linker
-from relsvm.trees import Node, Tree
 
 TEXT = (
     "(ROOT (S (NP (DT All) (NNS farms)) (VP (VBP do) (RB not) (VP (VB keep) "

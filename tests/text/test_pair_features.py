@@ -1,6 +1,6 @@
 import pytest
 
-from relsvm.examples import Pair
+from relsvm.data.examples import Pair
 from relsvm.text import Linker
 from relsvm.text.spelling import idf
 

@@ -8,13 +8,13 @@ from contextlib import closing
 import nltk
 import pytest
 
+from relsvm.data.trees import Tree
 from relsvm.errors import DataWarning, MissingExtraError, MissingResourceError
 from relsvm.text import charniak, parsing
 from relsvm.text.parse_cache import ParseCache, cache_path
 from relsvm.text.parsing import parse_texts
 from relsvm.text.resources import PARSER_MODEL
 from relsvm.text.sentences import split_sentences
-from relsvm.trees import Tree
 
 BARKS = "(ROOT (S (NP (DT The) (NN dog)) (VP (VBZ barks)) (. .)))"
 

@@ -5,8 +5,8 @@ import zipfile
 import nltk.data
 import pytest
 
+from relsvm.data.examples import Pair
 from relsvm.errors import InputError, MissingResourceError
-from relsvm.examples import Pair
 from relsvm.text import Linker, download_resources
 from relsvm.text.resources import (
     PARSER_MODEL,

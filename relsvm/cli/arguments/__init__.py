@@ -1,0 +1,1 @@
+"""The commands' arguments, apart from their work so that help starts at once."""

@@ -1,0 +1,53 @@
+"""``relsvm train``, ``predict`` and ``explain``."""
+
+from argparse import ArgumentParser
+from typing import Any
+
+from relsvm.cli.arguments.common import add_json, add_running, command
+from relsvm.cli.arguments.kernel import add_kernel
+from relsvm.cli.arguments.linking import add_resources
+from relsvm.cli.arguments.reading import DATA, add_reading
+from relsvm.cli.arguments.solver import add_solver
+
+MODEL = "a model of relsvm or of SVM-light-TK"
+
+
+def add_commands(commands: Any) -> None:
+    train = command(commands, "train", "training:train", "train a model and save it")
+    train.add_argument("data", metavar="DATA", help=DATA)
+    train.add_argument("model", metavar="MODEL", help="the HDF5 file to write")
+    add_training(train, cluster=True)
+
+    predict = command(commands, "predict", "predicting:predict", "print one label for each example")
+    explain = command(
+        commands, "explain", "predicting:explain", "show why a model decides as it does"
+    )
+    for parser in (predict, explain):
+        parser.add_argument("model", metavar="MODEL", help=MODEL)
+        parser.add_argument("data", metavar="DATA", nargs="?", help=DATA)
+        parser.add_argument("--text", help="a sentence or a tree, in place of DATA")
+        parser.add_argument("--hypothesis", help="the second sentence or tree of that pair")
+        add_json(parser)
+        add_resources(parser)
+        add_reading(parser)
+    add_running(predict, cluster=True)
+    predict.add_argument(
+        "--scores",
+        action="store_true",
+        help="after each label, its decision value: above 0 for the positive class",
+    )
+    chosen = explain.add_mutually_exclusive_group()
+    chosen.add_argument("--id", help="the example of DATA to explain")
+    chosen.add_argument("--index", type=int, metavar="N", help="or its position, from 0")
+    explain.add_argument(
+        "--top", type=int, default=3, metavar="N", help="support vectors to show (default: 3)"
+    )
+    explain.add_argument("--html", metavar="PAGE", help="also write a page with the trees drawn")
+
+
+def add_training(parser: ArgumentParser, *, cluster: bool = False) -> None:
+    add_json(parser)
+    add_kernel(parser)
+    add_solver(parser)
+    add_running(parser, cluster=cluster)
+    add_reading(parser)

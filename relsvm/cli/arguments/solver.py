@@ -1,0 +1,30 @@
+"""The options of the estimators."""
+
+from argparse import ArgumentParser
+
+
+def add_solver(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("solver")
+    group.add_argument(
+        "-C",
+        "--C",
+        type=float,
+        metavar="X",
+        help="the cost of errors (default: the preset's, or SVM-light's)",
+    )
+    group.add_argument(
+        "--class-weight", choices=["balanced", "none"], help="balanced weighs rare classes up"
+    )
+    group.add_argument("--regression", action="store_true", help="the labels are scores")
+    group.add_argument("--epsilon", type=float, metavar="X", help="for --regression (default: 0.1)")
+    group.add_argument("--solver", choices=["smo", "qp"], help="(default: smo)")
+    group.add_argument(
+        "--repair", choices=["clip", "flip", "shift"], help="an indefinite matrix, for qp"
+    )
+    group.add_argument(
+        "--tol", type=float, metavar="X", help="the stopping tolerance (default: 0.001)"
+    )
+    group.add_argument("--max-iter", type=int, metavar="N", help="the limit on iterations")
+    group.add_argument(
+        "--cache-mb", type=float, metavar="MB", help="memory for kernel rows (default: 512)"
+    )

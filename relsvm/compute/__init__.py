@@ -1,0 +1,1 @@
+"""Where kernel values come from: the engine, the cache, the store and a cluster."""

@@ -1,0 +1,66 @@
+"""The source of a whole kernel: the sums and products of its basic kernels' sources."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import reduce
+
+import numpy as np
+
+from relsvm._util.arrays import BATCH_VALUES, Floats, Indices, index_range, index_runs
+from relsvm.kernels import Kernel
+from relsvm.kernels.axis import Axis
+from relsvm.kernels.encoded import weigh
+from relsvm.solvers import BlockSource
+
+
+class CombinedSource:
+    """``open_basic`` gives a basic kernel's source. Equal kernels share one, weight aside."""
+
+    def __init__(
+        self, kernel: Kernel, rows: Axis, columns: Axis, open_basic: Callable[[Kernel], BlockSource]
+    ) -> None:
+        kernel.check()
+        self.rows, self.columns = rows, columns
+        self.shape = len(rows), len(columns)
+        self._terms = list(kernel.terms().values())
+        basics = [(basic, basic.identity()) for term in self._terms for basic in term.basics()]
+        distinct = {identity: basic for basic, identity in basics}
+        opened = {identity: open_basic(basic) for identity, basic in distinct.items()}
+        self._sources = {id(basic): opened[identity] for basic, identity in basics}
+
+    def diagonal(self) -> Floats:
+        rows = index_range(0, len(self.rows))
+        return self._combined(self._terms, rows, lambda source: source.diagonal())
+
+    def block(self, rows: Indices, columns: Indices | None = None) -> Floats:
+        return self._combined(self._terms, rows, lambda source: source.block(rows, columns))
+
+    def weighted(self, rows: Indices, weights: Floats) -> Floats:
+        return reduce(np.add, self.weighted_by_term(rows, weights))
+
+    def weighted_by_term(self, rows: Indices, weights: Floats) -> list[Floats]:
+        return [self._weighted(term, rows, weights) for term in self._terms]
+
+    def _weighted(self, term: Kernel, rows: Indices, weights: Floats) -> Floats:
+        if id(term) in self._sources:
+            return self._combined([term], rows, lambda source: source.weighted(rows, weights))
+        # A product does not distribute over the sum, so it needs the values themselves.
+        used = np.flatnonzero(weights.any(axis=0))
+        columns = None if len(used) == len(self.columns) else used
+        sums = np.zeros((len(rows), len(weights)))
+        for run in index_runs(len(rows), BATCH_VALUES // len(used)) if len(used) else ():
+            sums[run] = weigh(self._block_of(term, rows[run], columns), weights[:, used])
+        return sums
+
+    def _block_of(self, term: Kernel, rows: Indices, columns: Indices | None) -> Floats:
+        return self._combined([term], rows, lambda source: source.block(rows, columns))
+
+    def _combined(
+        self, terms: list[Kernel], rows: Indices, ask: Callable[[BlockSource], Floats]
+    ) -> Floats:
+        sources = self._sources
+        needed = {sources[id(basic)]: None for term in terms for basic in term.basics()}
+        values = {source: ask(source) for source in needed}
+        parts = (term.evaluate(lambda basic: values[sources[id(basic)]]) for term in terms)
+        return self.rows.finite(reduce(np.add, parts), rows)

@@ -1,0 +1,57 @@
+"""The source that computes: one basic kernel, in this process."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from relsvm._util.arrays import Floats, Indices, index_range
+from relsvm.kernels import Kernel
+from relsvm.kernels.axis import Axis
+from relsvm.kernels.context import Context
+from relsvm.kernels.encoded import Encoded
+
+
+class EngineSource:
+    """Unweighted values. Of a square on the diagonal, only a triangle is computed."""
+
+    def __init__(self, kernel: Kernel, rows: Axis, columns: Axis, context: Context) -> None:
+        self.kernel, self.rows, self.columns, self.context = kernel, rows, columns, context
+        self.shape = len(rows), len(columns)
+
+    @cached_property
+    def encoded(self) -> tuple[Encoded, Encoded]:
+        """The rows and the columns. Late, since a store may have every value."""
+        rows, columns = (a.encoded(self.kernel, self.context) for a in (self.rows, self.columns))
+        rows.check_job(columns)
+        return rows, columns
+
+    def diagonal(self, rows: Indices | None = None) -> Floats:
+        rows = index_range(0, self.shape[0]) if rows is None else rows
+        return self._charged(len(rows), self.encoded[0].diagonal, rows)
+
+    def block(self, rows: Indices, columns: Indices | None = None) -> Floats:
+        ours, theirs = self.encoded
+        width = theirs.size if columns is None else len(columns)
+        upper = (
+            self.rows is self.columns
+            and len(rows) == width
+            and np.array_equal(rows, np.arange(width) if columns is None else columns)
+        )
+        evaluations = width * (width + 1) // 2 if upper else len(rows) * width
+        return self._charged(evaluations, ours.block, rows, theirs, columns, upper)
+
+    def weighted(self, rows: Indices, weights: Floats) -> Floats:
+        ours, theirs = self.encoded
+        return self._charged(len(rows) * theirs.size, ours.weighted_sums, rows, theirs, weights)
+
+    def _charged(self, evaluations: int, compute: Callable[..., Floats], *args: Any) -> Floats:
+        started = time.perf_counter()
+        values = compute(*args, self.context)
+        self.context.kernel_evaluations += evaluations
+        self.context.kernel_seconds += time.perf_counter() - started
+        return values

@@ -1,0 +1,1 @@
+"""Trees, vectors, examples and labels."""

@@ -1,0 +1,253 @@
+"""The things that are classified: trees with vectors, pairs of trees, and raw sentences."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, field, fields
+from numbers import Real
+from typing import Any, TypeVar
+
+from relsvm.data.drawing import draw_trees, tags_for
+from relsvm.data.trees import Node, Tree, is_nltk_tree
+from relsvm.data.vectors import SparseVector
+from relsvm.errors import InputError, TreeSyntaxError
+
+Self = TypeVar("Self", bound="Example")
+# A string, or a sentence that is parsed already: a spaCy Doc or a DependencyParse.
+Text = Any
+
+
+class Example:
+    """Any number of trees and vectors, each in its slot: a line of SVM-light-TK's format.
+
+    Parameters
+    ----------
+    trees : tree, iterable of trees, or mapping of name to tree
+    vectors : vector, iterable of vectors, or mapping of name to vector
+        Names are what a kernel's ``representation`` refers to.
+    features : mapping of str to float
+        Named scores of the example as a whole, for ``FeatureKernel``.
+    id, group : str
+        Its name in messages and output, and the question that it answers.
+    columns : mapping of str to JSON values
+        Whatever else its row held. ``write_examples`` keeps it.
+
+    Only the trees, vectors and features count for equality.
+    """
+
+    __slots__ = (
+        "columns",
+        "features",
+        "group",
+        "id",
+        "tree_names",
+        "trees",
+        "vector_names",
+        "vectors",
+    )
+
+    def __init__(
+        self,
+        trees: Iterable[Any] = (),
+        vectors: Iterable[Any] = (),
+        *,
+        features: Mapping[str, float] | None = None,
+        id: str | None = None,
+        group: str | None = None,
+        columns: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.tree_names: tuple[str, ...] | None = None
+        if type(trees) is not tuple:
+            if isinstance(trees, Mapping):
+                self.tree_names, trees = tuple(map(str, trees)), trees.values()
+            elif is_tree(trees):
+                trees = (trees,)
+        self.trees = tuple([tree if isinstance(tree, Tree) else Tree(tree) for tree in trees])
+        self.vector_names, self.vectors = _named_vectors(vectors)
+        self.features = {n: _finite(n, value) for n, value in features.items()} if features else {}
+        self.id = None if id is None else str(id)
+        self.group = None if group is None else str(group)
+        self.columns = columns
+
+    def replace(self: Self, **attributes: Any) -> Self:
+        """A copy with other attributes, which are taken as they are."""
+        changed = copy.copy(self)
+        for name, value in attributes.items():
+            setattr(changed, name, value)
+        return changed
+
+    def __setstate__(self, state: tuple[dict[str, Any] | None, dict[str, Any]]) -> None:
+        # A pickle of version 0.1 lacks these.
+        self.features, self.columns, self.tree_names, self.vector_names = {}, None, None, None
+        for name, value in {**(state[0] or {}), **state[1]}.items():
+            setattr(self, name, value)
+
+    def _content(self) -> tuple[Any, ...]:
+        return type(self), self.trees, self.vectors, frozenset(self.features.items())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Example) and self._content() == other._content()
+
+    def __hash__(self) -> int:
+        return hash(self._content())
+
+    def __repr__(self) -> str:
+        return f"Example({[str(tree) for tree in self.trees]}, {list(self.vectors)})"
+
+
+class Pair(Example):
+    """A text and a hypothesis, as trees that share placeholders.
+
+    Parameters
+    ----------
+    text, hypothesis : str, nltk.Tree, Node or Tree
+    features : mapping of str to float
+        Named scores of the pair as a whole, such as the linker's ``"lexical"``.
+    vectors, id, group, columns
+        As for ``Example``.
+    literal_labels : bool
+        Take ``S[dcl]`` as a plain label.
+    """
+
+    __slots__ = ()
+
+    def __init__(
+        self,
+        text: Any,
+        hypothesis: Any,
+        *,
+        features: Mapping[str, float] | None = None,
+        vectors: Iterable[Any] = (),
+        id: str | None = None,
+        group: str | None = None,
+        columns: Mapping[str, Any] | None = None,
+        literal_labels: bool = False,
+    ) -> None:
+        trees = (
+            named_tree(text, "text tree", literal_labels),
+            named_tree(hypothesis, "hypothesis tree", literal_labels),
+        )
+        super().__init__(trees, vectors, features=features, id=id, group=group, columns=columns)
+
+    @property
+    def text(self) -> Tree:
+        return self.trees[0]
+
+    @property
+    def hypothesis(self) -> Tree:
+        return self.trees[1]
+
+    @property
+    def placeholders(self) -> tuple[str, ...]:
+        """The distinct names of both trees, in order of first appearance."""
+        return tuple(dict.fromkeys(self.text.placeholders + self.hypothesis.placeholders))
+
+    def __repr__(self) -> str:
+        return f"Pair({str(self.text)!r}, {str(self.hypothesis)!r})"
+
+    def _repr_svg_(self) -> str:
+        """Jupyter's picture of the pair."""
+        trees = {"text": self.text, "hypothesis": self.hypothesis}
+        return draw_trees(trees, tags_for(self.placeholders))
+
+    _repr_html_ = _repr_svg_
+
+
+@dataclass(frozen=True)
+class Raw:
+    """An example that a linker has yet to make trees of. The rest rides along with the text."""
+
+    _: KW_ONLY
+    id: str | None = field(default=None, compare=False)
+    group: str | None = field(default=None, compare=False)
+    features: Mapping[str, float] | None = field(default=None, hash=False, repr=False)
+    vectors: Any = field(default=(), hash=False, repr=False)
+    columns: Mapping[str, Any] | None = field(default=None, compare=False, repr=False)
+
+    def riders(self) -> dict[str, Any]:
+        """Keyword arguments for the ``Example`` or ``Pair`` that it becomes."""
+        return {own.name: getattr(self, own.name) for own in fields(Raw)}
+
+    def __setstate__(self, state: dict[str, Any] | list[Any]) -> None:
+        # Version 0.1 pickled a list.
+        names = ("text", "hypothesis", "id", "group")
+        vars(self).update(zip(names, state, strict=True) if isinstance(state, list) else state)
+
+
+@dataclass(frozen=True)
+class Sentence(Raw):
+    """One sentence, of which a ``DependencyLinker`` makes an ``Example``.
+
+    Parameters
+    ----------
+    text : str, spaCy Doc or DependencyParse
+    features, vectors, id, group, columns
+        As for ``Example``.
+    """
+
+    text: Text
+
+
+@dataclass(frozen=True)
+class SentencePair(Raw):
+    """A text and a hypothesis, of which a linker makes a ``Pair``.
+
+    Parameters
+    ----------
+    text, hypothesis : str, spaCy Doc or DependencyParse
+    features, vectors, id, group, columns
+        As for ``Example``.
+    """
+
+    text: Text
+    hypothesis: Text
+
+
+AnyExample = Example | SentencePair | Sentence
+
+
+class ExampleList(list[AnyExample]):
+    """A file's examples. ``reading`` holds the reader's options, for a model to remember."""
+
+    def __init__(
+        self, examples: Iterable[AnyExample] = (), reading: Mapping[str, Any] | None = None
+    ) -> None:
+        super().__init__(examples)
+        self.reading = dict(reading or {})
+
+
+def name_of(example: AnyExample, position: int) -> str:
+    """How messages refer to an example."""
+    return f"example {position}" if example.id is None else f"example {position} (id {example.id})"
+
+
+def is_tree(value: Any) -> bool:
+    return isinstance(value, (str, Tree, Node)) or is_nltk_tree(value)
+
+
+def named_tree(source: Any, name: str, literal_labels: bool) -> Tree:
+    """A tree whose syntax errors call it ``name``."""
+    if isinstance(source, Tree) and not literal_labels:
+        return source
+    try:
+        return Tree(source, literal_labels=literal_labels)
+    except TreeSyntaxError as error:
+        raise type(error)(error.cause, error.line, error.column, name) from None
+
+
+def _named_vectors(vectors: Any) -> tuple[tuple[str, ...] | None, tuple[SparseVector, ...]]:
+    names = None
+    if type(vectors) not in (tuple, list) and isinstance(vectors, Mapping | SparseVector):
+        if isinstance(vectors, Mapping) and vectors and all(isinstance(n, str) for n in vectors):
+            names, vectors = tuple(vectors), vectors.values()
+        else:
+            vectors = (vectors,)
+    return names, tuple([v if isinstance(v, SparseVector) else SparseVector(v) for v in vectors])
+
+
+def _finite(name: str, value: Any) -> float:
+    is_number = type(value) is float or isinstance(value, Real)
+    if not (isinstance(name, str) and is_number and abs(value) < 1e150):
+        raise InputError(f"the feature {name!r} is {value!r}; features are named, finite numbers")
+    return float(value)

@@ -1,0 +1,23 @@
+"""Each kernel in plain Python: its specification, and the tests' oracle."""
+
+from relsvm.reference.pairs import (
+    correspondences,
+    delta,
+    nodes,
+    pair_kernel,
+    projection,
+    same_production,
+    same_symbol,
+    tree_kernel,
+)
+
+__all__ = [
+    "correspondences",
+    "delta",
+    "nodes",
+    "pair_kernel",
+    "projection",
+    "same_production",
+    "same_symbol",
+    "tree_kernel",
+]

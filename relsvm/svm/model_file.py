@@ -1,0 +1,75 @@
+"""The model file: support vectors, coefficients and a JSON description, with no pickle.
+
+docs/files.md gives the layout.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from relsvm._util import hdf5
+from relsvm._util.arrays import Indices
+from relsvm._util.atomic import PathLike
+from relsvm.compute.machine import Machine
+from relsvm.data.examples import Example
+from relsvm.errors import InputError
+from relsvm.formats import from_record, to_record
+from relsvm.kernels import kernel_from_dict
+
+# Each dataset's type and number of dimensions, in the order of the digest.
+_LAYOUT = {
+    "description": ("u1", 1),
+    "support_vectors": ("u1", 1),
+    "support": ("<i8", 1),
+    "coefficients": ("<f8", 2),
+    "intercepts": ("<f8", 1),
+}
+
+
+@dataclass(frozen=True)
+class SavedModel:
+    """``description`` is the estimator's own part of the file, as plain JSON."""
+
+    machine: Machine
+    support: Indices
+    description: dict[str, Any]
+
+
+def write_model(path: PathLike, model: SavedModel) -> None:
+    machine = model.machine
+    arrays = {
+        "description": hdf5.json_array({**model.description, "kernel": machine.kernel.to_dict()}),
+        "support_vectors": hdf5.json_array([to_record(example) for example in machine.support]),
+        "support": model.support,
+        "coefficients": machine.coefficients,
+        "intercepts": machine.intercepts,
+    }
+    write_datasets(path, arrays)
+
+
+def write_datasets(path: PathLike, arrays: Mapping[str, Any]) -> None:
+    """Write a model's datasets under their digest, whatever they hold."""
+    datasets = {name: np.asarray(arrays[name], dtype) for name, (dtype, _) in _LAYOUT.items()}
+    hdf5.write_file(path, "model", datasets, {"digest": hdf5.digest(*datasets.values())})
+
+
+def read_model(file: Any) -> SavedModel:
+    """Read from a file that ``hdf5.open_file`` opened."""
+    arrays = {name: hdf5.read_array(file, name, *layout) for name, layout in _LAYOUT.items()}
+    if hdf5.attribute(file, "digest") != hdf5.digest(*arrays.values()):
+        raise InputError("it is damaged or was altered: its content does not match its digest")
+
+    description = hdf5.parse_json(arrays["description"])
+    records = map(from_record, hdf5.parse_json(arrays["support_vectors"]))
+    support = [example for example in records if isinstance(example, Example)]
+    coefficients, intercepts = arrays["coefficients"], arrays["intercepts"]
+    if coefficients.shape != (len(intercepts), len(support)) or len(support) != len(
+        arrays["support"]
+    ):
+        raise InputError("its coefficients do not fit its support vectors")
+    if not (np.isfinite(coefficients).all() and np.isfinite(intercepts).all()):
+        raise InputError("its coefficients are not finite")
+    machine = Machine(kernel_from_dict(description["kernel"]), support, coefficients, intercepts)
+    return SavedModel(machine, arrays["support"], description)
