@@ -28,6 +28,7 @@ class Kind(Enum):
     sst = 2
     sst_bow = 3
     ptk = 4
+    st_bow = 5
 
 class Aggregate(Enum):
     max = 0
@@ -47,7 +48,12 @@ def escape(token: str, is_label: bool) -> str: ...
 class Spec:
     @staticmethod
     def for_trees(
-        kind: Kind, decay: float, mu: float, max_subsequence: int, normalize: bool
+        kind: Kind,
+        decay: float,
+        mu: float,
+        max_subsequence: int | None,
+        normalize: bool,
+        terminal_factor: float = 1.0,
     ) -> Spec: ...
     @staticmethod
     def for_pairs(
@@ -78,24 +84,24 @@ class Forest:
         self, left: _Indices, right: _Indices, out: _Floats, workspace: Workspace
     ) -> None: ...
 
-class Corpus:
+class ScaledForest:
     def __init__(self, forest: Forest, self_kernels: _Floats) -> None: ...
 
-class Columns:
+class ColumnIndex:
     def __init__(
-        self, corpus: Corpus, examples: _Indices, shard_width: int, workspace: Workspace
+        self, forest: ScaledForest, examples: _Indices, shard_width: int, workspace: Workspace
     ) -> None: ...
 
-class Folded:
-    def __init__(self, columns: Columns, coefficients: _Floats) -> None: ...
+class FoldedWeights:
+    def __init__(self, columns: ColumnIndex, coefficients: _Floats) -> None: ...
 
 class Matrix:
-    def __init__(self, rows: Corpus, columns: Corpus) -> None: ...
+    def __init__(self, rows: ScaledForest, columns: ScaledForest) -> None: ...
     def block(
-        self, rows: _Indices, columns: Columns, upper: bool, out: _Floats, workspace: Workspace
+        self, rows: _Indices, columns: ColumnIndex, upper: bool, out: _Floats, workspace: Workspace
     ) -> None: ...
     def weighted_sums(
-        self, rows: _Indices, folded: Folded, out: _Floats, workspace: Workspace
+        self, rows: _Indices, folded: FoldedWeights, out: _Floats, workspace: Workspace
     ) -> None: ...
     def diagonal(self, examples: _Indices, out: _Floats, workspace: Workspace) -> None: ...
     def correspondence(

@@ -41,11 +41,11 @@ class EncodedForest(EncodedItems):
             spec.slots,
             lambda items: self._plain_kernels(items, items, context),
         )
-        self._corpus = _engine.Corpus(self.forest, self._self_kernels)
+        self._scaled = _engine.ScaledForest(self.forest, self._self_kernels)
         # Each cache is replaced whole, so threads that race at worst repeat work.
-        self._matrix: tuple[_engine.Corpus, _engine.Matrix] | None = None
-        self._indexes: dict[bytes | None, _engine.Columns] = {}
-        self._folded: tuple[bytes, _engine.Folded] | None = None
+        self._matrix: tuple[_engine.ScaledForest, _engine.Matrix] | None = None
+        self._indexes: dict[bytes | None, _engine.ColumnIndex] = {}
+        self._folded: tuple[bytes, _engine.FoldedWeights] | None = None
 
     def diagonal(self, items: Indices, context: Context) -> Floats:
         out = np.empty((len(items), 1))
@@ -105,30 +105,33 @@ class EncodedForest(EncodedItems):
 
     def _matrix_with(self, other: EncodedForest) -> _engine.Matrix:
         known = self._matrix
-        if known is None or known[0] is not other._corpus:
-            known = self._matrix = other._corpus, _engine.Matrix(self._corpus, other._corpus)
+        if known is None or known[0] is not other._scaled:
+            known = self._matrix = other._scaled, _engine.Matrix(self._scaled, other._scaled)
         return known[1]
 
-    def _index(self, columns: Indices | None, context: Context) -> _engine.Columns:
+    def _index(self, columns: Indices | None, context: Context) -> _engine.ColumnIndex:
         key = None if columns is None else columns.tobytes()
         index = self._indexes.get(key)
         if index is None:
             examples = index_range(0, self.size) if columns is None else columns
             width = _TREE_SHARD_WIDTH if self._spec.slots == 1 else _PAIR_SHARD_WIDTH
-            index = _engine.Columns(self._corpus, examples, width, context.workspace)
+            index = _engine.ColumnIndex(self._scaled, examples, width, context.workspace)
             held = sum(len(subset) for subset in self._indexes if subset) // examples.itemsize
             kept = self._indexes if held < _KEPT_INDEXES * self.size else {}
             self._indexes = {**kept, key: index}
         return index
 
-    def _fold(self, coefficients: Floats, context: Context) -> _engine.Folded:
+    def _fold(self, coefficients: Floats, context: Context) -> _engine.FoldedWeights:
         known, key = self._folded, coefficients.tobytes()
         if known is None or known[0] != key:
             everything = index_range(0, self.size)
-            index = _engine.Columns(
-                self._corpus, everything, _FOLDED_SHARD_WIDTH, context.workspace
+            index = _engine.ColumnIndex(
+                self._scaled, everything, _FOLDED_SHARD_WIDTH, context.workspace
             )
-            known = self._folded = key, _engine.Folded(index, np.ascontiguousarray(coefficients))
+            known = self._folded = (
+                key,
+                _engine.FoldedWeights(index, np.ascontiguousarray(coefficients)),
+            )
         return known[1]
 
     def _naming_examples(self, other: EncodedForest, call: Callable[..., T], *args: Any) -> T:

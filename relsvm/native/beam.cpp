@@ -6,26 +6,26 @@
 
 namespace relsvm {
 
-double Beam::search(const Matches& matches, Worker& worker) {
+double Beam::search(const Matches& matches, ThreadState& thread) {
     matches_ = &matches;
     agenda_.size = 1;
     agenda_.images.assign(matches.small.placeholders, NONE);
     agenda_.deltas.resize(matches.all.size());
     agenda_.totals.assign(2, 0);
     matches.evaluate(agenda_.images.data(), agenda_.deltas.data());
-    worker.count_deltas(matches.all.size());
+    thread.count_deltas(matches.all.size());
     for (size_t number = 0; number < matches.all.size(); ++number)
         agenda_.totals[matches.all[number].slot] += agenda_.deltas[number];
 
     for (uint32_t placeholder = 0; placeholder < matches.small.placeholders; ++placeholder) {
-        propose(placeholder, worker);
+        propose(placeholder, thread);
         keep_best(placeholder);
     }
     return matches.combine(agenda_.totals[0], agenda_.totals[1]);
 }
 
 // By Eq. 5, a new link changes Δ only where both subtrees hold its placeholders.
-void Beam::propose(uint32_t placeholder, Worker& worker) {
+void Beam::propose(uint32_t placeholder, ThreadState& thread) {
     const Matches& matches = *matches_;
     const size_t fewer = matches.small.placeholders, more = matches.large.placeholders;
     affected_.clear();
@@ -69,8 +69,8 @@ void Beam::propose(uint32_t placeholder, Worker& worker) {
                                    choice,
                                    first_change,
                                    static_cast<uint32_t>(changes_.size())});
-            worker.count_deltas(computed);
-            worker.tick(affected_.size() + 16);
+            thread.count_deltas(computed);
+            thread.tick(affected_.size() + 16);
             require_within(candidates_.size() + changes_.size() / 4, MAX_SEARCH_ITEMS,
                            "candidates in the beam");
         }

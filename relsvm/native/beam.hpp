@@ -10,7 +10,7 @@ namespace relsvm {
 
 class Beam {
 public:
-    double search(const Matches& matches, Worker& worker);
+    double search(const Matches& matches, ThreadState& thread);
 
     // The image of each of the small side's placeholders in the last search's best correspondence.
     Span<uint32_t> winner() const { return span(agenda_.images, 0, matches_->small.placeholders); }
@@ -31,7 +31,7 @@ private:
         double delta;
     };
 
-    void propose(uint32_t placeholder, Worker& worker);
+    void propose(uint32_t placeholder, ThreadState& thread);
     void keep_best(uint32_t placeholder);
 
     const Matches* matches_ = nullptr;

@@ -1,6 +1,7 @@
 // Python's view of the Δ engine. Arguments are checked here, then the GIL is released.
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
@@ -45,7 +46,8 @@ void bind_spec(nb::module_& module) {
         .value("st_v12", Kind::st_v12)
         .value("sst", Kind::sst)
         .value("sst_bow", Kind::sst_bow)
-        .value("ptk", Kind::ptk);
+        .value("ptk", Kind::ptk)
+        .value("st_bow", Kind::st_bow);
     nb::enum_<Aggregate>(module, "Aggregate")
         .value("max", Aggregate::max)
         .value("sum", Aggregate::sum)
@@ -59,11 +61,15 @@ void bind_spec(nb::module_& module) {
     nb::class_<Spec>(module, "Spec")
         .def_static(
             "for_trees",
-            [](Kind kind, double decay, double mu, size_t max_subsequence, bool normalize) {
-                require(max_subsequence > 0, "max_subsequence is 0");
-                return Spec{kind, decay, mu, max_subsequence, normalize};
+            [](Kind kind, double decay, double mu, std::optional<size_t> max_subsequence,
+               bool normalize, double terminal_factor) {
+                require(max_subsequence != size_t{0}, "max_subsequence is 0");
+                Spec spec{kind, decay, mu, max_subsequence.value_or(UNCAPPED), normalize};
+                spec.terminal_factor = terminal_factor;
+                return spec;
             },
-            "kind"_a, "decay"_a, "mu"_a, "max_subsequence"_a, "normalize"_a)
+            "kind"_a, "decay"_a, "mu"_a, "max_subsequence"_a.none(), "normalize"_a,
+            "terminal_factor"_a = 1.0)
         .def_static(
             "for_pairs",
             [](double decay, bool normalize, bool placeholders, Aggregate aggregate, bool product,
@@ -80,10 +86,11 @@ void bind_spec(nb::module_& module) {
         .def_prop_ro("additive", &Spec::additive);
 }
 
-void bind_corpus(nb::module_& module) {
+void bind_forests(nb::module_& module) {
     nb::class_<Workspace>(module, "Workspace")
         .def(
-            "__init__", [](Workspace* self, size_t threads) { new (self) Workspace(threads, check_signals); },
+            "__init__",
+            [](Workspace* self, size_t threads) { new (self) Workspace(threads, check_signals); },
             "threads"_a)
         .def_ro("delta_iterations", &Workspace::delta_iterations);
 
@@ -93,8 +100,8 @@ void bind_corpus(nb::module_& module) {
             [](Forest* self, const Spec& spec, const std::vector<std::string_view>& trees,
                Workspace& workspace) {
                 nb::gil_scoped_release released;
-                workspace.run(1, [&](size_t, Worker& worker, Scratch&) {
-                    new (self) Forest(spec, trees, worker);
+                workspace.run(1, [&](size_t, ThreadState& thread, Scratch&) {
+                    new (self) Forest(spec, trees, thread);
                 });
             },
             "spec"_a, "trees"_a, "workspace"_a)
@@ -116,44 +123,46 @@ void bind_corpus(nb::module_& module) {
             },
             "left"_a, "right"_a, "out"_a.noconvert(), "workspace"_a);
 
-    nb::class_<Corpus>(module, "Corpus")
+    nb::class_<ScaledForest>(module, "ScaledForest")
         .def(
             "__init__",
-            [](Corpus* self, const Forest& forest, const Input& self_kernels) {
-                new (self) Corpus(forest, shaped(self_kernels, forest.size(), forest.spec.slots));
+            [](ScaledForest* self, const Forest& forest, const Input& self_kernels) {
+                new (self)
+                    ScaledForest(forest, shaped(self_kernels, forest.size(), forest.spec.slots));
             },
             "forest"_a, "self_kernels"_a, nb::keep_alive<1, 2>());
 
-    nb::class_<Columns>(module, "Columns")
+    nb::class_<ColumnIndex>(module, "ColumnIndex")
         .def(
             "__init__",
-            [](Columns* self, const Corpus& corpus, const Indices& examples, size_t shard_width,
-               Workspace& workspace) {
+            [](ColumnIndex* self, const ScaledForest& scaled, const Indices& examples,
+               size_t shard_width, Workspace& workspace) {
                 nb::gil_scoped_release released;
-                new (self) Columns(corpus, examples_of(corpus.forest, examples), shard_width, workspace);
+                new (self) ColumnIndex(scaled, examples_of(scaled.forest, examples), shard_width,
+                                       workspace);
             },
-            "corpus"_a, "examples"_a, "shard_width"_a, "workspace"_a, nb::keep_alive<1, 2>());
+            "forest"_a, "examples"_a, "shard_width"_a, "workspace"_a, nb::keep_alive<1, 2>());
 
-    nb::class_<Folded>(module, "Folded")
+    nb::class_<FoldedWeights>(module, "FoldedWeights")
         .def(
             "__init__",
-            [](Folded* self, const Columns& columns, const Input& coefficients) {
-                new (self)
-                    Folded(columns, shaped(coefficients, coefficients.shape(0), columns.size),
-                           coefficients.shape(0));
+            [](FoldedWeights* self, const ColumnIndex& columns, const Input& coefficients) {
+                new (self) FoldedWeights(columns,
+                                         shaped(coefficients, coefficients.shape(0), columns.size),
+                                         coefficients.shape(0));
             },
             "columns"_a, "coefficients"_a, nb::keep_alive<1, 2>());
 }
 
 void bind_matrix(nb::module_& module) {
     nb::class_<Matrix>(module, "Matrix")
-        .def(nb::init<const Corpus&, const Corpus&>(), "rows"_a, "columns"_a,
+        .def(nb::init<const ScaledForest&, const ScaledForest&>(), "rows"_a, "columns"_a,
              nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>())
         .def(
             "block",
-            [](const Matrix& self, const Indices& rows, const Columns& columns, bool upper,
+            [](const Matrix& self, const Indices& rows, const ColumnIndex& columns, bool upper,
                const Output& out, Workspace& workspace) {
-                require(&columns.corpus == &self.columns, "the columns belong to another corpus");
+                require(&columns.scaled == &self.columns, "the columns belong to another forest");
                 require(!upper || rows.size() == columns.size,
                         "only a square block has a triangle");
                 nb::gil_scoped_release released;
@@ -163,10 +172,10 @@ void bind_matrix(nb::module_& module) {
             "rows"_a, "columns"_a, "upper"_a, "out"_a.noconvert(), "workspace"_a)
         .def(
             "weighted_sums",
-            [](const Matrix& self, const Indices& rows, const Folded& folded, const Output& out,
-               Workspace& workspace) {
-                require(&folded.columns.corpus == &self.columns,
-                        "the columns belong to another corpus");
+            [](const Matrix& self, const Indices& rows, const FoldedWeights& folded,
+               const Output& out, Workspace& workspace) {
+                require(&folded.columns.scaled == &self.columns,
+                        "the columns belong to another forest");
                 nb::gil_scoped_release released;
                 self.weighted_sums(examples_of(self.rows.forest, rows), folded,
                                    shaped(out, rows.size(), folded.outputs), workspace);
@@ -174,8 +183,9 @@ void bind_matrix(nb::module_& module) {
             "rows"_a, "folded"_a, "out"_a.noconvert(), "workspace"_a)
         .def(
             "diagonal",
-            [](const Matrix& self, const Indices& examples, const Output& out, Workspace& workspace) {
-                require(&self.rows == &self.columns, "a diagonal needs one corpus on both sides");
+            [](const Matrix& self, const Indices& examples, const Output& out,
+               Workspace& workspace) {
+                require(&self.rows == &self.columns, "a diagonal needs one forest on both sides");
                 nb::gil_scoped_release released;
                 self.diagonal(examples_of(self.rows.forest, examples),
                               shaped(out, examples.size(), 1), workspace);
@@ -188,8 +198,8 @@ void bind_matrix(nb::module_& module) {
                         "an example is out of range");
                 nb::gil_scoped_release released;
                 std::vector<std::pair<uint32_t, uint32_t>> pairs;
-                for (const Link& link : self.correspondence(static_cast<int64_t>(row),
-                                                            static_cast<int64_t>(column), workspace))
+                for (const Link& link : self.correspondence(
+                         static_cast<int64_t>(row), static_cast<int64_t>(column), workspace))
                     pairs.emplace_back(link.a, link.b);
                 return pairs;
             },
@@ -200,7 +210,7 @@ void bind_matrix(nb::module_& module) {
 
 void bind_engine(nb::module_& module) {
     bind_spec(module);
-    bind_corpus(module);
+    bind_forests(module);
     bind_matrix(module);
 
     static PyObject* error =

@@ -13,12 +13,12 @@ constexpr double MAX_CORRESPONDENCES = 1e13;
 
 }  // namespace
 
-void Enumerator::start(const Matches& matches, Worker& worker) {
+void Enumerator::start(const Matches& matches, ThreadState& thread) {
     if (correspondences(matches.small.placeholders, matches.large.placeholders) >
         MAX_CORRESPONDENCES)
         throw LimitError("too many correspondences to enumerate");
     matches_ = &matches;
-    worker_ = &worker;
+    thread_ = &thread;
     result_ = lost_ = 0;
     image_.resize(matches.large.placeholders);
     std::iota(image_.begin(), image_.end(), 0);
@@ -30,8 +30,8 @@ double Enumerator::finish() const {
     return result_ / correspondences(matches_->small.placeholders, matches_->large.placeholders);
 }
 
-double Enumerator::naive(const Matches& matches, Worker& worker) {
-    start(matches, worker);
+double Enumerator::naive(const Matches& matches, ThreadState& thread) {
+    start(matches, thread);
     visit_naive(0);
     return finish();
 }
@@ -39,7 +39,7 @@ double Enumerator::naive(const Matches& matches, Worker& worker) {
 void Enumerator::visit_naive(size_t placed) {
     if (placed == matches_->small.placeholders) {
         aggregate(matches_->evaluate(image_.data(), deltas_.data()));
-        worker_->count_deltas(matches_->all.size());
+        thread_->count_deltas(matches_->all.size());
         return;
     }
     for (size_t choice = placed; choice < image_.size(); ++choice) {

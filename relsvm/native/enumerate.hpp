@@ -11,10 +11,10 @@ namespace relsvm {
 class Enumerator {
 public:
     // Eq. 2: both tree kernels again for each correspondence.
-    double naive(const Matches& matches, Worker& worker);
+    double naive(const Matches& matches, ThreadState& thread);
 
     // Eq. 5 and 6: each Δ once for each projection of the correspondence onto its two subtrees.
-    double fast(const Matches& matches, Worker& worker);
+    double fast(const Matches& matches, ThreadState& thread);
 
 private:
     // A match, to be brought up to date once all the placeholders below it have their images.
@@ -36,7 +36,7 @@ private:
         double delta;
     };
 
-    void start(const Matches& matches, Worker& worker);
+    void start(const Matches& matches, ThreadState& thread);
     double finish() const;
 
     void aggregate(double value) {
@@ -58,7 +58,7 @@ private:
     double recall(const Step& step, uint64_t& computed);
 
     const Matches* matches_ = nullptr;
-    Worker* worker_ = nullptr;
+    ThreadState* thread_ = nullptr;
     double result_ = 0, lost_ = 0;
     std::vector<uint32_t> image_;  // the images, then the large side's placeholders still free
     std::vector<double> deltas_;

@@ -24,11 +24,11 @@ size_t highest_bit(uint64_t bits) {
 
 }  // namespace
 
-double Enumerator::fast(const Matches& matches, Worker& worker) {
+double Enumerator::fast(const Matches& matches, ThreadState& thread) {
     // With one correspondence there is nothing to share.
     if (matches.small.placeholders == 0 || matches.large.placeholders == 1)
-        return naive(matches, worker);
-    start(matches, worker);
+        return naive(matches, thread);
+    start(matches, thread);
     double constants[2] = {0, 0};
     plan(constants);
     visit_fast(0, constants[0], constants[1]);
@@ -64,7 +64,7 @@ void Enumerator::plan(double* constants) {
             schedule(number, ours, theirs);
         }
     }
-    worker_->count_deltas(computed);
+    thread_->count_deltas(computed);
 
     if (++epoch_ == 0) memo_.clear(), epoch_ = 1;
     at_least(memo_, memo_used_);
@@ -167,8 +167,8 @@ void Enumerator::visit_fast(size_t placed, double first, double second) {
         else visit_fast(placed + 1, totals[0], totals[1]);
         std::swap(image_[placed], image_[choice]);
     }
-    worker_->count_deltas(computed);
-    worker_->tick((level.steps.size() + 1) * (more - placed));
+    thread_->count_deltas(computed);
+    thread_->tick((level.steps.size() + 1) * (more - placed));
 }
 
 }  // namespace relsvm

@@ -78,7 +78,7 @@ void ExactRow::add_root(uint32_t number, uint32_t member, double weight, uint32_
     first_roots_[column] = static_cast<uint32_t>(roots_.size() - 1);
 }
 
-double ExactRow::value(size_t column, Worker& worker) {
+double ExactRow::value(size_t column, ThreadState& thread) {
     const uint32_t first_mark = shard_->first_mark[column],
                    marks = shard_->first_mark[column + 1] - first_mark;
     if (spec_->aggregate == Aggregate::max && !spec_->product && !entangled(column) &&
@@ -86,7 +86,7 @@ double ExactRow::value(size_t column, Worker& worker) {
         return constants_[0][column] + small_assignment(linear_[0] + first_mark, polynomial_.rows,
                                                         marks, polynomial_.stride);
 
-    Budget budget(worker);
+    Budget budget(thread);
     load(column, budget);
     if (spec_->aggregate == Aggregate::max) return maximizer_.maximize(polynomial_, budget);
     const double mean = averager_.mean(polynomial_, budget);
@@ -94,8 +94,8 @@ double ExactRow::value(size_t column, Worker& worker) {
                                                : mean * correspondences(polynomial_.rows, marks);
 }
 
-std::vector<Link> ExactRow::winner(size_t column, Worker& worker) {
-    Budget budget(worker);
+std::vector<Link> ExactRow::winner(size_t column, ThreadState& thread) {
+    Budget budget(thread);
     load(column, budget);
     maximizer_.maximize(polynomial_, budget);
     return maximizer_.winner();
@@ -108,28 +108,28 @@ void ExactRow::load(size_t column, Budget& budget) {
         polynomial_.constant[part] = constants_[part][column];
         polynomial_.linear[part] = linear_[part] + first_mark;
     }
-    polynomial_.gates.clear();
+    polynomial_.terms.clear();
     polynomial_.links.clear();
     if (!entangled(column)) return;
 
     for (uint32_t next = first_roots_[column]; next != NONE; next = roots_[next].next) {
         const Root& root = roots_[next];
-        const size_t before = polynomial_.gates.size();
-        const double constant = add_gate(root.node, root.member, root.weight, NONE, 0);
+        const size_t before = polynomial_.terms.size();
+        const double constant = add_term(root.node, root.member, root.weight, NONE, 0);
         polynomial_.constant[spec_->product ? query_->example.nodes[root.node].slot : 0] +=
             constant;
-        budget.spend(8 * (polynomial_.gates.size() - before));
+        budget.spend(8 * (polynomial_.terms.size() - before));
     }
 }
 
-// Adds the gate of a Δ and those of its factors. A Δ that the links above it settle, for or
-// against, needs no gate: its value is returned instead.
-double ExactRow::add_gate(uint32_t number, uint32_t member, double weight, uint32_t parent,
+// Adds the term of a Δ and those of its factors. A Δ that the links above it settle, for or
+// against, needs no term: its value is returned instead.
+double ExactRow::add_term(uint32_t number, uint32_t member, double weight, uint32_t parent,
                           size_t depth) {
-    std::vector<Gate>& gates = polynomial_.gates;
+    std::vector<Term>& terms = polynomial_.terms;
     std::vector<Link>& links = polynomial_.links;
     require_within(depth, MAX_SEARCH_DEPTH, "levels of matching nodes with changing placeholders");
-    require_within(std::max(gates.size(), links.size()), MAX_SEARCH_ITEMS, "terms");
+    require_within(std::max(terms.size(), links.size()), MAX_SEARCH_ITEMS, "terms");
     const Node& node = query_->example.nodes[number];
     const Span<uint32_t> ours = query_->example.guard(node);
     const uint32_t* theirs = shard_->guard(*sweep_->group(number), member);
@@ -144,8 +144,8 @@ double ExactRow::add_gate(uint32_t number, uint32_t member, double weight, uint3
         links.push_back({ours[at], theirs[at]});
     }
     const auto last_link = static_cast<uint32_t>(links.size());
-    const auto gate = static_cast<uint32_t>(gates.size());
-    gates.emplace_back();
+    const auto term = static_cast<uint32_t>(terms.size());
+    terms.emplace_back();
     weight *= sweep_->delta(number)[member];
 
     if (const uint32_t* factors = sweep_->first_factors(number);
@@ -153,17 +153,17 @@ double ExactRow::add_gate(uint32_t number, uint32_t member, double weight, uint3
         for (uint32_t at = first_link; at < last_link; ++at)
             image_[links[at].a] = links[at].b, preimage_[links[at].b] = links[at].a;
         for (uint32_t next = factors[member]; next != NONE; next = sweep_->factor(next).next)
-            weight *= 1 + add_gate(sweep_->factor(next).node, sweep_->factor(next).member, 1, gate,
+            weight *= 1 + add_term(sweep_->factor(next).node, sweep_->factor(next).member, 1, term,
                                    depth + 1);
         for (uint32_t at = first_link; at < last_link; ++at)
             image_[links[at].a] = preimage_[links[at].b] = NONE;
     }
-    if (first_link == last_link && gates.size() == gate + 1) {
-        gates.pop_back();
+    if (first_link == last_link && terms.size() == term + 1) {
+        terms.pop_back();
         return weight;
     }
-    gates[gate] = {weight,    first_link,
-                   last_link, static_cast<uint32_t>(gates.size()),
+    terms[term] = {weight,    first_link,
+                   last_link, static_cast<uint32_t>(terms.size()),
                    parent,    spec_->product ? node.slot : 0u};
     return 0;
 }

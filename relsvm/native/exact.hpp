@@ -17,8 +17,8 @@ public:
     // Whether the column has a term of several links, which is what may take a search.
     bool entangled(size_t column) const { return first_roots_[column] != NONE; }
 
-    double value(size_t column, Worker& worker);
-    std::vector<Link> winner(size_t column, Worker& worker);
+    double value(size_t column, ThreadState& thread);
+    std::vector<Link> winner(size_t column, ThreadState& thread);
 
 private:
     // A Δ that is neither constant nor linear.
@@ -30,7 +30,7 @@ private:
     void collect_node(size_t node);
     void add_root(uint32_t node, uint32_t member, double weight, uint32_t column);
     void load(size_t column, Budget& budget);
-    double add_gate(uint32_t node, uint32_t member, double weight, uint32_t parent, size_t depth);
+    double add_term(uint32_t node, uint32_t member, double weight, uint32_t parent, size_t depth);
 
     const Query* query_ = nullptr;
     const Shard* shard_ = nullptr;
@@ -45,7 +45,7 @@ private:
     std::vector<Root> roots_;
 
     Polynomial polynomial_{};
-    std::vector<uint32_t> image_, preimage_;  // under the links of the gates being added
+    std::vector<uint32_t> image_, preimage_;  // under the links of the terms being added
     Maximizer maximizer_;
     Averager averager_;
 };

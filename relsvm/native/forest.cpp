@@ -48,7 +48,7 @@ private:
         // Each node is spelled at most once in a key: its label, a length and a mark.
         at_least(key_, text.size() + 8 * parse.size() + 8);
 
-        const bool words_count = by_label_ || spec_.kind == Kind::sst_bow;
+        const bool words_count = spec_.words_are_nodes();
         for (size_t at = parse.size(); at-- > 0;)
             if (parse[at].arity > 0 || words_count) local_of_[at] = add_node(parse, at, slot);
     }
@@ -191,7 +191,7 @@ private:
     std::vector<size_t> newest_with_subtree_;  // one past its newest node
 };
 
-Forest::Forest(const Spec& spec, const std::vector<std::string_view>& trees, Worker& worker)
+Forest::Forest(const Spec& spec, const std::vector<std::string_view>& trees, ThreadState& thread)
     : spec(spec) {
     size_t bytes = 0;
     for (std::string_view tree : trees) bytes += tree.size();
@@ -207,7 +207,7 @@ Forest::Forest(const Spec& spec, const std::vector<std::string_view>& trees, Wor
             error.row = static_cast<int64_t>(size());
             throw;
         }
-        worker.tick(16 * trees[first].size() + 1);
+        thread.tick(16 * trees[first].size() + 1);
     }
 }
 

@@ -70,7 +70,7 @@ struct Example {
 class Forest {
 public:
     // `trees` holds spec.slots bracketed trees for each example.
-    Forest(const Spec& spec, const std::vector<std::string_view>& trees, Worker& worker);
+    Forest(const Spec& spec, const std::vector<std::string_view>& trees, ThreadState& thread);
 
     size_t size() const { return entries_.size() - 1; }
 

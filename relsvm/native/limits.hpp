@@ -13,7 +13,7 @@ constexpr size_t MAX_NODES = 1'000'000;
 constexpr size_t MAX_PLACEHOLDERS = 1'000;
 // Matching node pairs of one example with itself. It bounds the Δ values held at once.
 constexpr uint64_t MAX_MATCHES = 100'000'000;
-// Records of one kind (terms, gates, beam entries) that a search may hold at once.
+// Records of one kind (terms, monomials, beam entries) that a search may hold at once.
 constexpr size_t MAX_SEARCH_ITEMS = 4'000'000;
 // Nesting of a search, which recurses.
 constexpr size_t MAX_SEARCH_DEPTH = 1'000;

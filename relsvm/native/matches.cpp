@@ -2,24 +2,24 @@
 
 namespace relsvm {
 
-void Matches::fix(const Side& fixed, size_t keys) {
+void Matches::fix(const Operand& fixed, size_t keys) {
     fixed_ = fixed;
     spec = &fixed.example.forest->spec;
     decay_ = spec->decay;
     matcher_.set_second(fixed.example, fixed.keys, keys);
 }
 
-void Matches::list(const Side& other_side, Worker& worker) {
-    const Example &other = other_side.example, &fixed = fixed_.example;
+void Matches::list(const Operand& operand, ThreadState& thread) {
+    const Example &other = operand.example, &fixed = fixed_.example;
     const bool other_is_small = other.placeholders <= fixed.placeholders;
     small = other_is_small ? other : fixed;
     large = other_is_small ? fixed : other;
     for (size_t slot = 0; slot < 2; ++slot)
-        scales_[slot] = other_side.scales[slot] * fixed_.scales[slot];
+        scales_[slot] = operand.scales[slot] * fixed_.scales[slot];
 
-    const size_t count = matcher_.match(other, other_side.keys);
+    const size_t count = matcher_.match(other, operand.keys);
     require_within(count, 4 * MAX_SEARCH_ITEMS, "matching node pairs");
-    worker.tick(8 * count + other.nodes.size());
+    thread.tick(8 * count + other.nodes.size());
     Match* match = at_least(matches_, count);
     all = span(matches_, 0, count);
     uint32_t links = 0, children = 0, in_first_tree = 0;

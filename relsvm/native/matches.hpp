@@ -9,7 +9,7 @@
 
 namespace relsvm {
 
-struct Side {
+struct Operand {
     Example example;
     const uint32_t* keys;  // as for Matcher
     const double* scales;
@@ -25,9 +25,9 @@ struct Match {
 class Matches {
 public:
     // One example to stay while others come and go; `keys` is as for Matcher.
-    void fix(const Side& fixed, size_t keys);
+    void fix(const Operand& fixed, size_t keys);
     // The other example is the small side unless it has more placeholders.
-    void list(const Side& other, Worker& worker);
+    void list(const Operand& other, ThreadState& thread);
 
     Span<uint32_t> children(const Match& match) const {
         return span(children_, match.first_child, match.last_child);
@@ -60,7 +60,7 @@ public:
     const Spec* spec = nullptr;
 
 private:
-    Side fixed_{};
+    Operand fixed_{};
     Matcher matcher_;
     std::vector<Match> matches_;
     std::vector<Link> links_;

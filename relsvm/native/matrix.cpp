@@ -12,10 +12,11 @@ constexpr size_t BATCH = 32;
 
 template <class Task>
 void run_in_batches(Workspace& workspace, size_t count, Task task) {
-    workspace.run((count + BATCH - 1) / BATCH, [&](size_t batch, Worker& worker, Scratch& scratch) {
-        for (size_t at = batch * BATCH; at < std::min(count, (batch + 1) * BATCH); ++at)
-            task(at, worker, scratch);
-    });
+    workspace.run(
+        (count + BATCH - 1) / BATCH, [&](size_t batch, ThreadState& thread, Scratch& scratch) {
+            for (size_t at = batch * BATCH; at < std::min(count, (batch + 1) * BATCH); ++at)
+                task(at, thread, scratch);
+        });
 }
 
 template <class Work>
@@ -31,13 +32,13 @@ void on_behalf_of(int64_t row, const int64_t& column, Work work) {
 
 void mirror_upper_triangle(double* values, size_t size, Workspace& workspace) {
     constexpr size_t TILE = 32;
-    workspace.run((size + TILE - 1) / TILE, [&](size_t band, Worker& worker, Scratch&) {
+    workspace.run((size + TILE - 1) / TILE, [&](size_t band, ThreadState& thread, Scratch&) {
         const size_t top = band * TILE, bottom = std::min(size, top + TILE);
         for (size_t left = 0; left <= top; left += TILE)
             for (size_t row = top; row < bottom; ++row)
                 for (size_t column = left; column < std::min(row, left + TILE); ++column)
                     values[row * size + column] = values[column * size + row];
-        worker.tick(TILE * top);
+        thread.tick(TILE * top);
     });
 }
 
@@ -45,22 +46,22 @@ void mirror_upper_triangle(double* values, size_t size, Workspace& workspace) {
 
 void plain_kernels(const Forest& forest, Span<int64_t> left, Span<int64_t> right, double* out,
                    Workspace& workspace) {
-    run_in_batches(workspace, left.size(), [&](size_t at, Worker& worker, Scratch& scratch) {
+    run_in_batches(workspace, left.size(), [&](size_t at, ThreadState& thread, Scratch& scratch) {
         on_behalf_of(left[at], -1, [&] {
-            const auto values = scratch.plain.evaluate(forest[left[at]], forest[right[at]], worker);
+            const auto values = scratch.plain.evaluate(forest[left[at]], forest[right[at]], thread);
             std::copy_n(values.begin(), forest.spec.slots, out + at * forest.spec.slots);
         });
     });
 }
 
-Corpus::Corpus(const Forest& forest, const double* values)
+ScaledForest::ScaledForest(const Forest& forest, const double* values)
     : forest(forest), self_kernels(values, values + forest.size() * forest.spec.slots) {
     // An empty tree has a norm of 0 and kernel values of 0, which a scale of 1 leaves alone.
     for (double value : self_kernels)
         scales.push_back(forest.spec.normalize && value > 0 ? 1 / std::sqrt(value) : 1);
 }
 
-double Corpus::identity_value(size_t example) const {
+double ScaledForest::identity_value(size_t example) const {
     double values[2] = {0, 0};
     for (size_t slot = 0; slot < forest.spec.slots; ++slot) {
         const double value = self_kernels[example * forest.spec.slots + slot];
@@ -69,61 +70,62 @@ double Corpus::identity_value(size_t example) const {
     return forest.spec.combine(values[0], values[1]);
 }
 
-Columns::Columns(const Corpus& corpus, Span<int64_t> examples, size_t shard_width, Workspace& workspace)
-    : corpus(corpus), size(examples.size()) {
+ColumnIndex::ColumnIndex(const ScaledForest& scaled, Span<int64_t> examples, size_t shard_width,
+                         Workspace& workspace)
+    : scaled(scaled), size(examples.size()) {
     const std::vector<size_t> cuts =
-        cut_into_shards(corpus.forest, examples, std::max<size_t>(shard_width, 1));
+        cut_into_shards(scaled.forest, examples, std::max<size_t>(shard_width, 1));
     shards.resize(cuts.size() - 1);
-    workspace.run(shards.size(), [&](size_t shard, Worker& worker, Scratch&) {
+    workspace.run(shards.size(), [&](size_t shard, ThreadState& thread, Scratch&) {
         const Span<int64_t> run{examples.begin() + cuts[shard], examples.begin() + cuts[shard + 1]};
         shards[shard] =
-            std::make_unique<Shard>(corpus.forest, corpus.scales.data(), run, cuts[shard]);
-        worker.tick(1'000'000);
+            std::make_unique<Shard>(scaled.forest, scaled.scales.data(), run, cuts[shard]);
+        thread.tick(1'000'000);
     });
 }
 
-Folded::Folded(const Columns& columns, const double* coefficients, size_t outputs)
+FoldedWeights::FoldedWeights(const ColumnIndex& columns, const double* coefficients, size_t outputs)
     : columns(columns), outputs(outputs) {
-    if (!columns.corpus.forest.spec.additive())
+    if (!columns.scaled.forest.spec.additive())
         throw std::invalid_argument("only an additive kernel folds");
     for (const auto& shard : columns.shards)
         for (size_t output = 0; output < outputs; ++output)
             weights.push_back(shard->fold(coefficients + output * columns.size));
 }
 
-Matrix::Matrix(const Corpus& rows, const Corpus& columns)
+Matrix::Matrix(const ScaledForest& rows, const ScaledForest& columns)
     : rows(rows),
       columns(columns),
       spec_(rows.forest.spec),
       column_keys_(rows.forest.keys_in(columns.forest)) {}
 
-void Matrix::block(Span<int64_t> numbers, const Columns& index, bool upper, double* out,
+void Matrix::block(Span<int64_t> numbers, const ColumnIndex& index, bool upper, double* out,
                    Workspace& workspace) const {
     // Shard by shard, so that one stays in the processor's cache while the rows go by.
-    workspace.run(
-        numbers.size() * index.shards.size(), [&](size_t task, Worker& worker, Scratch& scratch) {
-            const size_t row = task % numbers.size();
-            const Shard& shard = *index.shards[task / numbers.size()];
-            const size_t first = upper && row > shard.first_column ? row - shard.first_column : 0;
-            if (first < shard.size())
-                segment(numbers[row], shard, first, out + row * index.size + shard.first_column,
-                        worker, scratch);
-        });
+    workspace.run(numbers.size() * index.shards.size(), [&](size_t task, ThreadState& thread,
+                                                            Scratch& scratch) {
+        const size_t row = task % numbers.size();
+        const Shard& shard = *index.shards[task / numbers.size()];
+        const size_t first = upper && row > shard.first_column ? row - shard.first_column : 0;
+        if (first < shard.size())
+            segment(numbers[row], shard, first, out + row * index.size + shard.first_column, thread,
+                    scratch);
+    });
     if (upper) mirror_upper_triangle(out, index.size, workspace);
 }
 
-void Matrix::segment(size_t row, const Shard& shard, size_t first, double* out, Worker& worker,
+void Matrix::segment(size_t row, const Shard& shard, size_t first, double* out, ThreadState& thread,
                      Scratch& scratch) const {
     int64_t current = -1;
     on_behalf_of(static_cast<int64_t>(row), current, [&] {
         if (spec_.method != Method::exact) {
-            scratch.matches.fix(row_side(row), columns.forest.keys.size());
+            scratch.matches.fix(row_operand(row), columns.forest.keys.size());
             for (size_t column = first; column < shard.size(); ++column)
-                out[column] = enumerated(row, current = shard.examples[column], worker, scratch);
+                out[column] = enumerated(row, current = shard.examples[column], thread, scratch);
             return;
         }
         const Query asked = query(row);
-        scratch.sweep.run(asked, shard, worker);
+        scratch.sweep.run(asked, shard, thread);
         if (spec_.additive()) {
             scratch.sweep.scatter(out);
             return;
@@ -135,86 +137,89 @@ void Matrix::segment(size_t row, const Shard& shard, size_t first, double* out, 
                                          scratch.exact.entangled(column) &&
                                          compare(asked.example, columns.forest[current]) == 0;
             out[column] =
-                needs_no_search ? rows.identity_value(row) : scratch.exact.value(column, worker);
+                needs_no_search ? rows.identity_value(row) : scratch.exact.value(column, thread);
         }
     });
 }
 
-Side Matrix::row_side(size_t row) const {
+Operand Matrix::row_operand(size_t row) const {
     return {rows.forest[row], column_keys_.data(), rows.scales_of(row)};
 }
 
-Side Matrix::column_side(size_t column) const {
+Operand Matrix::column_operand(size_t column) const {
     return {columns.forest[column], nullptr, columns.scales_of(column)};
 }
 
 // Returns whether the row is the small side. Content decides, which makes the beam symmetric.
-bool Matrix::list_for_beam(size_t row, size_t column, Worker& worker, Scratch& scratch) const {
+bool Matrix::list_for_beam(size_t row, size_t column, ThreadState& thread, Scratch& scratch) const {
     const bool row_is_small = compare(rows.forest[row], columns.forest[column]) <= 0;
-    scratch.matches.fix(row_is_small ? column_side(column) : row_side(row),
+    scratch.matches.fix(row_is_small ? column_operand(column) : row_operand(row),
                         columns.forest.keys.size());
-    scratch.matches.list(row_is_small ? row_side(row) : column_side(column), worker);
+    scratch.matches.list(row_is_small ? row_operand(row) : column_operand(column), thread);
     return row_is_small;
 }
 
-double Matrix::enumerated(size_t row, size_t column, Worker& worker, Scratch& scratch) const {
+double Matrix::enumerated(size_t row, size_t column, ThreadState& thread, Scratch& scratch) const {
     if (spec_.method == Method::beam) {
         if (compare(rows.forest[row], columns.forest[column]) == 0) return rows.identity_value(row);
-        list_for_beam(row, column, worker, scratch);
-        return scratch.beam.search(scratch.matches, worker);
+        list_for_beam(row, column, thread, scratch);
+        return scratch.beam.search(scratch.matches, thread);
     }
-    scratch.matches.list(column_side(column), worker);
-    if (spec_.method == Method::naive) return scratch.enumerator.naive(scratch.matches, worker);
-    return scratch.enumerator.fast(scratch.matches, worker);
+    scratch.matches.list(column_operand(column), thread);
+    if (spec_.method == Method::naive) return scratch.enumerator.naive(scratch.matches, thread);
+    return scratch.enumerator.fast(scratch.matches, thread);
 }
 
-void Matrix::weighted_sums(Span<int64_t> numbers, const Folded& folded, double* out,
+void Matrix::weighted_sums(Span<int64_t> numbers, const FoldedWeights& folded, double* out,
                            Workspace& workspace) const {
-    run_in_batches(workspace, numbers.size(), [&](size_t row, Worker& worker, Scratch& scratch) {
-        double* sums = out + row * folded.outputs;
-        std::fill_n(sums, folded.outputs, 0.0);
-        const Query asked = query(numbers[row]);
-        auto weights = folded.weights.begin();
-        for (const auto& shard : folded.columns.shards) {
-            on_behalf_of(numbers[row], -1, [&] { scratch.sweep.run(asked, *shard, worker); });
-            for (size_t output = 0; output < folded.outputs; ++output)
-                sums[output] += scratch.sweep.dot(*weights++);
-        }
-    });
+    run_in_batches(
+        workspace, numbers.size(), [&](size_t row, ThreadState& thread, Scratch& scratch) {
+            double* sums = out + row * folded.outputs;
+            std::fill_n(sums, folded.outputs, 0.0);
+            const Query asked = query(numbers[row]);
+            auto weights = folded.weights.begin();
+            for (const auto& shard : folded.columns.shards) {
+                on_behalf_of(numbers[row], -1, [&] { scratch.sweep.run(asked, *shard, thread); });
+                for (size_t output = 0; output < folded.outputs; ++output)
+                    sums[output] += scratch.sweep.dot(*weights++);
+            }
+        });
 }
 
 void Matrix::diagonal(Span<int64_t> examples, double* out, Workspace& workspace) const {
-    run_in_batches(workspace, examples.size(), [&](size_t at, Worker& worker, Scratch& scratch) {
-        if (spec_.aggregate == Aggregate::max || spec_.marks != Marks::keep) {
-            out[at] = rows.identity_value(examples[at]);
-            return;
-        }
-        const Shard alone(rows.forest, rows.scales.data(), {&examples[at], &examples[at] + 1}, 0);
-        segment(examples[at], alone, 0, out + at, worker, scratch);
-    });
+    run_in_batches(workspace, examples.size(),
+                   [&](size_t at, ThreadState& thread, Scratch& scratch) {
+                       if (spec_.aggregate == Aggregate::max || spec_.marks != Marks::keep) {
+                           out[at] = rows.identity_value(examples[at]);
+                           return;
+                       }
+                       const Shard alone(rows.forest, rows.scales.data(),
+                                         {&examples[at], &examples[at] + 1}, 0);
+                       segment(examples[at], alone, 0, out + at, thread, scratch);
+                   });
 }
 
 std::vector<Link> Matrix::correspondence(int64_t row, int64_t column, Workspace& workspace) const {
     std::vector<Link> links;
     const Query asked = query(row);
-    const auto search = [&](Worker& worker, Scratch& scratch) {
+    const auto search = [&](ThreadState& thread, Scratch& scratch) {
         if (compare(asked.example, columns.forest[column]) == 0) {
             for (uint32_t a = 0; a < asked.example.placeholders; ++a) links.push_back({a, a});
         } else if (spec_.method == Method::exact) {
             const Shard alone(columns.forest, columns.scales.data(), {&column, &column + 1}, 0);
-            scratch.sweep.run(asked, alone, worker);
+            scratch.sweep.run(asked, alone, thread);
             scratch.exact.collect(asked, alone, scratch.sweep);
-            links = scratch.exact.winner(0, worker);
+            links = scratch.exact.winner(0, thread);
         } else {
-            const bool row_is_small = list_for_beam(row, column, worker, scratch);
-            scratch.beam.search(scratch.matches, worker);
+            const bool row_is_small = list_for_beam(row, column, thread, scratch);
+            scratch.beam.search(scratch.matches, thread);
             const Span<uint32_t> image = scratch.beam.winner();
             for (uint32_t a = 0; a < image.size(); ++a)
                 links.push_back(row_is_small ? Link{a, image[a]} : Link{image[a], a});
         }
     };
-    workspace.run(1, [&](size_t, Worker& worker, Scratch& scratch) {
-        on_behalf_of(row, column, [&] { search(worker, scratch); });
+    workspace.run(1, [&](size_t, ThreadState& thread, Scratch& scratch) {
+        on_behalf_of(row, column, [&] { search(thread, scratch); });
     });
     return links;
 }

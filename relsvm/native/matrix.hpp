@@ -28,8 +28,8 @@ public:
 
     template <class Task>
     void run(size_t count, Task task) {
-        delta_iterations += pool_.run(count, [&](size_t number, Worker& worker) {
-            task(number, worker, scratch_[worker.number()]);
+        delta_iterations += pool_.run(count, [&](size_t number, ThreadState& thread) {
+            task(number, thread, scratch_[thread.number()]);
         });
     }
 
@@ -45,8 +45,8 @@ void plain_kernels(const Forest& forest, Span<int64_t> left, Span<int64_t> right
                    Workspace& workspace);
 
 // A forest with the self-kernels of its trees.
-struct Corpus {
-    Corpus(const Forest& forest, const double* self_kernels);
+struct ScaledForest {
+    ScaledForest(const Forest& forest, const double* self_kernels);
 
     // The kernel of an example with itself under the identity, which no correspondence beats.
     double identity_value(size_t example) const;
@@ -58,49 +58,51 @@ struct Corpus {
     std::vector<double> self_kernels, scales;
 };
 
-struct Columns {
-    Columns(const Corpus& corpus, Span<int64_t> examples, size_t shard_width, Workspace& workspace);
-    Columns(const Columns&) = delete;
+struct ColumnIndex {
+    ColumnIndex(const ScaledForest& scaled, Span<int64_t> examples, size_t shard_width,
+                Workspace& workspace);
+    ColumnIndex(const ColumnIndex&) = delete;
 
-    const Corpus& corpus;
+    const ScaledForest& scaled;
     size_t size;
     std::vector<std::unique_ptr<Shard>> shards;
 };
 
 // Coefficients of the columns, summed onto the subtrees of their DAG.
-struct Folded {
-    Folded(const Columns& columns, const double* coefficients, size_t outputs);
+struct FoldedWeights {
+    FoldedWeights(const ColumnIndex& columns, const double* coefficients, size_t outputs);
 
-    const Columns& columns;
+    const ColumnIndex& columns;
     size_t outputs;
     std::vector<std::vector<double>> weights;  // by shard, then output
 };
 
 class Matrix {
 public:
-    Matrix(const Corpus& rows, const Corpus& columns);
+    Matrix(const ScaledForest& rows, const ScaledForest& columns);
 
     // With `upper`, row k is computed from column k on, and mirrored.
-    void block(Span<int64_t> rows, const Columns& columns, bool upper, double* out,
+    void block(Span<int64_t> rows, const ColumnIndex& columns, bool upper, double* out,
                Workspace& workspace) const;
-    void weighted_sums(Span<int64_t> rows, const Folded& folded, double* out, Workspace& workspace) const;
-    // For a corpus against itself.
+    void weighted_sums(Span<int64_t> rows, const FoldedWeights& folded, double* out,
+                       Workspace& workspace) const;
+    // For a forest against itself.
     void diagonal(Span<int64_t> examples, double* out, Workspace& workspace) const;
     // The correspondence that attains K_max, or the beam's best.
     std::vector<Link> correspondence(int64_t row, int64_t column, Workspace& workspace) const;
 
-    const Corpus &rows, &columns;
+    const ScaledForest &rows, &columns;
 
 private:
     Query query(size_t row) const {
         return {rows.forest[row], column_keys_.data(), rows.scales_of(row)};
     }
-    void segment(size_t row, const Shard& shard, size_t first, double* out, Worker& worker,
+    void segment(size_t row, const Shard& shard, size_t first, double* out, ThreadState& thread,
                  Scratch& scratch) const;
-    double enumerated(size_t row, size_t column, Worker& worker, Scratch& scratch) const;
-    Side row_side(size_t row) const;
-    Side column_side(size_t column) const;
-    bool list_for_beam(size_t row, size_t column, Worker& worker, Scratch& scratch) const;
+    double enumerated(size_t row, size_t column, ThreadState& thread, Scratch& scratch) const;
+    Operand row_operand(size_t row) const;
+    Operand column_operand(size_t column) const;
+    bool list_for_beam(size_t row, size_t column, ThreadState& thread, Scratch& scratch) const;
 
     const Spec& spec_;
     std::vector<uint32_t> column_keys_;

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "assignment.hpp"
-#include "contest.hpp"
+#include "link_graph.hpp"
 
 namespace relsvm {
 
@@ -17,15 +17,15 @@ public:
     double maximize(const Polynomial& polynomial, Budget& budget);
 
     // The links of the correspondence that gave the last maximum.
-    std::vector<Link> winner() const { return contest_.links_with(best_arcs_); }
+    std::vector<Link> winner() const { return graph_.links_with(best_arcs_); }
 
 private:
     enum State : uint8_t { undecided, taken, refused };
 
-    // What the search knows of one gate. Problems are small and unpredictable, so each pass is one
-    // flat loop over gates or links, with arithmetic in place of branches.
+    // What the search knows of one term. Problems are small and unpredictable, so each pass is one
+    // flat loop over terms or links, with arithmetic in place of branches.
     struct Estimate {
-        uint32_t parent;        // for a root, a slot of its own past the gates
+        uint32_t parent;        // for a root, a slot of its own past the terms
         uint32_t open, met;     // undecided links down to here, and those that the candidate holds
         uint32_t unmet_arc;     // one of the rest
         bool possible;          // none of its links is refused
@@ -36,7 +36,7 @@ private:
         double exposed;         // the weight of other terms that its ceiling accounts for
     };
 
-    void link_gates();
+    void link_terms();
     void search(size_t depth);
     double room(double bound) const;
     double bound();
@@ -46,15 +46,15 @@ private:
     void refuse_hopeless(double room);
     void decide(uint32_t arc, State state);
     void take(uint32_t arc);
-    bool chosen(uint32_t arc) const { return chosen_[contest_.arcs[arc].a] == arc; }
+    bool chosen(uint32_t arc) const { return chosen_[graph_.arcs[arc].a] == arc; }
 
     const Polynomial* polynomial_ = nullptr;
     Budget* budget_ = nullptr;
-    Contest contest_;
+    LinkGraph graph_;
     Assignment assignment_;
 
     std::vector<Estimate> estimates_;
-    std::vector<uint32_t> gate_of_link_;
+    std::vector<uint32_t> term_of_link_;
     std::vector<State> states_;             // by arc
     std::vector<double> weights_;           // by arc
     std::vector<uint32_t> taken_, chosen_;  // by row

@@ -39,7 +39,7 @@ size_t Matcher::match(const Example& first, const uint32_t* first_keys) {
 }
 
 std::array<double, 2> PlainKernel::evaluate(const Example& first, const Example& second,
-                                            Worker& worker) {
+                                            ThreadState& thread) {
     const Spec& spec = first.forest->spec;
     matcher_.set_second(second, nullptr, first.forest->keys.size());
     double* delta = at_least(delta_, matcher_.match(first, nullptr));
@@ -48,20 +48,20 @@ std::array<double, 2> PlainKernel::evaluate(const Example& first, const Example&
         const Node &ours = first.nodes[left], &theirs = second.nodes[right];
         const Span<uint32_t> guard = first.guard(ours);
         if (spec.kind == Kind::ptk)
-            *delta = partial_delta(spec, first.children(ours), second.children(theirs), worker);
+            *delta = partial_delta(spec, first.children(ours), second.children(theirs), thread);
         else if (guard.size() == 0 ||
                  std::equal(guard.begin(), guard.end(), second.guard(theirs).begin()))
             *delta = production_delta(spec, first.children(ours), second.children(theirs));
         else *delta = 0;
         totals[ours.slot] += *delta++ * ours.count * theirs.count;
-        worker.count_deltas(1);
+        thread.count_deltas(1);
     });
     return totals;
 }
 
 double PlainKernel::production_delta(const Spec& spec, Span<uint32_t> first,
                                      Span<uint32_t> second) const {
-    const double stop_here = spec.kind == Kind::st || spec.kind == Kind::st_v12 ? 0 : 1;
+    const double stop_here = spec.stop_weight();
     double value = spec.decay;
     for (size_t position = 0; position < first.size(); ++position) {
         const uint32_t pair = matcher_.find(first[position], second[position]);
@@ -74,12 +74,14 @@ double PlainKernel::production_delta(const Spec& spec, Span<uint32_t> first,
 
 // The recurrence of sweep_partial.cpp, for a group of one.
 double PlainKernel::partial_delta(const Spec& spec, Span<uint32_t> first, Span<uint32_t> second,
-                                  Worker& worker) {
+                                  ThreadState& thread) {
     const size_t longest = std::min({spec.max_subsequence, first.size(), second.size()});
     double total = spec.decay * spec.decay;
-    if (longest == 0) return spec.mu * total;
+    if (longest == 0) return spec.mu * total * spec.terminal_factor;
 
-    const size_t layers = longest - 1;
+    // Without a cap, chains of all lengths share one layer.
+    const bool uncapped = spec.max_subsequence == UNCAPPED;
+    const size_t layers = uncapped ? 1 : longest - 1;
     require_within(layers * second.size(), MAX_MATCHES,
                    "partial sums over the children of one node");
     double* carried = at_least(chains_, layers * (second.size() + 1));
@@ -90,9 +92,9 @@ double PlainKernel::partial_delta(const Spec& spec, Span<uint32_t> first, Span<u
         for (uint32_t theirs : second) {
             const uint32_t pair = matcher_.find(ours, theirs);
             const double delta = pair == NONE ? 0 : delta_[pair];
-            double ended = delta;
+            double ended = uncapped ? delta * (1 + *reach) : delta;
             for (size_t layer = 0; layer < layers; ++layer, ++reach) {
-                const double longer = delta * *reach;
+                const double longer = uncapped ? 0 : delta * *reach;
                 total += ended;
                 *reach = spec.decay * *reach + carried[layer];
                 carried[layer] = spec.decay * carried[layer] + ended;
@@ -100,7 +102,7 @@ double PlainKernel::partial_delta(const Spec& spec, Span<uint32_t> first, Span<u
             }
             total += ended;
         }
-        worker.tick(longest * second.size());
+        thread.tick((layers + 1) * second.size());
     }
     return spec.mu * total;
 }

@@ -48,12 +48,13 @@ private:
 class PlainKernel {
 public:
     // Eq. 1 for each slot, without normalisation. Each placeholder matches just itself.
-    std::array<double, 2> evaluate(const Example& first, const Example& second, Worker& worker);
+    std::array<double, 2> evaluate(const Example& first, const Example& second,
+                                   ThreadState& thread);
 
 private:
     double production_delta(const Spec& spec, Span<uint32_t> first, Span<uint32_t> second) const;
     double partial_delta(const Spec& spec, Span<uint32_t> first, Span<uint32_t> second,
-                         Worker& worker);
+                         ThreadState& thread);
 
     Matcher matcher_;
     std::vector<double> delta_, chains_;

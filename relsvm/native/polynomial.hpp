@@ -1,5 +1,5 @@
 // One kernel evaluation as a polynomial in x_ab, which is 1 when the correspondence maps the
-// query's placeholder a to the column's b. Terms of several variables stay factored, as gates.
+// query's placeholder a to the column's b. Terms of several variables stay factored.
 #pragma once
 
 #include <cstring>
@@ -17,9 +17,9 @@ struct Link {
     bool conflicts(const Link& other) const { return (a == other.a) != (b == other.b); }
 };
 
-// Worth weight × its links × Π (1 + child gate). Its descendants follow it, up to `end`; none of
+// Worth weight × its links × Π (1 + child term). Its descendants follow it, up to `end`; none of
 // them repeats or contradicts its links.
-struct Gate {
+struct Term {
     double weight;
     uint32_t first_link, last_link, end;
     uint32_t parent;  // NONE for a root
@@ -33,14 +33,14 @@ struct Polynomial {
     double constant[2];
     const double* linear[2];
     size_t stride;
-    std::vector<Gate> gates;  // one tree after another
+    std::vector<Term> terms;  // one tree after another
     std::vector<Link> links;
 
     double coefficient(size_t part, size_t a, size_t b) const {
         return linear[part][a * stride + b];
     }
-    Span<Link> links_of(const Gate& gate) const {
-        return span(links, gate.first_link, gate.last_link);
+    Span<Link> links_of(const Term& term) const {
+        return span(links, term.first_link, term.last_link);
     }
 };
 
@@ -56,16 +56,16 @@ inline double only_if(bool condition, double value) {
 // Counts the steps spent on one kernel value against the work limit.
 class Budget {
 public:
-    explicit Budget(Worker& worker) : worker_(worker) {}
+    explicit Budget(ThreadState& thread) : thread_(thread) {}
 
     void spend(uint64_t steps) {
         spent_ += steps;
         if (spent_ > MAX_SEARCH_STEPS) require_within(spent_, MAX_SEARCH_STEPS, "search steps");
-        worker_.tick(steps);
+        thread_.tick(steps);
     }
 
 private:
-    Worker& worker_;
+    ThreadState& thread_;
     uint64_t spent_ = 0;
 };
 

@@ -2,14 +2,17 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "brackets.hpp"
 
 namespace relsvm {
 
-enum class Kind { st, st_v12, sst, sst_bow, ptk };
+enum class Kind { st, st_v12, sst, sst_bow, ptk, st_bow };
 enum class Aggregate { max, sum, mean };
 enum class Method { exact, naive, fast, beam };
+
+constexpr size_t UNCAPPED = SIZE_MAX;
 
 struct Spec {
     Kind kind = Kind::sst;
@@ -24,6 +27,15 @@ struct Spec {
     bool product = false;  // of the two trees' kernels, in place of their sum
     Method method = Method::exact;
     size_t beam_width = 1;
+
+    double terminal_factor = 1;  // on the partial tree kernel's Δ where either node is a leaf
+
+    bool words_are_nodes() const {
+        return kind == Kind::ptk || kind == Kind::sst_bow || kind == Kind::st_bow;
+    }
+
+    // What a fragment that ends at a child adds to that child's Δ.
+    double stop_weight() const { return kind == Kind::sst || kind == Kind::sst_bow ? 1 : 0; }
 
     // A sum over node pairs, so dual weights fold into the DAG.
     bool additive() const { return marks != Marks::keep && !product && method == Method::exact; }

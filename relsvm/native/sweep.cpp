@@ -6,7 +6,7 @@
 
 namespace relsvm {
 
-void Sweep::run(const Query& query, const Shard& shard, Worker& worker) {
+void Sweep::run(const Query& query, const Shard& shard, ThreadState& thread) {
     query_ = &query;
     shard_ = &shard;
     spec_ = &query.example.forest->spec;
@@ -15,12 +15,12 @@ void Sweep::run(const Query& query, const Shard& shard, Worker& worker) {
     at_least(delta_, locate());
     for (size_t node = 0; node < query.example.nodes.size(); ++node) {
         if (!group(node)) continue;
-        if (spec_->kind == Kind::ptk) partial_trees(node, worker);
+        if (spec_->kind == Kind::ptk) partial_trees(node, thread);
         else if (spec_->kind == Kind::st) whole_subtrees(node);
         else subset_trees(node);
-        worker.count_deltas(group(node)->size);
+        thread.count_deltas(group(node)->size);
     }
-    worker.tick(query.example.nodes.size());
+    thread.tick(query.example.nodes.size());
 }
 
 size_t Sweep::locate() {
@@ -42,7 +42,7 @@ void Sweep::subset_trees(size_t node) {
     const Group& parents = *group(node);
     double* out = writable_delta(node);
     std::fill_n(out, parents.size, spec_->decay);
-    const double stop_here = spec_->kind == Kind::st_v12 ? 0 : 1;
+    const double stop_here = spec_->stop_weight();
 
     const Span<uint32_t> children = example.children(example.nodes[node]);
     for (size_t position = 0; position < children.size(); ++position) {

@@ -22,7 +22,7 @@ struct Factor {
 
 class Sweep {
 public:
-    void run(const Query& query, const Shard& shard, Worker& worker);
+    void run(const Query& query, const Shard& shard, ThreadState& thread);
 
     // Null where nothing in the shard matches the node.
     const Group* group(size_t node) const { return places_[node].group; }
@@ -53,7 +53,7 @@ private:
     void subset_trees(size_t node);
     void defer_factors(size_t node, uint32_t child, Span<Edge> edges);
     void whole_subtrees(size_t node);
-    void partial_trees(size_t node, Worker& worker);
+    void partial_trees(size_t node, ThreadState& thread);
 
     const Query* query_ = nullptr;
     const Shard* shard_ = nullptr;

@@ -30,14 +30,16 @@ void advance(Span<Position> positions, double decay, double* __restrict ended,
 
 }  // namespace
 
-void Sweep::partial_trees(size_t node, Worker& worker) {
+void Sweep::partial_trees(size_t node, ThreadState& thread) {
     const Group& parents = *group(node);
     const Span<uint32_t> children = query_->example.children(query_->example.nodes[node]);
     const Span<Position> positions = shard_->positions(parents);
     const double decay = spec_->decay, mu = spec_->mu;
     double* out = writable_delta(node);
-    std::fill_n(out, parents.size, mu * decay * decay);
-    if (positions.size() == 0) return;
+    const size_t inner = children.size() && positions.size() ? positions[0].members : 0;
+    std::fill_n(out, inner, mu * decay * decay);
+    std::fill(out + inner, out + parents.size, mu * decay * decay * spec_->terminal_factor);
+    if (inner == 0) return;
 
     // Chains need telling apart by length only where one could be too long.
     const bool by_length = children.size() > spec_->max_subsequence;
@@ -86,7 +88,7 @@ void Sweep::partial_trees(size_t node, Worker& worker) {
         for (size_t layer = 0; extensible && layer < layers; ++layer)
             advance(positions, decay, ended + layer * cells, reach + layer * cells,
                     reach + layers * cells);
-        worker.tick(layers * cells);
+        thread.tick(layers * cells);
     }
 }
 

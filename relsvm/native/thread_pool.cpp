@@ -13,7 +13,7 @@ constexpr auto SIGNAL_INTERVAL = std::chrono::milliseconds(50);
 
 }  // namespace
 
-void Worker::poll() {
+void ThreadState::poll() {
     unpolled_ = 0;
     if (pool_.stop_) throw ThreadPool::Stopped{};
     if (number_ == 0) pool_.check_signals_when_due();
@@ -22,7 +22,7 @@ void Worker::poll() {
 ThreadPool::ThreadPool(size_t size, void (*check_signals)())
     : check_signals_(check_signals), next_check_(Clock::now() + SIGNAL_INTERVAL) {
     for (size_t number = 0; number < std::max<size_t>(size, 1); ++number)
-        workers_.emplace_back(*this, number);
+        states_.emplace_back(*this, number);
 }
 
 ThreadPool::~ThreadPool() {
@@ -35,7 +35,7 @@ ThreadPool::~ThreadPool() {
 }
 
 uint64_t ThreadPool::run(size_t count, const Task& task) {
-    for (Worker& worker : workers_) worker.deltas = 0;
+    for (ThreadState& thread : states_) thread.deltas = 0;
     count_ = count;
     task_ = &task;
     next_ = 0;
@@ -44,7 +44,7 @@ uint64_t ThreadPool::run(size_t count, const Task& task) {
     const size_t wanted = std::min(size(), count);
     if (wanted > 1) {
         while (threads_.size() + 1 < wanted)
-            threads_.emplace_back(&ThreadPool::serve, this, std::ref(workers_[threads_.size() + 1]));
+            threads_.emplace_back(&ThreadPool::serve, this, std::ref(states_[threads_.size() + 1]));
         {
             std::lock_guard lock(mutex_);
             open_ = true;
@@ -52,22 +52,22 @@ uint64_t ThreadPool::run(size_t count, const Task& task) {
         }
         wake_.notify_all();
     }
-    drain(workers_[0]);
+    drain(states_[0]);
     // A helper that arrives from now on finds the round closed, so a slow waker delays nobody.
     open_ = false;
     await_helpers();
 
     if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
     uint64_t deltas = 0;
-    for (const Worker& worker : workers_) deltas += worker.deltas;
+    for (const ThreadState& thread : states_) deltas += thread.deltas;
     return deltas;
 }
 
-void ThreadPool::serve(Worker& worker) {
+void ThreadPool::serve(ThreadState& thread) {
     for (uint64_t seen = 0; await_round(seen);) {
         seen = round_;
         ++busy_;
-        if (open_) drain(worker);
+        if (open_) drain(thread);
         --busy_;
     }
 }
@@ -83,9 +83,9 @@ bool ThreadPool::await_round(uint64_t seen) {
     return !closing_;
 }
 
-void ThreadPool::drain(Worker& worker) {
+void ThreadPool::drain(ThreadState& thread) {
     try {
-        for (size_t task; !stop_ && (task = next_++) < count_;) (*task_)(task, worker);
+        for (size_t task; !stop_ && (task = next_++) < count_;) (*task_)(task, thread);
     } catch (const Stopped&) {
     } catch (...) {
         fail(std::current_exception());

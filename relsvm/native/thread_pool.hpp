@@ -17,9 +17,9 @@ namespace relsvm {
 class ThreadPool;
 
 // One thread's place in a pool, and its counters.
-class alignas(128) Worker {
+class alignas(128) ThreadState {
 public:
-    Worker(ThreadPool& pool, size_t number) : pool_(pool), number_(number) {}
+    ThreadState(ThreadPool& pool, size_t number) : pool_(pool), number_(number) {}
 
     size_t number() const { return number_; }
 
@@ -44,31 +44,33 @@ private:
     uint64_t unpolled_ = 0;
 };
 
+using Worker = ThreadState;
+
 class ThreadPool {
 public:
-    using Task = std::function<void(size_t task, Worker& worker)>;
+    using Task = std::function<void(size_t task, ThreadState& thread)>;
 
     // check_signals runs on the calling thread only, and throws to interrupt.
     ThreadPool(size_t size, void (*check_signals)());
     ~ThreadPool();
 
-    size_t size() const { return workers_.size(); }
+    size_t size() const { return states_.size(); }
 
-    // Runs tasks 0 to count - 1 and returns their Δ iterations. The caller is worker 0.
+    // Runs tasks 0 to count - 1 and returns their Δ iterations. The caller is thread 0.
     uint64_t run(size_t count, const Task& task);
 
 private:
-    friend class Worker;
+    friend class ThreadState;
     struct Stopped {};
 
-    void serve(Worker& worker);
+    void serve(ThreadState& thread);
     bool await_round(uint64_t seen);
-    void drain(Worker& worker);
+    void drain(ThreadState& thread);
     void await_helpers();
     void fail(std::exception_ptr error);
     void check_signals_when_due();
 
-    std::vector<Worker> workers_;
+    std::vector<ThreadState> states_;
     std::vector<std::thread> threads_;
     void (*check_signals_)();
     std::chrono::steady_clock::time_point next_check_;

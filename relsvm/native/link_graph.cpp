@@ -1,18 +1,18 @@
-#include "contest.hpp"
+#include "link_graph.hpp"
 
 #include <algorithm>
 #include <utility>
 
 namespace relsvm {
 
-void Contest::build(const Polynomial& polynomial) {
+void LinkGraph::build(const Polynomial& polynomial) {
     polynomial_ = &polynomial;
     list_links();
     list_arcs();
 }
 
 // Lists, once each, the links that some term holds.
-void Contest::list_links() {
+void LinkGraph::list_links() {
     const Polynomial& polynomial = *polynomial_;
     const size_t columns = polynomial.columns, cells = polynomial.rows * columns;
     Link* links = at_least(links_, cells + 1);
@@ -38,7 +38,7 @@ void Contest::list_links() {
     link_count_ = count;
 }
 
-void Contest::list_arcs() {
+void LinkGraph::list_arcs() {
     const Polynomial& polynomial = *polynomial_;
     const Span<Link> links = span(links_, 0, link_count_);
     uint32_t* row_uses = at_least(uses_, 3 * size_t{polynomial.rows} + polynomial.columns);
@@ -87,7 +87,7 @@ void Contest::list_arcs() {
         *next++ = arc_at_[link.a * polynomial.columns + link.b];
 }
 
-std::vector<Link> Contest::links_with(const std::vector<uint32_t>& chosen) const {
+std::vector<Link> LinkGraph::links_with(const std::vector<uint32_t>& chosen) const {
     std::vector<Link> links;
     for (const Link& link : span(links_, 0, link_count_))
         if (arc_at_[link.a * polynomial_->columns + link.b] == arc_count) links.push_back(link);

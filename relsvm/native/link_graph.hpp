@@ -10,7 +10,7 @@
 
 namespace relsvm {
 
-class Contest {
+class LinkGraph {
 public:
     void build(const Polynomial& polynomial);
 
@@ -20,7 +20,7 @@ public:
     uint32_t arc_count = 0, row_count = 0;
     std::vector<Link> arcs;             // in order of row; only rows that have an arc are numbered
     std::vector<uint32_t> starts;       // of each row's arcs
-    std::vector<uint32_t> arc_of_link;  // for each of the polynomial's gates' links
+    std::vector<uint32_t> arc_of_link;  // for each of the polynomial's terms' links
     double constant[2] = {};            // by part, with the uncontested links' weights
     std::vector<double> linear[2];      // by part and arc
 
