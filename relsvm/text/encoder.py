@@ -1,0 +1,182 @@
+"""Word vectors from a small sentence encoder, under onnxruntime."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from relsvm._util.atomic import PathLike
+from relsvm.errors import InputError, import_extra
+from relsvm.text.encoder_files import DEFAULT, EncoderFiles, find_encoder
+from relsvm.text.warm import kept_warm
+
+Vectors = NDArray[np.float32]
+
+# In word pieces. A longer text is read in windows, whose margins are only context.
+WINDOW = 254
+_MARGIN = 32
+_PIECES_PER_BATCH = 512
+_REMEMBERED_WORDS = 100_000
+
+
+class TextVectors(NamedTuple):
+    """A row for each word, and one vector for the text. Each has length 1, or 0 without pieces."""
+
+    words: Vectors
+    text: Vectors
+
+
+class Encoder:
+    """A transformer and its tokenizer. It is safe across threads; get it from ``load_encoder``.
+
+    Attributes
+    ----------
+    name, version : str
+        Its repository and revision, or its folder and a digest of its files.
+    width : int
+    """
+
+    def __init__(self, files: EncoderFiles) -> None:
+        onnxruntime = import_extra("onnxruntime", "nlp", "Embedding words")
+        tokenizers = import_extra("tokenizers", "nlp", "Embedding words")
+        self.name, self.version = files.name, files.version
+        options = onnxruntime.SessionOptions()
+        # Threads take whole batches, so that no vector depends on their number.
+        options.intra_op_num_threads = 1
+        try:
+            self._tokenizer = tokenizers.Tokenizer.from_file(files.tokenizer).compile()
+            self._session = onnxruntime.InferenceSession(
+                str(files.network), options, providers=["CPUExecutionProvider"]
+            )
+            self._inputs = [given.name for given in self._session.get_inputs()]
+            self._pieces = lru_cache(_REMEMBERED_WORDS)(self._split)
+            self._opening, self._closing = self._special_pieces()
+            _, _, self.width = self._run([self._pieces("a")]).shape
+        except Exception as error:  # neither library has a class for its errors
+            cause = " ".join(str(error).split())[:300]
+            raise InputError(
+                f"cannot use the encoder in {files.tokenizer.parent}, which must give a vector "
+                f"for each word piece ({cause})"
+            ) from None
+
+    def embed_words(self, words: Sequence[str], n_threads: int = 1) -> Vectors:
+        """A row of length 1 for each word, read on its own; zeros for a word without pieces."""
+        embedded = self.embed_texts([[word] for word in words], n_threads)
+        rows = [vectors.words[0] for vectors in embedded]
+        return np.array(rows, dtype=np.float32).reshape(len(rows), self.width)
+
+    def embed_texts(self, texts: Sequence[Sequence[str]], n_threads: int = 1) -> list[TextVectors]:
+        """The vectors of each text's words in their context: the sums of their pieces."""
+        by_word = [[self._pieces(word) for word in words] for words in texts]
+        windows: list[list[int]] = []
+        plans: list[list[tuple[int, slice]]] = []
+        for own in by_word:
+            pieces = [piece for word in own for piece in word]
+            plans.append([])
+            for span, core in _windows(len(pieces)):
+                plans[-1].append((len(windows), core))
+                windows.append(pieces[span])
+        states = self._states(windows, n_threads)
+        return [
+            self._pool([(states[at], core) for at, core in plan], [len(word) for word in own])
+            for plan, own in zip(plans, by_word, strict=True)
+        ]
+
+    def _split(self, word: str) -> list[int]:
+        # The space tells a tokenizer that marks the starts of words that this is one.
+        return self._encode(f" {word}", add_special_tokens=False) if word.strip() else []
+
+    def _encode(self, text: str, **options: Any) -> list[int]:
+        plain = {"padding": None, "truncation": None, "encode_special_tokens": True}
+        return self._tokenizer.encode(text, **plain, **options).ids
+
+    def _special_pieces(self) -> tuple[list[int], list[int]]:
+        bare, framed = self._split("a"), self._encode(" a")
+        start = framed.index(bare[0])
+        return framed[:start], framed[start + len(bare) :]
+
+    def _states(self, windows: list[list[int]], n_threads: int) -> dict[int, Vectors]:
+        # A batch holds windows of one length: padding would change the last bits of the others.
+        by_length = defaultdict(list)
+        for at, window in enumerate(windows):
+            by_length[len(window)].append(at)
+        batches = []
+        for length, members in by_length.items():
+            size = max(1, _PIECES_PER_BATCH // (length + 2))
+            batches += [members[start : start + size] for start in range(0, len(members), size)]
+        outputs = _mapped(
+            lambda batch: self._run([windows[at] for at in batch]), batches, n_threads
+        )
+        return {
+            at: states
+            for batch, output in zip(batches, outputs, strict=True)
+            for at, states in zip(batch, output, strict=True)
+        }
+
+    def _run(self, windows: list[list[int]]) -> Vectors:
+        ids = np.array([[*self._opening, *w, *self._closing] for w in windows], dtype=np.int64)
+        known = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+        }
+        return self._session.run(None, {name: known[name] for name in self._inputs})[0]
+
+    def _pool(self, windows: list[tuple[Vectors, slice]], lengths: list[int]) -> TextVectors:
+        words = np.zeros((len(lengths), self.width), dtype=np.float32)
+        text = np.zeros(self.width, dtype=np.float32)
+        if windows:
+            pieces = np.concatenate(
+                [states[len(self._opening) :][core] for states, core in windows]
+            )
+            counts = np.array(lengths)
+            words[counts > 0] = np.add.reduceat(pieces, (np.cumsum(counts) - counts)[counts > 0])
+            text = np.concatenate([states for states, _ in windows]).sum(axis=0)
+        return TextVectors(_unit(words), _unit(text))
+
+
+def load_encoder(name: PathLike = DEFAULT) -> Encoder:
+    """The encoder of that name, downloaded if need be, and loaded once in a process.
+
+    Parameters
+    ----------
+    name : str or path
+        ``"default"``, a Hugging Face repository as ``owner/name`` or ``owner/name@revision``, or a
+        folder. It holds ``tokenizer.json``, and ``onnx/model.onnx`` or ``model.onnx``.
+    """
+    return _load(str(name))
+
+
+@kept_warm
+def _load(name: str) -> Encoder:
+    return Encoder(find_encoder(name))
+
+
+def _windows(length: int) -> list[tuple[slice, slice]]:
+    """Each window's span of the pieces, and the part of the window whose vectors are kept."""
+    step = WINDOW if length <= WINDOW else WINDOW - 2 * _MARGIN
+    windows = []
+    for start in range(0, length, step):
+        first, stop = max(0, start - _MARGIN), min(length, start + step)
+        windows.append((slice(first, stop + _MARGIN), slice(start - first, stop - first)))
+    return windows
+
+
+def _mapped(
+    run: Callable[[list[int]], Vectors], batches: list[list[int]], n_threads: int
+) -> list[Vectors]:
+    if n_threads == 1 or len(batches) < 2:
+        return list(map(run, batches))
+    with ThreadPoolExecutor(n_threads) as pool:
+        return list(pool.map(run, batches))
+
+
+def _unit(vectors: Vectors) -> Vectors:
+    norms = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return vectors / np.where(norms > 0, norms, np.float32(1))
