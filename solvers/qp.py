@@ -1,15 +1,19 @@
 """The dual as one dense quadratic programme, for cvxopt's interior-point method."""
 
 import os
-from typing import Any, Literal
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .options import Options, Repair
 from .problem import Floats, Problem, Solution, SolverError, summarize
 from .rows import RowSource, row_source_for
+from .source import BlockSource
 
-Repair = Literal["clip", "flip", "shift"]
+__all__ = ["REPAIRS", "IndefiniteKernelError", "Repair", "check_qp_fits", "solve_all", "solve_qp"]
+
 REPAIRS = ("clip", "flip", "shift")
 
 # The matrix, its eigenvectors and LAPACK's workspace, then cvxopt's copy and its factor.
@@ -54,6 +58,14 @@ def solve_qp(
     return summarize(
         problem, variables, gradient, iterations, "optimal" if gap <= tol else "inaccurate"
     )
+
+
+def solve_all(source: BlockSource, problems: Sequence[Problem], options: Options) -> list[Solution]:
+    matrix = source.block(np.arange(source.shape[0]))
+    return [
+        solve_qp(matrix, p, tol=options.tol, max_iter=options.max_iter, repair=options.repair)
+        for p in problems
+    ]
 
 
 def check_qp_fits(variables: int, max_bytes: int | None = None) -> None:

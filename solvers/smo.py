@@ -1,12 +1,15 @@
 """Sequential minimal optimisation; the algorithm is described in native/smo.hpp."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from numpy.typing import ArrayLike
 
 from . import _smo
+from .matrix import MatrixSource
+from .options import Options
 from .problem import Problem, Solution, SolverError, summarize
 from .rows import MatrixRows, RowSource, row_source_for
+from .source import BlockSource
 
 # Variables visited between two returns to Python, which is when Ctrl-C is seen: about 20 ms.
 _VISITS_A_CALL = 10_000_000
@@ -52,3 +55,8 @@ def solve_smo(
         solver.iterations,
         "optimal" if converged else "iteration_limit",
     )
+
+
+def solve_all(source: BlockSource, problems: Sequence[Problem], options: Options) -> list[Solution]:
+    rows = source.matrix if isinstance(source, MatrixSource) else source
+    return [solve_smo(rows, p, tol=options.tol, max_iter=options.max_iter) for p in problems]
