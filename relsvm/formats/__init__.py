@@ -1,7 +1,15 @@
 """Reading and writing data files; docs/formats.md describes each format."""
 
 from relsvm.formats.reading import FORMATS, read_examples
-from relsvm.formats.records import from_record, to_record
+from relsvm.formats.records import from_record, to_record, with_sentences
 from relsvm.formats.writing import csv_safe, write_examples
 
-__all__ = ["FORMATS", "csv_safe", "from_record", "read_examples", "to_record", "write_examples"]
+__all__ = [
+    "FORMATS",
+    "csv_safe",
+    "from_record",
+    "read_examples",
+    "to_record",
+    "with_sentences",
+    "write_examples",
+]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from relsvm.errors import InputError, LimitError
 from relsvm.formats.limits import MAX_COLUMNS
@@ -23,9 +23,12 @@ _PAIRS = (
     ("text1", "text2"),
     ("text_a", "text_b"),
     ("t", "h"),
+    ("context", "hypothesis"),
+    ("atext", "qtext"),
 )
 _TREE_SUFFIXES = ("tree", "parse")
 _FORESTS = ("trees", "tree", "parse")
+_SENTENCES = ("text", "sentence", "question")
 _LABELS = (
     *("label", "gold_label", "entailment_judgment", "entailment_label", "entailment", "quality"),
     *("is_duplicate", "class", "gold", "target", "labels", "value", "y"),
@@ -37,33 +40,43 @@ _GROUPS = ("group", "question_id", "qid", "query_id")
 
 @dataclass(frozen=True)
 class Columns:
-    """The name of the column for each role. Without a hypothesis, ``text`` holds lone trees."""
+    """The name of the column for each role. Without a hypothesis, ``text`` stands alone."""
 
     text: str | None = None
     hypothesis: str | None = None
     label: str | None = None
     id: str | None = None
     group: str | None = None
+    features: tuple[str, ...] = ()
 
     def names(self) -> list[str]:
-        roles = self.text, self.hypothesis, self.label, self.id, self.group
+        roles = self.text, self.hypothesis, self.label, self.id, self.group, *self.features
         return [name for name in roles if name is not None]
 
 
-def find_columns(names: Sequence[str], wanted: Columns) -> Columns:
-    """Give each role the column that the user wants, else the one with a known name.
+NO_COLUMNS = Columns()
+
+
+def find_columns(
+    names: Sequence[str], wanted: Columns = NO_COLUMNS, remembered: Columns = NO_COLUMNS
+) -> Columns:
+    """Give each role the column that the user wants, else a model's, else one with a known name.
 
     A role without such a column is None.
     """
     header = _Header(names)
+    wanted = _with_remembered(header, wanted, remembered)
     text, hypothesis = _find_sides(header, wanted)
-    is_question = hypothesis is not None and _plain(hypothesis).startswith("question")
+    is_question = hypothesis is not None and _plain(hypothesis).startswith(("question", "qtext"))
     is_answer = text is not None and not _plain(text).startswith("question")
     group = header.find(wanted.group, _GROUPS)
     if group is None and wanted.group is None and is_question and is_answer:
         group = header.find(None, ["question"]) or hypothesis
     label, id = header.find(wanted.label, _LABELS), header.find(wanted.id, _IDS)
-    return Columns(text, hypothesis, label, id, group)
+    features = tuple(filter(None, map(header.find, wanted.features)))
+    if wanted.label is None and label in features:
+        label = header.find(None, [n for n in _LABELS if header.find(n) not in features])
+    return Columns(text, hypothesis, label, id, group, features)
 
 
 def holds_trees(column: str) -> bool:
@@ -118,7 +131,18 @@ def _find_sides(header: _Header, wanted: Columns) -> tuple[str | None, str | Non
             # One side that the user named goes with its own kind: sentences, or trees.
             if not suffix or holds_trees(text) == holds_trees(hypothesis):
                 return text, hypothesis
-    return (header.find(wanted.text, _FORESTS) if wanted.hypothesis is None else None), None
+    if wanted.hypothesis is not None:
+        return None, None
+    return header.find(wanted.text, _FORESTS + _SENTENCES), None
+
+
+def _with_remembered(header: _Header, wanted: Columns, remembered: Columns) -> Columns:
+    """Add a model's columns where this file has them, and the user names no others."""
+    for roles in (("text", "hypothesis"), ("label",), ("id",), ("group",)):
+        names = {role: getattr(remembered, role) for role in roles if not getattr(wanted, role)}
+        if all(name is None or header.find(name) for name in names.values()):
+            wanted = replace(wanted, **names)
+    return replace(wanted, features=wanted.features or remembered.features)
 
 
 def _plain(name: str) -> str:

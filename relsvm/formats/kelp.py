@@ -13,7 +13,7 @@ from relsvm.data.examples import Example
 from relsvm.data.labels import as_number
 from relsvm.data.trees import Tree
 from relsvm.data.vectors import SparseVector
-from relsvm.errors import InputError
+from relsvm.errors import InputError, LimitError
 from relsvm.formats.limits import MAX_KELP_SLOTS, check_slots
 from relsvm.formats.source import Row, Source, quoted
 from relsvm.formats.svmlight import sparse_vector, tree_at
@@ -23,24 +23,23 @@ _MARKER = re.compile(r"\|(?:B(?P<kind>[A-Z]{1,3})(?::(?P<name>[^|\s]*))?|(?P<pai
 _FEATURE_NUMBER = re.compile(r"[1-9][0-9]{0,8}")
 _FIRST_HASHED_INDEX = 2**61
 
-# Which part of the line's pairs it is in, its name, and how many of that name came before.
-Slot = tuple[int, str, int]
+_SIDES = {"<": "left:", ",": "right:"}
 
 
 @dataclass
 class _Line:
     number: int
     labels: list[str]
-    trees: dict[Slot, Tree] = field(default_factory=dict)
-    vectors: dict[Slot, SparseVector] = field(default_factory=dict)
+    trees: dict[str, Tree] = field(default_factory=dict)
+    vectors: dict[str, SparseVector] = field(default_factory=dict)
     has_unread_parts: bool = False
 
 
 def kelp_rows(source: Source, literal_labels: bool) -> Iterator[Row]:
     """Representations take slots by name, in the order in which the file first gives them."""
     lines = []
-    tree_slots: dict[Slot, None] = {}
-    vector_slots: dict[Slot, None] = {}
+    tree_slots: dict[str, None] = {}
+    vector_slots: dict[str, None] = {}
     for number, text in source.lines():
         if not text.strip() or text.lstrip().startswith("# "):
             continue
@@ -58,10 +57,17 @@ def kelp_rows(source: Source, literal_labels: bool) -> Iterator[Row]:
     several = [line.number for line in lines if len(line.labels) > 1]
     source.warn(several, "several labels on one line are taken together as one class")
     no_tree, no_vector = Tree(""), SparseVector()
+    tree_names, vector_names = _names(tree_slots), _names(vector_slots)
     for line in lines:
         trees = [line.trees.get(slot, no_tree) for slot in tree_slots]
-        vectors = [line.vectors.get(slot, no_vector) for slot in vector_slots]
-        yield line.number, Example(trees, vectors), _label(line.labels)
+        example = Example(trees, [line.vectors.get(slot, no_vector) for slot in vector_slots])
+        example.tree_names, example.vector_names = tree_names, vector_names
+        yield line.number, example, _label(line.labels)
+
+
+def _names(slots: dict[str, None]) -> tuple[str, ...] | None:
+    is_named = any(not slot.rpartition(":")[2].startswith("#") for slot in slots)
+    return tuple(slots) if is_named else None
 
 
 def _read_line(number: int, text: str, literal_labels: bool) -> _Line:
@@ -69,26 +75,33 @@ def _read_line(number: int, text: str, literal_labels: bool) -> _Line:
     if marker is None:
         raise InputError("no representation, such as |BT| tree |ET| or |BV| vector |EV|")
     line = _Line(number, text[: marker.start()].split())
-    seen: Counter[tuple[int, str]] = Counter()
-    part = 0
+    seen: Counter[tuple[str, bool]] = Counter()
+    sides: list[str] = []
     while marker:
         start = end = marker.end()
         if marker["pair"]:
-            part += 1
+            if marker["pair"] != "<":
+                del sides[-1:]
+            if marker["pair"] != ">":
+                sides.append(_SIDES[marker["pair"]])
+            if len(sides) > MAX_KELP_SLOTS:
+                raise LimitError(f"pairs are nested deeper than the limit of {MAX_KELP_SLOTS}")
         else:
             kind, closer = marker["kind"], f"|E{marker['kind']}|"
             end = text.find(closer, start)
             if end < 0:
                 raise InputError(f"column {marker.start() + 1}: {marker[0]} has no {closer}")
-            name = marker["name"] or ""
-            slot = part, name, seen[part, name + kind]
-            seen[part, name + kind] += 1
+            slot = "".join(sides) + (marker["name"] or "")
+            if kind in ("T", "V", "DV"):
+                seen[slot, kind == "T"] += 1
+                if (count := seen[slot, kind == "T"]) > 1 or not marker["name"]:
+                    slot += f"#{count}"
             if kind == "T":
                 line.trees[slot] = tree_at(text, start, end, literal_labels)
             elif kind == "V":
                 line.vectors[slot] = sparse_vector(text[start:end], _index)
             elif kind == "DV":
-                line.vectors[part, f"{name}|dense", slot[2]] = _dense_vector(text[start:end])
+                line.vectors[slot] = _dense_vector(text[start:end])
             elif kind != "S":  # a string is a comment
                 line.has_unread_parts = True
             check_slots(max(len(line.trees), len(line.vectors)), MAX_KELP_SLOTS)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 from numpy.typing import NDArray
 
 from relsvm._util.atomic import PathLike
-from relsvm.data.examples import AnyExample
+from relsvm.data.examples import ExampleList
 from relsvm.data.labels import Label, as_number, is_missing, unify_labels
 from relsvm.errors import InputError, LimitError
 from relsvm.formats.columns import Columns
@@ -36,7 +36,9 @@ def read_examples(
     encoding: str | None = None,
     unlabelled: Literal["skip", "keep"] = "skip",
     regression: bool = False,
-) -> tuple[list[AnyExample], NDArray[Any] | None]:
+    feature_columns: Sequence[str] | None = None,
+    remembered: Mapping[str, Any] | None = None,
+) -> tuple[ExampleList, NDArray[Any] | None]:
     """Read a data file; docs/formats.md describes the formats.
 
     Parameters
@@ -66,36 +68,58 @@ def read_examples(
         raise InputError(f"format is one of {', '.join(FORMATS)}, not {format!r}")
     if unlabelled not in ("skip", "keep"):
         raise InputError(f"unlabelled is 'skip' or 'keep', not {unlabelled!r}")
-    wanted = Columns(text_column, hypothesis_column, label_column, id_column, group_column)
+    wanted = Columns(
+        text_column,
+        hypothesis_column,
+        label_column,
+        id_column,
+        group_column,
+        tuple(feature_columns or ()),
+    )
+    given = {f"{role}_column": name for role, name in vars(wanted).items() if role != "features"}
+    given |= {"feature_columns": list(wanted.features), "literal_labels": literal_labels}
+    reading = {k: v for k, v in (given | {"format": format, "encoding": encoding}).items() if v}
+    old = remembered or {}
+    roles = ("text", "hypothesis", "label", "id", "group")
+    recalled = Columns(
+        *(old.get(f"{role}_column") for role in roles), tuple(old.get("feature_columns", ()))
+    )
+    literal_labels = literal_labels or bool(old.get("literal_labels"))
     source = read_source(path, encoding)
     if not source.data or source.data.isspace():
         raise InputError(f"{source.name} is empty")
     format = format or detect_format(source)
-    rows = list(_rows(source, format, wanted, literal_labels))
+    rows = list(_rows(source, format, wanted, recalled, literal_labels))
+    if regression and source.found:
+        reading |= source.found
     if not rows:
         raise InputError(f"{source.name} holds no examples")
 
     labels = _labels(source, rows, may_mark_with_zero=format == "svmlight" and not regression)
-    X = [example for _, example, _ in rows]
+    X = ExampleList([example for _, example, _ in rows], reading)
     gaps = [row[0] for row, label in zip(rows, labels, strict=True) if label is None]
     if len(gaps) == len(rows):
         return X, None
     _check_numbers(source, rows, labels, regression)
     if gaps and unlabelled == "skip":
         source.warn(gaps, f"skipped {len(gaps):,} of {len(rows):,} examples without a label")
-        X = [example for example, label in zip(X, labels, strict=True) if label is not None]
+        X[:] = [example for example, label in zip(X, labels, strict=True) if label is not None]
         labels = [label for label in labels if label is not None]
     return X, unify_labels(labels)
 
 
-def _rows(source: Source, format: str, wanted: Columns, literal_labels: bool) -> Iterable[Row]:
+def _rows(
+    source: Source, format: str, wanted: Columns, remembered: Columns, literal_labels: bool
+) -> Iterable[Row]:
     # Readers that load further libraries are imported late, to keep short commands quick.
     if format == "jsonl":
-        return keyed_rows(source, json_records(source), wanted, literal_labels)
+        return keyed_rows(source, json_records(source), wanted, remembered, literal_labels)
     if format in ("csv", "tsv"):
         from relsvm.formats.tables import table_records
 
-        return keyed_rows(source, table_records(source, wanted), wanted, literal_labels)
+        return keyed_rows(
+            source, table_records(source, wanted, remembered), wanted, remembered, literal_labels
+        )
     if wanted.names():
         raise InputError(f"{source.name} is {format} data, without a column {wanted.names()[0]!r}")
     if format == "xml":

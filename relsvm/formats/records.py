@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from sys import intern
 from typing import Any
 
-from relsvm.data.examples import AnyExample, Example, Pair, SentencePair, named_tree
+from relsvm.data.dependencies import DependencyParse, Token
+from relsvm.data.examples import AnyExample, Example, Pair, Sentence, SentencePair, named_tree
 from relsvm.data.trees import Tree
 from relsvm.data.vectors import SparseVector
 from relsvm.errors import InputError
@@ -15,25 +17,36 @@ from relsvm.formats.source import quoted
 
 Record = Mapping[str, Any]
 
+# The keys that hold no text, label or name, and yet belong to the example.
+RIDERS = ("features", "vectors", "columns")
+
 _PAIR = Columns("text_tree", "hypothesis_tree", id="id", group="group")
-_SENTENCES = Columns("text", "hypothesis", id="id", group="group")
 _FOREST = Columns("trees", id="id", group="group")
+_SENTENCES = Columns("text", "hypothesis", id="id", group="group")
+_SENTENCE = Columns("text", id="id", group="group")
 
 
 def to_record(example: AnyExample) -> dict[str, Any]:
     """Everything in an example, as values that ``json.dumps`` takes."""
     names = {"id": example.id, "group": example.group}
     record: dict[str, Any] = {key: name for key, name in names.items() if name is not None}
-    if isinstance(example, SentencePair):
-        return record | {"text": example.text, "hypothesis": example.hypothesis}
-    if isinstance(example, Pair):
-        record |= {"text_tree": str(example.text), "hypothesis_tree": str(example.hypothesis)}
-        if example.features:
-            record["features"] = dict(example.features)
+    if isinstance(example, Example):
+        parts = example
+        if isinstance(example, Pair):
+            record |= {"text_tree": str(example.text), "hypothesis_tree": str(example.hypothesis)}
+        else:
+            record["trees"] = _named(example.tree_names, [str(tree) for tree in example.trees])
     else:
-        record["trees"] = [str(tree) for tree in example.trees]
-    if example.vectors:
-        record["vectors"] = [{str(i): value for i, value in v.items()} for v in example.vectors]
+        parts = Example((), example.vectors, features=example.features)
+        record["text"] = _plain_sentence(example.text)
+        if isinstance(example, SentencePair):
+            record["hypothesis"] = _plain_sentence(example.hypothesis)
+    if parts.features:
+        record["features"] = dict(parts.features)
+    if parts.vectors:
+        record["vectors"] = _named(parts.vector_names, [_plain_vector(v) for v in parts.vectors])
+    if example.columns:
+        record["columns"] = dict(example.columns)
     return record
 
 
@@ -41,42 +54,71 @@ def from_record(record: Any) -> AnyExample:
     """The inverse of ``to_record``. The record need not be trusted; other keys are ignored."""
     if not isinstance(record, Mapping):
         raise InputError(f"an example is a JSON object, not {quoted(record)}")
+    others = record.get("columns") if isinstance(record.get("columns"), Mapping) else None
     if _PAIR.text in record:
-        return parsed_example(record, _PAIR)
+        return parsed_example(record, _PAIR, riders_of(record, _PAIR, others))
+    if _FOREST.text in record and _SENTENCES.hypothesis not in record:
+        return parsed_example(record, _FOREST, riders_of(record, _FOREST, others))
     if _SENTENCES.text in record:
-        return sentence_pair(record, _SENTENCES)
-    if _FOREST.text in record:
-        return parsed_example(record, _FOREST)
+        columns = _SENTENCES if _SENTENCES.hypothesis in record else _SENTENCE
+        return raw_example(record, columns, riders_of(record, columns, others))
     raise InputError("an example has one of the keys text_tree, text and trees")
 
 
-def sentence_pair(record: Record, columns: Columns) -> SentencePair:
-    text, hypothesis = _text(record, columns.text), _text(record, columns.hypothesis)
-    return SentencePair(
-        text, hypothesis, id=_name(record, columns.id), group=_name(record, columns.group)
-    )
+def with_sentences(linked: AnyExample, raw: AnyExample) -> AnyExample:
+    """What a linker made of ``raw``, with the sentences among its ``columns``."""
+    if isinstance(raw, Example) or not isinstance(linked, Example):
+        return linked
+    sentences = {"text": str(raw.text)}
+    if isinstance(raw, SentencePair):
+        sentences["hypothesis"] = str(raw.hypothesis)
+    return linked.replace(columns={**sentences, **(raw.columns or {})})
 
 
-def parsed_example(record: Record, columns: Columns, literal_labels: bool = False) -> Example:
-    """A ``Pair`` if there is a hypothesis column, else an ``Example``."""
-    vectors = _vectors(record.get("vectors"))
-    id, group = _name(record, columns.id), _name(record, columns.group)
+def riders_of(record: Record, columns: Columns, others: Record | None) -> dict[str, Any]:
+    """The keyword arguments that every kind of example takes."""
+    features, vectors = record.get("features"), record.get("vectors")
+    return {
+        "id": _name(record, columns.id),
+        "group": _name(record, columns.group),
+        "features": None if features is None else _features(features),
+        "vectors": () if vectors is None else _vectors(vectors),
+        "columns": others,
+    }
+
+
+def raw_example(
+    record: Record, columns: Columns, riders: dict[str, Any]
+) -> Sentence | SentencePair:
+    """A ``SentencePair`` if there is a hypothesis column, else a ``Sentence``."""
+    text = _sentence(record, columns.text)
     if columns.hypothesis is None:
-        forest = [] if columns.text is None else record[columns.text]
-        cells = forest if isinstance(forest, list) else [forest]
-        check_slots(len(cells))
-        trees = [_tree(cell, columns.text, literal_labels) for cell in cells]
-        return Example(trees, vectors, id=id, group=group)
-    text, hypothesis = (
-        _tree(_text(record, column), column, literal_labels)
-        for column in (columns.text, columns.hypothesis)
-    )
-    features = _features(record.get("features"))
-    return Pair(text, hypothesis, features=features, vectors=vectors, id=id, group=group)
+        return Sentence(text, **riders)
+    return SentencePair(text, _sentence(record, columns.hypothesis), **riders)
+
+
+def parsed_example(
+    record: Record, columns: Columns, riders: dict[str, Any], literal_labels: bool = False
+) -> Example:
+    """A ``Pair`` if there is a hypothesis column, else an ``Example``."""
+    if columns.hypothesis is not None:
+        text = _tree(_cell(record, columns.text), columns.text, literal_labels)
+        hypothesis = _tree(_cell(record, columns.hypothesis), columns.hypothesis, literal_labels)
+        return Pair(text, hypothesis, **riders)
+    forest = [] if columns.text is None else record[columns.text]
+    if not isinstance(forest, list | dict):
+        forest = [forest]
+    check_slots(len(forest))
+    cells = forest.values() if isinstance(forest, dict) else forest
+    trees = [_tree(cell, columns.text, literal_labels) for cell in cells]
+    names = _slot_names(forest) if isinstance(forest, dict) and forest else None
+    return Example(_named(names, trees), **riders)
 
 
 def checked_text(value: Any, what: str | None) -> str:
     """A string, or a number as a string."""
+    if type(value) is str and value.isascii():
+        return value
     if isinstance(value, bool) or not isinstance(value, str | int | float) or value != value:
         raise InputError(f"{what} is {quoted(value)}, where text is expected")
     try:
@@ -85,10 +127,71 @@ def checked_text(value: Any, what: str | None) -> str:
         raise InputError(f"{what} holds a lone surrogate, which is not Unicode text") from None
 
 
-def _text(record: Record, column: str | None) -> str:
+def _named(names: tuple[str, ...] | None, values: list[Any]) -> Any:
+    return values if names is None else dict(zip(names, values, strict=True))
+
+
+def _slot_names(slots: Record) -> tuple[str, ...]:
+    return tuple(checked_text(name, "a name") for name in slots)
+
+
+def _plain_sentence(text: Any) -> str | dict[str, Any]:
+    if isinstance(text, DependencyParse):
+        return {"tokens": [list(token) for token in text.tokens]}
+    return str(text)
+
+
+def _plain_vector(vector: SparseVector) -> list[float] | dict[str, float]:
+    if vector.dense and vector.width:
+        values = [0.0] * vector.width
+        for index, value in vector.items():
+            values[index] = value
+        return values
+    entries: dict[str, float] = {str(index): value for index, value in vector.items()}
+    return entries if vector.width is None else entries | {"width": vector.width}
+
+
+def _cell(record: Record, column: str | None) -> Any:
     if column is None or column not in record:
         raise InputError(f"{column} is missing")
-    return checked_text(record[column], column)
+    return record[column]
+
+
+def _sentence(record: Record, column: str | None) -> Any:
+    value = _cell(record, column)
+    if type(value) is not str:
+        if isinstance(value, dict) and isinstance(value.get("tokens"), list):
+            return _parse(value["tokens"], column)
+        if is_parse(value):
+            return value
+    return checked_text(value, column)
+
+
+def is_parse(value: Any) -> bool:
+    """Whether a cell of a DataFrame is a parsed sentence. A spaCy Doc is known by its shape."""
+    return isinstance(value, DependencyParse) or hasattr(value, "has_annotation")
+
+
+def _parse(rows: list[Any], column: str | None) -> DependencyParse:
+    types = [str, str, str, int, str, str, bool]
+    for row in rows:
+        if not isinstance(row, list) or list(map(type, row)) != types:
+            raise InputError(f"a token in {column} is a list of {', '.join(Token._fields)}")
+        checked_text("".join(map(str, row)), column)
+    if (astray := first_without_root([row[3] for row in rows])) is not None:
+        raise InputError(f"the heads of token {astray} in {column} lead to no root")
+    return DependencyParse(tuple(Token(*row) for row in rows))
+
+
+def first_without_root(heads: list[int]) -> int | None:
+    """The first position from which the heads never lead to -1."""
+    dependents: dict[int, list[int]] = {}
+    for position, head in enumerate(heads):
+        dependents.setdefault(head, []).append(position)
+    reached = [-1]
+    for position in reached:
+        reached += dependents.get(position, ())
+    return min(set(range(len(heads))) - set(reached), default=None)
 
 
 def _name(record: Record, column: str | None) -> str | None:
@@ -97,41 +200,47 @@ def _name(record: Record, column: str | None) -> str | None:
 
 
 def _tree(cell: Any, column: str | None, literal_labels: bool) -> Tree:
-    if not isinstance(cell, str):
+    if not isinstance(cell, str | Tree):
         raise InputError(f"{column} holds {quoted(cell)}, where a bracketed tree is expected")
     return named_tree(cell, f"in {column}", literal_labels)
 
 
 def _features(features: Any) -> dict[str, float]:
-    if features is None:
-        return {}
     if not isinstance(features, Mapping):
         raise InputError(f"features is {quoted(features)}, not an object of names and numbers")
     return {
-        checked_text(name, "a feature's name"): _number(value, f"the feature {quoted(name)}")
+        # Interned, since every record of a corpus spells the same few names.
+        intern(checked_text(name, "a feature's name")): _number(value, name)
         for name, value in features.items()
     }
 
 
-def _vectors(vectors: Any) -> list[SparseVector]:
-    if vectors is None or vectors == []:
-        return []
-    is_many = isinstance(vectors, list) and isinstance(vectors[0], Mapping | list)
-    if not is_many:
-        return [_vector(vectors)]
-    check_slots(len(vectors))
-    return [_vector(vector) for vector in vectors]
+def _vectors(vectors: Any) -> tuple[SparseVector, ...] | dict[str, SparseVector]:
+    if not isinstance(vectors, list | Mapping):
+        return (_vector(vectors),)
+    parts = list(vectors.values()) if isinstance(vectors, Mapping) else vectors
+    if not (parts and isinstance(parts[0], Mapping | list)):
+        return () if vectors == [] else (_vector(vectors),)
+    check_slots(len(parts))
+    if isinstance(vectors, Mapping):
+        return dict(zip(_slot_names(vectors), map(_vector, parts), strict=True))
+    return tuple(map(_vector, parts))
 
 
 def _vector(vector: Any) -> SparseVector:
     if isinstance(vector, list):
-        return SparseVector([_number(value, "a vector's value") for value in vector])
+        return SparseVector([_number(value) for value in vector])
     if not isinstance(vector, Mapping):
         raise InputError(f"a vector is a list or an object of numbers, not {quoted(vector)}")
-    entries = {_index(key): _number(value, "a vector's value") for key, value in vector.items()}
-    if len(entries) < len(vector):
+    entries = {_index(key): _number(value) for key, value in vector.items() if key != "width"}
+    if len(entries) + ("width" in vector) < len(vector):
         raise InputError("a vector gives one index twice")
-    return SparseVector(entries)
+    result = SparseVector(entries)
+    if "width" in vector:
+        result.width = width = vector["width"]
+        if type(width) is not int or not max(entries, default=-1) < width < 2**63:
+            raise InputError(f"a vector's width is {quoted(width)}, not a number above its indices")
+    return result
 
 
 def _index(key: Any) -> int:
@@ -141,7 +250,8 @@ def _index(key: Any) -> int:
     return int(digits)
 
 
-def _number(value: Any, what: str) -> float:
+def _number(value: Any, feature: str | None = None) -> float:
     if not isinstance(value, int | float) or not abs(value) < 1e308:
+        what = "a vector's value" if feature is None else f"the feature {quoted(feature)}"
         raise InputError(f"{what} is {quoted(value)}, not a finite number")
     return float(value)

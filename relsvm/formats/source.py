@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from relsvm.data.examples import AnyExample
 from relsvm.data.labels import Label
@@ -21,6 +21,7 @@ class Source:
 
     name: str
     data: bytes
+    found: dict[str, str] = field(default_factory=dict)
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Every line with its number, and with its newline."""

@@ -11,7 +11,7 @@ from itertools import islice
 from relsvm.errors import InputError, LimitError
 from relsvm.formats.columns import Columns, absent_columns, find_columns, no_examples_in
 from relsvm.formats.limits import MAX_LINE_BYTES, MIB
-from relsvm.formats.records import Record
+from relsvm.formats.records import RIDERS, Record
 from relsvm.formats.source import Source
 
 _SEPARATORS = "\t,;|"
@@ -30,12 +30,15 @@ class _Header:
     is_quoted: bool
 
 
-def table_records(source: Source, wanted: Columns) -> Iterator[tuple[int, Record]]:
-    header, columns = _find_header(source, wanted)
+def table_records(
+    source: Source, wanted: Columns, remembered: Columns
+) -> Iterator[tuple[int, Record]]:
+    header, columns = _find_header(source, wanted, remembered)
     if absent := absent_columns(header.names, wanted.names()):
         raise source.error(header.line, absent)
     positions = {name: header.names.index(name) for name in columns.names()}
     needed, width = max(positions.values()) + 1, len(header.names)
+    positions |= {n: at for at, n in enumerate(header.names) if n and n not in RIDERS}
     is_quoted = header.separator != "\t" or _is_quoted_tsv(source, header)
     for line, cells in (_quoted_cells if is_quoted else _plain_cells)(source, header):
         cells = [cell.strip() for cell in cells]
@@ -44,14 +47,14 @@ def table_records(source: Source, wanted: Columns) -> Iterator[tuple[int, Record
             continue
         if len(cells) < needed or any(cells[width:]):
             raise source.error(line, f"the header has {width} cells, but this row {len(cells)}")
-        record = {name: cells[at] for name, at in positions.items()}
+        record = {name: cells[at] for name, at in positions.items() if at < len(cells)}
         label = columns.label
         if label and header.separator != "," and _DECIMAL_COMMA.fullmatch(record[label]):
             record[label] = record[label].replace(",", ".")
         yield line, record
 
 
-def _find_header(source: Source, wanted: Columns) -> tuple[_Header, Columns]:
+def _find_header(source: Source, wanted: Columns, remembered: Columns) -> tuple[_Header, Columns]:
     """The first line that names the needed columns; what stands above it is a title."""
     candidates = [
         _Header(number, separator, _names(line, separator), line.startswith('"'))
@@ -61,7 +64,7 @@ def _find_header(source: Source, wanted: Columns) -> tuple[_Header, Columns]:
     ]
     for header in candidates:
         try:
-            columns = find_columns(header.names, wanted)
+            columns = find_columns(header.names, wanted, remembered)
         except InputError as error:
             raise source.error(header.line, error) from None
         if columns.text is not None:

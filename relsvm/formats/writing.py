@@ -6,17 +6,20 @@ import json
 import math
 import os
 from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from relsvm._util.atomic import PathLike, replacing
 from relsvm.data.coercion import as_examples
-from relsvm.data.examples import AnyExample, Pair, SentencePair, name_of
+from relsvm.data.examples import AnyExample, Example, name_of
 from relsvm.data.labels import Label, as_number, is_missing
 from relsvm.errors import InputError, LimitError, placed
+from relsvm.formats.columns import find_columns
 from relsvm.formats.limits import MAX_LINE_BYTES, MIB
-from relsvm.formats.records import to_record
+from relsvm.formats.records import RIDERS, to_record
 from relsvm.formats.source import quoted
 from relsvm.formats.svmlight import CANNOT_HOLD, marks_unlabelled_with_zero, svmlight_line
 
@@ -76,14 +79,34 @@ def _check_zeros(labels: list[Label | None]) -> None:
 
 
 def _json_line(example: AnyExample, label: Label | None) -> str:
-    labelled = {} if label is None else {"label": label}
-    return json.dumps(labelled | to_record(example), ensure_ascii=False) + "\n"
+    record = ({} if label is None else {"label": label}) | to_record(example)
+    if others := record.pop("columns", None):
+        for name in _harmless(tuple(record), tuple(others)):
+            record[name] = others.pop(name)
+        if others:
+            record["columns"] = others
+    try:
+        return json.dumps(record, ensure_ascii=False) + "\n"
+    except TypeError as error:
+        raise InputError(f"its columns are not plain JSON: {error}") from None
+
+
+@lru_cache(maxsize=64)
+def _harmless(keys: tuple[str, ...], others: tuple[str, ...]) -> list[str]:
+    """The other columns that can stand beside these keys, and take no role from a reader."""
+    roles, kept = find_columns(keys), list(keys)
+    for name in others:
+        with suppress(InputError):
+            is_free = isinstance(name, str) and name not in RIDERS and name not in kept
+            if is_free and find_columns([*kept, name]) == roles:
+                kept.append(name)
+    return kept[len(keys) :]
 
 
 def _svmlight_line(example: AnyExample, label: Label | None) -> str:
-    if isinstance(example, SentencePair):
+    if not isinstance(example, Example):
         raise InputError(f"{CANNOT_HOLD} sentences that are not parsed")
-    if isinstance(example, Pair) and example.features:
+    if example.features:
         raise InputError(f"{CANNOT_HOLD} the named features {', '.join(example.features)}")
     if isinstance(label, str | bool):
         raise InputError(f"{CANNOT_HOLD} the label {quoted(label)}; its labels are numbers")

@@ -48,9 +48,9 @@ def test_an_array_and_indented_records_read_like_lines(read):
         assert (X, y.tolist(), y.dtype) == ([Pair(*TREES.values())] * 2, [True, False], bool)
 
 
-def test_features_that_have_no_place_are_told(read):
-    with pytest.warns(DataWarning, match=r"features need a pair of trees.*line 1"):
-        read(lines({"text": "a", "hypothesis": "b", "features": {"n": 1}}))
+def test_features_and_vectors_ride_beside_sentences(read):
+    [pair], _ = read(lines({"text": "a", "hypothesis": "b", "features": {"n": 1}, "vectors": [2]}))
+    assert (pair.features, pair.vectors[0].items()) == ({"n": 1}, [(0, 2)])
 
 
 @pytest.mark.parametrize(

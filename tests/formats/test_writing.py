@@ -32,7 +32,7 @@ def test_a_record_keeps_everything(example):
     [
         [],
         {},
-        {"text": "a"},
+        {"hypothesis": "a"},
         {"trees": [1]},
         {"trees": ["(A"]},
         {"trees": [], "id": {}},
