@@ -9,14 +9,17 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
 from relsvm._util.arrays import BATCH_VALUES, Floats, Indices, index_range, index_runs
+from relsvm.data.examples import Example
+from relsvm.errors import InputError, placed
 from relsvm.kernels.context import Context
 from relsvm.kernels.encoded import Encoded, EncodedItems, Namer
 
+T = TypeVar("T")
 Slots = Literal["matching", "all", "preference", "first"]
 SLOTS = ("matching", "all", "preference", "first")
 
@@ -114,6 +117,34 @@ class EncodedSlots(Encoded):
                 values = ours.items.weighted_sums(items[run], theirs.items, weights, context)
                 np.add.at(sums, places[run], values * ours.signs[items[run], None])
         return sums
+
+
+def read_each(
+    read: Callable[[Example], Sequence[T]], examples: Sequence[Example], name: Namer
+) -> list[Sequence[T]]:
+    """Each example's items. A refusal names its example."""
+    items: list[Sequence[T]] = []
+    try:
+        for example in examples:
+            items.append(read(example))
+    except InputError as error:
+        raise placed(name(len(items)), error) from None
+    return items
+
+
+def check_representation(representation: Any) -> None:
+    if representation is not None and not (representation and isinstance(representation, str)):
+        raise InputError(
+            f"representation must be one name or None, got {representation!r}; "
+            "for several, add a kernel for each"
+        )
+
+
+def by_channel(items: Sequence[T], slots: Slots) -> list[tuple[T, int, float]]:
+    """Those of one example's items that take part, each with its channel and sign."""
+    channels, signs = _layout(slots, np.arange(len(items)), np.full(len(items), len(items)))
+    laid_out = zip(items, channels.tolist(), signs.tolist(), strict=True)
+    return [(item, channel, sign) for item, channel, sign in laid_out if channel >= 0]
 
 
 def _layout(slots: Slots, positions: Indices, counts: Indices) -> tuple[Indices, Floats]:

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from relsvm import _engine
 from relsvm._util.checks import check_choice, check_count, check_flag, check_number
 from relsvm.data.examples import Example, Pair
+from relsvm.data.representations import named_trees
+from relsvm.data.trees import Tree
 from relsvm.kernels.base import BasicKernel
 from relsvm.kernels.context import Context
 from relsvm.kernels.encoded import Encoded, Namer
 from relsvm.kernels.forests import EncodedForest
-from relsvm.kernels.slots import SLOTS, EncodedSlots, Slots
+from relsvm.kernels.parameters import OPTIONAL
+from relsvm.kernels.slots import SLOTS, EncodedSlots, Slots, check_representation, read_each
 
 KINDS = ("sst", "st", "sst_bow", "ptk", "st_v12")
 
@@ -50,6 +53,7 @@ class TreeKernel(BasicKernel):
     normalize: bool = True
     max_subsequence: int = 5
     slots: Slots = "matching"
+    representation: str | None = field(default=None, kw_only=True, metadata=OPTIONAL)
 
     def check(self) -> None:
         super().check()
@@ -59,17 +63,17 @@ class TreeKernel(BasicKernel):
         check_flag("normalize", self.normalize)
         check_count("max_subsequence", self.max_subsequence)
         check_choice("slots", self.slots, SLOTS)
+        check_representation(self.representation)
+
+    def trees_of(self, example: Example) -> Sequence[Tree]:
+        """The trees that ``slots`` then combines."""
+        return plain_trees(example, self.representation)
 
     def encode(self, examples: Sequence[Example], name: Namer, context: Context) -> Encoded:
         spec = _engine.Spec.for_trees(
             _engine.Kind[self.kind], self.decay, self.mu, self.max_subsequence, bool(self.normalize)
         )
-        trees = [
-            [tree.without_placeholders() for tree in example.trees]
-            if isinstance(example, Pair)
-            else example.trees
-            for example in examples
-        ]
+        trees = read_each(self.trees_of, examples, name)
         return EncodedSlots(
             trees,
             self.slots,
@@ -78,3 +82,9 @@ class TreeKernel(BasicKernel):
                 spec, [tree.brackets for tree in items], self.family(), name, context
             ),
         )
+
+
+def plain_trees(example: Example, representation: str | None) -> Sequence[Tree]:
+    """The trees of that name, without a ``Pair``'s placeholders."""
+    trees = named_trees(example, representation)
+    return [tree.without_placeholders() for tree in trees] if isinstance(example, Pair) else trees

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from relsvm._util.arrays import Floats
 from relsvm._util.checks import check_choice, check_flag
 from relsvm.data.examples import Example
+from relsvm.data.representations import named_vectors
 from relsvm.data.vectors import SparseVector
 from relsvm.errors import InputError
 from relsvm.kernels.context import Context
 from relsvm.kernels.dots import DotKernel, EncodedDots
 from relsvm.kernels.encoded import Encoded, Namer
-from relsvm.kernels.slots import SLOTS, EncodedSlots, Slots
+from relsvm.kernels.parameters import OPTIONAL
+from relsvm.kernels.slots import SLOTS, EncodedSlots, Slots, check_representation, read_each
 
 # From this share of non-zeros on, dense products are faster and take little more memory.
 _DENSE_ENOUGH = 0.2
@@ -36,6 +38,8 @@ class VectorKernel(DotKernel):
         As for ``TreeKernel``. With ``"first"``, an example without vectors has the zero vector.
     damped : bool
         Multiply the RBF by exp(-gamma (|x|² + |y|²)), as SVM-light-TK does to normalise it.
+    representation : str or None
+        Read only the vectors of this name, such as KeLP's ``"bow"``.
     """
 
     name = "vector"
@@ -43,12 +47,14 @@ class VectorKernel(DotKernel):
     normalize: bool = False
     slots: Slots = "matching"
     damped: bool = False
+    representation: str | None = field(default=None, kw_only=True, metadata=OPTIONAL)
 
     def check(self) -> None:
         super().check()
         check_flag("normalize", self.normalize)
         check_choice("slots", self.slots, SLOTS)
         check_flag("damped", self.damped)
+        check_representation(self.representation)
         if self.damped and self.kind != "rbf":
             raise InputError(f"damped applies to the rbf kernel, not to {self.kind}")
 
@@ -57,9 +63,13 @@ class VectorKernel(DotKernel):
             left_squares, right_squares = 2 * left_squares, 2 * right_squares
         return super().of_dots(dots, left_squares, right_squares)
 
-    def encode(self, examples: Sequence[Example], name: Namer, context: Context) -> Encoded:
+    def vectors_of(self, example: Example) -> Sequence[SparseVector]:
+        """The vectors that ``slots`` then combines."""
         absent = (SparseVector(),) if self.slots == "first" else ()
-        vectors = [example.vectors or absent for example in examples]
+        return named_vectors(example, self.representation) or absent
+
+    def encode(self, examples: Sequence[Example], name: Namer, context: Context) -> Encoded:
+        vectors = read_each(self.vectors_of, examples, name)
         return EncodedSlots(vectors, self.slots, name, self._stack)
 
     def _stack(self, vectors: list[SparseVector], name: Namer) -> EncodedDots:
