@@ -1,17 +1,34 @@
-"""Scores of predictions, and folds to make them on."""
+"""Scores of predictions, comparisons of two systems, and folds to make them on."""
 
+from relsvm.metrics.comparison import (
+    Comparison,
+    Resampling,
+    compare_classification,
+    compare_means,
+    compare_ranking,
+    compare_regression,
+)
 from relsvm.metrics.folds import groups_of, make_folds
+from relsvm.metrics.ranking import ranking_by_group, ranking_metrics
 from relsvm.metrics.scores import (
     classification_metrics,
-    ranking_by_group,
-    ranking_metrics,
+    confusion_matrix,
+    metrics_by_class,
     regression_metrics,
 )
 
 __all__ = [
+    "Comparison",
+    "Resampling",
     "classification_metrics",
+    "compare_classification",
+    "compare_means",
+    "compare_ranking",
+    "compare_regression",
+    "confusion_matrix",
     "groups_of",
     "make_folds",
+    "metrics_by_class",
     "ranking_by_group",
     "ranking_metrics",
     "regression_metrics",

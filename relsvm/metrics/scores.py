@@ -1,6 +1,6 @@
-"""The figures that ``relsvm evaluate`` reports.
+"""Figures for classes and for scores.
 
-scikit-learn and scipy are imported late, since commands that score nothing start faster without.
+They are plain numpy, since importing scikit-learn takes longer than most evaluations.
 """
 
 from collections.abc import Sequence
@@ -9,88 +9,89 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from relsvm._util.arrays import Floats
+from relsvm._util.arrays import Floats, Indices
 from relsvm.data.labels import positive_label
+from relsvm.errors import InputError
+
+
+def confusion_matrix(
+    gold: Sequence[Any], predicted: Sequence[Any], classes: Sequence[Any]
+) -> Indices:
+    """Counts, with a row for each gold class and a column for each predicted one."""
+    check_lengths(gold, predicted)
+    size = len(classes)
+    cells = class_codes(gold, classes) * size + class_codes(predicted, classes)
+    return np.bincount(cells, minlength=size * size).reshape(size, size)
+
+
+def metrics_by_class(
+    gold: Sequence[Any], predicted: Sequence[Any], classes: Sequence[Any]
+) -> dict[Any, dict[str, float]]:
+    """Each class's precision, recall, F1 and number of gold examples. 0 / 0 counts as 0."""
+    counts = confusion_matrix(gold, predicted, classes)
+    totals = counts.diagonal().tolist(), counts.sum(axis=0).tolist(), counts.sum(axis=1).tolist()
+    return {
+        label: {
+            "precision": right / max(guessed, 1),
+            "recall": right / max(members, 1),
+            "f1": 2 * right / max(guessed + members, 1),
+            "examples": members,
+        }
+        for label, right, guessed, members in zip(classes, *totals, strict=True)
+    }
 
 
 def classification_metrics(
     gold: Sequence[Any], predicted: Sequence[Any], classes: Sequence[Any]
 ) -> dict[str, float]:
-    """Accuracy; precision, recall and F1 of the positive class, or their mean over several."""
-    from sklearn import metrics
+    """Accuracy, and the precision, recall and F1 of the positive one of two classes.
 
-    position = {label: at for at, label in enumerate(classes)}
-    truth, guess = ([position[label] for label in labels] for labels in (gold, predicted))
-    counted = [position[positive_label(classes)]] if len(classes) == 2 else None
-    precision, recall, f1, _ = metrics.precision_recall_fscore_support(
-        truth, guess, labels=counted, average="macro", zero_division=0
-    )
-    accuracy = metrics.accuracy_score(truth, guess)
+    For more classes those three are means over the classes that are gold or predicted somewhere.
+    """
+    by_class = metrics_by_class(gold, predicted, classes)
+    met = {positive_label(classes)} if len(classes) == 2 else {*gold, *predicted}
+    counted = [figures for label, figures in by_class.items() if label in met]
     return {
-        "accuracy": accuracy,
-        "precision": float(precision),
-        "recall": float(recall),
-        "f1": float(f1),
+        "accuracy": float(np.trace(confusion_matrix(gold, predicted, classes)) / len(gold)),
+        **{n: float(np.mean([c[n] for c in counted])) for n in ("precision", "recall", "f1")},
     }
 
 
-def regression_metrics(gold: Floats, predicted: Floats) -> dict[str, float]:
+def regression_metrics(gold: ArrayLike, predicted: ArrayLike) -> dict[str, float]:
     """The mean squared error and, unless one side is constant, the two correlations."""
-    from scipy import stats
-    from sklearn import metrics
-
-    found = {"mse": float(metrics.mean_squared_error(gold, predicted))}
-    if np.ptp(gold) > 0 and np.ptp(predicted) > 0:
-        found["pearson"] = float(stats.pearsonr(gold, predicted).statistic)
-        found["spearman"] = float(stats.spearmanr(gold, predicted).statistic)
+    truth, guess = finite_numbers(gold), finite_numbers(predicted)
+    check_lengths(truth, guess)
+    found = {"mse": float(np.mean((truth - guess) ** 2))}
+    if np.ptp(truth) > 0 and np.ptp(guess) > 0:
+        found["pearson"] = float(np.corrcoef(truth, guess)[0, 1])
+        found["spearman"] = float(np.corrcoef(_ranks(truth), _ranks(guess))[0, 1])
     return found
 
 
-def ranking_by_group(
-    relevant: ArrayLike, scores: ArrayLike, groups: Sequence[Any]
-) -> dict[Any, tuple[float, float]]:
-    """Average precision and reciprocal rank for each group that has both labels.
-
-    Ties are broken at random, and the result is the exact mean over all ways of breaking them. So
-    it needs no seed, and a file that lists its right answers first gains nothing.
-    """
-    members: dict[Any, list[int]] = {}
-    for at, group in enumerate(groups):
-        members.setdefault(group, []).append(at)
-    hits, values = np.asarray(relevant, dtype=bool), np.asarray(scores, dtype=np.float64)
-    return {
-        group: _expected_ranking(hits[own], values[own])
-        for group, own in members.items()
-        if hits[own].any() and not hits[own].all()
-    }
+def class_codes(labels: Sequence[Any], classes: Sequence[Any]) -> Indices:
+    position = {label: at for at, label in enumerate(classes)}
+    try:
+        return np.array([position[label] for label in labels], dtype=np.int64)
+    except KeyError as error:
+        raise InputError(f"the label {error} is none of the classes {list(position)}") from None
 
 
-def ranking_metrics(
-    relevant: ArrayLike, scores: ArrayLike, groups: Sequence[Any]
-) -> dict[str, float]:
-    """MAP and MRR over the groups that have both labels, and their number."""
-    ranked = list(ranking_by_group(relevant, scores, groups).values())
-    if not ranked:
-        return {"groups": 0}
-    mean_precision, mean_rank = np.mean(ranked, axis=0)
-    return {"map": float(mean_precision), "mrr": float(mean_rank), "groups": len(ranked)}
+def finite_numbers(values: ArrayLike) -> Floats:
+    numbers = np.asarray(values, dtype=np.float64)
+    if numbers.shape[1:] not in ((), (1,)) or not np.isfinite(numbers).all():
+        raise InputError("there must be one finite number for each example")
+    return numbers.ravel()
 
 
-def _expected_ranking(hits: Any, scores: Floats) -> tuple[float, float]:
-    ties = np.unique(-scores, return_inverse=True)[1]
-    above = hits_above = 0
-    precision = reciprocal = 0.0
-    for size, found in zip(np.bincount(ties), np.bincount(ties, hits), strict=True):
-        # Place k of a tie holds a hit with chance found / size; given that, so does each earlier
-        # place with chance (found - 1) / (size - 1).
-        earlier = np.arange(size)
-        ranks = above + earlier + 1
-        hits_so_far = hits_above + 1 + earlier * (found - 1) / max(size - 1, 1)
-        precision += found / size * float((hits_so_far / ranks).sum())
-        if found and not hits_above:
-            hit_here = np.minimum(found / (size - earlier), 1)
-            none_earlier = np.cumprod([1, *(1 - hit_here[:-1])])
-            reciprocal = float((none_earlier * hit_here / ranks).sum())
-        above += size
-        hits_above += found
-    return float(precision / hits_above), reciprocal
+def check_lengths(*columns: Any) -> None:
+    lengths = [len(column) for column in columns if column is not None]
+    if len(set(lengths)) > 1:
+        raise InputError(f"there must be one value for each example, but the lengths are {lengths}")
+    if not lengths[0]:
+        raise InputError("there are no examples to score")
+
+
+def _ranks(values: Floats) -> Floats:
+    """Equal values share the mean of their ranks."""
+    _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (np.cumsum(counts) - (counts - 1) / 2)[codes]

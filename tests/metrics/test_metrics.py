@@ -2,10 +2,21 @@ from itertools import permutations
 
 import numpy as np
 import pytest
+from scipy import stats
+from sklearn import metrics as sklearn
 from sklearn.metrics import average_precision_score
 
 from relsvm import InputError, SentencePair
-from relsvm.metrics import classification_metrics, make_folds, ranking_metrics
+from relsvm.errors import DataWarning
+from relsvm.metrics import (
+    classification_metrics,
+    confusion_matrix,
+    make_folds,
+    metrics_by_class,
+    ranking_by_group,
+    ranking_metrics,
+    regression_metrics,
+)
 
 
 def test_precision_and_recall_are_the_positive_class():
@@ -40,3 +51,93 @@ def test_folds_keep_groups_together():
     assert all(set(train // 4).isdisjoint(test // 4) for train, test in folds)
     with pytest.raises(InputError, match="11 folds from 10 groups"):
         make_folds(X, None, 11)
+
+
+def test_a_class_of_one_member_is_held_out_once_with_a_warning():
+    X = [SentencePair("a", "b")] * 11
+    with pytest.warns(DataWarning, match="the class 'rare' .1 of 11 examples") as caught:
+        folds = make_folds(X, ["a", "b"] * 5 + ["rare"])
+    assert len(caught) == 1
+    assert sorted(np.concatenate([test for _, test in folds])) == list(range(11))
+
+
+def test_leave_one_out():
+    folds = make_folds([SentencePair("a", "b")] * 6, [0, 1] * 3, 6)
+    assert sorted(test.tolist() for _, test in folds) == [[at] for at in range(6)]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_class_figures_are_scikit_learns(seed):
+    rng = np.random.default_rng(seed)
+    gold, predicted = rng.choice(list("abc"), 30).tolist(), rng.choice(list("bcd"), 30).tolist()
+    classes = list("edcba")
+    expected = sklearn.confusion_matrix(gold, predicted, labels=classes)
+    assert confusion_matrix(gold, predicted, classes).tolist() == expected.tolist()
+    each = sklearn.precision_recall_fscore_support(gold, predicted, labels=classes, zero_division=0)
+    found = [list(row.values()) for row in metrics_by_class(gold, predicted, classes).values()]
+    assert np.transpose(found) == pytest.approx(np.array(each))
+    means = sklearn.precision_recall_fscore_support(
+        gold, predicted, average="macro", zero_division=0
+    )
+    assert list(classification_metrics(gold, predicted, classes).values()) == pytest.approx(
+        [sklearn.accuracy_score(gold, predicted), *means[:3]]
+    )
+
+
+def test_regression_figures_are_scipys():
+    gold, predicted = np.random.default_rng(0).integers(6, size=(2, 40)).astype(float)
+    assert regression_metrics(gold, predicted) == pytest.approx(
+        {
+            "mse": sklearn.mean_squared_error(gold, predicted),
+            "pearson": stats.pearsonr(gold, predicted).statistic,
+            "spearman": stats.spearmanr(gold, predicted).statistic,
+        }
+    )
+    assert regression_metrics([1, 2], [1, 1]) == {"mse": 0.5}
+
+
+def test_bad_columns_are_refused():
+    with pytest.raises(InputError, match=r"lengths are \[2, 1"):
+        classification_metrics([0, 1], [0], [0, 1])
+    with pytest.raises(InputError, match="the label 2 is none of"):
+        classification_metrics([0, 2], [0, 1], [0, 1])
+    with pytest.raises(InputError, match="finite"):
+        regression_metrics([0, 1], [0, np.nan])
+
+
+def test_minus_one_is_not_relevant():
+    assert ranking_metrics([1, -1], [0, 1], "aa") == {"map": 0.5, "mrr": 0.5, "groups": 1}
+
+
+def trec_eval(relevant, scores, groups, names):
+    pytrec_eval = pytest.importorskip("pytrec_eval")
+    judged, run = {}, {}
+    for hit, score, group, name in zip(relevant, scores, groups, names, strict=True):
+        judged.setdefault(group, {})[str(name)] = int(hit)
+        run.setdefault(group, {})[str(name)] = float(score)
+    found = pytrec_eval.RelevanceEvaluator(judged, {"map", "recip_rank"}).evaluate(run)
+    return {group: (figures["map"], figures["recip_rank"]) for group, figures in found.items()}
+
+
+def test_map_and_mrr_are_trec_evals():
+    rng = np.random.default_rng(0)
+    relevant, scores = rng.random(300) < 0.4, rng.permutation(300)
+    groups = rng.integers(90, size=300).astype(str)
+    expected = trec_eval(relevant, scores, groups.tolist(), range(300))
+    share = {group: relevant[groups == group].mean() for group in expected}
+    assert {0, 1} < set(share.values())
+    counted = {
+        "all": list(share),
+        "answered": [group for group in share if share[group] > 0],
+        "mixed": [group for group in share if 0 < share[group] < 1],
+    }
+    for ranked, names in counted.items():
+        found = ranking_by_group(relevant, scores, groups, ranked=ranked)
+        assert found == {group: pytest.approx(expected[group]) for group in names}
+
+
+def test_ties_give_trec_evals_mean_over_all_namings_of_the_candidates():
+    relevant, scores, groups = [0, 1, 0, 1, 1], [2, 1, 1, 1, 0], ["q"] * 5
+    named = [trec_eval(relevant, scores, groups, names)["q"] for names in permutations(range(5))]
+    assert len(set(named)) > 1
+    assert ranking_by_group(relevant, scores, groups)["q"] == pytest.approx(np.mean(named, axis=0))

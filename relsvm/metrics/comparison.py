@@ -1,0 +1,179 @@
+"""Whether one system beats another on the same examples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from relsvm._util.arrays import Floats
+from relsvm._util.checks import check_count, check_number
+from relsvm.data.labels import positive_label
+from relsvm.errors import InputError
+from relsvm.metrics.ranking import Ranked, ranking_by_group
+from relsvm.metrics.resampling import Figure, bootstrap_interval, randomisation_p_value
+from relsvm.metrics.scores import check_lengths, class_codes, finite_numbers
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One figure of two systems.
+
+    Attributes
+    ----------
+    first, second, difference : float
+        Each system's figure, and the first minus the second.
+    low, high : float
+        The paired bootstrap's percentile interval for the difference.
+    p_value : float
+        Of the two-sided paired randomisation test. For accuracy without groups that is McNemar's
+        exact test.
+    units : int
+        The examples, or the groups, that were swapped and resampled.
+    """
+
+    first: float
+    second: float
+    difference: float
+    low: float
+    high: float
+    p_value: float
+    units: int
+
+
+@dataclass(frozen=True)
+class Resampling:
+    """How a comparison is drawn.
+
+    Parameters
+    ----------
+    confidence : float in (0, 1)
+        Of the interval.
+    resamples : int
+        For the interval, and for a test with too many outcomes to list.
+    seed : int
+    """
+
+    confidence: float = 0.95
+    resamples: int = 10_000
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        check_number("confidence", self.confidence, above=0)
+        if self.confidence >= 1:
+            raise InputError(f"confidence must be below 1, such as 0.95, got {self.confidence}")
+        check_count("resamples", self.resamples)
+        check_number("seed", self.seed, at_least=0)
+
+
+def compare_means(
+    first: ArrayLike,
+    second: ArrayLike,
+    groups: Sequence[Any] | None = None,
+    *,
+    resampling: Resampling = Resampling(),
+) -> Comparison:
+    """Compare the means of any figure that each example has, such as 1 for a right answer.
+
+    Here and in the other comparisons, the examples of a group are swapped and resampled together.
+    """
+    ours, theirs = finite_numbers(first), finite_numbers(second)
+    check_lengths(ours, theirs, groups)
+    terms = [np.column_stack([values, np.ones(len(values))]) for values in (ours, theirs)]
+    return _compare(terms, _mean_ratio, groups, resampling)
+
+
+def compare_classification(
+    gold: Sequence[Any],
+    first: Sequence[Any],
+    second: Sequence[Any],
+    classes: Sequence[Any] | None = None,
+    groups: Sequence[Any] | None = None,
+    *,
+    resampling: Resampling = Resampling(),
+) -> dict[str, Comparison]:
+    """Compare two systems' labels by ``accuracy`` and ``f1``, as in ``classification_metrics``."""
+    check_lengths(gold, first, second, groups)
+    classes = list(dict.fromkeys([*gold, *first, *second]) if classes is None else classes)
+    truth, *guesses = (class_codes(labels, classes)[:, None] for labels in (gold, first, second))
+    counted = class_codes([positive_label(classes)] if len(classes) == 2 else classes, classes)
+    right = [guess == truth for guess in guesses]
+    # A class's F1 is twice its right answers over its gold and its predicted examples.
+    f1_terms = [
+        np.hstack([2.0 * (hit & (truth == counted)), 1.0 * (truth == counted) + (guess == counted)])
+        for hit, guess in zip(right, guesses, strict=True)
+    ]
+    return {
+        "accuracy": compare_means(right[0], right[1], groups, resampling=resampling),
+        "f1": _compare(f1_terms, _mean_ratio, groups, resampling),
+    }
+
+
+def compare_ranking(
+    relevant: ArrayLike,
+    first: ArrayLike,
+    second: ArrayLike,
+    groups: Sequence[Any],
+    *,
+    ranked: Ranked = "mixed",
+    resampling: Resampling = Resampling(),
+) -> dict[str, Comparison]:
+    """Compare two systems' scores by ``map`` and ``mrr``; empty if no group is ranked."""
+    ours, theirs = (
+        np.array(list(ranking_by_group(relevant, scores, groups, ranked=ranked).values()))
+        for scores in (first, second)
+    )
+    return {
+        name: compare_means(ours[:, at], theirs[:, at], resampling=resampling)
+        for at, name in enumerate(("map", "mrr") if len(ours) else ())
+    }
+
+
+def compare_regression(
+    gold: ArrayLike,
+    first: ArrayLike,
+    second: ArrayLike,
+    groups: Sequence[Any] | None = None,
+    *,
+    resampling: Resampling = Resampling(),
+) -> dict[str, Comparison]:
+    """Compare two systems' scores by ``mse`` and, unless one side is constant, ``pearson``."""
+    truth, ours, theirs = map(finite_numbers, (gold, first, second))
+    check_lengths(truth, ours, theirs, groups)
+    errors = (ours - truth) ** 2, (theirs - truth) ** 2
+    found = {"mse": compare_means(*errors, groups, resampling=resampling)}
+    if all(np.ptp(values) > 0 for values in (truth, ours, theirs)):
+        # A correlation ignores a system's scale, and so must the test that mixes two systems.
+        x, *ys = ((values - values.mean()) / values.std() for values in (truth, ours, theirs))
+        terms = [np.column_stack([np.ones(len(x)), x, y, x * x, y * y, x * y]) for y in ys]
+        found["pearson"] = _compare(terms, _correlation, groups, resampling)
+    return found
+
+
+def _compare(
+    terms: list[Floats], figure: Figure, groups: Sequence[Any] | None, resampling: Resampling
+) -> Comparison:
+    if groups is not None:
+        codes = class_codes(groups, list(dict.fromkeys(groups)))
+        terms = [np.column_stack([np.bincount(codes, c) for c in own.T]) for own in terms]
+    first, second = terms
+    ours, theirs = (float(figure(own.sum(axis=0))) for own in terms)
+    draws = resampling.resamples, resampling.seed
+    low, high = bootstrap_interval(first, second, figure, resampling.confidence, *draws)
+    p_value = randomisation_p_value(first, second, figure, *draws)
+    return Comparison(ours, theirs, ours - theirs, low, high, p_value, len(first))
+
+
+def _mean_ratio(sums: Floats) -> Floats:
+    """Of the first half of the columns to the second, over those whose divisor is not 0."""
+    above, below = np.split(sums, 2, axis=-1)
+    present = below > 0
+    return (above / np.where(present, below, 1)).sum(axis=-1) / np.maximum(present.sum(axis=-1), 1)
+
+
+def _correlation(sums: Floats) -> Floats:
+    """0 for a resample in which one side is constant."""
+    _, x, y, xx, yy, xy = np.moveaxis(sums / sums[..., :1], -1, 0)
+    variances = (xx - x * x) * (yy - y * y)
+    return (xy - x * y) / np.sqrt(np.where(variances > 1e-12, variances, np.inf))
