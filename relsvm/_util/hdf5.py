@@ -19,7 +19,7 @@ from numpy.typing import DTypeLike, NDArray
 from relsvm._util.atomic import PathLike, replacing
 from relsvm.errors import InputError, placed
 
-FORMAT_VERSIONS = {"model": 1, "block": 1, "gram": 1, "study": 1}
+FORMAT_VERSIONS = {"model": 2, "block": 1, "gram": 1, "study": 1}
 # From 1.10 on, all of a file's metadata carries checksums.
 _LIBVER = ("v110", "v110")
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"
@@ -123,7 +123,8 @@ def open_file(path: PathLike, kind: str) -> Iterator[h5py.File]:
     if not _SIGNATURE.startswith(start):
         raise InputError(f"{name} is not a relsvm {kind} file: it is not HDF5")
     try:
-        with h5py.File(path, "r", locking=False) as file:
+        # As a Python file, which HDF5 neither locks nor shares with the caller's own h5py.File.
+        with open(path, "rb") as raw, h5py.File(raw, "r") as file:
             _check_stamp(file, kind)
             _refuse_links(file)
             yield file
