@@ -33,6 +33,7 @@ def main() -> None:
         parser.add_argument(
             flag, type=Path, help=f"the folder of SVM-light-TK {version}'s binaries"
         )
+    parser.add_argument("--release", type=Path, help="the Python of a venv with relsvm 0.1")
     parser.add_argument("--only", nargs="+", choices=BENCHMARKS, default=list(BENCHMARKS))
     parser.add_argument("--repeats", type=int, default=5, help="runs behind each median")
     options = parser.parse_args()
@@ -50,7 +51,8 @@ def main() -> None:
 
         say(", ".join(f"{k}: {v}" for k, v in (describe_machine() | describe_versions()).items()))
         say("\n| work | relsvm | beside | figure | target | |\n|---|---|---|---|---|---|")
-        setup = Setup(options.data, Path(scratch), options.tk12, options.tk15, options.repeats)
+        binaries = options.tk12, options.tk15
+        setup = Setup(options.data, Path(scratch), *binaries, options.repeats, options.release)
         for name in options.only:
             for result in BENCHMARKS[name](setup):
                 say(f"| {' | '.join(result.row())} |")

@@ -12,13 +12,17 @@ Job = Callable[[], object]
 
 @dataclass(frozen=True)
 class Setup:
-    """``tk12`` and ``tk15`` are folders that hold ``svm_learn`` and ``svm_classify``."""
+    """``tk12`` and ``tk15`` are folders that hold ``svm_learn`` and ``svm_classify``.
+
+    ``release`` is the Python of a venv that holds another version of relsvm.
+    """
 
     data: Path
     scratch: Path
     tk12: Path | None
     tk15: Path | None
     repeats: int
+    release: Path | None = None
 
 
 @dataclass(frozen=True)
