@@ -22,4 +22,5 @@ def run(args: Namespace) -> None:
 
 
 def report(args: Namespace) -> None:
-    output.note(args, f"wrote {write_report(args.folder)}")
+    written = write_report(args.folder, plots=args.plots, titles=args.titles)
+    output.note(args, f"wrote {written}")

@@ -16,10 +16,13 @@ from relsvm.metrics.scores import (
     metrics_by_class,
     regression_metrics,
 )
+from relsvm.metrics.tables import Spread, Table
 
 __all__ = [
     "Comparison",
     "Resampling",
+    "Spread",
+    "Table",
     "classification_metrics",
     "compare_classification",
     "compare_means",

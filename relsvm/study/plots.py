@@ -1,11 +1,15 @@
 """One figure for each study. Lines are medians, and bands span the repeats."""
 
 from collections.abc import Callable
+from pathlib import Path
 
+import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
+from relsvm._util.atomic import replacing
+from relsvm._util.terminal import terminal_safe
 from relsvm.study.plan import EXACT_ON_ALL
 from relsvm.study.results import Results
 
@@ -18,17 +22,32 @@ _STYLES = {
     EXACT_ON_ALL: ("#56B4E9", "", "--"),
 }
 _LABELS = {"seconds": "seconds", "delta_iterations": "Δ iterations"}
+# Publishers refuse Type 3 fonts. The salt and the missing dates make a redrawn file the same.
+_SETTINGS = {"pdf.fonttype": 42, "svg.hashsalt": "relsvm"}
+_METADATA: dict[str, dict[str, None]] = {
+    "png": {},
+    "pdf": {"CreationDate": None},
+    "svg": {"Date": None},
+}
+PLOT_FORMATS = tuple(_METADATA)
 
 
-def plot_training(results: Results) -> Figure:
-    return _against_size(results, "Training on {}")
+def save_plot(figure: Figure, path: Path) -> None:
+    """In the format that the path's suffix names."""
+    suffix = path.suffix[1:]
+    with matplotlib.rc_context(_SETTINGS), replacing(path) as temporary:
+        figure.savefig(temporary, format=suffix, dpi=110, metadata=_METADATA[suffix])
 
 
-def plot_testing(results: Results) -> Figure:
-    return _against_size(results, "Testing a model from {}")
+def plot_training(results: Results, titles: bool = True) -> Figure:
+    return _against_size(results, "Training on {}" if titles else None)
 
 
-def plot_placeholders(results: Results) -> Figure:
+def plot_testing(results: Results, titles: bool = True) -> Figure:
+    return _against_size(results, "Testing a model from {}" if titles else None)
+
+
+def plot_placeholders(results: Results, titles: bool = True) -> Figure:
     figure, (panels,) = _panels(1)
     evaluations = results.runs[0]["kernel_evaluations"]
     _draw(panels[0], results, "seconds", "µs for one kernel value", 1e6 / evaluations)
@@ -39,11 +58,12 @@ def plot_placeholders(results: Results) -> Figure:
         axes.set(xlabel="placeholders in each pair")
         _log_scale(axes)
     panels[0].legend(frameon=False)
-    figure.suptitle("The cost of K_max against the number of placeholders")
+    if titles:
+        figure.suptitle("The cost of K_max against the number of placeholders")
     return figure
 
 
-def plot_beam(results: Results) -> Figure:
+def plot_beam(results: Results, titles: bool = True) -> Figure:
     figure, ((error, time),) = _panels(1)
     beam = results.select(method="beam")
     _draw(error, beam, "mean_error", "mean shortfall from K_max (%)", 100)
@@ -55,21 +75,23 @@ def plot_beam(results: Results) -> Figure:
         axes.set_xticks(beam.distinct("x"), [f"{width:g}" for width in beam.distinct("x")])
     _log_scale(time)
     time.legend(frameon=False)
-    figure.suptitle("Beam width against error and time")
+    if titles:
+        figure.suptitle("Beam width against error and time")
     return figure
 
 
-def plot_cache(results: Results) -> Figure:
+def plot_cache(results: Results, titles: bool = True) -> Figure:
     figure, (panels,) = _panels(1)
     _draw(panels[0], results, "hit_rate", "rows served by the cache (%)", 100)
     _draw(panels[1], results, "seconds", "seconds")
     for axes in panels:
         axes.set(xlabel="cache size (% of the Gram matrix)", ylim=(0, None))
-    figure.suptitle("Cache size against hit rate and training time")
+    if titles:
+        figure.suptitle("Cache size against hit rate and training time")
     return figure
 
 
-PLOTS: dict[str, Callable[[Results], Figure]] = {
+PLOTS: dict[str, Callable[[Results, bool], Figure]] = {
     "training": plot_training,
     "testing": plot_testing,
     "placeholders": plot_placeholders,
@@ -78,14 +100,17 @@ PLOTS: dict[str, Callable[[Results], Figure]] = {
 }
 
 
-def _against_size(results: Results, title: str) -> Figure:
+def _against_size(results: Results, title: str | None) -> Figure:
     names = results.distinct("data")
     figure, rows = _panels(len(names))
     for name, panels in zip(names, rows, strict=True):
         for axes, (column, label) in zip(panels, _LABELS.items(), strict=True):
             _draw(axes, results.select(data=name), column, label)
-            axes.set_xlabel("share of the pairs (%)")
-            axes.set_title(title.format(name), fontsize=11, parse_math=False)
+            # Without titles, the axis tells the corpora apart.
+            whose = "the pairs" if title or len(names) == 1 else terminal_safe(name)
+            axes.set_xlabel(f"share of {whose} (%)", parse_math=False)
+            if title:
+                axes.set_title(title.format(terminal_safe(name)), fontsize=11, parse_math=False)
             _log_scale(axes)
     lines, methods = rows[0][0].get_legend_handles_labels()
     figure.legend(lines, methods, loc="outside lower center", ncols=len(methods), frameon=False)

@@ -1,11 +1,12 @@
 """The plots, the CSV file and a Markdown report, all drawn from the study file alone."""
 
-import html
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from relsvm._util.atomic import PathLike, replacing
-from relsvm.study.plots import PLOTS
+from relsvm._util.checks import check_choice
+from relsvm.metrics.tables import Table, markdown_safe
+from relsvm.study.plots import PLOT_FORMATS, PLOTS, save_plot
 from relsvm.study.results import Results, read_results, results_path, write_csv
 
 _TITLES = {
@@ -26,16 +27,23 @@ _EXTRA_COLUMNS = {
 }
 
 
-def write_report(folder: PathLike) -> Path:
-    """Write ``report.md``, ``study.csv`` and a PNG for each study beside ``study.h5``."""
+def write_report(folder: PathLike, *, plots: Sequence[str] = ("png",), titles: bool = True) -> Path:
+    """Write ``report.md``, ``study.csv`` and each study's plot beside ``study.h5``.
+
+    ``plots`` lists their formats, among "png", "pdf" and "svg". ``titles=False`` draws them without
+    titles, for a paper that has captions.
+    """
+    plots = [plots] if isinstance(plots, str) else list(dict.fromkeys(plots))
+    for suffix in plots:
+        check_choice("a plot's format", suffix, PLOT_FORMATS)
     results, folder = read_results(folder), results_path(folder).parent
     write_csv(folder / "study.csv", results)
     lines = _introduction(results)
     for study in results.distinct("study"):
         own = results.select(study=study)
-        with replacing(folder / f"{study}.png") as temporary:
-            PLOTS[study](own).savefig(temporary, format="png", dpi=110)
-        lines += ["", f"## {_TITLES[study]}", "", f"![{_TITLES[study]}]({study}.png)"]
+        for suffix in plots:
+            save_plot(PLOTS[study](own, titles), folder / f"{study}.{suffix}")
+        lines += ["", f"## {_TITLES[study]}", "", _links(study, plots)]
         if study in _X_NAMES:
             lines += ["", *_by_x(own, study)]
         else:
@@ -46,10 +54,20 @@ def write_report(folder: PathLike) -> Path:
     return folder / "report.md"
 
 
+def _links(study: str, plots: list[str]) -> str:
+    """The first plot that a page can show, and links to the others."""
+    shown = [suffix for suffix in plots if suffix != "pdf"][:1]
+    images = [f"![{_TITLES[study]}]({study}.{suffix})" for suffix in shown]
+    return "\n".join(images + [f"[{s.upper()}]({study}.{s})" for s in plots if s not in shown])
+
+
 def _introduction(results: Results) -> list[str]:
     description = results.description
-    plan, machine = description["plan"], description["machine"]
-    versions = ", ".join(f"{name} {version}" for name, version in description["versions"].items())
+    plan, machine = (
+        {name: markdown_safe(str(value)) for name, value in description[part].items()}
+        for part in ("plan", "machine")
+    )
+    versions = markdown_safe(", ".join(f"{n} {v}" for n, v in description["versions"].items()))
     sets = [*description["data"].items(), ("test pairs", description["test"])]
     return [
         "# Timing study of K_max",
@@ -61,7 +79,7 @@ def _introduction(results: Results) -> list[str]:
         "",
         *_table(
             ["data", "pairs", "left out by the cap"],
-            ([html.escape(name), about["pairs"], about["above_cap"]] for name, about in sets),
+            ([name, about["pairs"], about["above_cap"]] for name, about in sets),
         ),
     ]
 
@@ -76,16 +94,14 @@ def _by_method(results: Results, name: str) -> list[str]:
             method,
             own.runs[0]["examples"],
             _seconds(own),
-            f"{deltas[method]:,}",
+            deltas[method],
             f"{deltas['naive'] / deltas[method]:.1f}"
             if "naive" in deltas and deltas[method]
             else "",
         ]
         for method, own in runs.items()
     )
-    return _table(
-        [html.escape(name), "pairs", "seconds", "Δ iterations", "naive's Δ over these"], rows
-    )
+    return _table([name, "pairs", "seconds", "Δ iterations", "naive's Δ over these"], rows)
 
 
 def _by_x(results: Results, study: str) -> list[str]:
@@ -95,9 +111,7 @@ def _by_x(results: Results, study: str) -> list[str]:
         for method in results.select(x=x).distinct("method"):
             own = results.select(x=x, method=method)
             shares = (f"{own.runs[0][column]:.2%}" for column in extra)
-            rows.append(
-                [f"{x:g}", method, _seconds(own), f"{own.runs[0]['delta_iterations']:,}", *shares]
-            )
+            rows.append([f"{x:g}", method, _seconds(own), own.runs[0]["delta_iterations"], *shares])
     return _table([_X_NAMES[study], "method", "seconds", "Δ iterations", *extra.values()], rows)
 
 
@@ -107,5 +121,7 @@ def _seconds(results: Results) -> str:
 
 
 def _table(header: list[str], rows: Iterable[list[object]]) -> list[str]:
-    cells = [header, ["---"] * len(header), *([str(cell) for cell in row] for row in rows)]
-    return [f"| {' | '.join(row)} |" for row in cells]
+    # Columns go by position, since a corpus may have the name of another heading.
+    titles = {str(at): title for at, title in enumerate(header)}
+    table = Table([dict(zip(titles, row, strict=True)) for row in rows], titles=titles)
+    return table.render("markdown").split("\n")

@@ -1,9 +1,11 @@
 import csv
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import pytest
 
 from relsvm import InputError
+from relsvm.cli import main
 from relsvm.study import Plan, cases, read_results, run_study, write_report
 from relsvm.study.corpora import self_pair
 
@@ -75,3 +77,27 @@ def test_an_interrupted_study_resumes(sample, tmp_path, monkeypatch):
     assert runs[:7] == first
     with pytest.raises(InputError, match="other plan"):
         run_study(tmp_path, {"sample": sample}, plan=replace(plan, cap=2))
+
+
+def test_a_corpus_name_stays_text_in_the_report_and_the_plots(sample, tmp_path):
+    name = "<b>a|b</b> [c](d) $e$ -->\n# f"
+    plan = Plan(studies=["training"], methods=["exact"], steps=1, repeats=1)
+    run_study(tmp_path, {name: sample, "pairs": sample}, plan=plan)
+    report = write_report(tmp_path, plots=["svg"]).read_text(encoding="utf-8")
+    assert report.count(r"&#60;b&#62;a\|b&#60;/b&#62; \[c\](d) &#36;e&#36; --&#62;\\n\# f") == 2
+    drawing = ElementTree.parse(tmp_path / "training.svg")
+    assert not [node for node in drawing.iter() if node.tag.endswith("}b")]
+
+
+def test_plots_for_a_paper(sample, tmp_path):
+    run_study(tmp_path, {"sample": sample}, plan=replace(PLAN, studies=["cache"], repeats=1))
+    drawn = {}
+    for titles in ("--titles", "--no-titles"):
+        assert main(["study", "report", str(tmp_path), titles, "--plots", "pdf", "svg"]) == 0
+        drawn[titles] = "Cache size against" in (tmp_path / "cache.svg").read_text("utf-8")
+    assert drawn == {"--titles": True, "--no-titles": False}
+    pdf = (tmp_path / "cache.pdf").read_bytes()
+    assert pdf.startswith(b"%PDF") and b"/Type3" not in pdf
+    assert "(cache.svg)\n[PDF](cache.pdf)" in (tmp_path / "report.md").read_text("utf-8")
+    with pytest.raises(InputError, match="gif"):
+        write_report(tmp_path, plots=["gif"])

@@ -1,5 +1,6 @@
 """``relsvm study``."""
 
+from argparse import BooleanOptionalAction
 from typing import Any
 
 from relsvm.cli.arguments.common import command, family
@@ -39,3 +40,17 @@ def add_commands(commands: Any) -> None:
         actions, "report", "studies:report", "redraw the plots and report, without measuring"
     )
     report.add_argument("folder", metavar="FOLDER", help="a study's folder")
+    for parser in (run, report):
+        parser.add_argument(
+            "--plots",
+            nargs="+",
+            choices=["png", "pdf", "svg"],
+            default=["png"],
+            help="the formats to draw them in (default: png)",
+        )
+        parser.add_argument(
+            "--titles",
+            action=BooleanOptionalAction,
+            default=True,
+            help="on the plots; leave them out for a paper that has captions",
+        )
