@@ -1,0 +1,121 @@
+"""What a model has learnt for one term with listed features."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from relsvm._util.arrays import Floats, Indices, index_runs
+from relsvm.data.examples import Example
+from relsvm.kernels import Kernel
+from relsvm.kernels.axis import Axis
+from relsvm.kernels.context import Context
+from relsvm.kernels.explicit import feature_rows, widened
+from relsvm.kernels.rules import Keys, RuleKernel, Vocabulary, vocabulary_of
+from relsvm.solvers.features import FeatureMatrix, SetRows
+
+# The rules that stay readable, for each output and sign. A key alone cannot be spelled.
+KEPT_RULES = 500
+_BATCH_EXAMPLES = 16_384
+
+
+class Sighting(NamedTuple):
+    """A rule's spelling, how many examples had it, and the position and id of one of them."""
+
+    spelling: str
+    examples: int
+    position: int
+    id: str | None
+
+
+@dataclass(eq=False)
+class Weights:
+    """``values[k, j]`` is what output k gains for each unit of the feature ``keys[j]``.
+
+    The term's own weight is folded in. ``sightings`` describes the heaviest rules, by their j.
+    """
+
+    keys: Keys
+    values: Floats
+    sightings: dict[int, Sighting] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls,
+        term: Kernel,
+        keys: Keys,
+        values: Floats,
+        rows: Any,
+        examples: Sequence[Example],
+        coefficients: Floats,
+    ) -> Weights:
+        """Of the features that weigh anything. ``rows`` has the examples' features."""
+        used = np.flatnonzero(values.any(axis=0))
+        weights = cls(keys[used], np.ascontiguousarray(values[:, used]))
+        if isinstance(term, RuleKernel):
+            heaviest = np.unique(
+                [j for row in weights.values for s in (1, -1) for j in highest(s * row, KEPT_RULES)]
+            ).astype(np.int64)
+            counts, witnesses = _sight(rows, used[heaviest], values, coefficients)
+            own = weights.keys[heaviest]
+            spellings = term.spell([examples[at] for at in np.unique(witnesses)], own)
+            listed = (column.tolist() for column in (heaviest, own, counts, witnesses))
+            weights.sightings = {
+                j: Sighting(spellings[key], count, at, examples[at].id)
+                for j, key, count, at in zip(*listed, strict=True)
+            }
+        return weights
+
+    @cached_property
+    def _lookup(self) -> tuple[Vocabulary, Floats]:
+        """With a last column of zeros for the features that training never saw."""
+        return vocabulary_of(self.keys), np.pad(self.values, ((0, 0), (0, 1)))
+
+    def at(self, keys: Keys) -> Floats:
+        """The weights of any features, of shape (outputs, keys)."""
+        vocabulary, values = self._lookup
+        return values[:, vocabulary.find(keys)]
+
+    def decide(self, term: Kernel, axis: Axis, context: Context) -> Floats:
+        """The term's share of the decision values, of shape (examples, outputs)."""
+        vocabulary, values = self._lookup
+        rows = feature_rows(term, axis.examples, axis.name, context, vocabulary.find)
+        return FeatureMatrix(widened(rows, values.shape[1])).dots(values)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_lookup"}
+
+
+def highest(values: Floats, count: int) -> Indices:
+    """The positions of the highest values above 0, highest first, and of equals the earliest."""
+    floor = np.partition(values, -count)[-count] if 0 < count < len(values) else 0
+    candidates = np.flatnonzero((values >= floor) & (values > 0))
+    return candidates[np.argsort(-values[candidates], kind="stable")][:count]
+
+
+def _sight(
+    rows: SetRows, columns: Indices, values: Floats, coefficients: Floats
+) -> tuple[Indices, Indices]:
+    """For each column, the number of rows that have it, and the one that gave it most weight."""
+    places = np.full(rows.width, -1, np.int32)
+    places[columns] = np.arange(len(columns))
+    outputs = np.abs(values[:, columns]).argmax(axis=0)
+    signs = np.sign(values[outputs, columns])
+    counts, witnesses = np.zeros((2, len(columns)), np.int64)
+    best = np.full(len(columns), -np.inf)
+    for batch in index_runs(rows.shape[0], _BATCH_EXAMPLES):
+        starts = rows.row_starts[batch[0] : batch[-1] + 2]
+        found = places[rows.columns[starts[0] : starts[-1]]]
+        entries = np.flatnonzero(found >= 0)
+        found, owners = found[entries], np.repeat(batch, np.diff(starts))[entries]
+        counts += np.bincount(found, minlength=len(columns))
+        pulls = signs[found] * coefficients[outputs[found], owners]
+        np.maximum.at(best, found, pulls)
+        is_best = pulls == best[found]
+        improved, first = np.unique(found[is_best], return_index=True)
+        witnesses[improved] = owners[is_best][first]
+    return counts, witnesses

@@ -1,0 +1,273 @@
+"""Small rewrite rules as features. docs/rules.md defines them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from relsvm._util.arrays import Floats, Indices, inverse_roots
+from relsvm._util.checks import check_count, check_flag
+from relsvm._util.progress import progress
+from relsvm.data.examples import Example, Pair
+from relsvm.data.representations import named_trees
+from relsvm.errors import InputError, LimitError
+from relsvm.formats.frames import examples_from
+from relsvm.kernels import _rules
+from relsvm.kernels._rules import KEY_VERSION, Vocabulary
+from relsvm.kernels.axis import Axis
+from relsvm.kernels.base import BasicKernel
+from relsvm.kernels.context import Context, thread_count
+from relsvm.kernels.encoded import Encoded, Namer
+from relsvm.kernels.parameters import OPTIONAL
+from relsvm.kernels.slots import check_representation, read_each
+from relsvm.solvers.features import FeatureMatrix, SetRows
+
+Keys = NDArray[np.uint64]
+# From keys to the numbers of their columns.
+Numbering = Callable[[Keys], NDArray[np.int32]]
+
+GROUPS = ("fragments", "rules", "edits", "words")
+# Keys take twice the room of columns, so only this many examples' are held at once.
+_BATCH_EXAMPLES = 4096
+
+
+@dataclass(eq=False, repr=False)
+class RuleKernel(BasicKernel):
+    """The dot product of two pairs' lists of small rewrite rules, so it is always valid.
+
+    Each of the four groups of features is a set, scaled to length 1. An example that is not a
+    pair has only fragments.
+
+    Parameters
+    ----------
+    fragments : int, 0 to 8
+        The most productions in a fragment of either tree.
+    rules : bool
+        A production of the text with one of the hypothesis whose root has the same placeholder.
+    edits : bool
+        The children that two such productions add, drop or swap.
+    words : bool
+        The words that only one side has.
+    representation : str or None
+        Read only the trees of this name, such as KeLP's ``"grct"``.
+    """
+
+    name = "rules"
+
+    fragments: int = 2
+    rules: bool = True
+    edits: bool = True
+    words: bool = True
+    representation: str | None = field(default=None, kw_only=True, metadata=OPTIONAL)
+
+    def check(self) -> None:
+        super().check()
+        check_count("fragments", self.fragments, at_least=0)
+        if self.fragments > (most := _rules.MAX_FRAGMENT_PRODUCTIONS):
+            raise InputError(
+                f"fragments must be at most {most}, got {self.fragments}; TreeKernel and "
+                "PairKernel count fragments of any size"
+            )
+        for group in GROUPS[1:]:
+            check_flag(group, getattr(self, group))
+        if not any(getattr(self, group) for group in GROUPS):
+            raise InputError("a RuleKernel needs at least one of fragments, rules, edits and words")
+        check_representation(self.representation)
+
+    def family(self) -> str:
+        return f"{super().family()} keys {KEY_VERSION}"
+
+    def features(self, example: Any) -> dict[str, float]:
+        """One example's features by their spellings, group after group."""
+        self.check()
+        axis = Axis(examples_from([example]))
+        keys, sizes, _ = self._extract(axis.examples, axis.name, 1)
+        spellings = self.spell(axis.examples, keys).values()
+        return dict(zip(spellings, np.repeat(inverse_roots(sizes), sizes).tolist(), strict=True))
+
+    def vocabulary(self, X: Any, *, n_jobs: int | None = None) -> Keys:
+        """The distinct keys of X's features, for a ``transform`` in which none share a column."""
+        self.check()
+        axis, vocabulary = Axis(examples_from(X)), Vocabulary()
+        self.rows(axis.examples, axis.name, thread_count(n_jobs), vocabulary.add)
+        return vocabulary.keys()
+
+    def transform(
+        self,
+        X: Any,
+        vocabulary: Keys | None = None,
+        *,
+        n_features: int = 2**22,
+        n_jobs: int | None = None,
+    ) -> Any:
+        """The features as a CSR matrix, whose columns mean the same for any X.
+
+        Parameters
+        ----------
+        X : examples
+        vocabulary : array of keys, optional
+            From ``vocabulary(X_train)``: a column for each, and other features are left out.
+        n_features : int
+            Without a vocabulary, a feature's column is its key modulo this, so that a few
+            features share one, as with scikit-learn's ``FeatureHasher``.
+        n_jobs : int, optional
+        """
+        from scipy.sparse import csr_matrix  # late, since training and predicting do without
+
+        self.check()
+        check_count("n_features", n_features)
+        if n_features >= 2**31:
+            raise InputError(f"n_features must be under 2**31, got {n_features}")
+        axis, threads = Axis(examples_from(X)), thread_count(n_jobs)
+        if vocabulary is None:
+            modulus = np.uint64(n_features)
+            rows = self.rows(
+                axis.examples, axis.name, threads, lambda keys: (keys % modulus).astype(np.int32)
+            )
+        else:
+            n_features = len(vocabulary)
+            rows = self.rows(axis.examples, axis.name, threads, vocabulary_of(vocabulary).find)
+        # The matrix class narrows indices to the 32 bits that LIBLINEAR and LIBSVM need.
+        entries = rows.entry_values(), rows.columns, rows.row_starts.copy()
+        matrix = csr_matrix(entries, shape=(len(axis), n_features + 1))
+        matrix.resize(len(axis), n_features)
+        matrix.sum_duplicates()
+        return self.weight**0.5 * matrix if self.weight != 1 else matrix
+
+    def encode(self, examples: Sequence[Example], name: Namer, context: Context) -> Encoded:
+        vocabulary = Vocabulary()
+        return _EncodedRules(
+            self.rows(examples, name, getattr(context, "threads", 1), vocabulary.add), vocabulary
+        )
+
+    def rows(
+        self, examples: Sequence[Example], name: Namer, threads: int, number: Numbering
+    ) -> SetRows:
+        """The unweighted features, just wide enough for the columns that ``number`` gives."""
+        # Grown in place, since joining the batches would hold everything twice.
+        columns, sizes = bytearray(), np.zeros((len(examples), len(GROUPS)), np.int64)
+        with progress("listing rules", len(examples), "examples") as advance:
+            for start in range(0, len(examples), _BATCH_EXAMPLES):
+                batch = examples[start : start + _BATCH_EXAMPLES]
+                keys, own, _ = self._extract(batch, names_from(name, start), threads)
+                sizes[start : start + len(batch)] = own.reshape(-1, len(GROUPS))
+                columns += number(keys).data
+                advance(len(batch))
+        numbers = np.frombuffer(columns, np.int32)
+        starts = np.concatenate([[0], sizes.cumsum()])
+        return SetRows(starts, numbers, inverse_roots(sizes), int(numbers.max(initial=-1)) + 1)
+
+    def spell(self, examples: Sequence[Example], keys: Keys) -> dict[int, str]:
+        """The spellings of those ``keys`` that the examples have."""
+        wanted = vocabulary_of(np.unique(keys))
+        found, _, spellings = self._extract(examples, Axis(examples).name, 1, wanted)
+        return dict(zip(found[wanted.find(found) < len(wanted)].tolist(), spellings, strict=True))
+
+    def _extract(
+        self,
+        examples: Sequence[Example],
+        name: Namer,
+        threads: int,
+        spelled: Vocabulary | None = None,
+    ) -> tuple[Keys, Any, list[str]]:
+        trees = read_each(lambda one: named_trees(one, self.representation), examples, name)
+        # As for PairKernel, two trees from SVM-light-TK's format are a pair.
+        is_pair = [
+            len(own) == 2 and (isinstance(example, Pair) or not example.tree_names)
+            for example, own in zip(examples, trees, strict=True)
+        ]
+        try:
+            return _rules.extract(
+                _rules.Options(int(self.fragments), *(bool(getattr(self, g)) for g in GROUPS[1:])),
+                [tree.brackets for own in trees for tree in own],
+                np.cumsum([0, *map(len, trees)], dtype=np.int64),
+                np.array(is_pair, bool),
+                spelled,
+                threads,
+            )
+        except OverflowError as error:
+            cause, at = error.args
+        raise LimitError(f"{name(at)} is past a limit: it has {cause}")
+
+
+def vocabulary_of(keys: Any) -> Vocabulary:
+    """In which each key's number is its position."""
+    vocabulary = Vocabulary()
+    if getattr(keys, "dtype", None) == np.uint64 and keys.ndim == 1:
+        vocabulary.add(keys)
+        if len(vocabulary) == len(keys):
+            return vocabulary
+    raise InputError("a vocabulary is an array of distinct uint64 keys")
+
+
+def names_from(name: Namer, start: int) -> Namer:
+    """The names of a batch that begins at ``start``."""
+    return lambda at: name(start + at)
+
+
+class _EncodedRules(Encoded):
+    """A dot product adds equal terms group by group, so no batch or order changes its bits."""
+
+    def __init__(self, rows: SetRows, vocabulary: Vocabulary) -> None:
+        self.size = rows.shape[0]
+        self._rows, self._vocabulary = rows, vocabulary
+        self._features = FeatureMatrix(rows)
+        # Each cache is replaced whole, so threads that race at worst repeat work.
+        self._aligned: tuple[_EncodedRules, Any] | None = None
+        self._index: tuple[bytes, Any] | None = None
+
+    @cached_property
+    def _matrix(self) -> Any:
+        return self._csr(self._rows.columns, self._rows.width)
+
+    @cached_property
+    def _by_feature(self) -> Any:
+        return self._matrix.T.tocsr()
+
+    def _csr(self, columns: NDArray[np.int32], width: int) -> Any:
+        """With a last column for the features that the other side lacks."""
+        from scipy.sparse import csr_matrix
+
+        entries = self._rows.entry_values(), columns, self._rows.row_starts.copy()
+        return csr_matrix(entries, shape=(self.size, width + 1))
+
+    def _in_columns_of(self, other: _EncodedRules) -> Any:
+        if other is self:
+            return self._matrix
+        known = self._aligned
+        if known is None or known[0] is not other:
+            columns = other._vocabulary.find(self._vocabulary.keys())[self._rows.columns]
+            known = self._aligned = other, self._csr(columns, other._rows.width)
+        return known[1]
+
+    def _index_of(self, columns: Indices | None) -> Any:
+        if columns is None:
+            return self._by_feature
+        known = self._index
+        if known is None or known[0] != columns.tobytes():
+            known = self._index = columns.tobytes(), self._matrix[columns].T.tocsr()
+        return known[1]
+
+    def diagonal(self, items: Indices, context: Context) -> Floats:
+        return self._features.diagonal()[items]
+
+    def block(
+        self,
+        rows: Indices,
+        other: _EncodedRules,
+        columns: Indices | None,
+        upper: bool,
+        context: Context,
+    ) -> Floats:
+        return (self._in_columns_of(other)[rows] @ other._index_of(columns)).toarray()
+
+    def weighted_sums(
+        self, rows: Indices, other: _EncodedRules, coefficients: Floats, context: Context
+    ) -> Floats:
+        weights = np.pad(other._features.weights(coefficients).T, ((0, 1), (0, 0)))
+        return self._in_columns_of(other)[rows] @ weights

@@ -1,0 +1,246 @@
+#include "extractor.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <tuple>
+#include <utility>
+
+#include "../limits.hpp"
+#include "key.hpp"
+
+namespace relsvm::rules {
+namespace {
+
+constexpr std::string_view NAMES = "XYZWVUTSRQ", ARROW = " ⇒ ", OTHERS = "…", CHANGED = "′";
+
+template <class T>
+void make_set(std::vector<T>& items) {
+    std::sort(items.begin(), items.end());
+    items.erase(std::unique(items.begin(), items.end()), items.end());
+}
+
+}  // namespace
+
+bool Extractor::Child::operator<(const Child& other) const {
+    return std::tie(label, link, word) < std::tie(other.label, other.link, other.word);
+}
+
+// Each text node with each hypothesis node that bears the same placeholder.
+template <class Visit>
+void Extractor::each_linked(Visit visit) {
+    first_bearer_.assign(placeholders_.size(), NONE);
+    next_bearer_.resize(nodes_.size());
+    for (uint32_t node = static_cast<uint32_t>(nodes_.size()); node-- > hypothesis_;)
+        if (nodes_[node].placeholder != NONE)
+            next_bearer_[node] = std::exchange(first_bearer_[nodes_[node].placeholder], node);
+    for (uint32_t text = 0; text < hypothesis_; ++text) {
+        if (nodes_[text].placeholder == NONE) continue;
+        for (uint32_t at = first_bearer_[nodes_[text].placeholder]; at != NONE;
+             at = next_bearer_[at])
+            visit(text, at);
+    }
+}
+
+void Extractor::extract(const std::string_view* trees, size_t count, bool is_pair,
+                        ThreadState& thread) {
+    thread_ = &thread;
+    spelled_ = 0;
+    sizes_ = {};
+    seen_.clear();
+    spellings_.clear();
+    nodes_.clear();
+    labels_.clear();
+    placeholders_.clear();
+
+    for (size_t slot = 0; slot < count; ++slot) {
+        const uint32_t begin = hypothesis_ = static_cast<uint32_t>(nodes_.size());
+        read(trees[slot], is_pair ? Marks::keep : Marks::literal);
+        std::string side;
+        if (is_pair) side = slot ? "hypothesis: " : "text: ";
+        else if (slot) side = "tree " + std::to_string(slot) + ": ";
+        if (options_.fragments) add_fragments(begin, static_cast<uint32_t>(nodes_.size()), side);
+    }
+    close_group(0);
+    if (!is_pair) return;
+    if (options_.rules) each_linked([&](uint32_t text, uint32_t other) { add_rule(text, other); });
+    close_group(1);
+    if (options_.edits) each_linked([&](uint32_t text, uint32_t other) { add_edits(text, other); });
+    close_group(2);
+    if (options_.words) add_words();
+    close_group(3);
+}
+
+void Extractor::read(std::string_view tree, Marks marks) {
+    charge(tree.size());
+    const uint32_t begin = static_cast<uint32_t>(nodes_.size());
+    for (const ParsedNode& parsed : parser_.parse(tree, Dialect::standard, marks)) {
+        const uint32_t start = static_cast<uint32_t>(labels_.size());
+        if (parsed.label == OTHERS) labels_ += '\\';
+        append_escaped(labels_, parsed.label, true);
+        uint32_t placeholder = NONE;
+        if (!parsed.placeholder.empty()) {
+            const uint32_t next = static_cast<uint32_t>(placeholders_.size());
+            placeholder = placeholders_.try_emplace(parsed.placeholder, next).first->second;
+            require_within(placeholders_.size(), MAX_PLACEHOLDERS, "placeholders");
+        }
+        nodes_.push_back({start, static_cast<uint32_t>(labels_.size()) - start, placeholder,
+                          begin + parsed.end, NONE, false});
+    }
+    for (uint32_t node = begin; node < nodes_.size(); ++node) {
+        for (uint32_t child = node + 1; child < nodes_[node].end; child = nodes_[child].end) {
+            if (is_word(child)) nodes_[node].word = child;
+            else if (nodes_[child].end == child + 2) nodes_[node].word = child + 1;
+        }
+    }
+}
+
+std::string_view Extractor::label_of(uint32_t node) const {
+    return {labels_.data() + nodes_[node].label_start, nodes_[node].label_size};
+}
+
+void Extractor::add_fragments(uint32_t begin, uint32_t end, std::string_view side) {
+    for (uint32_t root = begin; root < end; ++root)
+        if (!is_word(root)) grow(root, side);
+}
+
+// A fragment grows in preorder only, so each is reached once.
+void Extractor::grow(uint32_t node, std::string_view side) {
+    nodes_[node].expanded = true;
+    fragment_.push_back(node);
+    spelling_ += side;
+    spell(fragment_[0]);
+    emit();
+    for (size_t at = 0, size = fragment_.size(); at < size && size < options_.fragments; ++at) {
+        const uint32_t parent = fragment_[at];
+        for (uint32_t child = parent + 1; child < nodes_[parent].end; child = nodes_[child].end)
+            if (child > node && !is_word(child)) grow(child, side);
+    }
+    fragment_.pop_back();
+    nodes_[node].expanded = false;
+}
+
+void Extractor::add_rule(uint32_t text, uint32_t hypothesis) {
+    nodes_[text].expanded = nodes_[hypothesis].expanded = true;
+    spell(text);
+    spelling_ += ARROW;
+    spell(hypothesis);
+    emit();
+    nodes_[text].expanded = nodes_[hypothesis].expanded = false;
+}
+
+void Extractor::add_edits(uint32_t text, uint32_t hypothesis) {
+    list_children(text, children_[0]);
+    list_children(hypothesis, children_[1]);
+    for (size_t side : {0, 1}) {
+        const std::vector<Child>&own = children_[side], &other = children_[1 - side];
+        edited_[side].clear();
+        std::set_difference(own.begin(), own.end(), other.begin(), other.end(),
+                            std::back_inserter(edited_[side]));
+    }
+    for (const bool by_label : {true, false}) {
+        for (const Child& dropped : edited_[0]) add_edit(&dropped, nullptr, by_label);
+        for (const Child& added : edited_[1]) add_edit(nullptr, &added, by_label);
+        for (const Child& dropped : edited_[0]) {
+            charge(edited_[1].size());
+            for (const Child& added : edited_[1])
+                if (dropped.label == added.label) add_edit(&dropped, &added, by_label);
+        }
+    }
+}
+
+void Extractor::list_children(uint32_t parent, std::vector<Child>& children) {
+    children.clear();
+    for (uint32_t at = parent + 1; at < nodes_[parent].end; at = nodes_[at].end) {
+        const Node& node = nodes_[at];
+        Child child{label_of(at), Child::Link::none, {}};
+        if (node.placeholder == nodes_[parent].placeholder) child.link = Child::Link::as_parent;
+        else if (node.placeholder != NONE) child.link = Child::Link::other;
+        else if (node.word != NONE) child.word = label_of(node.word);
+        charge(1 + child.label.size() + child.word.size());
+        if (!is_word(at)) children.push_back(child);
+    }
+    make_set(children);
+}
+
+void Extractor::add_edit(const Child* dropped, const Child* added, bool by_label) {
+    spell(dropped, by_label);
+    spelling_ += ')';
+    spelling_ += ARROW;
+    spell(added, by_label);
+    if (dropped && added && by_label) spelling_ += CHANGED;
+    spelling_ += ')';
+    emit();
+}
+
+void Extractor::add_words() {
+    for (auto& words : words_) words.clear();
+    for (uint32_t node = 0; node < nodes_.size(); ++node)
+        if (is_word(node)) words_[node >= hypothesis_].push_back(label_of(node));
+    for (auto& words : words_) make_set(words);
+    for (size_t side : {0, 1}) {
+        const std::vector<std::string_view>& others = words_[1 - side];
+        for (const std::string_view word : words_[side]) {
+            if (std::binary_search(others.begin(), others.end(), word)) continue;
+            spelling_ += side ? "only in the hypothesis: " : "only in the text: ";
+            spelling_ += word;
+            emit();
+        }
+    }
+}
+
+void Extractor::spell(uint32_t at) {
+    const Node& node = nodes_[at];
+    spelling_ += label_of(at);
+    if (node.placeholder != NONE) {
+        const size_t number =
+            std::find(named_.begin(), named_.end(), node.placeholder) - named_.begin();
+        if (number == named_.size()) named_.push_back(node.placeholder);
+        spelling_ += '[';
+        if (number < NAMES.size()) spelling_ += NAMES[number];
+        else spelling_ += 'X' + std::to_string(number);
+        spelling_ += ']';
+    }
+    if (!node.expanded) return;
+    for (uint32_t child = at + 1; child < node.end; child = nodes_[child].end) {
+        spelling_ += child == at + 1 ? '(' : ' ';
+        spell(child);
+    }
+    spelling_ += ')';
+}
+
+// One side of an edit, but for its last bracket.
+void Extractor::spell(const Child* child, bool by_label) {
+    spelling_ += "[X](";
+    spelling_ += OTHERS;
+    if (!child) return;
+    spelling_ += ' ';
+    spelling_ += child->label;
+    if (by_label) return;
+    if (child->link != Child::Link::none) {
+        spelling_ += child->link == Child::Link::as_parent ? "[X]" : "[Y]";
+    } else if (!child->word.empty()) {
+        spelling_ += '(';
+        spelling_ += child->word;
+        spelling_ += ')';
+    }
+}
+
+void Extractor::emit() {
+    charge(spelling_.size());
+    const uint64_t key = key_of(spelling_);
+    if (seen_.insert(key) && wanted_ && wanted_->has(key)) spellings_.push_back(spelling_);
+    spelling_.clear();
+    named_.clear();
+}
+
+void Extractor::charge(uint64_t bytes) {
+    require_within(spelled_ += bytes, MAX_SPELLED_BYTES, "bytes of rules to spell");
+    thread_->tick(bytes);
+}
+
+void Extractor::close_group(size_t group) {
+    sizes_[group] = keys().size();
+    for (size_t earlier = 0; earlier < group; ++earlier) sizes_[group] -= sizes_[earlier];
+}
+
+}  // namespace relsvm::rules

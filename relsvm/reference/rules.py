@@ -1,0 +1,129 @@
+"""The features of ``RuleKernel``, by their spellings."""
+
+from collections.abc import Collection, Iterator
+from itertools import product
+
+from relsvm import _engine
+from relsvm.data.examples import Example, Pair
+from relsvm.data.trees import Node, Tree
+
+
+def rule_features(
+    example: Example, fragments: int = 2, rules: bool = True, edits: bool = True, words: bool = True
+) -> dict[str, float]:
+    """Each group is a set, scaled to length 1. The kernel is the dot product of two of these."""
+    groups: list[set[str]] = []
+    if isinstance(example, Pair) or (len(example.trees) == 2 and not example.tree_names):
+        text, hypothesis = map(_nodes, example.trees)
+        sides = {"text: ": text, "hypothesis: ": hypothesis}
+        linked = [
+            (left, right)
+            for left, right in product(text, hypothesis)
+            if left.placeholder and left.placeholder == right.placeholder
+        ]
+        if rules:
+            groups.append({_rule(left, right) for left, right in linked})
+        if edits:
+            groups.append({edit for left, right in linked for edit in _edits(left, right)})
+        if words:
+            groups.append(_lone_words(text, hypothesis))
+    else:
+        sides = {
+            f"tree {slot}: " if slot else "": _nodes(Tree(tree, literal_labels=True))
+            for slot, tree in enumerate(example.trees)
+        }
+    groups.append(
+        {
+            side + _spelling(root, expanded, {})
+            for side, nodes in sides.items()
+            for root in nodes
+            for expanded in _fragments(root, fragments)
+        }
+    )
+    return {spelling: len(group) ** -0.5 for group in groups for spelling in group}
+
+
+def _nodes(tree: Tree) -> list[Node]:
+    root = tree.to_node()
+    return list(root.walk()) if root else []
+
+
+def _fragments(root: Node, most: int) -> set[frozenset[Node]]:
+    """A fragment is the set of the nodes whose productions it has."""
+    found: set[frozenset[Node]] = set()
+    newest = {frozenset([root])} if root.children else set()
+    for _ in range(most):
+        found |= newest
+        newest = {
+            nodes | {child}
+            for nodes in newest
+            for node in nodes
+            for child in node.children
+            if child.children
+        }
+    return found
+
+
+def _label(node: Node) -> str:
+    return "\\…" if node.label == "…" else _engine.escape(node.label, True)
+
+
+def _spelling(node: Node, expanded: Collection[Node], names: dict[str, str]) -> str:
+    """``names`` gains each placeholder as it first appears."""
+    head = _label(node)
+    if node.placeholder:
+        fresh = "XYZWVUTSRQ"[len(names)] if len(names) < 10 else f"X{len(names)}"
+        head += f"[{names.setdefault(node.placeholder, fresh)}]"
+    if node not in expanded:
+        return head
+    return f"{head}({' '.join(_spelling(child, expanded, names) for child in node.children)})"
+
+
+def _rule(left: Node, right: Node) -> str:
+    names: dict[str, str] = {}
+    return f"{_spelling(left, [left], names)} ⇒ {_spelling(right, [right], names)}"
+
+
+def _edits(left: Node, right: Node) -> Iterator[str]:
+    before, after = _children(left), _children(right)
+    dropped, added = before - after, after - before
+    for label, detail in dropped:
+        yield f"[X](… {label}) ⇒ [X](…)"
+        yield f"[X](… {label}{detail}) ⇒ [X](…)"
+    for label, detail in added:
+        yield f"[X](…) ⇒ [X](… {label})"
+        yield f"[X](…) ⇒ [X](… {label}{detail})"
+    for (label, old), (other, new) in product(dropped, added):
+        if label == other:
+            yield f"[X](… {label}) ⇒ [X](… {label}′)"
+            yield f"[X](… {label}{old}) ⇒ [X](… {label}{new})"
+
+
+def _children(parent: Node) -> set[tuple[str, str]]:
+    """Each one's label, with its link or else its own word."""
+    described = set()
+    for child in (child for child in parent.children if not child.is_word):
+        if child.placeholder:
+            detail = "[X]" if child.placeholder == parent.placeholder else "[Y]"
+        else:
+            word = _own_word(child)
+            detail = f"({_label(word)})" if word else ""
+        described.add((_label(child), detail))
+    return described
+
+
+def _own_word(node: Node) -> Node | None:
+    """Its last child that is a word, or a tag over one word."""
+    for child in reversed(node.children):
+        if child.is_word:
+            return child
+        if child.is_preterminal and len(child.children) == 1:
+            return child.children[0]
+    return None
+
+
+def _lone_words(text: list[Node], hypothesis: list[Node]) -> set[str]:
+    ours, theirs = ({_label(node) for node in own if node.is_word} for own in (text, hypothesis))
+    return {f"only in the text: {word}" for word in ours - theirs} | {
+        f"only in the hypothesis: {word}" for word in theirs - ours
+    }

@@ -1,0 +1,140 @@
+"""Dual coordinate descent on explicit features; native/linear/descent.hpp has the algorithm."""
+
+import threading
+import warnings
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+
+from . import _linear
+from .features import FeatureMatrix
+from .options import Options
+from .problem import Floats, Problem, Solution, SolverError
+from .source import BlockSource
+
+# Variables visited between two returns to Python, which is when Ctrl-C is seen: about 20 ms.
+_VISITS_A_CALL = 50_000
+
+
+def solve_linear(
+    features: Any, problem: Problem, *, tol: float = 1e-3, max_iter: int | None = None
+) -> Solution:
+    """Solve in time linear in the features, as LIBLINEAR does with the hinge loss.
+
+    A bias feature takes the place of the constraint Σ b = 0, so the intercept is regularised too.
+    The features' weights are ``solution.coefficients @ features``.
+
+    Parameters
+    ----------
+    features : array, scipy sparse matrix or FeatureMatrix
+        A row for each example.
+    problem : Problem
+    tol : float
+        The KKT gap at which to stop.
+    max_iter : int, optional
+        An iteration is as many steps as there are variables. By default 2,000 of them, and at
+        least 200 million steps; reaching the limit gives a ``ConvergenceWarning``.
+    """
+    source = features if isinstance(features, FeatureMatrix) else FeatureMatrix(features)
+    return solve_all(source, [problem], Options(tol=tol, max_iter=max_iter))[0]
+
+
+def solve_all(source: BlockSource, problems: Sequence[Problem], options: Options) -> list[Solution]:
+    """Each problem has one thread, so ``options.threads`` changes no result."""
+    if not isinstance(source, FeatureMatrix):
+        raise SolverError("the linear solver needs features, as a FeatureMatrix, not kernel values")
+    if not options.tol > 0:
+        raise SolverError(f"tol must be above 0, got {options.tol}")
+    if options.max_iter is not None and options.max_iter < 1:
+        raise SolverError(f"max_iter must be at least 1, got {options.max_iter}")
+    for problem in problems:
+        if problem.size != source.shape[0]:
+            raise SolverError(f"there are {source.shape[0]} rows for {problem.size} examples")
+
+    squares, stop, lock = source.diagonal(), threading.Event(), threading.Lock()
+
+    def report(iterations: int, gap: float) -> bool:
+        if options.on_progress and iterations:
+            with lock:
+                options.on_progress(iterations, gap)
+        return stop.is_set()
+
+    def solve(problem: Problem) -> Solution:
+        return _solve(source, squares, problem, options, report)
+
+    if min(options.threads, len(problems)) <= 1:
+        solutions = [solve(problem) for problem in problems]
+    else:
+        with ThreadPoolExecutor(options.threads) as pool:
+            try:
+                solutions = list(pool.map(solve, problems))
+            finally:
+                stop.set()
+    for solution in solutions:
+        _warn_unless_optimal(solution)
+    return solutions
+
+
+def _solve(
+    source: FeatureMatrix,
+    squares: Floats,
+    problem: Problem,
+    options: Options,
+    report: Callable[[int, float], bool],
+) -> Solution:
+    """``report`` is told of progress, and says whether to give up."""
+    centre = _centre(problem) if source.bias else 0.0
+    descent = _linear.Descent(
+        source.native,
+        squares,
+        problem.targets - centre,
+        problem.lower,
+        problem.upper,
+        source.bias,
+        options.tol,
+    )
+    size = max(1, descent.movable)
+    limit = options.max_iter * size if options.max_iter else max(200_000_000, 2_000 * size)
+    converged, iterations = False, 0
+    while not converged and descent.visits < limit:
+        converged = descent.advance(min(_VISITS_A_CALL, limit - descent.visits))
+        reported, iterations = iterations, -(-descent.visits // size)
+        if report(iterations - reported, descent.gap):
+            break
+    if not converged:
+        descent.measure()
+    coefficients, objective = np.empty(problem.size), descent.objective
+    descent.coefficients(coefficients)
+    if not np.isfinite([descent.intercept, objective]).all():
+        raise SolverError("the solution is not finite: normalise the features or lower C")
+    return Solution(
+        coefficients=coefficients,
+        intercept=descent.intercept + centre,
+        status="optimal" if descent.gap <= options.tol else "iteration_limit",
+        iterations=iterations,
+        kkt_gap=descent.gap,
+        objective=objective,
+    )
+
+
+def _centre(problem: Problem) -> float:
+    """A regression's mean target, which a regularised intercept would be too slow to reach."""
+    spans = problem.upper - problem.lower
+    if len(problem.targets) == problem.size or not spans.any():
+        return 0.0
+    return float(np.average(problem.targets, weights=spans))
+
+
+def _warn_unless_optimal(solution: Solution) -> None:
+    if solution.status != "optimal":
+        from sklearn.exceptions import ConvergenceWarning  # slow to import, and rarely needed
+
+        warnings.warn(
+            f"the linear solver stopped (iteration limit) after {solution.iterations} iterations "
+            f"with a KKT gap of {solution.kkt_gap:.3g}: standardise the features, lower C, or "
+            "raise tol or max_iter",
+            ConvergenceWarning,
+            stacklevel=3,
+        )

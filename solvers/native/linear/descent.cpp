@@ -1,0 +1,127 @@
+#include "descent.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace linear {
+namespace {
+
+constexpr double INFINITE = std::numeric_limits<double>::infinity();
+constexpr double GOAL_SHARE = 0.1, MARGIN_SHARE = 0.5;
+
+// SplitMix64, since the standard library's shuffles differ between platforms.
+uint64_t next_random(uint64_t& state) {
+    uint64_t bits = state += 0x9E3779B97F4A7C15;
+    bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;
+    bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB;
+    return bits ^ (bits >> 31);
+}
+
+}  // namespace
+
+Descent::Descent(const Matrix& matrix, const Problem& problem)
+    : matrix_(matrix),
+      rows_(problem.rows),
+      bias_(problem.bias),
+      tolerance_(problem.tolerance),
+      weights_(matrix.width()),
+      margin_(INFINITE),
+      gap_(INFINITE) {
+    for (size_t k = 0; k < problem.variables; ++k) {
+        if (problem.lower[k] == problem.upper[k]) continue;
+        const size_t row = k % problem.rows;
+        variables_.push_back({0, problem.targets[k], problem.lower[k], problem.upper[k],
+                              problem.squares[row] + bias_ * bias_, row});
+    }
+    active_ = variables_.size();
+    start_pass();
+}
+
+bool Descent::advance(uint64_t visits) {
+    for (const uint64_t until = visits_ + visits;; ++visits_) {
+        while (at_ == active_)
+            if (finish_pass()) return true;
+        if (visits_ >= until) return false;
+        visit();
+    }
+}
+
+double Descent::slope_of(const Variable& variable) const {
+    return variable.target - matrix_.dot(variable.row, weights_.data()) - intercept();
+}
+
+void Descent::prefetch_after(size_t at) const {
+    if (at + 6 < variables_.size()) matrix_.prefetch_place(variables_[at + 6].row);
+    if (at + 2 < variables_.size()) matrix_.prefetch_row(variables_[at + 2].row);
+}
+
+void Descent::visit() {
+    prefetch_after(at_);
+    Variable& variable = variables_[at_++];
+    const double slope = slope_of(variable);
+    if (slope > 0 ? variable.value == variable.upper : variable.value == variable.lower) {
+        if (std::abs(slope) > margin_) return;
+    } else if (slope != 0) {
+        highest_ = std::max(highest_, slope);
+        lowest_ = std::min(lowest_, slope);
+        // A row of zeros gives an infinite step, which ends at the bound.
+        const double value =
+            std::clamp(variable.value + slope / variable.square, variable.lower, variable.upper);
+        const double step = value - variable.value;
+        variable.value = value;
+        matrix_.add(variable.row, step, weights_.data());
+        bias_weight_ += step * bias_;
+    }
+    std::swap(variable, variables_[kept_++]);
+}
+
+bool Descent::finish_pass() {
+    const double gap = highest_ - lowest_;
+    active_ = kept_;
+    if (whole_pass_) {
+        gap_ = gap;
+        // Later steps of the pass have moved the slopes that it saw.
+        if (gap <= tolerance_) measure();
+        if (gap_ <= tolerance_) return true;
+        goal_ = std::max(GOAL_SHARE * gap_, 0.7 * tolerance_);
+    }
+    margin_ = MARGIN_SHARE * gap;
+    whole_pass_ = gap <= goal_;
+    if (whole_pass_) active_ = variables_.size();
+    start_pass();
+    return false;
+}
+
+void Descent::start_pass() {
+    for (size_t left = active_; left > 1; --left)
+        std::swap(variables_[left - 1], variables_[(next_random(random_) >> 32) * left >> 32]);
+    at_ = kept_ = 0;
+    highest_ = lowest_ = 0;
+}
+
+void Descent::measure() {
+    double highest = 0, lowest = 0;
+    for (size_t at = 0; at < variables_.size(); ++at) {
+        prefetch_after(at);
+        const Variable& variable = variables_[at];
+        const double slope = slope_of(variable);
+        if (variable.value < variable.upper) highest = std::max(highest, slope);
+        if (variable.value > variable.lower) lowest = std::min(lowest, slope);
+    }
+    gap_ = highest - lowest;
+}
+
+void Descent::sum_by_row(double* out) const {
+    std::fill_n(out, rows_, 0.0);
+    for (const Variable& variable : variables_) out[variable.row] += variable.value;
+}
+
+double Descent::objective() const {
+    double square = bias_weight_ * bias_weight_, gain = 0;
+    for (const double weight : weights_) square += weight * weight;
+    for (const Variable& variable : variables_) gain += variable.target * variable.value;
+    return square / 2 - gain;
+}
+
+}  // namespace linear

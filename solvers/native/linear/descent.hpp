@@ -1,0 +1,73 @@
+// Dual coordinate descent with shrinking (Hsieh, Chang, Lin, Keerthi & Sundararajan 2008) for
+//
+//     minimise ½ |w|² - targets·b,  where w = Σ b_k x_k,  subject to lower ≤ b ≤ upper.
+//
+// x_k is row k modulo the matrix's height, with one more feature of the value `bias`. The slope
+// of a variable is targets_k - w·x_k, and it violates the optimality conditions by as much of
+// its slope as points away from a bound that it is at.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "matrix.hpp"
+
+namespace linear {
+
+struct Problem {
+    size_t rows, variables;
+    const double *squares, *targets, *lower, *upper;
+    double bias, tolerance;
+};
+
+class Descent {
+public:
+    Descent(const Matrix& matrix, const Problem& problem);
+
+    // Visits at most that many variables. True once the KKT gap is within the tolerance.
+    bool advance(uint64_t visits);
+    // Brings gap() up to date with all variables, and changes none.
+    void measure();
+
+    size_t rows() const { return rows_; }
+    // Each row's coefficient: the sum of its variables.
+    void sum_by_row(double* out) const;
+    double intercept() const { return bias_ * bias_weight_; }
+    double objective() const;
+    // The highest violating slope minus the lowest, with 0 between them.
+    double gap() const { return gap_; }
+    uint64_t visits() const { return visits_; }
+    size_t movable() const { return variables_.size(); }
+
+private:
+    // All that a visit reads besides the row, side by side. The active ones come first.
+    struct Variable {
+        double value, target, lower, upper, square;
+        size_t row;
+    };
+
+    double slope_of(const Variable& variable) const;
+    void visit();
+    bool finish_pass();
+    void start_pass();
+    void prefetch_after(size_t at) const;
+
+    const Matrix& matrix_;
+    size_t rows_;
+    double bias_, tolerance_;
+    std::vector<Variable> variables_;
+    std::vector<double> weights_;
+    double bias_weight_ = 0;
+
+    size_t active_, kept_ = 0, at_ = 0;
+    bool whole_pass_ = true;
+    double highest_ = 0, lowest_ = 0;  // violations in this pass
+    // A variable at a bound is set aside when its slope pushes outwards by more than this.
+    double margin_;
+    // The gap among the active variables at which all are looked at again.
+    double goal_ = 0;
+    double gap_;
+    uint64_t visits_ = 0, random_ = 0;
+};
+
+}  // namespace linear

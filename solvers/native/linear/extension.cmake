@@ -1,0 +1,1 @@
+add_extension(_linear solvers/native/linear relsvm/solvers)
