@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from relsvm.data.trees import Tree
     from relsvm.errors import DataWarning, InputError, LimitError
     from relsvm.formats import read_examples, write_examples
-    from relsvm.svm.estimators import RelationalSVC, RelationalSVR, load
+    from relsvm.svm.estimators import RelationalRanker, RelationalSVC, RelationalSVR, load
     from relsvm.text import Linker
 
 __version__ = "0.2.0"
@@ -30,6 +30,7 @@ _HOMES = {
     "LimitError": "errors",
     "Linker": "text",
     "Pair": "data.examples",
+    "RelationalRanker": "svm.estimators",
     "RelationalSVC": "svm.estimators",
     "RelationalSVR": "svm.estimators",
     "Sentence": "data.examples",
@@ -47,6 +48,7 @@ __all__ = [
     "LimitError",
     "Linker",
     "Pair",
+    "RelationalRanker",
     "RelationalSVC",
     "RelationalSVR",
     "Sentence",

@@ -48,4 +48,5 @@ class MovedModules:
 
 
 def install() -> None:
-    sys.meta_path.append(MovedModules())
+    # First, or a folder left by an older install would pass for a namespace package.
+    sys.meta_path.insert(0, MovedModules())

@@ -44,6 +44,10 @@ class IndefiniteKernelWarning(UserWarning):
     """A kernel that is not positive semi-definite has spoilt a fit."""
 
 
+class SearchLimitWarning(UserWarning):
+    """Some values of K_max are the best found within the search limit, not proven maxima."""
+
+
 def placed(place: str, cause: str | InputError) -> InputError:
     """An error that says where ``cause`` was met. One about a limit stays a ``LimitError``."""
     kind = LimitError if isinstance(cause, LimitError) else InputError

@@ -3,18 +3,21 @@
 >>> solution = solve_smo(gram_matrix, classification_problem(signs, C=1.0))  # doctest: +SKIP
 """
 
+from .matrix import MatrixSource
+from .options import Options
 from .problem import Problem, Solution, SolverError, classification_problem, regression_problem
 from .qp import IndefiniteKernelError, solve_qp
 from .rows import MatrixRows, RowSource
 from .smo import solve_smo
 from .source import BlockSource
-from .table import SOLVERS, Options
+from .table import SOLVERS
 
 __all__ = [
     "SOLVERS",
     "BlockSource",
     "IndefiniteKernelError",
     "MatrixRows",
+    "MatrixSource",
     "Options",
     "Problem",
     "RowSource",

@@ -62,3 +62,9 @@ def wordnet_files():
 def parser_model():
     pytest.importorskip("bllipparser", reason="the extra relsvm[text] is not installed")
     return find_or_skip(PARSER_MODEL)
+
+
+@pytest.fixture(scope="session")
+def english_pipeline():
+    pytest.importorskip("onnxruntime", reason="the extra relsvm[nlp] is not installed")
+    pytest.importorskip("en_core_web_sm", reason="spaCy's English pipeline is not installed")

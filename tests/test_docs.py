@@ -1,54 +1,45 @@
 """Runs the fenced sh and python blocks of each page, in order, in a folder of their own."""
 
-import os
 import re
-import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
-from relsvm import Example, write_examples
-from relsvm.sample import sample_path
+import pages
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", re.M | re.S)
-WITH_EXAMPLES = [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))]
-NEED_THE_PARSER = {"text.md", "tutorial.md"}
+WITH_EXAMPLES = [page for page in PAGES if pages.BLOCK.search(page.read_text("utf-8"))]
+NEEDS = {
+    "text.md": ["english_pipeline", "parser_model", "wordnet_files"],
+    "tutorial.md": ["english_pipeline"],
+}
+DECIMAL = re.compile(r"\d+\.\d+")
 
 
-def without_figures(text):
-    """The last digits may differ between platforms, and so may a bar's length."""
-    return re.sub(r"\d+\.\d+|[-+]+$", "#", text, flags=re.M)
+def assert_shows(printed, shown):
+    """Figures may differ by one in their last digit between platforms, and so may a bar."""
+    printed, shown = (re.sub(r" *[-+]+$", "", text, flags=re.M) for text in (printed, shown))
+    assert DECIMAL.sub("#", printed) == DECIMAL.sub("#", shown)
+    for ours, theirs in zip(DECIMAL.findall(printed), DECIMAL.findall(shown), strict=True):
+        last_digit = 10 ** -len(theirs.partition(".")[2])
+        assert float(ours) == pytest.approx(float(theirs), abs=1.01 * last_digit), printed
 
 
-@pytest.fixture
-def readers_own_files(tmp_path, monkeypatch, sample):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
-    shutil.copy(sample_path("sentences.csv"), "pairs.csv")
-    X, y = sample
-    for name in ("train.dat", "test.dat"):
-        write_examples(name, [Example(pair.text) for pair in X], y, format="svmlight")
-
-
-@pytest.mark.usefixtures("readers_own_files")
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
-def test_a_page_works_as_written(page, request):
-    if page.name in NEED_THE_PARSER:
-        request.getfixturevalue("parser_model")
-        request.getfixturevalue("wordnet_files")
-    names = {}
-    for language, code, shown in BLOCK.findall(page.read_text("utf-8")):
-        if language == "python":
-            exec(compile(code, str(page), "exec"), names)
-            continue
-        done = subprocess.run(["bash", "-e", "-c", code], capture_output=True, encoding="utf-8")
-        assert done.returncode == 0, done.stderr
+def test_a_page_works_as_written(page, request, tmp_path, monkeypatch):
+    for fixture in NEEDS.get(page.name, ()):
+        request.getfixturevalue(fixture)
+    pages.lay_out_a_readers_files(tmp_path, monkeypatch)
+    for printed, shown in pages.run_blocks(page):
         if shown:
-            assert without_figures(done.stdout) == without_figures(shown)
+            assert_shows(printed, shown)
+
+
+def test_a_wrong_figure_would_be_noticed():
+    assert_shows("accuracy  0.8201\n", "accuracy  0.8200\n")
+    with pytest.raises(AssertionError):
+        assert_shows("accuracy  0.8000\n", "accuracy  0.8200\n")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

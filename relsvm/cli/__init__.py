@@ -1,22 +1,25 @@
 """The ``relsvm`` command."""
 
 import os
+import signal
 import sys
+import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
 from relsvm._util.progress import show_progress
 from relsvm.errors import MissingExtraError
 
-_INTERRUPTED, _PIPE_CLOSED = 130, 141
+_INTERRUPTED, _PIPE_CLOSED, _TERMINATED = 130, 141, 143
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command. A user's mistake becomes one line on standard error, never a traceback."""
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), _unwinding_when_terminated():
             warnings.showwarning = _show_warning
             status = _dispatch(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
@@ -34,6 +37,19 @@ def main(argv: Sequence[str] | None = None) -> int:
         _say("error: out of memory; lower --cache-mb or --jobs, or use less data")
         return 1
     return status or 0
+
+
+@contextmanager
+def _unwinding_when_terminated() -> Iterator[None]:
+    """So that SIGTERM cancels a cluster's tasks and removes temporary files, as Ctrl-C does."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGTERM, lambda *_: sys.exit(_TERMINATED))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)
 
 
 def _dispatch(argv: list[str]) -> int | None:

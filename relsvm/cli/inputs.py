@@ -1,19 +1,20 @@
-"""From the command line's arguments to examples, linkers and kernels."""
+"""From the command line's arguments to a plan for training."""
 
 from __future__ import annotations
 
 import os
 from argparse import Namespace
 from collections.abc import Sequence
+from functools import partial
+from typing import Any
 
 from relsvm._util.atomic import check_writable
 from relsvm.cli.kernels import change_kernel
-from relsvm.cli.linking import configure_linker
-from relsvm.data.examples import AnyExample, Pair, SentencePair
+from relsvm.cli.linking import asks_for_a_linker, configure_linker
+from relsvm.data.examples import AnyExample, Example
 from relsvm.errors import InputError
 from relsvm.kernels import Kernel
-from relsvm.svm.prepare import default_kernel, has_sentences
-from relsvm.svm.presets import Preset, get_preset
+from relsvm.svm.prepare import Plan, Request, prepare
 
 
 def check_output(output: str, *inputs: str | None) -> None:
@@ -28,31 +29,31 @@ def check_output(output: str, *inputs: str | None) -> None:
     check_writable(output)
 
 
-def choose_preset(args: Namespace, examples: Sequence[AnyExample]) -> Preset | None:
-    """The preset that was named; else the best one, unless the pairs were linked by other means."""
-    best = "qa" if any(example.group is not None for example in examples) else "best"
-    name = args.preset or (best if args.linker or _is_for_our_linker(examples) else "none")
-    if name != "none":
-        preset = get_preset(name)
-        configure_linker(preset.linker, args)
-        return preset
-    if args.linker or has_sentences(examples):
-        raise InputError("--preset none uses no linker, so it needs trees, and takes no --linker")
-    return None
+def plan(args: Namespace, examples: Sequence[AnyExample]) -> Plan:
+    """The linked examples, and the linker, kernel and settings that the flags and the data give."""
+    implied = asks_for_a_linker(args)
+    if args.preset == "none" and implied:
+        raise InputError("--preset none uses no linker, so it takes no linker's options")
+    flags = {
+        n: getattr(args, n, None) for n in ("C", "class_weight", "epsilon", "solver", "landmarks")
+    }
+    request = Request(
+        preset=args.preset or "auto",
+        implied_preset=implied,
+        regression=getattr(args, "regression", False),
+        # Beam search finds only a maximum.
+        keep_maximum=getattr(args, "method", None) == "beam",
+        adjust_linker=partial(configure_linker, args=args),
+        adjust_kernel=partial(_changed_kernel, args) if hasattr(args, "decay") else None,
+        **flags,
+    )
+    return prepare(examples, request, getattr(examples, "reading", None))
 
 
-def linked(preset: Preset | None, examples: list[AnyExample]) -> list[AnyExample]:
-    return examples if preset is None else list(preset.linker.transform(examples))
+def linked(plan: Plan, examples: Sequence[AnyExample]) -> list[Any]:
+    """Further examples, linked as the plan's were."""
+    return list(examples if plan.linker is None else plan.linker.transform(examples))
 
 
-def choose_kernel(args: Namespace, preset: Preset | None, examples: Sequence[AnyExample]) -> Kernel:
-    return change_kernel(args, preset.kernel if preset else default_kernel(examples))
-
-
-def _is_for_our_linker(examples: Sequence[AnyExample]) -> bool:
-    """Sentences, bare trees, or what ``relsvm prepare`` wrote."""
-    if not all(isinstance(example, Pair | SentencePair) for example in examples):
-        return False
-    pairs = [example for example in examples if isinstance(example, Pair)]
-    scored = all("lexical" in pair.features for pair in pairs)
-    return scored or has_sentences(examples) or not any(pair.placeholders for pair in pairs)
+def _changed_kernel(args: Namespace, kernel: Kernel, examples: list[Example]) -> Kernel:
+    return change_kernel(args, kernel)

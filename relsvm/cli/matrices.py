@@ -24,11 +24,11 @@ def _job(args: Namespace) -> tuple[dict[str, Any], dict[str, Any]]:
     Y, y_columns = (
         reading.read(args, args.against, unlabelled="keep") if args.against else (None, None)
     )
-    preset = inputs.choose_preset(args, Y or X)
+    plan = inputs.plan(args, Y or X)
     job = {
-        "kernel": inputs.choose_kernel(args, preset, Y or X),
-        "X": inputs.linked(preset, X),
-        "Y": Y and inputs.linked(preset, Y),
+        "kernel": plan.kernel,
+        "X": inputs.linked(plan, X) if Y else plan.examples,
+        "Y": Y and plan.examples,
         "client": args.scheduler,
         "n_jobs": args.jobs,
         "block_size": args.block_size,

@@ -1,36 +1,49 @@
 """``relsvm predict`` and ``relsvm explain``."""
 
+import re
 import warnings
 from argparse import Namespace
+from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from relsvm.cli import inputs, output, reading
 from relsvm.cli.linking import place_linker
-from relsvm.cli.scoring import AnyModel, positive_scores
+from relsvm.cli.predictions import PRINTERS, predictions
 from relsvm.data.coercion import as_examples
 from relsvm.data.examples import AnyExample, Pair
 from relsvm.data.labels import positive_label
 from relsvm.errors import InputError
-from relsvm.formats import csv_safe
-from relsvm.svm import Classifier, Regressor, load_as
+from relsvm.svm import AnyModel, Classifier, Regressor, load_as
+
+_NAMED_FORMAT = re.compile(
+    r"\.(jsonl?|[ct]sv|txt|xml|dat|klp|svmlight|conllu|mrg|parquet)(\.\w+)?$"
+)
 
 
 def predict(args: Namespace) -> None:
-    model = load_model(args)
-    X = _examples(args)
-    values, _ = model.decide(X, client=args.scheduler)
-    if isinstance(model, Regressor):
-        labels = scores = values[:, 0].tolist()
-    else:
-        labels = model.labels_for(values).tolist()
-        two = len(model.classes_) == 2
-        scores = (positive_scores(model, values) if two else values.max(axis=1)).tolist()
-    for example, label, value in zip(X, labels, scores, strict=True):
-        if args.json:
-            output.print_json({"id": example.id, "label": label, "score": value})
-        else:
-            cell = csv_safe(" ".join(str(label).split()))
-            print(f"{cell}\t{value:.8g}" if args.scores else cell)
+    model, form = load_model(args), _output_form(args)
+    if form == "trec" and isinstance(model, Classifier) and len(model.classes_) > 2:
+        raise InputError("a run file needs one score for each example, so two classes or a ranker")
+    batches = (
+        [_typed(args, model)] if args.data is None or _is_typed(args) else _batches(args, model)
+    )
+    results = (predictions(model, X, model.decide(X, client=args.scheduler)[0]) for X in batches)
+    PRINTERS[form](args, chain.from_iterable(results))
+
+
+def _batches(args: Namespace, model: AnyModel) -> Iterator[list[AnyExample]]:
+    yield reading.read(args, args.data, remembered=model.schema_.reading, unlabelled="keep")[0]
+
+
+def _output_form(args: Namespace) -> str:
+    """``--format`` names the input's format too, which only a file without a suffix needs."""
+    is_output = args.format == "trec" or (
+        args.format == "jsonl" and (args.data is None or _NAMED_FORMAT.search(args.data))
+    )
+    if is_output:
+        args.output_format, args.format = args.output_format or args.format, None
+    return args.output_format or ("jsonl" if args.json else "text")
 
 
 def explain(args: Namespace) -> None:
@@ -38,9 +51,13 @@ def explain(args: Namespace) -> None:
         inputs.check_output(args.html, args.model, args.data)
     model = load_model(args)
     which: dict[str, Any] = {}
-    if not isinstance(model, Regressor) and len(model.classes_) == 2:
+    if isinstance(model, Classifier) and len(model.classes_) == 2:
         which["label"] = positive_label(model.classes_.tolist())
-    explanation = model.explain(_chosen(args, _examples(args)), top=args.top, **which)
+    if args.data is None or _is_typed(args):
+        X = _typed(args, model)
+    else:
+        X = reading.read(args, args.data, remembered=model.schema_.reading, unlabelled="keep")[0]
+    explanation = model.explain(_chosen(args, X), top=args.top, **which)
     if args.html:
         explanation.save_html(args.html)
     if args.json:
@@ -61,17 +78,21 @@ def load_model(args: Namespace) -> AnyModel:
     return model
 
 
-def _examples(args: Namespace) -> list[AnyExample]:
-    typed = [part for part in (args.text, args.hypothesis) if part is not None]
-    if args.data is not None and not typed:
-        return reading.read(args, args.data, unlabelled="keep")[0]
+def _is_typed(args: Namespace) -> bool:
+    return args.text is not None or args.hypothesis is not None
+
+
+def _typed(args: Namespace, model: AnyModel) -> list[AnyExample]:
     if args.data is not None or args.text is None:
         raise InputError("give either DATA, or --text and --hypothesis")
-    if len(typed) == 1 and not args.text.lstrip().startswith("("):
-        raise InputError("--text needs --hypothesis, unless it is a single tree")
-    (example,) = as_examples([typed])
-    if args.literal_labels and isinstance(example, Pair):
-        return [Pair(*typed, literal_labels=True)]
+    if args.hypothesis is None:
+        if model.schema_.kind == "pairs" and not args.text.lstrip().startswith("("):
+            raise InputError("--text needs --hypothesis, since the model was trained on pairs")
+        return as_examples([args.text])
+    (example,) = as_examples([(args.text, args.hypothesis)])
+    literal = args.literal_labels or model.schema_.reading.get("literal_labels")
+    if literal and isinstance(example, Pair):
+        return [Pair(args.text, args.hypothesis, literal_labels=True)]
     return [example]
 
 

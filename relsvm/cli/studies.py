@@ -15,9 +15,12 @@ def run(args: Namespace) -> None:
     if len(read) < len(args.data):
         raise InputError("the data files need different names, which label the plots")
     test = reading.read(args, args.test, unlabelled="keep")[0] if args.test else None
-    preset = inputs.choose_preset(args, next(iter(read.values()))[0])
-    data = {name: (inputs.linked(preset, X), y) for name, (X, y) in read.items()}
-    run_study(args.folder, data, test and inputs.linked(preset, test), plan)
+    chosen = inputs.plan(args, next(iter(read.values()))[0])
+    data = {
+        name: (inputs.linked(chosen, X) if number else chosen.examples, y)
+        for number, (name, (X, y)) in enumerate(read.items())
+    }
+    run_study(args.folder, data, test and inputs.linked(chosen, test), plan)
     report(args)
 
 

@@ -1,47 +1,70 @@
 """``relsvm train``."""
 
 from argparse import Namespace
-from collections.abc import Sequence
 
 from relsvm.cli import inputs, output, reading
 from relsvm.cli.arguments.common import given
-from relsvm.cli.scoring import AnyModel
 from relsvm.data.examples import AnyExample
 from relsvm.errors import InputError
-from relsvm.svm import Classifier, Regressor
+from relsvm.svm import AnyModel, Classifier, Ranker, Regressor
+from relsvm.svm.prepare import Plan
+
+# Flags that suit only one task: None stands for classification.
+_ONLY_FOR = {"epsilon": "regression", "class_weight": None, "probability": None}
 
 
 def train(args: Namespace) -> None:
     inputs.check_output(args.model, args.data)
     X, y = reading.read_labelled(args, args.data, regression=args.regression)
-    model = configured_model(args, X).fit(X, y)
+    plan = plan_in_place(args, X)
+    model = planned_model(args, plan).fit(X, y, client=args.scheduler)
     model.save(args.model)
     support = len(model.support_)
+    learnt = "a linear model" if plan.solver == "linear" else f"{support:,} support vectors"
     output.report_work(
         args,
-        f"wrote {args.model}: {support:,} support vectors of {len(X):,} examples, trained",
+        f"wrote {args.model}: {describe(plan)}; {learnt} of {len(X):,} examples, trained",
         model.stats_,
         examples=len(X),
         support_vectors=support,
         C=model.C_,
         kernel=model.kernel_.to_dict(),
+        preset=plan.preset,
+        solver=plan.solver,
     )
 
 
-def configured_model(args: Namespace, X: Sequence[AnyExample]) -> AnyModel:
-    preset = inputs.choose_preset(args, X)
+def describe(plan: Plan) -> str:
+    return f"preset {plan.preset}" + (f" ({plan.linker.summary()})" if plan.linker else "")
+
+
+def configured_model(args: Namespace, X: list[AnyExample]) -> AnyModel:
+    """An unfitted model for the flags and the data. It links X in place."""
+    return planned_model(args, plan_in_place(args, X))
+
+
+def plan_in_place(args: Namespace, X: list[AnyExample]) -> Plan:
+    """X then holds the plan's examples, so that nothing is parsed twice."""
+    task = "regression" if args.regression else "rank" if args.rank else None
+    for name, suited in _ONLY_FOR.items():
+        if getattr(args, name) is not None and task != suited:
+            how = f"applies only to --{suited}" if suited else f"does not apply to --{task}"
+            raise InputError(f"--{name.replace('_', '-')} {how}")
+    plan = inputs.plan(args, X)
+    X[:] = plan.examples
+    return plan
+
+
+def planned_model(args: Namespace, plan: Plan) -> AnyModel:
     params = {
-        "kernel": inputs.choose_kernel(args, preset, X),
-        "linker": preset and preset.linker,
-        "C": preset and preset.C,
+        **{n: getattr(plan, n) for n in ("kernel", "linker", "C", "solver", "landmarks")},
+        **given(args, "repair", "tol", "max_iter", "cache_mb", "store", "probability"),
         "n_jobs": args.jobs,
-        **given(args, "C", "solver", "repair", "tol", "max_iter", "cache_mb", "store"),
     }
     if args.regression:
-        if args.class_weight:
-            raise InputError("--class-weight does not apply to --regression")
-        return Regressor(**params, **given(args, "epsilon"))
-    if args.epsilon is not None:
-        raise InputError("--epsilon applies only to --regression")
-    class_weight = args.class_weight or (preset.class_weight if preset else None)
-    return Classifier(**params, class_weight=None if class_weight == "none" else class_weight)
+        return Regressor(**params, epsilon=plan.epsilon)
+    if args.rank:
+        return Ranker(**params)
+    return Classifier(
+        **params, class_weight=None if plan.class_weight == "none" else plan.class_weight
+    )

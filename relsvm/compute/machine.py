@@ -10,14 +10,15 @@ import numpy as np
 
 from relsvm._util.arrays import BATCH_VALUES, Floats, index_runs
 from relsvm._util.progress import progress
-from relsvm.compute.backend import Backend
+from relsvm.compute.backend import Backend, open_backend
 from relsvm.data.examples import AnyExample, Example
 from relsvm.kernels import Kernel
 from relsvm.kernels.axis import Axis
-from relsvm.kernels.context import Context
 
 # Examples that are encoded at once, when predicting in this process.
 _BATCH_EXAMPLES = 8192
+# A request to a cluster is a round trip, and has to be large enough to share out.
+_CLUSTER_FACTOR = 64
 
 
 @dataclass(eq=False)
@@ -46,11 +47,15 @@ class Machine:
         self, examples: Sequence[AnyExample], backend: Backend | None = None
     ) -> Floats:
         """What each of ``kernel.terms()`` adds to them, of shape (terms, examples, outputs)."""
-        backend = backend or Backend(Context())
+        if backend is None:
+            with open_backend() as local:
+                return self.contributions(examples, local)
         parts = [np.empty((len(self.kernel.terms()), 0, len(self.intercepts)))]
         # A cluster is sent all the examples once.
         batch = max(1, len(examples)) if backend.cluster else _BATCH_EXAMPLES
         rows_at_once = BATCH_VALUES // 4 // max(1, len(self.support))
+        if backend.cluster:
+            rows_at_once *= _CLUSTER_FACTOR
         with progress("predicting", len(examples), "examples") as advance:
             for start in range(0, len(examples), batch):
                 axis = Axis(examples[start : start + batch], range(start, start + batch))

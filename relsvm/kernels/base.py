@@ -17,6 +17,7 @@ from relsvm._util.arrays import Floats, index_range
 from relsvm._util.checks import check_number
 from relsvm._util.fingerprint import fingerprint
 from relsvm.data.examples import Example, Pair
+from relsvm.data.schema import aligned
 from relsvm.errors import InputError
 from relsvm.formats.frames import examples_from
 from relsvm.kernels.axis import Axis
@@ -45,6 +46,7 @@ class Kernel(Parameters):
         Its name in a sum, and for ``load(path, kernels=...)``. By default the class's.
     """
 
+    name = "kernel"
     weight: float = 1.0
     # Computed faster than it could be read from a store or fetched from a cluster.
     cheap: ClassVar[bool] = False
@@ -56,7 +58,7 @@ class Kernel(Parameters):
         if cls.__module__.startswith("relsvm.kernels."):
             if named and cls.name:
                 BUILT_IN[cls.name] = cls
-        elif not hasattr(cls, "name"):
+        elif cls.name == Kernel.name:
             cls.name = cls.__name__
 
     def compute(self, X: Any, Y: Any) -> Any:
@@ -69,8 +71,11 @@ class Kernel(Parameters):
     def __call__(self, X: Any, Y: Any = None, *, n_jobs: int | None = None) -> Floats:
         """The matrix of X against Y, or against itself."""
         self.check()
-        rows, context = Axis(examples_from(X)), Context(n_jobs)
-        columns = rows if Y is None else Axis(examples_from(Y), role="column")
+        rows = columns = Axis(examples_from(X))
+        if Y is not None:
+            columns = Axis(examples_from(Y), role="column")
+            rows = Axis(aligned(rows.examples, columns.examples))
+        context = Context(n_jobs)
         items = index_range(0, len(rows))
 
         def block(basic: Kernel) -> Floats:
@@ -79,7 +84,9 @@ class Kernel(Parameters):
             return ours.block(items, theirs, None, Y is None, context)
 
         terms = (term.evaluate(block) for term in self.terms().values())
-        return rows.finite(reduce(np.add, terms), items)
+        values = reduce(np.add, terms)
+        context.cutoffs.warn()
+        return rows.finite(values, items)
 
     def diag(self, X: Any, *, n_jobs: int | None = None) -> Floats:
         """Each example's kernel with itself."""
@@ -87,6 +94,7 @@ class Kernel(Parameters):
         axis, context = Axis(examples_from(X)), Context(n_jobs)
         items = index_range(0, len(axis))
         values = self.evaluate(lambda basic: axis.encoded(basic, context).diagonal(items, context))
+        context.cutoffs.warn()
         return axis.finite(values, items)
 
     def check(self) -> None:
@@ -220,7 +228,16 @@ class BasicKernel(Kernel):
         """The engine's values, for a subclass to build on."""
         context, rows, columns = Context(), Axis(examples_from(X)), Axis(examples_from(Y))
         ours, theirs = (self.encode(a.examples, a.name, context) for a in (rows, columns))
-        return ours.block(index_range(0, len(rows)), theirs, None, False, context)
+        values = ours.block(index_range(0, len(rows)), theirs, None, False, context)
+        context.cutoffs.warn()
+        return values
+
+
+def __getattr__(name: str) -> type[Kernel]:
+    # Version 0.1 defined these two here, and its pickles say so.
+    if name not in ("Sum", "Product"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return BUILT_IN[name.lower()]
 
 
 def _composed(operation: str, first: Kernel, second: Kernel) -> Kernel:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from relsvm import _engine
 from relsvm._util.arrays import Floats, Indices, index_range
 from relsvm.errors import InputError
+from relsvm.kernels.cutoffs import Cutoffs
 
 _MAX_THREADS = 1024
 
@@ -60,7 +61,9 @@ class Context:
     """
 
     def __init__(self, n_jobs: int | None = None) -> None:
-        self.workspace = _engine.Workspace(thread_count(n_jobs))
+        self.threads = thread_count(n_jobs)
+        self.workspace = _engine.Workspace(self.threads)
+        self.cutoffs = Cutoffs()
         self._remote_delta_iterations = 0
         self.kernel_evaluations = 0
         self.kernel_seconds = 0.0

@@ -1,10 +1,13 @@
-"""The classifier and the regressor, free of scikit-learn, which takes seconds to import.
+"""The classifier, the regressor and the ranker, free of scikit-learn, which is slow to import.
 
-The command line uses them as they are, and ``relsvm.svm.estimators`` adds scikit-learn's contract.
+The command line uses them as they are, and ``estimators`` adds scikit-learn's contract.
 """
 
 from relsvm.svm.classifier import Classifier
 from relsvm.svm.loading import load_as
+from relsvm.svm.ranker import Ranker
 from relsvm.svm.regressor import Regressor
 
-__all__ = ["Classifier", "Regressor", "load_as"]
+AnyModel = Classifier | Regressor | Ranker
+
+__all__ = ["AnyModel", "Classifier", "Ranker", "Regressor", "load_as"]

@@ -2,81 +2,90 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+import dataclasses
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from relsvm._util.arrays import Floats, Indices
 from relsvm._util.atomic import PathLike
-from relsvm._util.checks import check_number
+from relsvm._util.checks import check_flag, check_number
+from relsvm.data.examples import AnyExample
 from relsvm.errors import InputError
 from relsvm.explain import Explanation, explain
-from relsvm.kernels import Kernel
+from relsvm.metrics import groups_of, make_folds
 from relsvm.solvers.qp import Repair
-from relsvm.svm.model import Model, plain_value, training_examples
-from relsvm.svm.model_file import SavedModel
-from relsvm.svm.training import train_classifier
-
-if TYPE_CHECKING:
-    from relsvm.text import Linker
+from relsvm.svm.calibration import Calibration
+from relsvm.svm.model import Model
+from relsvm.svm.model_file import SavedModel, plain_value
+from relsvm.svm.prepare import Plan
+from relsvm.svm.tasks import Classes, Task
+from relsvm.svm.training import Trainer
 
 Self = TypeVar("Self", bound="Classifier")
 
 # So many distinct fractions are scores to regress on, not the names of classes.
 _MAX_FRACTIONAL_CLASSES = 10
+_CALIBRATION_FOLDS = 5
 
 
 class Classifier(Model):
     """``RelationalSVC`` describes the parameters and attributes."""
 
-    _SAVED = (*Model._SAVED, "class_weight")
+    _SAVED = (*Model._SAVED, "class_weight", "probability")
+    _TASK = "classification"
+
+    class_weight: Any
+    probability: bool = False
+    _calibration: Calibration | None = None
 
     def __init__(
         self,
-        kernel: Kernel | None = None,
+        kernel: Any = None,
         C: float | None = None,
-        solver: Literal["smo", "qp"] = "smo",
+        solver: str | None = "smo",
         tol: float = 1e-3,
         cache_mb: float = 512,
         class_weight: Mapping[Any, float] | str | None = None,
         store: PathLike | None = None,
         n_jobs: int | None = None,
         *,
-        linker: Linker | None = None,
+        linker: Any = None,
         max_iter: int | None = None,
         repair: Repair | None = None,
         verbose: bool = False,
+        preset: str | None = None,
+        landmarks: int | None = None,
+        probability: bool = False,
     ) -> None:
-        self.kernel = kernel
-        self.C = C
-        self.solver = solver
-        self.tol = tol
-        self.cache_mb = cache_mb
-        self.class_weight = class_weight
-        self.store = store
-        self.n_jobs = n_jobs
-        self.linker = linker
-        self.max_iter = max_iter
-        self.repair = repair
-        self.verbose = verbose
+        self._set(locals())
 
-    def fit(self: Self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Train, computing only the kernel rows that the solver asks for."""
-        examples, weights = training_examples(X, y, sample_weight)
-        classes, codes = _encode(y)
-        weights = weights * self._class_weights(classes, codes)[codes]
-        winners = np.arange(len(classes))[1 if len(classes) == 2 else 0 :]
-        signs = np.where(codes == winners[:, None], 1.0, -1.0)
-        self._fit(
-            examples,
-            lambda kernel, prepared, settings: train_classifier(
-                kernel, prepared, signs, weights, settings
-            ),
-        )
-        self.classes_ = classes
+    def fit(self: Self, X: Any, y: Any, sample_weight: Any = None, *, client: Any = None) -> Self:
+        """Train, computing only the kernel values that the solver asks for.
+
+        ``client`` is a Dask client, or a scheduler's address, to compute them on.
+        """
+        self._fit(X, y, sample_weight, client)
         return self
+
+    @property
+    def predict_proba(self) -> Any:
+        """With ``probability=True``: each example's probability of each of ``classes_``."""
+        # A property, since scikit-learn asks hasattr whether an estimator gives probabilities.
+        if not self.probability:
+            raise AttributeError("predict_proba needs probability=True")
+        return self._predict_proba
+
+    def _predict_proba(self, X: Any, *, client: Any = None) -> Floats:
+        return self.probabilities_for(self.decide(X, client=client)[0])
+
+    def probabilities_for(self, values: Floats) -> Floats:
+        """The probabilities that the decision values from ``decide`` stand for."""
+        if self._calibration is None:
+            raise InputError("the model was fitted without probability=True: fit it again")
+        return self._calibration.probabilities(values)
 
     def decision_function(self, X: Any, *, client: Any = None) -> Floats:
         """Of shape (examples,) for two classes, else (examples, classes)."""
@@ -89,6 +98,8 @@ class Classifier(Model):
 
     def labels_for(self, values: Floats) -> NDArray[Any]:
         """The classes that the decision values from ``decide`` stand for."""
+        if self._calibration is not None:
+            return self.classes_[self.probabilities_for(values).argmax(axis=1)]
         two = len(self.classes_) == 2
         return self.classes_[(values[:, 0] > 0).astype(np.intp) if two else values.argmax(axis=1)]
 
@@ -100,35 +111,41 @@ class Classifier(Model):
         """
         (prepared,) = self.prepare([example])
         predicted = self.labels_for(self.machine_.decide([prepared])).tolist()[0]
-        classes = self.classes_.tolist()
-        two = len(classes) == 2
         if label is None:
-            label = classes[1] if two else predicted
+            label = self.classes_.tolist()[1] if len(self.classes_) == 2 else predicted
+        return explain(self.machine_, prepared, *self._output_of(label), label, predicted, top)
+
+    def _output_of(self, label: Any) -> tuple[int, int]:
+        """The output that speaks of a class, and the sign with which it speaks for it."""
+        classes = self.classes_.tolist()
         if label not in classes:
             raise InputError(f"the model has no class {label!r}; it has {classes}")
-        output, sign = (0, 2 * classes.index(label) - 1) if two else (classes.index(label), 1)
-        return explain(self.machine_, prepared, output, sign, label, predicted, top)
+        position = classes.index(label)
+        return (0, 2 * position - 1) if len(classes) == 2 else (position, 1)
 
-    def _class_weights(self, classes: NDArray[Any], codes: Indices) -> Floats:
-        if self.class_weight is None:
-            return np.ones(len(classes))
-        if self.class_weight == "balanced":
-            return len(codes) / (len(classes) * np.bincount(codes))
-        if not isinstance(self.class_weight, Mapping):
-            raise InputError(
-                f'class_weight must be a dict, "balanced" or None, got {self.class_weight!r}'
-            )
-        known = classes.tolist()
-        strangers = [label for label in self.class_weight if label not in known]
-        # A fold may lack a class, so extra keys are a mistake only if some class has none.
-        if strangers and any(label not in self.class_weight for label in known):
-            raise InputError(f"class_weight names {strangers[0]!r}, but the classes are {known}")
-        for label, weight in self.class_weight.items():
-            check_number(f"the weight of class {label!r}", weight, at_least=0)
-        return np.array([self.class_weight.get(label, 1.0) for label in known], dtype=np.float64)
+    def _targets(
+        self, y: Any, examples: Sequence[AnyExample], **more: Any
+    ) -> tuple[NDArray[Any], Indices]:
+        check_flag("probability", self.probability)
+        classes, codes = _encode(y)
+        _class_weights(self.class_weight, classes, codes)
+        return classes, codes
+
+    def _task(self, plan: Plan, targets: Any, weights: Floats) -> tuple[Task, Floats]:
+        classes, codes = targets
+        factors = _class_weights(plan.class_weight, classes, codes)
+        return _Labelled(classes, codes, weights), weights * factors[codes]
+
+    def _adopt(self, plan: Plan, task: Any, trainer: Trainer, C: float | None) -> None:
+        calibration = _calibrated(plan, task, trainer, C) if self.probability else None
+        super()._adopt(plan, task, trainer, C)
+        self.classes_, self._calibration = task.classes, calibration
 
     def _describe(self) -> dict[str, Any]:
-        return {**super()._describe(), "classes": [plain_value(label) for label in self.classes_]}
+        return super()._describe() | {
+            "classes": [plain_value(label) for label in self.classes_],
+            "calibration": self._calibration and dataclasses.asdict(self._calibration),
+        }
 
     def _restore(self, saved: SavedModel) -> None:
         super()._restore(saved)
@@ -138,6 +155,45 @@ class Classifier(Model):
         outputs = 1 if len(self.classes_) == 2 else len(self.classes_)
         if len(self.classes_) < 2 or outputs != len(self.intercept_):
             raise InputError("its classes do not fit its coefficients")
+        if found := saved.description.get("calibration"):
+            self._calibration = Calibration(float(found["slope"]), [*map(float, found["offsets"])])
+            if len(self._calibration.offsets) != len(self.classes_):
+                raise InputError("its probabilities do not fit its classes")
+
+
+class _Labelled(Classes):
+    """Two classes have one output, and more have one each, against the rest."""
+
+    def __init__(self, classes: NDArray[Any], codes: Indices, sample_weights: Floats) -> None:
+        winners = np.arange(len(classes))[1 if len(classes) == 2 else 0 :]
+        super().__init__(np.where(codes == winners[:, None], 1.0, -1.0))
+        self.classes, self.codes, self.sample_weights = classes, codes, sample_weights
+
+
+def _calibrated(plan: Plan, task: _Labelled, trainer: Trainer, C: float | None) -> Calibration:
+    counts = np.sort(np.bincount(task.codes))
+    groups = len(set(groups_of(plan.examples) or range(len(task.codes))))
+    if counts[-2] < 2 or groups < 2:
+        raise InputError("probability=True cross-validates, so two classes need two examples each")
+    folds = make_folds(plan.examples, task.codes, min(_CALIBRATION_FOLDS, counts[-1], groups))
+    return Calibration.fitted(trainer.held_out(folds, [C])[0], task.codes, task.sample_weights)
+
+
+def _class_weights(class_weight: Any, classes: NDArray[Any], codes: Indices) -> Floats:
+    if class_weight is None:
+        return np.ones(len(classes))
+    if class_weight == "balanced":
+        return len(codes) / (len(classes) * np.bincount(codes))
+    if not isinstance(class_weight, Mapping):
+        raise InputError(f'class_weight must be a dict, "balanced" or None, got {class_weight!r}')
+    known = classes.tolist()
+    strangers = [label for label in class_weight if label not in known]
+    # A fold may lack a class, so extra keys are a mistake only if some class has none.
+    if strangers and any(label not in class_weight for label in known):
+        raise InputError(f"class_weight names {strangers[0]!r}, but the classes are {known}")
+    for label, weight in class_weight.items():
+        check_number(f"the weight of class {label!r}", weight, at_least=0)
+    return np.array([class_weight.get(label, 1.0) for label in known], dtype=np.float64)
 
 
 def _encode(y: Any) -> tuple[NDArray[Any], Indices]:
@@ -152,8 +208,9 @@ def _encode(y: Any) -> tuple[NDArray[Any], Indices]:
     except TypeError as error:
         raise InputError(f"y must hold one label for each example: {error}") from None
     for label in distinct:
-        if label is None or (isinstance(label, float) and not np.isfinite(label)):
-            raise InputError(f"example {labels.index(label)} has no label: {label!r}")
+        if _is_no_label(label):
+            at = next(at for at, other in enumerate(labels) if other is label)
+            raise InputError(f"example {at} has no label: {label!r}")
     if len(distinct) < 2:
         raise InputError(f"training needs two classes, but y has one class: {distinct[0]!r}")
     if sum(isinstance(v, float) and not v.is_integer() for v in distinct) > _MAX_FRACTIONAL_CLASSES:
@@ -166,6 +223,15 @@ def _encode(y: Any) -> tuple[NDArray[Any], Indices]:
         distinct.sort(key=repr)
     position = {label: at for at, label in enumerate(distinct)}
     return _label_array(distinct), np.array([position[label] for label in labels], dtype=np.int64)
+
+
+def _is_no_label(label: Any) -> bool:
+    is_pandas = type(label).__name__ in ("NAType", "NaTType")
+    return (
+        is_pandas
+        or label is None
+        or (isinstance(label, float | np.floating) and not np.isfinite(label))
+    )
 
 
 def _label_array(labels: list[Any]) -> NDArray[Any]:

@@ -2,46 +2,91 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, TypeVar
 
+import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 from relsvm._util.atomic import PathLike
-from relsvm.svm import Classifier, Regressor, load_as
+from relsvm.svm import Classifier, Ranker, Regressor, load_as, numeric
+from relsvm.svm.model import Model
+from relsvm.svm.model_file import SavedModel
 from relsvm.svm.presets import get_preset
 
+Self = TypeVar("Self", bound="_Estimator")
 
-class _Estimator(BaseEstimator):
+
+class _Estimator(Model, BaseEstimator):
+    @classmethod
+    def from_preset(cls: type[Self], name: str, **params: Any) -> Self:
+        """A preset's linker, kernel and settings, changed by ``params``."""
+        preset, model = get_preset(name), cls()
+        own = model.get_params()
+        if preset.grouped or preset.regression:
+            # It depends on the data, so ``fit`` fills in what is still None.
+            changed = {key.partition("__")[0] for key in params if "__" in key}
+            chosen = {"preset": name, "solver": preset.solver, "epsilon": None}
+            chosen |= {key: getattr(preset, key) for key in changed & {"kernel", "linker"}}
+        else:
+            chosen = {
+                key: getattr(preset, key) for key in ("kernel", "linker", "C", "class_weight")
+            }
+        return model.set_params(**{k: v for k, v in chosen.items() if k in own}).set_params(
+            **params
+        )
+
+    def _validated(self, X: Any, *, reset: bool) -> Any:
+        return numeric.validated(self, X, reset=reset)
+
+    def _labels(self, y: Any) -> Any:
+        return numeric.labels(y, self)
+
+    def _describe(self) -> dict[str, Any]:
+        names = getattr(self, "feature_names_in_", None)
+        return super()._describe() | ({} if names is None else {"columns": names.tolist()})
+
+    def _restore(self, saved: SavedModel) -> None:
+        super()._restore(saved)
+        if "columns" in saved.description:
+            self.feature_names_in_ = np.array([*map(str, saved.description["columns"])], object)
+            self.n_features_in_ = len(self.feature_names_in_)
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.string = tags.input_tags.sparse = tags.input_tags.one_d_array = True
+        tags.input_tags.pairwise = isinstance(self.kernel, str) and self.kernel == "precomputed"
+        tags.input_tags.sparse = not tags.input_tags.pairwise
+        tags.target_tags.required = True
         return tags
 
 
 class RelationalSVC(Classifier, ClassifierMixin, _Estimator):
     """A support vector classifier for pairs of trees, pairs of sentences, trees and vectors.
 
-    Several classes are learnt one against the rest, over one cache of kernel rows.
+    Several classes are learnt one against the rest, over one cache of kernel values.
 
     Parameters
     ----------
-    kernel : Kernel, optional
+    kernel : Kernel, callable or "precomputed", optional
+        A function of X and Y is asked for blocks of the matrix as the solver needs them.
         By default K_max for pairs (plus LK if a linker scored them), and SST for single trees.
     C : float, optional
         By default SVM-light's: 1 / (the mean of √K(x, x))².
-    solver : {"smo", "qp"}
-        "qp" is cvxopt's, which needs the whole matrix, and a valid one.
+    solver : {"smo", "linear", "qp", "auto"}
+        "linear" takes kernels that list their features, in time linear in the data. "qp" is
+        cvxopt's, which needs the whole matrix, and a valid one. "auto" is "linear" past 20,000
+        examples if the kernel allows it, and else "smo".
     tol : float
         The largest violation of the optimality conditions to accept.
     cache_mb : float
-        Memory for kernel rows.
+        Memory for kernel values.
     class_weight : dict or "balanced", optional
         A factor on C for each class.
     store : path, optional
         A folder in which kernel values are kept between runs.
     n_jobs : int, optional
         Threads; -1 for all cores. Results do not depend on it.
-    linker : Linker, optional
+    linker : Linker or DependencyLinker, optional
         Prepares pairs, in training and in prediction. One is made if the data needs it.
     max_iter : int, optional
         The solver's limit on iterations.
@@ -49,6 +94,13 @@ class RelationalSVC(Classifier, ClassifierMixin, _Estimator):
         How "qp" makes an indefinite matrix valid.
     verbose : bool
         Draw progress bars.
+    preset : {"auto", "rules", "best", "qa", "paper", "none"}, optional
+        Fills in the parameters that are None. "auto" chooses as the command line does.
+    landmarks : int, optional
+        For the linear solver: the examples through which the terms that do not list their
+        features are approximated (Nyström).
+    probability : bool
+        Calibrate ``predict_proba`` on five folds. ``predict`` is then the most probable class.
 
     Attributes
     ----------
@@ -61,32 +113,58 @@ class RelationalSVC(Classifier, ClassifierMixin, _Estimator):
         more have one each.
     kernel_, linker_, C_
         What training used.
+    schema_ : Schema
+        What the training data looked like. Prediction checks its examples against it.
     n_iter_, objective_, kkt_gap_ : arrays
         The solver's record for each output.
     stats_ : Stats
         Δ iterations, kernel evaluations, cache hits, misses and evictions, and seconds.
     """
 
-    @classmethod
-    def from_preset(cls, name: str, **params: Any) -> RelationalSVC:
-        """A preset's linker, kernel, C and class weights, changed by ``params``."""
-        preset = get_preset(name)
-        model = cls(preset.kernel, preset.C, class_weight=preset.class_weight, linker=preset.linker)
-        return model.set_params(**params)
-
 
 class RelationalSVR(Regressor, RegressorMixin, _Estimator):
     """Epsilon-support vector regression, for graded scores such as sentence similarity.
 
-    Errors within ``epsilon`` cost nothing. The other parameters, and the attributes, are those of
-    ``RelationalSVC``.
+    Parameters
+    ----------
+    kernel : Kernel, callable or "precomputed", optional
+        As for ``RelationalSVC``, but for pairs the default is the mean, not K_max.
+    epsilon : float
+        Errors within it cost nothing.
+    C, solver, tol, cache_mb, store, n_jobs, linker, max_iter, repair, verbose, preset, landmarks
+        As for ``RelationalSVC``, whose attributes it has too, but for ``classes_``.
     """
 
 
-def load(path: PathLike) -> RelationalSVC | RelationalSVR:
+class RelationalRanker(Ranker, _Estimator):
+    """A preference SVM: within each group, such as a question's candidates, it learns an order.
+
+    Parameters
+    ----------
+    C : float, optional
+        The cost of one violated preference. By default as for ``RelationalSVC``.
+    kernel, solver, tol, cache_mb, store, n_jobs, linker, preset, landmarks
+        As for ``RelationalSVC``.
+    max_iter, repair, verbose
+        As for ``RelationalSVC``, whose attributes it has too, but for ``classes_``.
+    """
+
+
+def load(path: PathLike, *, kernels: Mapping[str, Any] | None = None) -> Any:
     """Read a model that ``save`` wrote, or one of SVM-light-TK 1.2 or 1.5. No code is run.
 
     SVM-light-TK's files do not say whether they regress, so they load as classifiers of -1 and 1,
     whose ``decision_function`` gives the file's predictions either way.
+
+    Parameters
+    ----------
+    path : path
+    kernels : mapping, optional
+        For each kernel of your own in the model, by its name: the function, the ``Kernel``
+        subclass, or an instance.
+
+    Returns
+    -------
+    RelationalSVC, RelationalSVR or RelationalRanker
     """
-    return load_as(path, RelationalSVC, RelationalSVR)
+    return load_as(path, RelationalSVC, RelationalSVR, RelationalRanker, kernels)

@@ -1,13 +1,14 @@
-"""What the classifier and the regressor share: fitting, deciding, explaining and saving."""
+"""What the classifier, the regressor and the ranker share: fitting, deciding and saving."""
 
 from __future__ import annotations
 
 import copy
 import dataclasses
 import warnings
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
-from typing import TYPE_CHECKING, Any, ClassVar
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cached_property
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -15,32 +16,49 @@ from relsvm._util.arrays import Floats, Indices
 from relsvm._util.atomic import PathLike
 from relsvm._util.progress import show_progress
 from relsvm.compute.backend import open_backend
-from relsvm.compute.machine import Machine
-from relsvm.data.coercion import as_examples
-from relsvm.data.examples import AnyExample, Example
+from relsvm.data.examples import AnyExample, Example, Raw
+from relsvm.data.schema import Schema
 from relsvm.errors import DataWarning, InputError
-from relsvm.kernels import Kernel
+from relsvm.formats.frames import examples_from
+from relsvm.kernels import FunctionKernel, Kernel
+from relsvm.kernels.axis import Axis
 from relsvm.kernels.context import Stats
-from relsvm.svm.model_file import SavedModel, write_model
-from relsvm.svm.prepare import check_same_kind, default_kernel, has_sentences, needs_linker
-from relsvm.svm.training import Settings, Training
-
-if TYPE_CHECKING:
-    from relsvm.text import Linker
+from relsvm.kernels.precomputed import PrecomputedKernel
+from relsvm.svm.model_file import SavedModel, plain_value, write_model
+from relsvm.svm.prepare import Plan, Request, default_linker, prepare, reads_of
+from relsvm.svm.tasks import Task
+from relsvm.svm.training import Folds, Settings, Share, Trainer, Training, open_trainer
 
 
 class Model:
     # The kernel and the linker are saved apart; the rest describe a computer, not a model.
-    _SAVED: ClassVar[tuple[str, ...]] = ("C", "solver", "tol", "cache_mb", "max_iter", "repair")
+    _SAVED: ClassVar[tuple[str, ...]] = (
+        "C",
+        "solver",
+        "tol",
+        "cache_mb",
+        "max_iter",
+        "repair",
+        "preset",
+        "landmarks",
+    )
+    _TASK: ClassVar[str]
 
-    kernel: Kernel | None
-    linker: Linker | None
+    kernel: Any
+    linker: Any
+    C: float | None
+    solver: str | None
     store: PathLike | None
     n_jobs: int | None
     verbose: bool
+    # With defaults, since a pickle of version 0.1 lacks them.
+    preset: str | None = None
+    landmarks: int | None = None
 
-    machine_: Machine
-    linker_: Linker | None
+    _share: Share | None = None
+
+    machine_: Any
+    linker_: Any
     support_: Indices
     C_: float | None
     stats_: Stats
@@ -61,74 +79,175 @@ class Model:
     def intercept_(self) -> Floats:
         return self.machine_.intercepts
 
-    def prepare(self, X: Any) -> list[AnyExample]:
-        """The examples as the kernel sees them: parsed and linked as in training."""
+    @cached_property
+    def schema_(self) -> Schema:
+        """Set by ``fit``. A model from before schemas has what its support vectors show."""
+        return Schema.shown_by(self.machine_.support)
+
+    def plan(self, X: Any, y: Any = None) -> Plan:
+        """The prepared examples, kernel, linker and settings that ``fit`` would use."""
+        kernel = self.kernel
+        if isinstance(kernel, str) and kernel == "precomputed":
+            kernel, examples = PrecomputedKernel().holding(self._validated(X, reset=True))
+            return prepare(examples, self._request(kernel))
+        return self._plan(self._examples(X, reset=True), X)
+
+    def prepare(self, X: Any) -> list[Example]:
+        """The examples as the kernel sees them: parsed, linked and checked against training's."""
         self._check_fitted()
-        examples, linker = as_examples(X), self.linker_
-        check_same_kind(self.machine_.support, examples)
-        if linker is None and has_sentences(examples):
+        given, linker, schema = self._examples(X, reset=False), self.linker_, self.schema_
+        schema.check_kind(given)
+        if linker is None and any(isinstance(example, Raw) for example in given):
             warnings.warn(
                 "this model was trained on ready-made trees, so the default linker may prepare "
                 "these sentences differently",
                 DataWarning,
                 stacklevel=3,
             )
-            linker = _default_linker()
-        return examples if linker is None else list(linker.transform(examples))
+            linker = default_linker(given, like=schema)
+        examples = Axis(given if linker is None else linker.transform(given)).examples
+        reads = reads_of(self.kernel_)
+        if reads.placeholders:
+            ready = [ours for ours, theirs in zip(examples, given, strict=True) if ours is theirs]
+            schema.check_links(ready, has_linker=linker is not None)
+        return schema.conform(examples, reads)
 
     def decide(self, X: Any, *, client: Any = None) -> tuple[Floats, Stats]:
         """The decision values, with one column for each output, and what they cost.
 
         ``client`` is a Dask client, or a scheduler's address, to compute them on.
         """
+        self._check_fitted()
+        machine = self.machine_
         with self._progress():
-            examples = self.prepare(X)
+            if isinstance(machine.kernel, PrecomputedKernel):
+                kernel, examples = machine.kernel.holding(self._validated(X, reset=False))
+                machine = dataclasses.replace(machine, kernel=kernel)
+            else:
+                examples = self.prepare(X)
             with open_backend(self.n_jobs, self.store, client) as backend:
-                values = self.machine_.decide(examples, backend)
+                values = machine.decide(examples, backend)
         return values, backend.context.stats()
+
+    def cross_decide(
+        self,
+        X: Any,
+        y: Any,
+        folds: Folds,
+        Cs: Sequence[float | None] | None = None,
+        *,
+        refit: Any = None,
+    ) -> tuple[Floats, Stats]:
+        """Held-out decision values, of shape (Cs, examples, outputs), over one cache.
+
+        ``folds`` are (train, test) positions. ``refit`` is called with the values; if it returns
+        the position of one of ``Cs``, the model is then fitted with that C, on the same cache.
+        """
+        with self._training(X, y, None, None) as (plan, task, trainer):
+            Cs = [plan.C] if Cs is None else Cs
+            values = trainer.held_out(folds, Cs)
+            if refit is not None and (best := refit(values)) is not None:
+                self.C = Cs[best]
+                self._adopt(plan, task, trainer, Cs[best])
+        return values, trainer.stats()
 
     def save(self, path: PathLike) -> None:
         """Write the model to one HDF5 file, atomically. ``relsvm.load`` reads it."""
         self._check_fitted()
         write_model(path, SavedModel(self.machine_, self.support_, self._describe()))
 
-    def _fit(
-        self,
-        examples: list[AnyExample],
-        train: Callable[[Kernel, list[AnyExample], Settings], Training],
-    ) -> None:
-        settings = self._settings()
-        if self.kernel is not None:
-            if not isinstance(self.kernel, Kernel):
-                raise InputError(f"kernel must be one of relsvm.kernels, got {self.kernel!r}")
-            self.kernel.check()
-        # A shallow copy, since a parser of the user's own may hold gigabytes.
-        linker = copy.copy(self.linker)
-        if linker is None and needs_linker(self.kernel, examples):
-            linker = _default_linker()
-        with self._progress():
-            if linker is not None:
-                examples = list(linker.fit(examples).transform(examples))
-            training = train(self.kernel or default_kernel(examples), examples, settings)
+    def _set(self, arguments: dict[str, Any]) -> None:
+        """Keep a constructor's arguments as they are, which scikit-learn requires."""
+        for name, value in arguments.items():
+            if name != "self":
+                setattr(self, name, value)
 
-        self.machine_, self.linker_, self.support_ = training.machine, linker, training.support
-        self.C_, self.stats_ = training.C, training.stats
+    def _fit(self, X: Any, y: Any, sample_weight: Any, client: Any, **more: Any) -> None:
+        with self._training(X, y, sample_weight, client, **more) as (plan, task, trainer):
+            self._adopt(plan, task, trainer, plan.C)
+
+    @contextmanager
+    def _training(
+        self, X: Any, y: Any, sample_weight: Any, client: Any, **more: Any
+    ) -> Iterator[tuple[Plan, Task, Trainer]]:
+        settings, y = self._settings(), self._labels(y)
+        is_matrix = isinstance(self.kernel, str) and self.kernel == "precomputed"
+        with self._progress():
+            plan = self.plan(X) if is_matrix else None
+            examples = plan.examples if plan else self._examples(X, reset=True)
+            # Before the plan, so that bad labels fail before any parsing.
+            weights = _sample_weights(len(examples), y, sample_weight)
+            targets = self._targets(y, examples, **more)
+            plan = plan or self._plan(examples, X)
+            task, weights = self._task(plan, targets, weights)
+            chosen = {"C": plan.C, "solver": plan.solver, "landmarks": plan.landmarks}
+            settings = dataclasses.replace(settings, **chosen, client=client, share=self._share)
+            with open_trainer(plan.kernel, plan.examples, task, weights, settings) as trainer:
+                yield plan, task, trainer
+
+    def _targets(self, y: Any, examples: Sequence[AnyExample], **more: Any) -> Any:
+        """The labels, checked and encoded."""
+        raise NotImplementedError
+
+    def _task(self, plan: Plan, targets: Any, weights: Floats) -> tuple[Task, Floats]:
+        raise NotImplementedError
+
+    def _adopt(self, plan: Plan, task: Task, trainer: Trainer, C: float | None) -> None:
+        training: Training = trainer.fit(C)
+        self.machine_, self.support_, self.C_ = training.machine, training.support, training.C
+        if isinstance(self.kernel_, PrecomputedKernel):
+            self.machine_.kernel = PrecomputedKernel(self.kernel_.width)  # without the matrix
+        self.linker_, self.schema_, self.stats_ = plan.linker, plan.schema, training.stats
         self.n_iter_ = np.array([solution.iterations for solution in training.solutions])
         self.objective_ = np.array([solution.objective for solution in training.solutions])
         self.kkt_gap_ = np.array([solution.kkt_gap for solution in training.solutions])
 
+    def _plan(self, examples: Sequence[AnyExample], X: Any) -> Plan:
+        kernel = self.kernel
+        if callable(kernel) and not isinstance(kernel, Kernel | type):
+            kernel = FunctionKernel(kernel)
+        if not isinstance(kernel, Kernel | None):
+            raise InputError(
+                'kernel must be one of relsvm.kernels, a function of X and Y, or "precomputed", '
+                f"got {kernel!r}"
+            )
+        if kernel is not None:
+            kernel.check()
+        return prepare(examples, self._request(kernel), getattr(X, "reading", None))
+
+    def _request(self, kernel: Kernel | None) -> Request:
+        names = ("preset", "linker", "C", "class_weight", "epsilon", "solver", "landmarks")
+        given: dict[str, Any] = {name: getattr(self, name, None) for name in names}
+        return Request(kernel=kernel, regression=self._TASK == "regression", **given)
+
+    def _validated(self, X: Any, *, reset: bool) -> Any:
+        """Where scikit-learn's estimators check numeric input."""
+        return X
+
+    def _labels(self, y: Any) -> Any:
+        return y
+
+    def _examples(self, X: Any, *, reset: bool) -> list[AnyExample]:
+        return examples_from(self._validated(X, reset=reset))
+
     def _settings(self) -> Settings:
-        return Settings(
-            **{field.name: getattr(self, field.name) for field in dataclasses.fields(Settings)}
-        )
+        names = [
+            field.name
+            for field in dataclasses.fields(Settings)
+            if field.name not in ("client", "share")
+        ]
+        given = {name: getattr(self, name) for name in names}
+        return Settings(**given | {"solver": "auto" if self.solver is None else self.solver})
 
     def _progress(self) -> AbstractContextManager[None]:
         return show_progress() if self.verbose else nullcontext()
 
     def _describe(self) -> dict[str, Any]:
         return {
+            "task": self._TASK,
             "parameters": {name: plain_value(getattr(self, name)) for name in self._SAVED},
             "linker": self.linker_ and self.linker_.to_dict(),
+            "schema": self.schema_.to_dict(),
             "C": plain_value(self.C_),
             "stats": dataclasses.asdict(self.stats_),
             "n_iter": self.n_iter_.tolist(),
@@ -144,12 +263,12 @@ class Model:
             setattr(self, name, value)
         self._settings()
         self.machine_, self.support_ = saved.machine, saved.support
-        self.kernel = copy.deepcopy(saved.machine.kernel)
+        is_matrix = isinstance(self.kernel_, PrecomputedKernel)
+        self.kernel = "precomputed" if is_matrix else copy.deepcopy(self.kernel_)
         # One object, so that set_params(linker__parser=...) reaches prediction.
-        settings = description["linker"]
-        self.linker = self.linker_ = (
-            None if settings is None else _default_linker().from_dict(settings)
-        )
+        self.linker = self.linker_ = _restored_linker(description["linker"])
+        if "schema" in description:
+            self.schema_ = Schema.from_dict(description["schema"])
         self.C_, self.stats_ = description["C"], Stats(**description["stats"])
         self.n_iter_ = np.array(description["n_iter"], dtype=np.int64)
         self.objective_ = np.array(description["objective"], dtype=np.float64)
@@ -165,33 +284,23 @@ class Model:
             raise NotFittedError(f"this {type(self).__name__} is not fitted yet: call fit first")
 
 
-def training_examples(X: Any, y: Any, sample_weight: Any) -> tuple[list[AnyExample], Floats]:
-    """The examples and their weights, once it is clear that X, y and the weights fit together."""
-    examples = as_examples(X)
-    if not examples:
+def _sample_weights(size: int, y: Any, sample_weight: Any) -> Floats:
+    """The weights, once it is clear that they, X and y fit together."""
+    if not size:
         raise InputError("there are no examples to train on")
     if not hasattr(y, "__len__"):
         raise InputError(f"training needs a label for each example, but y is {y!r}")
-    if len(y) != len(examples):
-        raise InputError(f"X has {len(examples)} examples, but y has {len(y)} labels")
-    weights = np.ones(len(y)) if sample_weight is None else np.asarray(sample_weight, np.float64)
-    if weights.shape != (len(y),):
-        raise InputError(f"X has {len(y)} examples, but sample_weight has shape {weights.shape}")
-    return examples, weights
+    if len(y) != size:
+        raise InputError(f"X has {size} examples, but y has {len(y)} labels")
+    weights = np.ones(size) if sample_weight is None else np.array(sample_weight, np.float64)
+    if weights.shape != (size,):
+        raise InputError(f"X has {size} examples, but sample_weight has shape {weights.shape}")
+    return weights
 
 
-def plain_value(value: Any) -> Any:
-    """A label or a parameter as JSON holds it; a mapping becomes a list of its items."""
-    if isinstance(value, np.generic):
-        value = value.item()
-    if isinstance(value, dict):
-        return [[plain_value(key), plain_value(item)] for key, item in value.items()]
-    if not isinstance(value, str | int | float | None):
-        raise InputError(f"a model file holds strings, numbers and booleans, but not {value!r}")
-    return value
+def _restored_linker(settings: Any) -> Any:
+    if settings is None:
+        return None
+    from relsvm.text import linker_from_dict  # slow to import, and linked pairs do without it
 
-
-def _default_linker() -> Linker:
-    from relsvm.text import Linker  # slow to import, and linked pairs do without it
-
-    return Linker()
+    return linker_from_dict(settings)

@@ -32,7 +32,7 @@ _LAYOUT = {
 class SavedModel:
     """``description`` is the estimator's own part of the file, as plain JSON."""
 
-    machine: Machine
+    machine: Any
     support: Indices
     description: dict[str, Any]
 
@@ -55,7 +55,7 @@ def write_datasets(path: PathLike, arrays: Mapping[str, Any]) -> None:
     hdf5.write_file(path, "model", datasets, {"digest": hdf5.digest(*datasets.values())})
 
 
-def read_model(file: Any) -> SavedModel:
+def read_model(file: Any, kernels: Mapping[str, Any] | None = None) -> SavedModel:
     """Read from a file that ``hdf5.open_file`` opened."""
     arrays = {name: hdf5.read_array(file, name, *layout) for name, layout in _LAYOUT.items()}
     if hdf5.attribute(file, "digest") != hdf5.digest(*arrays.values()):
@@ -71,5 +71,18 @@ def read_model(file: Any) -> SavedModel:
         raise InputError("its coefficients do not fit its support vectors")
     if not (np.isfinite(coefficients).all() and np.isfinite(intercepts).all()):
         raise InputError("its coefficients are not finite")
-    machine = Machine(kernel_from_dict(description["kernel"]), support, coefficients, intercepts)
+    machine = Machine(
+        kernel_from_dict(description["kernel"], kernels), support, coefficients, intercepts
+    )
     return SavedModel(machine, arrays["support"], description)
+
+
+def plain_value(value: Any) -> Any:
+    """A label or a parameter as JSON holds it; a mapping becomes a list of its items."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, dict):
+        return [[plain_value(key), plain_value(item)] for key, item in value.items()]
+    if not isinstance(value, str | int | float | None):
+        raise InputError(f"a model file holds strings, numbers and booleans, but not {value!r}")
+    return value

@@ -2,74 +2,27 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from collections.abc import Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
 from relsvm._util.arrays import Floats
 from relsvm._util.atomic import PathLike
+from relsvm.data.examples import AnyExample
 from relsvm.errors import InputError
 from relsvm.explain import Explanation, explain
-from relsvm.kernels import Kernel
 from relsvm.solvers.qp import Repair
-from relsvm.svm.model import Model, training_examples
+from relsvm.svm.model import Model
 from relsvm.svm.model_file import SavedModel
-from relsvm.svm.training import train_regressor
-
-if TYPE_CHECKING:
-    from relsvm.text import Linker
+from relsvm.svm.prepare import Plan
+from relsvm.svm.tasks import Scores, Task
 
 Self = TypeVar("Self", bound="Regressor")
 
 
-class Regressor(Model):
-    """``RelationalSVR`` describes the parameters and attributes."""
-
-    _SAVED = (*Model._SAVED, "epsilon")
-
-    def __init__(
-        self,
-        kernel: Kernel | None = None,
-        C: float | None = None,
-        epsilon: float = 0.1,
-        solver: Literal["smo", "qp"] = "smo",
-        tol: float = 1e-3,
-        cache_mb: float = 512,
-        store: PathLike | None = None,
-        n_jobs: int | None = None,
-        *,
-        linker: Linker | None = None,
-        max_iter: int | None = None,
-        repair: Repair | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.kernel = kernel
-        self.C = C
-        self.epsilon = epsilon
-        self.solver = solver
-        self.tol = tol
-        self.cache_mb = cache_mb
-        self.store = store
-        self.n_jobs = n_jobs
-        self.linker = linker
-        self.max_iter = max_iter
-        self.repair = repair
-        self.verbose = verbose
-
-    def fit(self: Self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Train, computing only the kernel rows that the solver asks for."""
-        examples, weights = training_examples(X, y, sample_weight)
-        try:
-            targets = np.asarray(y, dtype=np.float64).reshape(len(examples))
-        except (TypeError, ValueError) as error:
-            raise InputError(f"regression needs one number for each example: {error}") from None
-        self._fit(
-            examples,
-            lambda kernel, prepared, settings: train_regressor(
-                kernel, prepared, targets, self.epsilon, weights, settings
-            ),
-        )
-        return self
+class Scorer(Model):
+    """A model with one output, which is its prediction."""
 
     def predict(self, X: Any, *, client: Any = None) -> Floats:
         """The score of each example."""
@@ -83,4 +36,50 @@ class Regressor(Model):
     def _restore(self, saved: SavedModel) -> None:
         super()._restore(saved)
         if len(self.intercept_) != 1:
-            raise InputError("a regressor has one output")
+            raise InputError(f"a model for {self._TASK} has one output")
+
+
+class Regressor(Scorer):
+    """``RelationalSVR`` describes the parameters and attributes."""
+
+    _SAVED = (*Model._SAVED, "epsilon")
+    _TASK = "regression"
+
+    epsilon: float | None
+
+    def __init__(
+        self,
+        kernel: Any = None,
+        C: float | None = None,
+        epsilon: float | None = 0.1,
+        solver: str | None = "smo",
+        tol: float = 1e-3,
+        cache_mb: float = 512,
+        store: PathLike | None = None,
+        n_jobs: int | None = None,
+        *,
+        linker: Any = None,
+        max_iter: int | None = None,
+        repair: Repair | None = None,
+        verbose: bool = False,
+        preset: str | None = None,
+        landmarks: int | None = None,
+    ) -> None:
+        self._set(locals())
+
+    def fit(self: Self, X: Any, y: Any, sample_weight: Any = None, *, client: Any = None) -> Self:
+        """Train, computing only the kernel values that the solver asks for.
+
+        ``client`` is a Dask client, or a scheduler's address, to compute them on.
+        """
+        self._fit(X, y, sample_weight, client)
+        return self
+
+    def _targets(self, y: Any, examples: Sequence[AnyExample], **more: Any) -> Floats:
+        try:
+            return np.asarray(y, dtype=np.float64).reshape(len(examples))
+        except (TypeError, ValueError) as error:
+            raise InputError(f"regression needs one number for each example: {error}") from None
+
+    def _task(self, plan: Plan, targets: Floats, weights: Floats) -> tuple[Task, Floats]:
+        return Scores(targets, plan.epsilon), weights

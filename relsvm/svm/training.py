@@ -1,11 +1,12 @@
-"""From examples to a ``Machine``: engine, row cache and solver, wired together."""
+"""From prepared examples to a ``Machine``: a source of values and a solver, wired together."""
 
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any
 
 import numpy as np
 
@@ -14,8 +15,9 @@ from relsvm._util.arrays import Floats, Indices
 from relsvm._util.atomic import PathLike
 from relsvm._util.checks import check_choice, check_count, check_number
 from relsvm._util.progress import progress
-from relsvm.compute.backend import open_backend
+from relsvm.compute.backend import Backend, open_backend
 from relsvm.compute.cache import CachedSource
+from relsvm.compute.combined import CombinedSource
 from relsvm.compute.machine import Machine
 from relsvm.data.examples import AnyExample
 from relsvm.errors import InputError
@@ -23,6 +25,11 @@ from relsvm.kernels import Kernel
 from relsvm.kernels.axis import Axis
 from relsvm.kernels.context import Stats, thread_count
 from relsvm.solvers.qp import REPAIRS, Repair, check_qp_fits
+from relsvm.svm.tasks import Case, Classes, Scores, Task
+
+Share = Callable[[Kernel, Callable[[], solvers.BlockSource]], solvers.BlockSource]
+# The positions of the examples to train on, and of those held out.
+Folds = Sequence[tuple[Indices, Indices]]
 
 
 @dataclass(frozen=True)
@@ -30,27 +37,34 @@ class Settings:
     """The estimators' parameters of the same names."""
 
     C: float | None = None
-    solver: Literal["smo", "qp"] = "smo"
+    solver: str = "smo"
     tol: float = 1e-3
     cache_mb: float = 512
     max_iter: int | None = None
     repair: Repair | None = None
     store: PathLike | None = None
     n_jobs: int | None = None
+    landmarks: int | None = None
+    client: Any = None
+    # Stands between each basic kernel and its source, to keep values from one fit to the next.
+    share: Share | None = None
 
     def __post_init__(self) -> None:
         if self.C is not None:
             check_number("C", self.C, above=0)
-        check_choice("solver", self.solver, ("smo", "qp"))
+        check_choice("solver", self.solver, (*solvers.SOLVERS, "auto"))
         check_number("tol", self.tol, above=0)
         check_number("cache_mb", self.cache_mb, at_least=0, at_most=1e12)
-        if self.max_iter is not None:
-            check_count("max_iter", self.max_iter)
+        for name in ("max_iter", "landmarks"):
+            if getattr(self, name) is not None:
+                check_count(name, getattr(self, name))
         check_choice("repair", self.repair, (None, *REPAIRS))
         if self.repair and self.solver != "qp":
             raise InputError(
                 'repair applies to solver="qp"; SMO takes indefinite kernels as they are'
             )
+        if self.landmarks and self.solver not in ("linear", "auto"):
+            raise InputError(f'landmarks applies to solver="linear", not to {self.solver!r}')
         thread_count(self.n_jobs)
 
 
@@ -58,11 +72,115 @@ class Settings:
 class Training:
     """``support`` holds the positions of the machine's support vectors among the examples."""
 
-    machine: Machine
+    machine: Any
     support: Indices
     C: float
     solutions: list[solvers.Solution]
     stats: Stats
+
+
+class Trainer:
+    """One kernel on one set of examples. All that it solves shares one source of values."""
+
+    def __init__(
+        self,
+        kernel: Kernel,
+        axis: Axis,
+        task: Task,
+        weights: Floats,
+        settings: Settings,
+        backend: Backend,
+    ) -> None:
+        self._kernel, self._axis, self._task, self._weights = kernel, axis, task, weights
+        self._settings, self._backend = settings, backend
+        self._source: Any = CachedSource(self._values(), int(settings.cache_mb * 2**20))
+        self._diagonal = self._source.diagonal()
+        if not self._diagonal.any():
+            raise InputError(
+                "the kernel is 0 for every example: none has the trees or vectors that it reads"
+            )
+
+    def fit(self, C: float | None = None) -> Training:
+        """On all the examples, with ``C`` or else the settings'."""
+        case = self._case(C or self._settings.C, self._weights)
+        (solutions,) = self._task.solve(self._solve, self._source, [case])
+        coefficients, intercepts = _stacked(solutions)
+        support = np.flatnonzero(coefficients.any(axis=0))
+        machine = Machine(
+            self._kernel,
+            [self._axis.examples[at] for at in support],
+            np.ascontiguousarray(coefficients[:, support]),
+            intercepts,
+        )
+        return Training(machine, support, case[0], solutions, self.stats())
+
+    def held_out(self, folds: Folds, Cs: Sequence[float | None]) -> Floats:
+        """Each example's decision values when held out, of shape (Cs, examples, outputs)."""
+        values = np.full((len(Cs), len(self._axis), self._task.outputs), np.nan)
+        for trained, held in folds:
+            weights = np.zeros_like(self._weights)
+            weights[trained] = self._weights[trained]
+            solved = self._task.solve(
+                self._solve, self._source, [self._case(C, weights) for C in Cs]
+            )
+            coefficients, intercepts = _stacked([s for solutions in solved for s in solutions])
+            decided = self._source.weighted(np.asarray(held, np.int64), coefficients) + intercepts
+            values[:, held] = decided.reshape(len(held), len(Cs), -1).swapaxes(0, 1)
+        return values
+
+    def stats(self) -> Stats:
+        counts = {
+            f"cache_{n}": getattr(self._source, n, 0) for n in ("hits", "misses", "evictions")
+        }
+        return replace(self._backend.context.stats(), **counts)
+
+    def _values(self) -> solvers.BlockSource:
+        axis, share = self._axis, self._settings.share
+        if share is None:
+            return self._backend.source(self._kernel, axis, axis)
+
+        def shared(basic: Kernel) -> solvers.BlockSource:
+            unweighted = copy.copy(basic).set_params(weight=1.0)
+            return share(basic, lambda: self._backend.source(unweighted, axis, axis))
+
+        return CombinedSource(self._kernel, axis, axis, shared)
+
+    def _case(self, C: float | None, weights: Floats) -> Case:
+        return (default_C(self._diagonal[weights > 0]) if C is None else C), weights
+
+    def _solve(
+        self, source: solvers.BlockSource, problems: Sequence[solvers.Problem]
+    ) -> list[solvers.Solution]:
+        settings = self._settings
+        with progress("training", None, "iterations") as advance:
+            options = solvers.Options(
+                tol=settings.tol,
+                max_iter=settings.max_iter,
+                repair=settings.repair,
+                threads=thread_count(settings.n_jobs),
+                on_progress=lambda steps, gap: advance(steps),
+            )
+            return solvers.SOLVERS[settings.solver](source, problems, options)
+
+
+@contextmanager
+def open_trainer(
+    kernel: Kernel,
+    examples: Sequence[AnyExample],
+    task: Task,
+    weights: Floats | None = None,
+    settings: Settings = Settings(),
+) -> Iterator[Trainer]:
+    kernel, axis = copy.deepcopy(kernel), Axis(examples)
+    weights = np.ones(len(axis)) if weights is None else weights
+    # Posed once with any C, so that bad labels or weights fail before any kernel work.
+    trial = task.problems(1.0, weights)[0]
+    if settings.solver == "qp":
+        check_qp_fits(len(trial.targets))
+    for basic in kernel.basics():
+        basic.adapt(axis.examples)
+    with open_backend(settings.n_jobs, settings.store, settings.client) as backend:
+        yield Trainer(kernel, axis, task, weights, settings, backend)
 
 
 def train_classifier(
@@ -72,13 +190,8 @@ def train_classifier(
     weights: Floats | None = None,
     settings: Settings = Settings(),
 ) -> Training:
-    """``signs`` holds +1 or -1 for each example: one row of them, or one for each output."""
-    return _train(
-        kernel,
-        examples,
-        lambda C: [solvers.classification_problem(row, C, weights) for row in np.atleast_2d(signs)],
-        settings,
-    )
+    with open_trainer(kernel, examples, Classes(signs), weights, settings) as trainer:
+        return trainer.fit()
 
 
 def train_regressor(
@@ -89,13 +202,8 @@ def train_regressor(
     weights: Floats | None = None,
     settings: Settings = Settings(),
 ) -> Training:
-    check_number("epsilon", epsilon, at_least=0)
-    return _train(
-        kernel,
-        examples,
-        lambda C: [solvers.regression_problem(targets, C, epsilon, weights)],
-        settings,
-    )
+    with open_trainer(kernel, examples, Scores(targets, epsilon), weights, settings) as trainer:
+        return trainer.fit()
 
 
 def default_C(diagonal: Floats) -> float:
@@ -106,51 +214,5 @@ def default_C(diagonal: Floats) -> float:
     return 1 / radius**2
 
 
-def _train(
-    kernel: Kernel,
-    examples: Sequence[AnyExample],
-    pose: Callable[[float], list[solvers.Problem]],
-    settings: Settings,
-) -> Training:
-    kernel = copy.deepcopy(kernel)
-    side = Axis(examples)
-    for basic in kernel.basics():
-        basic.adapt(side.examples)
-    # Posed once with any C, so that bad labels or weights fail before any kernel work.
-    trial = pose(1.0)[0]
-    if trial.size != len(side):
-        raise InputError(f"there are {len(side)} examples and {trial.size} labels")
-    if settings.solver == "qp":
-        check_qp_fits(len(trial.targets))
-
-    with (
-        open_backend(settings.n_jobs, settings.store) as backend,
-        progress("training", None, "rows") as advance,
-    ):
-        source = backend.source(kernel, side, side)
-        cache = CachedSource(source, int(settings.cache_mb * 2**20))
-        if not cache.diagonal().any():
-            raise InputError(
-                "the kernel is 0 for every example: none has the trees or vectors that it reads"
-            )
-        C = default_C(cache.diagonal()) if settings.C is None else settings.C
-        options = solvers.Options(
-            settings.tol, settings.max_iter, settings.repair, 1, lambda steps, _: advance(steps)
-        )
-        solutions = solvers.SOLVERS[settings.solver](cache, pose(C), options)
-
-    coefficients = np.array([solution.coefficients for solution in solutions])
-    support = np.flatnonzero(coefficients.any(axis=0))
-    machine = Machine(
-        kernel,
-        [side.examples[at] for at in support],
-        np.ascontiguousarray(coefficients[:, support]),
-        np.array([solution.intercept for solution in solutions]),
-    )
-    stats = replace(
-        backend.context.stats(),
-        cache_hits=cache.hits,
-        cache_misses=cache.misses,
-        cache_evictions=cache.evictions,
-    )
-    return Training(machine, support, C, solutions, stats)
+def _stacked(solutions: Sequence[solvers.Solution]) -> tuple[Floats, Floats]:
+    return np.array([s.coefficients for s in solutions]), np.array([s.intercept for s in solutions])

@@ -8,6 +8,7 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.exceptions import NotFittedError
+from sklearn.metrics import brier_score_loss
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
@@ -123,7 +124,7 @@ def test_scikit_learn_tools(sample, held_out):
     assert model.kernel.decay == 0.4
     assert cross_val_score(make_pipeline(Linker("stem"), RelationalSVC()), X, y, cv=3).mean() > 0.6
     probabilities = CalibratedClassifierCV(model, cv=3).fit(X, y).predict_proba(held_out[0])
-    assert_allclose(probabilities.sum(axis=1), 1)
+    assert brier_score_loss(held_out[1], probabilities[:, 1]) < 0.22  # a coin gets 0.25
 
 
 def test_pickling_and_cloning(sample):

@@ -1,16 +1,21 @@
-"""Each flag against the real svm_learn and svm_classify, with models passed both ways."""
+"""Each flag against the real svm_learn and svm_classify, with models passed both ways.
+
+Without the binaries, their recorded answers stand in, and nothing can read our models.
+"""
 
 import itertools
-import os
 import random
 import re
-import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+import peer
+from peer import run
+from relsvm import read_examples
 from relsvm.cli.svmlight import classify, learn
+from relsvm.sample import sample_path
 
 BOTH_VERSIONS = [
     "-t 0",
@@ -49,18 +54,18 @@ ONLY_12 = ["-t 5 -D 0", "-t 5 -D 0 -N 0 -C + -W A", "-t 5 -D 1"]
 CASES = [
     *itertools.product(["15"], BOTH_VERSIONS + ONLY_15, [4, None]),
     *itertools.product(["12"], BOTH_VERSIONS + ONLY_12, [4, None]),
+    *(("15", f"-t 5 -C + -F {kernel} -W {slots}", "sample") for kernel in "0123" for slots in "SA"),
+    ("12", "-t 5 -C *", "sample"),
     # svm_learn does not converge if some examples have no pair of vectors.
     ("15", "-t 5 -C V -V R", 4),
     ("12", "-t 5 -D 0 -C + -W R -V R -N 1 -S 0", 2),
 ]
 
 
-def run(version, program, *arguments):
-    folder = os.environ.get(f"RELSVM_TK{version}")
-    if not folder:
-        pytest.skip(f"RELSVM_TK{version} does not name the folder of SVM-light-TK's binaries")
-    command = [Path(folder) / f"svm_{program}", *arguments]
-    return subprocess.check_output(command, stdin=subprocess.DEVNULL, text=True, timeout=20)
+@pytest.fixture(scope="module", autouse=True)
+def recording():
+    yield
+    peer.save_answers()
 
 
 def random_tree(rng, depth=2):
@@ -80,7 +85,27 @@ def random_line(rng, label, slots):
     return f"{label} |BT| {' |BT| '.join(trees)} |ET| {' |BV| '.join(vectors)} |EV|\n"
 
 
+def write_sample():
+    for name in ("train", "test"):
+        lines = []
+        for pair, label in zip(*read_examples(sample_path(f"{name}.jsonl")), strict=True):
+            trees = " |BT| ".join(str(tree.without_placeholders()) for tree in pair.trees)
+            lines.append(
+                f"{label} |BT| {trees} |ET| 1:{round(8 * pair.features['lexical']) / 8} 2:1 |EV|\n"
+            )
+        Path(name).write_text("".join(lines[:50]), encoding="utf-8")
+
+
+def assert_they_read_our_model(version, expected):
+    if peer.is_installed(version):
+        peer.run_binary(version, "classify", "test", "ours", "scores")
+        assert np.loadtxt("scores") == pytest.approx(expected, abs=1e-5)
+
+
 def write_data(flags, slots=None):
+    if slots == "sample":
+        write_sample()
+        return
     rng = random.Random(0)
     labels = [0, 0.5, -1.25, 2, 1] if "-z r" in flags else [1, -1]
     for name, size in (("train", 40), ("test", 20)):
@@ -112,7 +137,7 @@ def test_training_and_models_agree(version, flags, slots, capsys):
     assert default_C.findall(capsys.readouterr().out) == default_C.findall(printed)
     assert our_scores("ours") == pytest.approx(expected, abs=2e-5)
     reader = "12" if "-D 0" in flags else "15"
-    assert their_scores(reader, "ours") == pytest.approx(our_scores("ours"), abs=1e-5)
+    assert_they_read_our_model(reader, our_scores("ours"))
 
 
 @pytest.mark.parametrize("kernel", "0123")
@@ -134,7 +159,7 @@ def test_odd_trees_and_missing_parts_agree(kernel):
     expected = pytest.approx(their_scores("15", "theirs"), abs=1e-5)
     assert our_scores("theirs") == expected
     assert our_scores("ours") == expected
-    assert their_scores("15", "ours") == expected
+    assert_they_read_our_model("15", our_scores("ours"))
 
 
 @pytest.mark.parametrize("version", ["15", "12"])
@@ -145,7 +170,7 @@ def test_rbf_models_agree(version):
     run(version, "learn", *arguments, "theirs")
     assert our_scores("theirs") == pytest.approx(their_scores(version, "theirs"), abs=1e-5)
     learn([*arguments, "ours"])
-    assert our_scores("ours") == pytest.approx(their_scores("15", "ours"), abs=1e-5)
+    assert_they_read_our_model("15", our_scores("ours"))
 
 
 @pytest.mark.parametrize("flags", ["-t 5 -j 2", "-t 5 -z r"])

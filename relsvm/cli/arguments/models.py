@@ -29,7 +29,14 @@ def add_commands(commands: Any) -> None:
         parser.add_argument("--hypothesis", help="the second sentence or tree of that pair")
         add_json(parser)
         add_resources(parser)
-        add_reading(parser)
+    add_reading(predict, extra_formats=("trec",))
+    add_reading(explain)
+    predict.add_argument(
+        "--output-format",
+        choices=["text", "jsonl", "trec"],
+        help="a label a line; ids, labels and scores; or a run file for trec_eval. "
+        "--format trec and --format jsonl say the same",
+    )
     add_running(predict, cluster=True)
     predict.add_argument(
         "--scores",

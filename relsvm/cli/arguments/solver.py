@@ -15,9 +15,22 @@ def add_solver(parser: ArgumentParser) -> None:
     group.add_argument(
         "--class-weight", choices=["balanced", "none"], help="balanced weighs rare classes up"
     )
-    group.add_argument("--regression", action="store_true", help="the labels are scores")
+    task = group.add_mutually_exclusive_group()
+    task.add_argument("--regression", action="store_true", help="the labels are scores")
+    task.add_argument("--rank", action="store_true", help="learn an order within each group")
+    group.add_argument(
+        "--probability", action="store_true", default=None, help="calibrate probabilities"
+    )
     group.add_argument("--epsilon", type=float, metavar="X", help="for --regression (default: 0.1)")
-    group.add_argument("--solver", choices=["smo", "qp"], help="(default: smo)")
+    group.add_argument(
+        "--solver", choices=["smo", "linear", "qp", "auto"], help="(default: the preset's, or smo)"
+    )
+    group.add_argument(
+        "--landmarks",
+        type=int,
+        metavar="N",
+        help="for the linear solver: approximate other kernels through N examples",
+    )
     group.add_argument(
         "--repair", choices=["clip", "flip", "shift"], help="an indefinite matrix, for qp"
     )
@@ -26,5 +39,5 @@ def add_solver(parser: ArgumentParser) -> None:
     )
     group.add_argument("--max-iter", type=int, metavar="N", help="the limit on iterations")
     group.add_argument(
-        "--cache-mb", type=float, metavar="MB", help="memory for kernel rows (default: 512)"
+        "--cache-mb", type=float, metavar="MB", help="memory for kernel values (default: 512)"
     )

@@ -1,0 +1,85 @@
+"""The forms in which ``relsvm predict`` prints its results."""
+
+import sys
+from argparse import Namespace
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from relsvm._util.arrays import Floats
+from relsvm._util.terminal import terminal_safe
+from relsvm.cli import output
+from relsvm.cli.scoring import positive_scores
+from relsvm.data.examples import AnyExample
+from relsvm.errors import InputError
+from relsvm.formats import csv_safe
+from relsvm.svm import AnyModel, Classifier
+
+
+class Prediction(NamedTuple):
+    example: AnyExample
+    label: Any
+    score: float
+    probabilities: dict[str, float] | None
+
+
+def predictions(model: AnyModel, X: Sequence[AnyExample], values: Floats) -> Iterator[Prediction]:
+    chances: Iterable[Any] = [None] * len(X)
+    if not isinstance(model, Classifier):
+        labels = scores = values[:, 0].tolist()
+    else:
+        labels = model.labels_for(values).tolist()
+        two = len(model.classes_) == 2
+        scores = (positive_scores(model, values) if two else values.max(axis=1)).tolist()
+        if model.probability:
+            names = [*map(str, model.classes_.tolist())]
+            rows = model.probabilities_for(values).tolist()
+            chances = (dict(zip(names, row, strict=True)) for row in rows)
+    return map(Prediction, X, labels, scores, chances)
+
+
+def print_text(args: Namespace, results: Iterable[Prediction]) -> None:
+    cells: dict[Any, str] = {}
+    for _, label, score, _ in results:
+        cell = cells.get(label) or _cell(label)
+        if not isinstance(label, float):
+            cells[label] = cell
+        print(f"{cell}\t{score:.8g}" if args.scores else cell)
+
+
+def print_jsonl(args: Namespace, results: Iterable[Prediction]) -> None:
+    for example, label, score, probabilities in results:
+        record = {"id": example.id, "label": label, "score": score}
+        output.print_json(record | ({"probabilities": probabilities} if probabilities else {}))
+
+
+def print_trec(args: Namespace, results: Iterable[Prediction]) -> None:
+    """A run file: ``group Q0 id rank score relsvm``. It keeps only ids and scores meanwhile."""
+    groups: dict[str, dict[str, float]] = defaultdict(dict)
+    for position, (example, _, score, _) in enumerate(results):
+        if example.group is None:
+            raise InputError(
+                f"a run file needs groups, and example {position} has none: name their column "
+                "with --group-column"
+            )
+        name = str(position) if example.id is None else _word(example.id)
+        own = groups[_word(example.group)]
+        if name in own:
+            raise InputError(f"the group {example.group!r} has two examples with the id {name!r}")
+        own[name] = score
+    for group, own in groups.items():
+        for rank, name in enumerate(sorted(own, key=lambda name: -own[name]), 1):
+            print(group, "Q0", name, rank, repr(own[name]), "relsvm")
+
+
+PRINTERS = {"text": print_text, "jsonl": print_jsonl, "trec": print_trec}
+
+
+def _cell(label: Any) -> str:
+    text = " ".join(str(label).split())
+    return terminal_safe(text) if sys.stdout.isatty() else csv_safe(text)
+
+
+def _word(name: str) -> str:
+    """trec_eval divides a line at white space."""
+    return terminal_safe("_".join(name.split()))

@@ -1,0 +1,185 @@
+"""What a model's training data looked like, and the check of other data against it."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Literal
+
+from relsvm.data.examples import AnyExample, Example, Pair, SentencePair, name_of
+from relsvm.data.slots import Slots
+from relsvm.errors import DataWarning, InputError
+
+# Enough pairs to tell what share of them is linked.
+_LINK_SAMPLE = 1000
+# Of so many pairs from linked data, some would have a placeholder.
+_SURELY_UNLINKED = 10
+_SURELY_DENSE = 5
+
+
+@dataclass(frozen=True)
+class Reads:
+    """What a kernel looks at: names, or None for all of them."""
+
+    trees: Collection[str] | None = ()
+    vectors: Collection[str] | None = ()
+    features: Collection[str] | None = ()
+    placeholders: bool = False
+
+
+@dataclass(frozen=True)
+class Schema:
+    """The shape of a model's training data, as its kernel saw it.
+
+    Attributes
+    ----------
+    kind : {"pairs", "trees", "vectors", "any"}
+    trees, vectors : Slots
+        Their numbers, names and widths.
+    features : tuple of str
+        The features that every example had.
+    linked : float
+        The share of the pairs that had placeholders.
+    reading : dict
+        The options that the file was read with.
+    """
+
+    kind: Literal["pairs", "trees", "vectors", "any"] = "any"
+    trees: Slots = field(default_factory=Slots)
+    vectors: Slots = field(default_factory=Slots)
+    features: tuple[str, ...] = ()
+    linked: float = 0.0
+    reading: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, examples: Sequence[Example], reading: dict[str, Any] | None = None) -> Schema:
+        if not examples:
+            return cls()
+        trees, vectors = Slots.of(examples, "trees"), Slots.of(examples, "vectors")
+        sample = examples[:: 1 + len(examples) // _LINK_SAMPLE]
+        names = {frozenset(example.features) for example in examples}
+        kind: Any = "trees" if trees.most else "vectors" if vectors.most else "any"
+        return cls(
+            "pairs" if all(isinstance(example, Pair) for example in examples) else kind,
+            trees,
+            vectors,
+            tuple(sorted(frozenset.intersection(*names))),
+            sum(map(_is_linked, sample)) / len(sample),
+            dict(reading or {}),
+        )
+
+    @classmethod
+    def shown_by(cls, support: Sequence[Example]) -> Schema:
+        """For a model without one. Vectors that all fill the same places were dense."""
+        schema = cls.of(support)
+        widths = []
+        for slot in range(schema.vectors.least):
+            vectors = [example.vectors[slot].indices for example in support]
+            width = len(vectors[0])
+            filled = all(len(own) == width > 0 and own[-1] == width - 1 for own in vectors)
+            widths.append(width if filled and len(vectors) >= _SURELY_DENSE else None)
+        return replace(schema, vectors=replace(schema.vectors, widths=tuple(widths)))
+
+    def kind_only(self) -> Schema:
+        return Schema(self.kind, Slots(-1, self.trees.most), Slots(-1, self.vectors.most))
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_dict(cls, saved: dict[str, Any]) -> Schema:
+        """The inverse of ``to_dict``. The description may come from anywhere."""
+        features = tuple(saved["features"])
+        if not all(isinstance(name, str) for name in features):
+            raise InputError("its schema's features are not names")
+        slots = [Slots.from_dict(saved[name]) for name in ("trees", "vectors")]
+        linked, reading = float(saved["linked"]), dict(saved["reading"])
+        return cls(saved["kind"], slots[0], slots[1], features, linked, reading)
+
+    def check_kind(self, examples: Sequence[AnyExample]) -> None:
+        """Refuse data of another kind, before any time goes into parsing it."""
+        if not examples:
+            return
+        has_trees = any(not isinstance(e, Example) or e.trees for e in examples)
+        if self.kind in ("pairs", "trees") and not has_trees:
+            raise InputError("the model was trained on trees, but the examples have none")
+        if self.kind == "vectors" and has_trees and not any(e.vectors for e in examples):
+            raise InputError("the model was trained on vectors, but the examples have none")
+        if self.trees.most == 1 and isinstance(examples[0], Pair | SentencePair):
+            raise InputError("the model was trained on single trees, but the examples are pairs")
+
+    def conform(self, examples: list[Example], reads: Reads) -> list[Example]:
+        """The examples as training would have seen them, or an error that says how they differ."""
+        if self.kind == "any" and not self.features:
+            return examples
+        examples = self.trees.conform(examples, "trees", reads.trees)
+        examples = self.vectors.conform(examples, "vectors", reads.vectors)
+        return self._conform_features(examples, reads.features)
+
+    def check_links(self, examples: Sequence[Example], *, has_linker: bool) -> None:
+        """For a kernel that reads placeholders, on pairs that came ready-made."""
+        if self.kind != "pairs" or not examples or 0 < self.linked < 0.5:
+            return
+        are_linked = any(map(_is_linked, examples))
+        if are_linked and not self.linked:
+            _warn("the model was trained on pairs without placeholders, but these have some")
+        elif self.linked and not are_linked:
+            found = (
+                f"{self.linked:.0%} of the model's training pairs had placeholders, but none of "
+                f"these {len(examples):,} has: link them as the training data was"
+            )
+            if len(examples) >= _SURELY_UNLINKED:
+                raise InputError(found)
+            if not has_linker:
+                _warn(found)
+
+    def _conform_features(
+        self, examples: list[Example], read: Collection[str] | None
+    ) -> list[Example]:
+        known = set(self.features)
+        odd = [at for at, example in enumerate(examples) if example.features.keys() != known]
+        if not odd:
+            return examples
+        extra = set().union(*(examples[at].features for at in odd)) - known
+        missing = set().union(*(known - examples[at].features.keys() for at in odd))
+        if needed := missing if read is None else missing.intersection(read):
+            at = next(at for at in odd if not needed <= examples[at].features.keys())
+            raise InputError(
+                f"{name_of(examples[at], at)} lacks features that the model was trained on: "
+                + _listed(needed - examples[at].features.keys())
+                + (f"; it has {_listed(extra)} instead" if extra else "")
+            )
+        if missing:
+            _warn(f"the examples lack the features {_listed(missing)}, which training had")
+        if not extra or not known:
+            return examples
+        _warn(f"the features {_listed(extra)} are ignored, since training did not have them")
+        return [
+            example.replace(features={n: v for n, v in example.features.items() if n in known})
+            for example in examples
+        ]
+
+
+def aligned(examples: Sequence[AnyExample], like: Sequence[AnyExample]) -> list[AnyExample]:
+    """The examples, with their named trees and vectors in the order that ``like`` has them."""
+    parsed = [example for example in examples if isinstance(example, Example)]
+    if len(parsed) < len(examples) or not like or not isinstance(like[0], Example):
+        return list(examples)
+    for part, names in (("trees", like[0].tree_names), ("vectors", like[0].vector_names)):
+        parsed = Slots(names=names).reorder(parsed, part)  # type: ignore[arg-type]
+    return list(parsed)
+
+
+def _is_linked(example: Example) -> bool:
+    return isinstance(example, Pair) and any(
+        "[" in tree.brackets and tree.placeholders for tree in example.trees
+    )
+
+
+def _listed(names: Collection[str]) -> str:
+    return ", ".join(map(repr, sorted(names)[:8])) + ("…" if len(names) > 8 else "")
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, DataWarning, stacklevel=5)

@@ -1,0 +1,52 @@
+"""Probabilities from decision values: a softmax with one slope, and an offset for each class.
+
+For two classes this is Platt's sigmoid (Platt 1999).
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from relsvm._util.arrays import Floats, Indices
+
+
+@dataclass(frozen=True)
+class Calibration:
+    slope: float
+    offsets: list[float]
+
+    @classmethod
+    def fitted(cls, held_out: Floats, codes: Indices, weights: Floats) -> Calibration:
+        """``codes`` are the positions of the examples' classes."""
+        from scipy.optimize import minimize  # slow to import, and prediction does without
+
+        scores = _by_class(held_out)
+        classes = scores.shape[1]
+        # Platt's smoothed targets keep the slope finite when the classes are separable.
+        doubt = (1 / (np.bincount(codes, minlength=classes) + 2))[codes, None]
+        targets = np.where(codes[:, None] == np.arange(classes), 1 - doubt, doubt / (classes - 1))
+        shares = (weights / weights.sum())[:, None]
+
+        def loss(parameters: Floats) -> tuple[float, Floats]:
+            logs = _log_softmax(parameters[0] * scores + parameters[1:])
+            errors = shares * (np.exp(logs) - targets)
+            gradient = np.r_[(errors * scores).sum(), errors.sum(axis=0)]
+            return -float((shares * targets * logs).sum()), gradient
+
+        bounds = [(0, None), *[(None, None)] * classes]
+        found = minimize(loss, np.r_[1.0, np.zeros(classes)], jac=True, bounds=bounds, tol=1e-12).x
+        return cls(float(found[0]), found[1:].tolist())
+
+    def probabilities(self, values: Floats) -> Floats:
+        return np.exp(_log_softmax(self.slope * _by_class(values) + self.offsets))
+
+
+def _by_class(values: Floats) -> Floats:
+    return np.hstack([np.zeros_like(values), values]) if values.shape[1] == 1 else values
+
+
+def _log_softmax(scores: Floats) -> Floats:
+    shifted = scores - scores.max(axis=1, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))

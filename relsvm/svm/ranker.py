@@ -1,0 +1,107 @@
+"""The ranker."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from relsvm._util.arrays import Floats
+from relsvm._util.atomic import PathLike
+from relsvm.data.examples import AnyExample
+from relsvm.data.labels import as_number, polarity
+from relsvm.errors import InputError
+from relsvm.metrics import groups_of, ranking_metrics
+from relsvm.solvers.qp import Repair
+from relsvm.svm.prepare import Plan
+from relsvm.svm.regressor import Scorer
+from relsvm.svm.tasks import Preferences, Task
+
+Self = TypeVar("Self", bound="Ranker")
+
+
+class Ranker(Scorer):
+    """``RelationalRanker`` describes the parameters and attributes."""
+
+    _TASK = "ranking"
+
+    def __init__(
+        self,
+        kernel: Any = None,
+        C: float | None = None,
+        solver: str | None = "smo",
+        tol: float = 1e-3,
+        cache_mb: float = 512,
+        store: PathLike | None = None,
+        n_jobs: int | None = None,
+        *,
+        linker: Any = None,
+        max_iter: int | None = None,
+        repair: Repair | None = None,
+        verbose: bool = False,
+        preset: str | None = None,
+        landmarks: int | None = None,
+    ) -> None:
+        self._set(locals())
+
+    def fit(
+        self: Self,
+        X: Any,
+        y: Any,
+        groups: Any = None,
+        sample_weight: Any = None,
+        *,
+        client: Any = None,
+    ) -> Self:
+        """Learn to score each example above the less relevant ones of its group.
+
+        ``y`` holds grades, or labels such as yes and no. ``groups`` defaults to the examples' own.
+        """
+        self._fit(X, y, sample_weight, client, groups=groups)
+        return self
+
+    def decision_function(self, X: Any, *, client: Any = None) -> Floats:
+        """The same as ``predict``."""
+        return self.predict(X, client=client)
+
+    def score(self, X: Any, y: Any, groups: Any = None) -> float:
+        """MAP over the groups that have both kinds of example. A grade above 0 is relevant."""
+        groups = _groups(self._examples(X, reset=False), groups)
+        figures = ranking_metrics(relevance(y) > 0, self.predict(X), groups)
+        if "map" not in figures:
+            raise InputError("no group has both a relevant and an irrelevant example")
+        return figures["map"]
+
+    def _targets(self, y: Any, examples: Sequence[AnyExample], **more: Any) -> Preferences:
+        return Preferences(relevance(y), _groups(examples, more.get("groups")))
+
+    def _task(self, plan: Plan, targets: Preferences, weights: Floats) -> tuple[Task, Floats]:
+        return targets, weights
+
+
+def relevance(y: Any) -> Floats:
+    """Labels as grades: numbers as they are, and 1 or 0 for words such as yes and no."""
+    labels = np.asarray(y, dtype=object).ravel().tolist()
+    grades = {}
+    for label in dict.fromkeys(labels):
+        number = as_number(label)
+        grade = polarity(label) if number is None else number
+        if grade is None:
+            raise InputError(
+                f"example {labels.index(label)}: the label {label!r} is neither a grade nor a "
+                "word for relevant or irrelevant"
+            )
+        grades[label] = float(grade)
+    return np.array([grades[label] for label in labels])
+
+
+def _groups(examples: Sequence[AnyExample], given: Any) -> list[Any]:
+    groups = groups_of(examples) if given is None else np.asarray(given, dtype=object).tolist()
+    if groups is None:
+        raise InputError(
+            "ranking needs groups: pass groups=, or name their column with --group-column"
+        )
+    if len(groups) != len(examples):
+        raise InputError(f"X has {len(examples)} examples, but groups has {len(groups)}")
+    return groups
