@@ -3,6 +3,8 @@
 >>> solution = solve_smo(gram_matrix, classification_problem(signs, C=1.0))  # doctest: +SKIP
 """
 
+from .features import FeatureMatrix
+from .linear import solve_linear
 from .matrix import MatrixSource
 from .options import Options
 from .problem import Problem, Solution, SolverError, classification_problem, regression_problem
@@ -15,6 +17,7 @@ from .table import SOLVERS
 __all__ = [
     "SOLVERS",
     "BlockSource",
+    "FeatureMatrix",
     "IndefiniteKernelError",
     "MatrixRows",
     "MatrixSource",
@@ -25,6 +28,7 @@ __all__ = [
     "SolverError",
     "classification_problem",
     "regression_problem",
+    "solve_linear",
     "solve_qp",
     "solve_smo",
 ]

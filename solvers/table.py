@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
-from . import qp, smo
+from . import linear, qp, smo
 from .options import Options
 from .problem import Problem, Solution
 from .source import BlockSource
 
-__all__ = ["SOLVERS", "Options"]
-
 Solver = Callable[[BlockSource, Sequence[Problem], Options], list[Solution]]
 
-SOLVERS: dict[str, Solver] = {"smo": smo.solve_all, "qp": qp.solve_all}
+SOLVERS: dict[str, Solver] = {"smo": smo.solve_all, "linear": linear.solve_all, "qp": qp.solve_all}

@@ -6,6 +6,7 @@ from relsvm.kernels.function import FunctionKernel
 from relsvm.kernels.lexical import FeatureKernel, LexicalKernel
 from relsvm.kernels.pair import PairKernel
 from relsvm.kernels.registry import kernel_from_dict
+from relsvm.kernels.rules import RuleKernel
 from relsvm.kernels.tree import TreeKernel
 from relsvm.kernels.vector import VectorKernel
 
@@ -16,6 +17,7 @@ __all__ = [
     "LexicalKernel",
     "PairKernel",
     "Product",
+    "RuleKernel",
     "Sum",
     "TreeKernel",
     "VectorKernel",

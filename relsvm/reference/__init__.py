@@ -10,6 +10,7 @@ from relsvm.reference.pairs import (
     same_symbol,
     tree_kernel,
 )
+from relsvm.reference.rules import rule_features
 
 __all__ = [
     "correspondences",
@@ -17,6 +18,7 @@ __all__ = [
     "nodes",
     "pair_kernel",
     "projection",
+    "rule_features",
     "same_production",
     "same_symbol",
     "tree_kernel",

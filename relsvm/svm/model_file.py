@@ -1,9 +1,9 @@
-"""The model file: support vectors, coefficients and a JSON description, with no pickle.
+"""The model file: support vectors or weights, and a JSON description, with no pickle.
 
 docs/files.md gives the layout.
 """
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +12,7 @@ import numpy as np
 from relsvm._util import hdf5
 from relsvm._util.arrays import Indices
 from relsvm._util.atomic import PathLike
+from relsvm.compute.linear_machine import LinearMachine
 from relsvm.compute.machine import Machine
 from relsvm.data.examples import Example
 from relsvm.errors import InputError
@@ -32,18 +33,25 @@ _LAYOUT = {
 class SavedModel:
     """``description`` is the estimator's own part of the file, as plain JSON."""
 
-    machine: Any
+    machine: Machine | LinearMachine
     support: Indices
     description: dict[str, Any]
 
 
 def write_model(path: PathLike, model: SavedModel) -> None:
     machine = model.machine
-    arrays = {
-        "description": hdf5.json_array({**model.description, "kernel": machine.kernel.to_dict()}),
-        "support_vectors": hdf5.json_array([to_record(example) for example in machine.support]),
+    description = {**model.description, "kernel": machine.kernel.to_dict()}
+    arrays = {"coefficients": machine.coefficients}
+    if isinstance(machine, LinearMachine):
+        description["linear"], arrays = machine.to_saved()
+    support = machine.support
+    if all(basic.is_built_in for basic in machine.kernel.basics()):
+        # No kernel reads them, and they may hold what the user would not share.
+        support = [e.replace(columns=None) if e.columns else e for e in support]
+    arrays |= {
+        "description": hdf5.json_array(description),
+        "support_vectors": hdf5.json_array([to_record(example) for example in support]),
         "support": model.support,
-        "coefficients": machine.coefficients,
         "intercepts": machine.intercepts,
     }
     write_datasets(path, arrays)
@@ -51,13 +59,13 @@ def write_model(path: PathLike, model: SavedModel) -> None:
 
 def write_datasets(path: PathLike, arrays: Mapping[str, Any]) -> None:
     """Write a model's datasets under their digest, whatever they hold."""
-    datasets = {name: np.asarray(arrays[name], dtype) for name, (dtype, _) in _LAYOUT.items()}
+    datasets = {name: np.asarray(arrays[name], kind[0]) for name, kind in _layout(arrays).items()}
     hdf5.write_file(path, "model", datasets, {"digest": hdf5.digest(*datasets.values())})
 
 
 def read_model(file: Any, kernels: Mapping[str, Any] | None = None) -> SavedModel:
     """Read from a file that ``hdf5.open_file`` opened."""
-    arrays = {name: hdf5.read_array(file, name, *layout) for name, layout in _LAYOUT.items()}
+    arrays = {name: hdf5.read_array(file, name, *kind) for name, kind in _layout(file).items()}
     if hdf5.attribute(file, "digest") != hdf5.digest(*arrays.values()):
         raise InputError("it is damaged or was altered: its content does not match its digest")
 
@@ -65,16 +73,22 @@ def read_model(file: Any, kernels: Mapping[str, Any] | None = None) -> SavedMode
     records = map(from_record, hdf5.parse_json(arrays["support_vectors"]))
     support = [example for example in records if isinstance(example, Example)]
     coefficients, intercepts = arrays["coefficients"], arrays["intercepts"]
-    if coefficients.shape != (len(intercepts), len(support)) or len(support) != len(
-        arrays["support"]
-    ):
+    shape = len(intercepts), len(support)
+    if coefficients.shape != shape or len(support) != len(arrays["support"]):
         raise InputError("its coefficients do not fit its support vectors")
     if not (np.isfinite(coefficients).all() and np.isfinite(intercepts).all()):
         raise InputError("its coefficients are not finite")
-    machine = Machine(
-        kernel_from_dict(description["kernel"], kernels), support, coefficients, intercepts
+    kernel = kernel_from_dict(description["kernel"], kernels)
+    machine = (
+        LinearMachine.from_saved(kernel, support, intercepts, description["linear"], arrays)
+        if "weights" in arrays
+        else Machine(kernel, support, coefficients, intercepts)
     )
     return SavedModel(machine, arrays["support"], description)
+
+
+def _layout(names: Container[str]) -> dict[str, tuple[str, int]]:
+    return _LAYOUT | LinearMachine.LAYOUT if "weights" in names else _LAYOUT
 
 
 def plain_value(value: Any) -> Any:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from relsvm.compute.linear_machine import split_terms
 from relsvm.data.examples import AnyExample, Example, Pair, Raw, SentencePair
 from relsvm.data.schema import Reads, Schema
 from relsvm.errors import InputError
@@ -18,6 +19,7 @@ from relsvm.kernels import (
     Kernel,
     LexicalKernel,
     PairKernel,
+    RuleKernel,
     TreeKernel,
     VectorKernel,
 )
@@ -104,8 +106,9 @@ def prepare(examples: Sequence[AnyExample], request: Request, reading: Any = Non
     chosen = _preset_settings(preset, prepared, request.regression)
     chosen |= {key: value for key in chosen if (value := getattr(request, key)) is not None}
     if chosen["solver"] == "auto":
+        is_listed = chosen["landmarks"] or not split_terms(kernel)[1]
         is_large = len(prepared) > _MOST_FOR_SMO
-        chosen["solver"] = "linear" if is_large and _suits_linear(kernel, chosen) else "smo"
+        chosen["solver"] = "linear" if is_large and is_listed else "smo"
     if chosen["solver"] != "linear" and (request.solver == "auto" or not request.landmarks):
         chosen["landmarks"] = None
     schema = Schema.of(prepared, reading)
@@ -147,7 +150,7 @@ def reads_of(kernel: Kernel) -> Reads:
         for part, own in read.items():
             known = parts[part]
             parts[part] = None if known is None or own is None else known.union(own)
-        placeholders |= basic.name == "rules" or (
+        placeholders |= isinstance(basic, RuleKernel) or (
             isinstance(basic, PairKernel) and basic.aggregate != "none"
         )
     trees, vectors, features = (None if names is None else (*names,) for names in parts.values())
@@ -229,10 +232,6 @@ def _use_the_mean(kernel: Kernel) -> None:
     for basic in kernel.basics():
         if isinstance(basic, PairKernel) and basic.aggregate == "max":
             basic.aggregate = "mean"
-
-
-def _suits_linear(kernel: Kernel, chosen: dict[str, Any]) -> bool:
-    return bool(chosen["landmarks"])
 
 
 def _has_raw(examples: Sequence[AnyExample]) -> bool:

@@ -13,6 +13,7 @@ from relsvm import solvers
 from relsvm._util.arrays import Floats, Indices
 from relsvm._util.checks import check_number
 from relsvm.compute.differences import DifferenceSource, fold_preferences
+from relsvm.compute.features import FeatureSource
 from relsvm.errors import InputError, LimitError
 from relsvm.solvers import BlockSource, Problem, Solution
 
@@ -112,7 +113,7 @@ class Preferences(Task):
 
     def solve(self, solve: Solve, source: Any, cases: Sequence[Case]) -> list[list[Solution]]:
         problems = [self.problems(*case)[0] for case in cases]
-        if hasattr(source, "differences"):
+        if isinstance(source, FeatureSource):
             solutions = solve(source.differences(self.better, self.worse), problems)
         else:
             # A ranking has no bias. One more item, x - x, takes up the constraint that it brings.

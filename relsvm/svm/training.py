@@ -18,6 +18,7 @@ from relsvm._util.progress import progress
 from relsvm.compute.backend import Backend, open_backend
 from relsvm.compute.cache import CachedSource
 from relsvm.compute.combined import CombinedSource
+from relsvm.compute.features import FeatureSource
 from relsvm.compute.machine import Machine
 from relsvm.data.examples import AnyExample
 from relsvm.errors import InputError
@@ -93,7 +94,11 @@ class Trainer:
     ) -> None:
         self._kernel, self._axis, self._task, self._weights = kernel, axis, task, weights
         self._settings, self._backend = settings, backend
-        self._source: Any = CachedSource(self._values(), int(settings.cache_mb * 2**20))
+        self._source: Any = (
+            FeatureSource(kernel, axis, backend, settings.landmarks)
+            if settings.solver == "linear"
+            else CachedSource(self._values(), int(settings.cache_mb * 2**20))
+        )
         self._diagonal = self._source.diagonal()
         if not self._diagonal.any():
             raise InputError(
@@ -105,6 +110,9 @@ class Trainer:
         case = self._case(C or self._settings.C, self._weights)
         (solutions,) = self._task.solve(self._solve, self._source, [case])
         coefficients, intercepts = _stacked(solutions)
+        if isinstance(self._source, FeatureSource):
+            linear = self._source.machine(coefficients, intercepts)
+            return Training(linear, self._source.landmarks, case[0], solutions, self.stats())
         support = np.flatnonzero(coefficients.any(axis=0))
         machine = Machine(
             self._kernel,

@@ -14,7 +14,11 @@ GRADES = np.digitize(X @ [1, -1, 0.5, 0] + RNG.normal(size=150) / 2, [0, 1])
 X += 3 * RNG.normal(size=(25, 4))[GROUPS]
 
 
-@pytest.mark.parametrize("params", [{}, {"cache_mb": 0.01}, {"solver": "qp"}], ids=str)
+@pytest.mark.parametrize(
+    "params",
+    [{}, {"cache_mb": 0.01}, {"solver": "qp"}, {"solver": "linear", "max_iter": 10**5}],
+    ids=str,
+)
 def test_it_is_an_svm_without_bias_on_the_differences(params):
     better, worse = np.nonzero((GRADES[:, None] > GRADES) & (GROUPS[:, None] == GROUPS))
     differences = X[better] - X[worse]
