@@ -8,7 +8,6 @@ import math
 import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import lru_cache
 from typing import Any
 
 import h5py
@@ -19,7 +18,7 @@ from numpy.typing import DTypeLike, NDArray
 from relsvm._util.atomic import PathLike, replacing
 from relsvm.errors import InputError, placed
 
-FORMAT_VERSIONS = {"model": 2, "block": 1, "gram": 1, "study": 1}
+FORMAT_VERSIONS = {"model": 2, "block": 2, "gram": 1, "study": 1}
 # From 1.10 on, all of a file's metadata carries checksums.
 _LIBVER = ("v110", "v110")
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"
@@ -37,42 +36,15 @@ def _stamp(file: h5py.File, kind: str) -> None:
 
 def write_file(
     path: PathLike, kind: str, datasets: Mapping[str, NDArray[Any]], attributes: Mapping[str, str]
-) -> Mapping[str, int]:
-    """Write atomically, and return the offset of each dataset's bytes in the file.
-
-    HDF5 only lays the file out, in memory. The bytes go to disk by plain writes, which fail cleanly
-    on a full disk and let other threads run.
-    """
-    shapes = tuple((name, values.shape, values.dtype) for name, values in datasets.items())
-    layout, offsets = _lay_out(kind, shapes, tuple(attributes.items()))
-    with replacing(path) as temporary, temporary.open("wb") as out:
-        out.write(layout)
-        for name, values in datasets.items():
-            if values.size:
-                out.seek(offsets[name])
-                out.write(np.ascontiguousarray(values).data)
-    return offsets
-
-
-# Remembered, since h5py holds the GIL for milliseconds and most blocks of a run have one shape.
-@lru_cache(maxsize=16)
-def _lay_out(
-    kind: str,
-    shapes: tuple[tuple[str, tuple[int, ...], np.dtype[Any]], ...],
-    attributes: tuple[tuple[str, str], ...],
-) -> tuple[bytes, Mapping[str, int]]:
-    layout = io.BytesIO()
-    with h5py.File(layout, "w", libver=_LIBVER) as file:
+) -> None:
+    """Write atomically. The file is made in memory, so ``path`` may be a pipe too."""
+    content = io.BytesIO()
+    with h5py.File(content, "w", libver=_LIBVER) as file:
         _stamp(file, kind)
-        file.attrs.update({name: np.bytes_(value.encode()) for name, value in attributes})
-        offsets = {name: _reserve(file, name, shape, dtype) for name, shape, dtype in shapes}
-    return layout.getvalue(), offsets
-
-
-def _reserve(file: h5py.File, name: str, shape: tuple[int, ...], dtype: DTypeLike) -> int:
-    creation = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
-    creation.set_alloc_time(h5py.h5d.ALLOC_TIME_EARLY)
-    return file.create_dataset(name, shape, dtype, dcpl=creation).id.get_offset()
+        file.attrs.update({name: np.bytes_(value.encode()) for name, value in attributes.items()})
+        file.update(datasets)
+    with replacing(path) as temporary:
+        temporary.write_bytes(content.getbuffer())
 
 
 class _ForgivingFile(io.FileIO):

@@ -1,4 +1,4 @@
-"""``relsvm store info``, ``verify`` and ``clean``."""
+"""``relsvm store info``, ``verify``, ``compact`` and ``clean``."""
 
 from argparse import Namespace
 from dataclasses import asdict
@@ -25,6 +25,15 @@ def verify(args: Namespace) -> None:
             f"{len(faults)} blocks are damaged; `relsvm store clean --damaged` removes them"
         )
     print("every block is sound")
+
+
+def compact(args: Namespace) -> None:
+    store = Store(args.store)
+    before, after = (
+        f"{info.blocks:,} blocks of {info.bytes / 1e6:,.1f} MB"
+        for info in (store.info(), store.compact())
+    )
+    print(f"compacted {before} to {after}")
 
 
 def clean(args: Namespace) -> None:

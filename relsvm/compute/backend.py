@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from relsvm._util.arrays import Indices
 from relsvm._util.atomic import PathLike
 from relsvm.compute.combined import CombinedSource
 from relsvm.compute.engine import EngineSource
@@ -25,16 +26,26 @@ class Backend:
     context: Context
     store: StoredContext | None = None
     cluster: Cluster | None = None
+    _remote: list[Any] = field(default_factory=list)
 
     def source(self, kernel: Kernel, rows: Axis, columns: Axis) -> CombinedSource:
         def open_basic(basic: Kernel) -> BlockSource:
             engine = EngineSource(basic, rows, columns, self.context)
             if basic.cheap:
                 return engine
-            source = self.cluster.wrap(engine) if self.cluster else engine
-            return self.store.wrap(source, basic, rows, columns) if self.store else source
+            computing = self.cluster.wrap(engine) if self.cluster else engine
+            source = self.store.wrap(computing, basic, rows, columns) if self.store else computing
+            if self.cluster:
+                self._remote.append(source)
+            return source
 
+        self._remote.clear()
         return CombinedSource(kernel, rows, columns, open_basic)
+
+    def expect(self, rows: Indices, columns: Indices) -> None:
+        """Announce a block of the latest source, so that a cluster can start on it."""
+        for source in self._remote:
+            source.expect(rows, columns)
 
 
 @contextmanager
@@ -53,9 +64,9 @@ def open_backend(
     with ExitStack() as stack:
         cluster = stored = None
         if client is not None:
-            from relsvm.compute.cluster import Cluster
+            from relsvm.compute.cluster import open_cluster
 
-            cluster = stack.enter_context(Cluster(client))
+            cluster = stack.enter_context(open_cluster(client))
         if store is not None:
             from relsvm.store.sources import StoredContext
 

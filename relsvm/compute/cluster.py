@@ -2,122 +2,153 @@
 
 from __future__ import annotations
 
-import threading
 import uuid
-import warnings
-from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
-from relsvm import __version__
-from relsvm._util.arrays import Floats, Indices
+from relsvm._util.arrays import BATCH_VALUES, Floats, Indices, index_range
+from relsvm._util.scheduler import connected, is_alive, worker_threads
 from relsvm.compute.engine import EngineSource
-from relsvm.errors import InputError, import_extra
-from relsvm.kernels import Kernel
-from relsvm.kernels.axis import Axis
-from relsvm.kernels.context import Context, Cost
+from relsvm.compute.tasks import Answer, Request, Shipment, kernel_values
+from relsvm.kernels.context import Cost
 
-if TYPE_CHECKING:
-    import distributed
-else:
-    distributed = import_extra("distributed", "dask", "computing on a cluster")
+# Blocks to announce for each of the workers' threads, so that none waits for the next.
+_AHEAD_A_THREAD = 4
+# A request that takes less is answered here, sooner than a task could return.
+_ROUND_TRIP_SECONDS = 0.005
 
-_CONNECT_SECONDS = 10
+
+@contextmanager
+def open_cluster(client: Any) -> Iterator[Cluster]:
+    """For one computation. Leaving it cancels its tasks and takes its examples off the workers."""
+    with connected(client) as connection:
+        cluster = Cluster(connection)
+        try:
+            yield cluster
+        finally:
+            cluster.release()
 
 
 class Cluster:
-    """A connection for one computation. Leaving it takes the examples off the workers."""
-
     def __init__(self, client: Any) -> None:
-        self._cleanup = ExitStack()
-        if isinstance(client, str):
-            try:
-                client = distributed.Client(client, timeout=_CONNECT_SECONDS, set_as_default=False)
-            except (OSError, ValueError) as error:
-                raise InputError(f"cannot reach the Dask scheduler at {client}: {error}") from None
-            self._cleanup.callback(client.close)
-        elif not isinstance(client, distributed.Client):
-            raise InputError(
-                f"client must be a Dask Client or a scheduler's address, got {client!r}"
-            )
         self._client = client
-        threads = sum(client.nthreads().values())
-        if not threads:
-            warnings.warn("the Dask cluster has no workers yet; waiting for one", stacklevel=2)
-        self._tasks = max(2, threads)
-        self._shipped: dict[tuple[Axis, Axis], str] = {}
-        self._running: set[distributed.Future[Any]] = set()
-
-    def __enter__(self) -> Cluster:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        with self._cleanup:
-            if self._running:
-                self._client.cancel(list(self._running))
+        self.threads = max(1, worker_threads(client))
+        self.blocks_ahead = _AHEAD_A_THREAD * max(2, self.threads)
+        self._shipped: dict[object, str] = {}
+        self._running: set[Any] = set()
 
     def wrap(self, engine: EngineSource) -> ClusterSource:
         return ClusterSource(self, engine)
 
-    def compute(self, engine: EngineSource, method: str, rows: Indices, *args: Any) -> Floats:
-        """One request, divided among the workers by its rows."""
-        # Here too, so that bad input fails at once and self-kernels are counted exactly once.
-        _ = engine.encoded
-        shipped = self._ship(engine.rows, engine.columns)
-        is_triangle = method == "block" and np.array_equal(rows, args[0])
-        runs = [rows] if is_triangle else np.array_split(rows, min(len(rows), self._tasks))
-        futures = [
-            self._client.submit(_compute, shipped, engine.kernel, method, (run, *args), pure=False)
-            for run in runs
-        ]
-        self._running.update(futures)
-        # A task may run twice, but only the result that arrives is counted.
-        try:
-            results = self._client.gather(futures)
-        except (distributed.KilledWorker, distributed.CancelledError) as error:
-            raise InputError(f"the Dask cluster gave up on a block: {error}") from None
-        self._running.difference_update(futures)
-        for _, cost in results:
-            engine.context.charge(cost)
-        return np.concatenate([values for values, _ in results])
+    def start(self, engine: EngineSource, requests: Sequence[Request]) -> Any:
+        """One task, for ``finish``."""
+        axes = engine.rows, engine.columns
+        names = self._ship(engine.kernel.identity(), engine.kernel), self._ship(axes, axes)
+        task = self._client.submit(kernel_values, *names, _Opaque(requests), pure=False)
+        self._running.add(task)
+        return task
 
-    def _ship(self, rows: Axis, columns: Axis) -> str:
-        if (rows, columns) not in self._shipped:
-            name = self._shipped[rows, columns] = f"relsvm-{uuid.uuid4().hex}"
-            self._client.register_plugin(_Examples(rows, columns), name=name)
-            self._cleanup.callback(self._client.unregister_worker_plugin, name)
-        return self._shipped[rows, columns]
+    def finish(self, tasks: list[Any]) -> list[Answer]:
+        """A lost worker's task runs again, and only the answer that arrives is counted."""
+        answers = self._client.gather(tasks)
+        self._running.difference_update(tasks)
+        return answers
+
+    def release(self) -> None:
+        if is_alive(self._client):
+            if self._running:
+                self._client.cancel(list(self._running))
+            for name in self._shipped.values():
+                self._client.unregister_worker_plugin(name)
+
+    def _ship(self, key: object, content: object) -> str:
+        if key not in self._shipped:
+            name = self._shipped[key] = f"relsvm-{uuid.uuid4().hex}"
+            self._client.register_plugin(Shipment(content), name=name)
+        return self._shipped[key]
+
+
+class _Opaque(tuple[Request, ...]):
+    """Dask would search a plain sequence for futures, and rebuild it."""
 
 
 class ClusterSource:
+    """Divides each request among the workers, in ways that change no value and no counter."""
+
     def __init__(self, cluster: Cluster, engine: EngineSource) -> None:
         self._cluster, self._engine = cluster, engine
-        self.shape, self.diagonal = engine.shape, engine.diagonal
+        self.shape = engine.shape
+        self._expected: dict[tuple[bytes, bytes], Any] = {}
+        self._spent = Cost()
+
+    def diagonal(self, rows: Indices | None = None) -> Floats:
+        return self._engine.diagonal(rows)
+
+    def expect(self, rows: Indices, columns: Indices) -> None:
+        """Start on a block that will be asked for."""
+        task = self._cluster.start(self._engine, [Request(rows, columns)])
+        self._expected[rows.tobytes(), columns.tobytes()] = task
 
     def block(self, rows: Indices, columns: Indices | None = None) -> Floats:
-        return self._cluster.compute(self._engine, "block", rows, columns)
+        wanted = index_range(0, self.shape[1]) if columns is None else columns
+        if (task := self._expected.pop((rows.tobytes(), wanted.tobytes()), None)) is not None:
+            return np.require(self._finish([task])[0], requirements="W")
+        if self._is_slight(len(rows) * len(wanted)):
+            return self._engine.block(rows, columns)
+        if self._engine.rows is self._engine.columns and np.array_equal(rows, wanted):
+            return self._triangle(rows)
+        return self._by_rows(Request(rows, columns), len(wanted))
 
     def weighted(self, rows: Indices, weights: Floats) -> Floats:
-        return self._cluster.compute(self._engine, "weighted", rows, weights)
+        used = np.flatnonzero(weights.any(axis=0))
+        if self._is_slight(len(rows) * len(used)):
+            return self._engine.weighted(rows, weights)
+        return self._by_rows(Request(rows, used, weights[:, used]), len(used))
 
+    def _is_slight(self, values: int) -> bool:
+        """By the pace of the tasks so far."""
+        spent = self._spent
+        return not values or values * spent.seconds < _ROUND_TRIP_SECONDS * spent.kernel_evaluations
 
-class _Examples(distributed.WorkerPlugin):
-    """The examples. As a plugin they reach each worker once, even one that joins later."""
+    def _by_rows(self, request: Request, width: int) -> Floats:
+        rows, threads = request.rows, self._cluster.threads
+        count = min(len(rows), threads * (1 + len(rows) * width // (threads * BATCH_VALUES)))
+        # Dealt out like cards, since neighbours tend to be of one size.
+        hands = [[request._replace(rows=rows[first::count])] for first in range(count)]
+        parts = self._finish([self._cluster.start(self._engine, hand) for hand in hands])
+        values = np.empty((len(rows), parts[0].shape[1]))
+        for first, part in enumerate(parts):
+            values[first::count] = part
+        return values
 
-    def __init__(self, rows: Axis, columns: Axis) -> None:
-        self.rows, self.columns, self.version = rows, columns, __version__
+    def _triangle(self, items: Indices) -> Floats:
+        """In bands of columns, each a small triangle and the rectangle above it."""
+        bands = list(pairwise([0, len(items)]))
+        hands: list[list[tuple[slice, slice]]] = [[] for _ in bands[: self._cluster.threads]]
+        for turn, (start, stop) in enumerate(reversed(bands)):
+            # To and fro, which evens out the bands' heights.
+            lap, seat = divmod(turn, len(hands))
+            hand, band = hands[~seat if lap % 2 else seat], slice(start, stop)
+            hand += [(band, band), (slice(start), band)] if start else [(band, band)]
+        tasks = [
+            self._cluster.start(self._engine, [Request(items[r], items[c]) for r, c in hand])
+            for hand in hands
+        ]
+        values = np.empty((len(items), len(items)))
+        places = (place for hand in hands for place in hand)
+        for (down, across), part in zip(places, self._finish(tasks), strict=True):
+            values[across, down], values[down, across] = part.T, part
+        return values
 
-    def setup(self, worker: distributed.Worker) -> None:
-        if self.version != __version__:
-            raise InputError(f"a worker has relsvm {__version__}, and the client {self.version}")
-        self.encoding = threading.Lock()
-
-
-def _compute(name: str, kernel: Kernel, method: str, args: tuple[Any, ...]) -> tuple[Floats, Cost]:
-    shipped: Any = distributed.get_worker().plugins[name]
-    source = EngineSource(kernel, shipped.rows, shipped.columns, Context())
-    with shipped.encoding:
-        _ = source.encoded
-    before = source.context.cost()
-    return getattr(source, method)(*args), source.context.cost().since(before)
+    def _finish(self, tasks: list[Any]) -> list[Floats]:
+        # Here too, so that bad input fails as it does locally, and self-kernels are counted once.
+        _ = self._engine.encoded
+        answers = self._cluster.finish(tasks)
+        for answer in answers:
+            self._engine.context.charge(answer.cost)
+            self._spent = self._spent.plus(answer.cost)
+        return [values for answer in answers for values in answer.values]

@@ -6,6 +6,7 @@ import json
 import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from itertools import islice
 from typing import Any
 
 import h5py
@@ -42,7 +43,7 @@ def write_gram(
 ) -> Stats:
     """Write X against Y, or against itself, to one HDF5 file with ids, labels and counters.
 
-    ``client`` is a Dask client or a scheduler's address. docs/files.md gives the layout.
+    ``client`` is a Dask client or a scheduler's address. docs/store.md gives the layout.
     """
     rows, columns = _axes(X, Y)
     size = _block_size(block_size, rows, columns)
@@ -124,9 +125,13 @@ def _blocks(
         for rows in row_runs
         if not symmetric or rows[0] <= columns[0]
     ]
-    before = Cost()
+    before, ahead = Cost(), iter(tiles)
+    for tile in islice(ahead, backend.cluster.blocks_ahead if backend.cluster else 0):
+        backend.expect(*tile)
     with progress("kernel matrix", len(tiles), "blocks") as advance:
         for rows, columns in tiles:
+            for tile in islice(ahead, 1):
+                backend.expect(*tile)
             values = matrix.block(rows, columns)
             after = backend.context.cost()
             yield (

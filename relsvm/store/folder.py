@@ -1,29 +1,28 @@
-"""The store's folder: where blocks live, and their upkeep."""
+"""The store's folder, and its upkeep."""
 
 from __future__ import annotations
 
+import fcntl
 import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 
 from relsvm._util import hdf5
-from relsvm._util.arrays import BATCH_VALUES, index_runs
-from relsvm._util.atomic import TEMPORARY_SUFFIX, PathLike
+from relsvm._util.atomic import PathLike
 from relsvm._util.progress import progress
 from relsvm.errors import InputError
 from relsvm.kernels.context import Cost
-from relsvm.store.blocks import read_block
-
-_FAMILY = re.compile(r"[0-9a-f]{32}")
-_BLOCK = re.compile(r"[0-9a-f]{32}\.block\.h5")
-_LEFTOVER = re.compile(rf"\.{_BLOCK.pattern}\.[0-9a-f]+{re.escape(TEMPORARY_SUFFIX)}")
+from relsvm.store import merging
+from relsvm.store.blocks import Block, VanishedError, open_block, read_block
+from relsvm.store.family import BLOCK, FOLDER, UNFINISHED, Family, locked, own_files
 
 
 @dataclass(frozen=True)
 class StoreInfo:
-    """``families`` counts the values of each kernel; ``leftovers`` are unfinished files."""
+    """``families`` counts the values of each kernel; ``leftovers`` are files that a kill left."""
 
     blocks: int
     values: int
@@ -37,82 +36,101 @@ class StoreInfo:
 
 
 class Store:
-    """Each kernel has a subfolder. Files that relsvm did not write are never touched."""
+    """A folder of kernel values. Files that relsvm did not write are never touched.
+
+    Parameters
+    ----------
+    path : path
+        The folder, as given to an estimator's ``store``.
+    """
 
     def __init__(self, path: PathLike) -> None:
         self.path = Path(path)
         if os.path.lexists(self.path) and not self.path.is_dir():
             raise InputError(f"the store {self.path} is not a folder")
 
-    def block_paths(self, family: str) -> list[Path]:
-        """Newest first, so that a recomputed block is found before a damaged one."""
-        return _own_files(self._folder(family), _BLOCK)[::-1]
-
-    def new_block_path(self, family: str, nanoseconds: int) -> Path:
-        folder = self._folder(family)
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"cannot write to the store {self.path}: {error.strerror}") from None
-        return folder / f"{nanoseconds:016x}{os.urandom(8).hex()}.block.h5"
-
     def info(self) -> StoreInfo:
         """Totals from the blocks' headers; ``verify`` reads the values too."""
-        paths, families, cost, size, unreadable = self._all(_BLOCK), dict[str, int](), Cost(), 0, 0
-        for path in paths:
-            try:
-                block = read_block(path)
-                size += path.stat().st_size
-            except (InputError, FileNotFoundError):
-                unreadable += 1
-                continue
-            cost = cost.plus(block.cost)
-            values = len(block.row_keys) * len(block.column_keys)
-            families[block.family] = families.get(block.family, 0) + values
+        blocks, unreadable = self._blocks()
+        replaced = merging.replaced(blocks)
+        blocks = [block for block in blocks if block not in replaced]
+        families: dict[str, int] = {}
+        for block in blocks:
+            families[block.family] = families.get(block.family, 0) + block.known
         return StoreInfo(
-            blocks=len(paths) - unreadable,
+            blocks=len(blocks),
             values=sum(families.values()),
-            bytes=size,
+            bytes=sum(block.file_bytes for block in blocks),
             families=families,
             unreadable=unreadable,
-            leftovers=len(self._all(_LEFTOVER)),
-            **cost._asdict(),
+            leftovers=len(self._all(UNFINISHED)) + len(replaced),
+            **reduce(Cost.plus, (block.cost for block in blocks), Cost())._asdict(),
         )
 
     def verify(self) -> dict[Path, InputError]:
         """Check every value against its digest, and return the faults."""
-        paths, faults = self._all(_BLOCK), {}
+        paths, faults = self._all(BLOCK), {}
         with progress("verifying", len(paths), "blocks") as advance:
             for path in paths:
                 try:
-                    block = read_block(path)
-                    for rows in index_runs(
-                        len(block.row_keys), BATCH_VALUES // max(1, len(block.column_keys))
-                    ):
-                        block.read_rows(rows.tolist())
+                    with suppress(VanishedError):
+                        read_block(path).verify()
                 except InputError as error:
                     faults[path] = error
                 advance(1)
         return faults
 
+    def compact(self) -> StoreInfo:
+        """Rewrite the store as few blocks, with each value once, and return ``info()``.
+
+        Other processes may use the store meanwhile. Damaged blocks are reported, and stay.
+        """
+        self._remove_unfinished()
+        try:
+            for name in sorted({block.family for block in self._blocks()[0]}):
+                merging.compact(Family(self.path, name))
+        except OSError as error:
+            raise InputError(f"cannot compact the store {self.path}: {error.strerror}") from None
+        return self.info()
+
     def clean(self, *, damaged_only: bool = False) -> int:
         """Remove all blocks, or only damaged ones, and any leftovers. Returns how many files."""
-        doomed = self._all(_BLOCK)
+        doomed = self._all(BLOCK)
         if damaged_only:
             faults = self.verify()
+            sound = [block for block in self._blocks()[0] if block.path not in faults]
             doomed = [
                 path for path in faults if not isinstance(faults[path], hdf5.NewerFormatError)
             ]
-        doomed += self._all(_LEFTOVER)
+            doomed += [block.path for block in merging.replaced(sound)]
         for path in doomed:
             path.unlink(missing_ok=True)
+        doomed += self._remove_unfinished()
         for folder in {path.parent for path in doomed}:
             with suppress(OSError):  # it still holds something
                 folder.rmdir()
         return len(doomed)
 
-    def _folder(self, family: str) -> Path:
-        return self.path / hdf5.digest(family, str(hdf5.FORMAT_VERSIONS["block"]))
+    def _remove_unfinished(self) -> list[Path]:
+        if not self._all(UNFINISHED):
+            return []
+        # Once no writer holds the lock, all that is unfinished is abandoned.
+        with locked(self.path, fcntl.LOCK_EX):
+            abandoned = self._all(UNFINISHED)
+            for path in abandoned:
+                path.unlink(missing_ok=True)
+        return abandoned
+
+    def _blocks(self) -> tuple[list[Block], int]:
+        """Those that can be read, and how many cannot."""
+        blocks, unreadable = [], 0
+        for path in self._all(BLOCK):
+            try:
+                with suppress(VanishedError):
+                    blocks.append(open_block(path))
+            except InputError:
+                unreadable += 1
+        return blocks, unreadable
 
     def _all(self, pattern: re.Pattern[str]) -> list[Path]:
         if not self.path.is_dir():
@@ -120,21 +138,6 @@ class Store:
         folders = (
             f
             for f in sorted(self.path.iterdir())
-            if _FAMILY.fullmatch(f.name) and not f.is_symlink()
+            if FOLDER.fullmatch(f.name) and not f.is_symlink()
         )
-        return [path for folder in folders for path in _own_files(folder, pattern)]
-
-
-def _own_files(folder: Path, pattern: re.Pattern[str]) -> list[Path]:
-    try:
-        with os.scandir(folder) as entries:
-            names = [
-                e.name
-                for e in entries
-                if pattern.fullmatch(e.name) and e.is_file(follow_symlinks=False)
-            ]
-    except (FileNotFoundError, NotADirectoryError):
-        return []
-    except OSError as error:
-        raise InputError(f"cannot read {folder}: {error.strerror}") from None
-    return [folder / name for name in sorted(names)]
+        return [path for folder in folders for path in own_files(folder, pattern)]

@@ -1,128 +1,140 @@
-"""What a store holds of one matrix, found by the content of its examples."""
+"""What a store holds of the values among some examples."""
 
 from __future__ import annotations
 
-import warnings
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from relsvm._util.arrays import Floats, Indices, index_range
-from relsvm.errors import DataWarning, InputError
-from relsvm.kernels.context import Cost
-from relsvm.store.blocks import Block, Keys, open_block
-from relsvm.store.folder import Store
-from relsvm.store.writer import Draft, Writer
+from relsvm._util.arrays import Floats, Indices
+from relsvm.errors import InputError
+from relsvm.store import _gather
+from relsvm.store.blocks import Block, Bytes, VanishedError
+from relsvm.store.family import Family
+from relsvm.store.keys import KeyIndex
+from relsvm.store.parts import Draft
+
+# Each takes a file descriptor. Further blocks are mapped for one request at a time.
+_KEPT_MAPS = 64
+
+_Places = NDArray[np.int32]
 
 
 @dataclass(eq=False)
-class _Holder:
-    """A block's columns ``own_columns`` are the matrix's ``columns``, which rise."""
+class _Reader:
+    """``numbers`` are those of the block's keys in the table, or -1."""
 
-    block: Block | Draft
-    columns: Indices
-    own_columns: Indices
-    damaged: bool = False
+    block: Block
+    numbers: Indices
+    is_checked: bool = False
+    mapped: Bytes | None = None
 
 
 class Table:
-    """It sees the blocks that existed when it was made, and those added through it."""
+    """Rows and columns are numbers in ``index``. ``drafts`` are read before the files."""
 
-    def __init__(
-        self, store: Store, writer: Writer, family: str, row_keys: Keys, column_keys: Keys
-    ) -> None:
-        self._writer, self._family = writer, family
-        self._row_keys, self._column_keys = row_keys, column_keys
-        self.all_columns = index_range(0, len(column_keys))
-        self._holders: dict[int, list[tuple[_Holder, int]]] = {}
-        self._growing: _Holder | None = None
-        # The blocks of one run all have the same columns.
-        known_columns: dict[bytes, tuple[Indices, Indices]] = {}
-        for path in store.block_paths(family):
+    def __init__(self, family: Family, index: KeyIndex, blocks: Sequence[Block]) -> None:
+        self.family, self.index = family, index
+        self.drafts: list[Draft] = []
+        self._readers: list[_Reader] = []
+        self._maps = 0
+        self._learn_only(blocks)
+
+    def learn(self, block: Block, *, is_checked: bool = False) -> None:
+        numbers = self.index.find(block.keys)
+        if numbers.max() >= 0:
+            # Newest first, so that recomputed values are found before damaged ones.
+            self._readers.insert(0, _Reader(block, numbers, is_checked))
+
+    def overlap(self, rows: Indices, columns: Indices) -> int:
+        """At least as many values as ``read`` would find."""
+        holders = self._holders(self._places(rows), self._places(columns))
+        return sum(_gather.overlap(*request) for _, request in holders)
+
+    def partners(self, rows: Indices) -> Indices:
+        """The columns for which the files may have a value in one of ``rows``."""
+        chosen, found = self._places(rows) >= 0, np.zeros(len(self.index.keys) + 1, bool)
+        for reader in self._readers:
+            found[reader.numbers[reader.block.layout.partners(chosen[reader.numbers])]] = True
+        return np.flatnonzero(found[:-1])
+
+    def read(self, rows: Indices, columns: Indices) -> tuple[Floats | None, int]:
+        """The values, with NaN for those that the store lacks, and how many it has.
+
+        They are None if it has none.
+        """
+        while True:
             try:
-                block = open_block(path)
-                if block.family != family:
-                    raise InputError(f"{path} belongs to another kernel")
-            except InputError as error:
-                _report(error)
-            else:
-                self._learn(block, known_columns)
+                return self._read(rows, columns)
+            except VanishedError:
+                self._learn_only(self.family.blocks())
 
-    def holds_any_of(self, rows: Indices) -> bool:
-        return any(row in self._holders for row in rows.tolist())
+    def _read(self, rows: Indices, columns: Indices) -> tuple[Floats | None, int]:
+        row_places, column_places = self._places(rows), self._places(columns)
+        # Of equal examples only the last has a place, and the others copy from it.
+        row_twins, column_twins = (
+            np.flatnonzero(places[numbers] != np.arange(len(numbers)))
+            for numbers, places in ((rows, row_places), (columns, column_places))
+        )
+        distinct = (len(rows) - len(row_twins)) * (len(columns) - len(column_twins))
+        values, found = None, 0
+        for holder, request in self._holders(row_places, column_places):
+            if _gather.overlap(*request) and (stored := self._values_of(holder)) is not None:
+                if values is None:
+                    values = np.full((len(rows), len(columns)), np.nan)
+                found += _gather.gather(*request, stored, values)
+                if found == distinct:
+                    break
+        if values is None or not found:
+            return None, 0
+        if distinct < values.size:
+            values[row_twins] = values[row_places[rows[row_twins]]]
+            values[:, column_twins] = values[:, column_places[columns[column_twins]]]
+            found = values.size if found == distinct else int(np.count_nonzero(values == values))
+        return values, found
 
-    def read(self, rows: Indices, columns: Indices) -> Floats:
-        """With NaN for the values that the store lacks."""
-        values = np.full((len(rows), len(columns)), np.nan)
-        wanted: dict[_Holder, list[tuple[int, int]]] = {}
-        for place, row in enumerate(rows.tolist()):
-            for holder, own_row in self._holders.get(row, ()):
-                wanted.setdefault(holder, []).append((place, own_row))
-        for holder, found in wanted.items():
-            if not holder.damaged:
-                self._fill(values, columns, holder, *np.array(found).T)
+    def _places(self, numbers: Indices) -> _Places:
+        # The spare last entry is for the number -1.
+        places = np.full(len(self.index.keys) + 1, -1, np.int32)
+        places[numbers] = np.arange(len(numbers))
+        return places
+
+    def _holders(
+        self, rows: _Places, columns: _Places
+    ) -> Iterator[tuple[Draft | _Reader, tuple[Indices, _Places, _Places, _Places]]]:
+        for draft in self.drafts:
+            layout = draft.layout
+            yield draft, (layout.parts, layout.members, rows, columns)
+        for reader in list(self._readers):
+            layout, numbers = reader.block.layout, reader.numbers
+            yield reader, (layout.parts, layout.members, rows[numbers], columns[numbers])
+
+    def _values_of(self, holder: Draft | _Reader) -> Bytes | None:
+        if isinstance(holder, Draft):
+            return holder.values.view(np.uint8)
+        try:
+            return self._checked_values(holder)
+        except VanishedError:
+            raise
+        except InputError as error:
+            self._readers.remove(holder)
+            self.family.report(holder.block.path, error)
+            return None
+
+    def _checked_values(self, reader: _Reader) -> Bytes:
+        block = reader.block
+        block.check_present()
+        values = block.map_values() if reader.mapped is None else reader.mapped
+        if reader.mapped is None and self._maps < _KEPT_MAPS:
+            reader.mapped, self._maps = values, self._maps + 1
+        if not reader.is_checked:
+            block.check_rows(values, np.flatnonzero(reader.numbers[block.layout.row_members] >= 0))
+            reader.is_checked = True
         return values
 
-    def add(self, rows: Indices, columns: Indices, values: Floats, cost: Cost) -> None:
-        if self._writer.failed or not values.size:
-            return
-        holder = self._growing
-        draft = holder.block if holder and holder.columns is columns else None
-        if holder is None or not isinstance(draft, Draft) or draft.room < len(rows):
-            draft = self._writer.new_draft(self._family, self._column_keys[columns], len(rows))
-            holder = self._growing = _Holder(draft, columns, index_range(0, len(columns)))
-        for own_row, row in enumerate(rows.tolist(), draft.size):
-            self._holders[row] = [(holder, own_row), *self._holders.get(row, ())]
-        self._writer.append(draft, self._row_keys[rows], values, cost)
-
-    def add_last(self, rows: Indices, values: Floats, cost: Cost) -> None:
-        """Add whole rows to a table that is done with, which spares indexing each of them."""
-        if not self._writer.failed and values.size:
-            draft = self._writer.new_draft(self._family, self._column_keys, len(rows))
-            self._writer.append(draft, self._row_keys[rows], values, cost)
-
-    def _learn(self, block: Block, known_columns: dict[bytes, tuple[Indices, Indices]]) -> None:
-        rows, own_rows = _find(self._row_keys, block.row_keys)
-        if not len(rows):
-            return
-        spelled = block.column_keys.tobytes()
-        if spelled not in known_columns:
-            known_columns[spelled] = _find(self._column_keys, block.column_keys)
-        holder = _Holder(block, *known_columns[spelled])
-        if len(holder.columns):
-            for row, own_row in zip(rows.tolist(), own_rows.tolist(), strict=True):
-                self._holders.setdefault(row, []).append((holder, own_row))
-
-    def _fill(
-        self, values: Floats, columns: Indices, holder: _Holder, places: Indices, own_rows: Indices
-    ) -> None:
-        if columns is self.all_columns:
-            targets, own_columns = holder.columns, holder.own_columns
-        else:
-            _, targets, held = np.intersect1d(columns, holder.columns, True, True)
-            own_columns = holder.own_columns[held]
-        where = slice(None) if len(targets) == len(columns) else targets
-        needed = np.isnan(values[places])[:, where].any(axis=1)
-        if not needed.any():
-            return
-        try:
-            stored = holder.block.read_rows(own_rows[needed].tolist())
-        except InputError as error:
-            holder.damaged = True
-            _report(error)
-            return
-        for place, row in zip(places[needed], stored, strict=True):
-            values[place, where] = row.take(own_columns)
-
-
-def _report(error: InputError) -> None:
-    remedy = "its values are computed again, and `relsvm store clean --damaged` removes it"
-    warnings.warn(f"{error}; {remedy}", DataWarning, stacklevel=2)
-
-
-def _find(keys: Keys, among: Keys) -> tuple[Indices, Indices]:
-    """The positions of the keys that are among the others, and where."""
-    order = np.argsort(among)
-    nearest = order[np.minimum(np.searchsorted(among[order], keys), len(among) - 1)]
-    found = np.flatnonzero(among[nearest] == keys)
-    return found, nearest[found]
+    def _learn_only(self, blocks: Sequence[Block]) -> None:
+        self._readers, self._maps = [], 0
+        for block in blocks:
+            self.learn(block)

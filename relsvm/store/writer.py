@@ -1,92 +1,76 @@
-"""Gathering computed rows into blocks, and writing those behind the solver's back."""
+"""Gathering computed values into blocks, and writing those behind the solver's back."""
 
 from __future__ import annotations
 
 import time
 import warnings
-from collections import deque
-from collections.abc import Sequence
+from collections import Counter, deque
 from concurrent.futures import Future, ThreadPoolExecutor
 
-import numpy as np
-
-from relsvm._util.arrays import Floats
+from relsvm._util.arrays import Floats, Indices
 from relsvm.errors import DataWarning, InputError
 from relsvm.kernels.context import Cost
-from relsvm.store.blocks import KEY, KEY_BYTES, Block, Keys, write_block
-from relsvm.store.folder import Store
+from relsvm.store.blocks import Block
+from relsvm.store.family import Family
+from relsvm.store.merging import tidy
+from relsvm.store.parts import Draft
+from relsvm.store.table import Table
 
 # Blocks grow with the job: a run has to wait for its last one, and a long run wants few files.
-_SMALLEST_BLOCK_BYTES, _LARGEST_BLOCK_BYTES = 3 * 2**20, 2**24
-_BLOCK_SHARE_OF_JOB = 1 / 16
+_SMALLEST_BLOCK_BYTES, _LARGEST_BLOCK_BYTES = 2**22, 2**26
+_BLOCK_SHARE_OF_JOB = 1 / 4
 # A kill loses about this much work.
 _BLOCK_SECONDS = 1.0
-_BLOCKS_IN_FLIGHT = 4
-
-
-class Draft:
-    """A block that is still growing. Its rows can be read from memory until they are on disk."""
-
-    def __init__(self, family: str, column_keys: Keys, capacity: int) -> None:
-        self.family, self.column_keys = family, column_keys
-        self.row_keys = np.empty(capacity, KEY)
-        self.values: Floats | None = np.empty((capacity, len(column_keys)))
-        self.size = 0
-        self.cost = Cost()
-        self.block: Block | None = None
-
-    @property
-    def room(self) -> int:
-        return len(self.row_keys) - self.size
-
-    def read_rows(self, rows: Sequence[int]) -> Floats:
-        if self.block:
-            return self.block.read_rows(rows)
-        if self.values is None:  # it could not be written, which was reported then
-            return np.full((len(rows), len(self.column_keys)), np.nan)
-        return self.values[rows]
+# The solver waits while more than this is still to be written.
+_BYTES_IN_FLIGHT = 2**27
 
 
 class Writer:
     """After a failed write it writes no more: with ``strict`` an error, and else one warning."""
 
-    def __init__(self, store: Store, strict: bool) -> None:
-        self._store, self._strict = store, strict
-        self.failed = False
-        self._drafts: list[Draft] = []
-        self._bytes, self._oldest = 0, 0.0
-        self._flushed_bytes, self._block_bytes = 0, _SMALLEST_BLOCK_BYTES
+    def __init__(self, strict: bool) -> None:
+        self._strict, self._failed = strict, False
+        self._growing: dict[Table, Draft] = {}
+        self._bytes, self._flushed_bytes, self._flushed_at = 0, 0, time.monotonic()
         self._thread = ThreadPoolExecutor(1, "relsvm-store")
-        self._writing: deque[tuple[Draft, Future[Block]]] = deque()
+        self._writing: deque[tuple[Table, Draft, Future[Block]]] = deque()
+        self._written: Counter[Family] = Counter()
 
-    def new_draft(self, family: str, column_keys: Keys, rows: int) -> Draft:
-        if not self._drafts:
-            self._oldest = time.monotonic()
-        capacity = max(rows, self._block_bytes // (8 * len(column_keys) + KEY_BYTES))
-        self._drafts.append(Draft(family, column_keys, capacity))
-        return self._drafts[-1]
-
-    def append(self, draft: Draft, row_keys: Keys, values: Floats, cost: Cost) -> None:
-        assert draft.values is not None
-        start, draft.size = draft.size, draft.size + len(values)
-        draft.row_keys[start : draft.size] = row_keys
-        draft.values[start : draft.size] = values
+    def add(
+        self,
+        table: Table,
+        rows: Indices,
+        columns: Indices,
+        values: Floats,
+        cost: Cost,
+        triangular: bool = False,
+    ) -> None:
+        """The table can read them at once."""
+        if self._failed or not values.size:
+            return
+        share = int(_BLOCK_SHARE_OF_JOB * self._flushed_bytes)
+        block_bytes = min(max(_SMALLEST_BLOCK_BYTES, share), _LARGEST_BLOCK_BYTES)
+        if table in self._growing and not self._growing[table].has_room(values.size):
+            self.flush()
+        if table not in self._growing:
+            self._growing[table] = Draft(values.size + block_bytes // 4)
+            table.drafts.append(self._growing[table])
+        draft = self._growing[table]
+        self._bytes -= draft.values.nbytes
+        draft.add(rows, columns, values, triangular)
         draft.cost = draft.cost.plus(cost)
-        self._bytes += values.nbytes
-        waited = time.monotonic() - self._oldest + cost.seconds
-        if not draft.room or self._bytes >= self._block_bytes or waited >= _BLOCK_SECONDS:
+        self._bytes += draft.values.nbytes
+        if self._bytes >= block_bytes or time.monotonic() - self._flushed_at >= _BLOCK_SECONDS:
             self.flush()
 
     def flush(self) -> None:
+        growing, self._growing = self._growing, {}
         self._flushed_bytes += self._bytes
-        # By doubling, so that most blocks have the shape of the one before.
-        if 2 * self._block_bytes <= _BLOCK_SHARE_OF_JOB * self._flushed_bytes:
-            self._block_bytes = min(2 * self._block_bytes, _LARGEST_BLOCK_BYTES)
-        drafts, self._drafts, self._bytes = self._drafts, [], 0
-        for draft in drafts:
-            draft.row_keys = draft.row_keys[: draft.size]  # leaves it no room
-            self._writing.append((draft, self._thread.submit(self._write, draft)))
-        self._collect(_BLOCKS_IN_FLIGHT)
+        self._bytes, self._flushed_at = 0, time.monotonic()
+        for table, draft in growing.items():
+            written = self._thread.submit(table.family.write, table.index.keys, draft)
+            self._writing.append((table, draft, written))
+        self._collect(_BYTES_IN_FLIGHT)
 
     def close(self) -> None:
         try:
@@ -95,27 +79,31 @@ class Writer:
         finally:
             self._thread.shutdown()
 
-    def _write(self, draft: Draft) -> Block:
-        path = self._store.new_block_path(draft.family, time.time_ns())
-        assert draft.values is not None
-        values = draft.values[: draft.size]
-        return write_block(
-            path, draft.family, draft.row_keys, draft.column_keys, values, draft.cost
-        )
+    def tidy(self) -> None:
+        """Merge what has piled up in the families that were written to."""
+        try:
+            for family, blocks in () if self._failed else self._written.items():
+                tidy(family, blocks)
+        except (InputError, OSError) as error:
+            warnings.warn(f"{error}; the store is left uncompacted", DataWarning, stacklevel=2)
 
-    def _collect(self, left_in_flight: int) -> None:
-        while self._writing and (len(self._writing) > left_in_flight or self._writing[0][1].done()):
-            draft, written = self._writing.popleft()
+    def _collect(self, bytes_in_flight: int) -> None:
+        while self._writing and (
+            self._writing[0][2].done()
+            or sum(draft.values.nbytes for _, draft, _ in self._writing) > bytes_in_flight
+        ):
+            table, draft, written = self._writing.popleft()
+            table.drafts.remove(draft)
             try:
-                draft.block = written.result()
+                table.learn(written.result(), is_checked=True)
+                self._written[table.family] += 1
             except InputError as error:
                 self._fail(error)
-            draft.values = None
 
     def _fail(self, error: InputError) -> None:
-        if self.failed:
+        if self._failed:
             return
-        self.failed = True
+        self._failed = True
         if self._strict:
             raise error
         warnings.warn(f"{error}; going on without adding to the store", DataWarning, stacklevel=2)

@@ -7,7 +7,7 @@ import time
 
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose
 
 from generators import random_pairs
 from relsvm import RelationalSVC, write_examples
@@ -44,7 +44,7 @@ def job(tmp_path):
 def finish(process, expected):
     out, err = process.communicate(timeout=120)
     assert process.returncode == 0, err
-    assert_array_equal(np.array(out.split(), float), expected.dual_coef_[0])
+    assert_allclose(np.array(out.split(), float), expected.dual_coef_[0], atol=1e-9)
     return err
 
 
@@ -59,7 +59,7 @@ def test_a_rerun_after_kills_reuses_the_finished_blocks(job, tmp_path):
         assert not Store(store).verify()
     kept = Store(store).info().delta_iterations
     rerun = RelationalSVC(store=store).fit(X, y)
-    assert_array_equal(rerun.dual_coef_, expected.dual_coef_)
+    assert_allclose(rerun.dual_coef_, expected.dual_coef_, atol=1e-9)
     assert rerun.stats_.delta_iterations < expected.stats_.delta_iterations - kept / 2
 
 

@@ -14,7 +14,7 @@ def add_commands(commands: Any) -> None:
     gram.add_argument("output", metavar="OUT.h5", help="the file to write")
     _add_matrix_options(gram, store=True)
     _add_store_commands(
-        family(commands, "store", "fill, inspect or clean a store of kernel values")
+        family(commands, "store", "fill, inspect, compact or clean a store of kernel values")
     )
 
 
@@ -36,11 +36,14 @@ def add_block_options(parser: ArgumentParser) -> None:
 def _add_store_commands(actions: Any) -> None:
     info = command(actions, "info", "stores:info", "show what a store holds and what it cost")
     verify = command(actions, "verify", "stores:verify", "check every value against its digest")
+    compact = command(
+        actions, "compact", "stores:compact", "rewrite a store as few files, with each value once"
+    )
     clean = command(actions, "clean", "stores:clean", "remove the store's own files, and no others")
     fill = command(
         actions, "fill", "matrices:fill", "compute a whole matrix into a store, ahead of use"
     )
-    for parser in (info, verify, clean, fill):
+    for parser in (info, verify, compact, clean, fill):
         parser.add_argument("store", metavar="STORE", help="the store's folder")
     add_json(info)
     clean.add_argument("--damaged", action="store_true", help="only damaged and unfinished files")
