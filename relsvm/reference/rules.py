@@ -86,13 +86,15 @@ def _rule(left: Node, right: Node) -> str:
 
 def _edits(left: Node, right: Node) -> Iterator[str]:
     before, after = _children(left), _children(right)
+    if not before or not after:  # a tag, against which every child of a phrase would seem edited
+        return
     dropped, added = before - after, after - before
-    for label, detail in dropped:
-        yield f"[X](… {label}) ⇒ [X](…)"
-        yield f"[X](… {label}{detail}) ⇒ [X](…)"
-    for label, detail in added:
-        yield f"[X](…) ⇒ [X](… {label})"
-        yield f"[X](…) ⇒ [X](… {label}{detail})"
+    swapped = {label for label, _ in dropped} & {label for label, _ in added}
+    for edited, form in (dropped, "[X](… {}) ⇒ [X](…)"), (added, "[X](…) ⇒ [X](… {})"):
+        for label, detail in edited:
+            if label not in swapped:
+                yield form.format(label)
+                yield form.format(label + detail)
     for (label, old), (other, new) in product(dropped, added):
         if label == other:
             yield f"[X](… {label}) ⇒ [X](… {label}′)"

@@ -45,12 +45,12 @@ def test_a_small_pair_has_the_features_worked_out_by_hand():
             "only in the hypothesis: no": 3**-0.5,
         }
     )
-    assert {
+    assert set(RuleKernel(0, rules=False, words=False).features(NO_DOG)) == {
         "[X](…) ⇒ [X](… amod)",
         "[X](…) ⇒ [X](… amod(big))",
         "[X](… det) ⇒ [X](… det′)",
         "[X](… det(a)) ⇒ [X](… det(no))",
-    } <= set(RuleKernel().features(NO_DOG))
+    }
 
 
 @pytest.mark.parametrize(

@@ -131,19 +131,22 @@ void Extractor::add_rule(uint32_t text, uint32_t hypothesis) {
 void Extractor::add_edits(uint32_t text, uint32_t hypothesis) {
     list_children(text, children_[0]);
     list_children(hypothesis, children_[1]);
+    // Against a tag, every child of a phrase would seem edited.
+    if (children_[0].empty() || children_[1].empty()) return;
     for (size_t side : {0, 1}) {
         const std::vector<Child>&own = children_[side], &other = children_[1 - side];
         edited_[side].clear();
         std::set_difference(own.begin(), own.end(), other.begin(), other.end(),
                             std::back_inserter(edited_[side]));
     }
-    for (const bool by_label : {true, false}) {
-        for (const Child& dropped : edited_[0]) add_edit(&dropped, nullptr, by_label);
-        for (const Child& added : edited_[1]) add_edit(nullptr, &added, by_label);
-        for (const Child& dropped : edited_[0]) {
-            charge(edited_[1].size());
-            for (const Child& added : edited_[1])
-                if (dropped.label == added.label) add_edit(&dropped, &added, by_label);
+    for (size_t side : {0, 1}) {
+        const std::vector<Child>& others = edited_[1 - side];
+        for (const Child& child : edited_[side]) {
+            const auto [first, last] = std::equal_range(
+                others.begin(), others.end(), child,
+                [](const Child& left, const Child& right) { return left.label < right.label; });
+            if (first == last) add_edit(side ? nullptr : &child, side ? &child : nullptr);
+            for (auto added = first; side == 0 && added != last; ++added) add_edit(&child, &*added);
         }
     }
 }
@@ -162,14 +165,16 @@ void Extractor::list_children(uint32_t parent, std::vector<Child>& children) {
     make_set(children);
 }
 
-void Extractor::add_edit(const Child* dropped, const Child* added, bool by_label) {
-    spell(dropped, by_label);
-    spelling_ += ')';
-    spelling_ += ARROW;
-    spell(added, by_label);
-    if (dropped && added && by_label) spelling_ += CHANGED;
-    spelling_ += ')';
-    emit();
+void Extractor::add_edit(const Child* dropped, const Child* added) {
+    for (const bool by_label : {true, false}) {
+        spell(dropped, by_label);
+        spelling_ += ')';
+        spelling_ += ARROW;
+        spell(added, by_label);
+        if (dropped && added && by_label) spelling_ += CHANGED;
+        spelling_ += ')';
+        emit();
+    }
 }
 
 void Extractor::add_words() {

@@ -73,7 +73,7 @@ private:
     void add_rule(uint32_t text, uint32_t hypothesis);
     void add_edits(uint32_t text, uint32_t hypothesis);
     void list_children(uint32_t parent, std::vector<Child>& children);
-    void add_edit(const Child* dropped, const Child* added, bool by_label);
+    void add_edit(const Child* dropped, const Child* added);
     void add_words();
 
     void spell(uint32_t node);

@@ -3,12 +3,19 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 namespace linear {
 namespace {
 
 constexpr double INFINITE = std::numeric_limits<double>::infinity();
-constexpr double GOAL_SHARE = 0.1, MARGIN_SHARE = 0.5;
+// Shares of the gap. All variables are looked at again once it has fallen to the first; one at a
+// bound is set aside if its slope presses on that by the second; the third is not worth a step.
+constexpr double GOAL_SHARE = 0.1, SHRINKING_SHARE = 0.15, IDLE_SHARE = 0.05;
+constexpr double OVERSHOOT = 1.4;
+constexpr uint64_t PASSES_AN_EXTRAPOLATION = 8;
+// An extrapolation sweeps all weights, which costs about one visit for this many.
+constexpr uint64_t WEIGHTS_A_VISIT = 16;
 
 // SplitMix64, since the standard library's shuffles differ between platforms.
 uint64_t next_random(uint64_t& state) {
@@ -26,13 +33,13 @@ Descent::Descent(const Matrix& matrix, const Problem& problem)
       bias_(problem.bias),
       tolerance_(problem.tolerance),
       weights_(matrix.width()),
-      margin_(INFINITE),
+      last_gap_(INFINITE),
       gap_(INFINITE) {
     for (size_t k = 0; k < problem.variables; ++k) {
         if (problem.lower[k] == problem.upper[k]) continue;
         const size_t row = k % problem.rows;
         variables_.push_back({0, problem.targets[k], problem.lower[k], problem.upper[k],
-                              problem.squares[row] + bias_ * bias_, row});
+                              problem.squares[row] + bias_ * bias_, 0, row});
     }
     active_ = variables_.size();
     start_pass();
@@ -61,19 +68,23 @@ void Descent::visit() {
     Variable& variable = variables_[at_++];
     const double slope = slope_of(variable);
     if (slope > 0 ? variable.value == variable.upper : variable.value == variable.lower) {
-        if (std::abs(slope) > margin_) return;
+        if (std::abs(slope) > SHRINKING_SHARE * last_gap_) return;
     } else if (slope != 0) {
         highest_ = std::max(highest_, slope);
         lowest_ = std::min(lowest_, slope);
-        // A row of zeros gives an infinite step, which ends at the bound.
-        const double value =
-            std::clamp(variable.value + slope / variable.square, variable.lower, variable.upper);
-        const double step = value - variable.value;
-        variable.value = value;
-        matrix_.add(variable.row, step, weights_.data());
-        bias_weight_ += step * bias_;
+        if (last_gap_ == INFINITE || std::abs(slope) > IDLE_SHARE * last_gap_)
+            move(variable, slope);
     }
     std::swap(variable, variables_[kept_++]);
+}
+
+void Descent::move(Variable& variable, double slope) {
+    // A row of zeros gives an infinite step, which ends at the bound.
+    const double wanted = variable.value + OVERSHOOT * slope / variable.square;
+    const double value = std::clamp(wanted, variable.lower, variable.upper);
+    const double step = value - std::exchange(variable.value, value);
+    matrix_.add(variable.row, step, weights_.data());
+    bias_weight_ += step * bias_;
 }
 
 bool Descent::finish_pass() {
@@ -86,11 +97,60 @@ bool Descent::finish_pass() {
         if (gap_ <= tolerance_) return true;
         goal_ = std::max(GOAL_SHARE * gap_, 0.7 * tolerance_);
     }
-    margin_ = MARGIN_SHARE * gap;
+    last_gap_ = gap;
+    if (++passes_ >= PASSES_AN_EXTRAPOLATION &&
+        (visits_ - extrapolated_at_) * WEIGHTS_A_VISIT >= weights_.size())
+        extrapolate();
     whole_pass_ = gap <= goal_;
     if (whole_pass_) active_ = variables_.size();
     start_pass();
     return false;
+}
+
+void Descent::extrapolate() {
+    const auto drift = [](const Variable& own) {
+        return own.lower < own.value && own.value < own.upper ? own.value - own.earlier : 0;
+    };
+    const double reach = best_multiple(drift);
+    const auto clipped = [&](const Variable& own) {
+        return std::clamp(own.value + reach * drift(own), own.lower, own.upper) - own.value;
+    };
+    const double share = std::min(1.0, best_multiple(clipped));
+    for (size_t at = 0; at < active_; ++at) {
+        Variable& own = variables_[at];
+        const double value = std::clamp(own.value + share * clipped(own), own.lower, own.upper);
+        own.earlier = std::exchange(own.value, value);
+    }
+    for (size_t column = 0; column < weights_.size(); ++column)
+        weights_[column] += share * direction_[column];
+    bias_weight_ += share * bias_direction_;
+    passes_ = 0;
+    extrapolated_at_ = visits_;
+}
+
+// The multiple of the active variables' steps that lowers the objective most, bounds aside.
+template <class Step>
+double Descent::best_multiple(Step step) {
+    direction_.assign(weights_.size(), 0);
+    bias_direction_ = 0;
+    double slope = 0;
+    for (size_t at = 0; at < active_; ++at) {
+        const Variable& variable = variables_[at];
+        const double own = step(variable);
+        if (own == 0) continue;
+        prefetch_after(at);
+        matrix_.add(variable.row, own, direction_.data());
+        bias_direction_ += own * bias_;
+        slope += own * variable.target;
+    }
+    slope -= bias_direction_ * bias_weight_;
+    double curvature = bias_direction_ * bias_direction_;
+    for (size_t column = 0; column < weights_.size(); ++column) {
+        slope -= direction_[column] * weights_[column];
+        curvature += direction_[column] * direction_[column];
+    }
+    const double multiple = slope / curvature;
+    return multiple > 0 && multiple < INFINITE ? multiple : 0;
 }
 
 void Descent::start_pass() {

@@ -4,7 +4,11 @@
 //
 // x_k is row k modulo the matrix's height, with one more feature of the value `bias`. The slope
 // of a variable is targets_k - w·x_k, and it violates the optimality conditions by as much of
-// its slope as points away from a bound that it is at.
+// its slope as its bounds let it follow.
+//
+// Near-duplicate examples make plain descent creep along one direction for hundreds of passes.
+// So steps overshoot, and now and then a line search follows the drift of the last passes. Both
+// lower the objective.
 #pragma once
 
 #include <cstdint>
@@ -43,13 +47,18 @@ private:
     // All that a visit reads besides the row, side by side. The active ones come first.
     struct Variable {
         double value, target, lower, upper, square;
+        double earlier;  // its value before the last extrapolation
         size_t row;
     };
 
     double slope_of(const Variable& variable) const;
     void visit();
+    void move(Variable& variable, double slope);
     bool finish_pass();
     void start_pass();
+    void extrapolate();
+    template <class Step>
+    double best_multiple(Step step);
     void prefetch_after(size_t at) const;
 
     const Matrix& matrix_;
@@ -58,12 +67,15 @@ private:
     std::vector<Variable> variables_;
     std::vector<double> weights_;
     double bias_weight_ = 0;
+    // What the steps last given to best_multiple would add to those two.
+    std::vector<double> direction_;
+    double bias_direction_ = 0;
+    uint64_t passes_ = 0, extrapolated_at_ = 0;
 
     size_t active_, kept_ = 0, at_ = 0;
     bool whole_pass_ = true;
     double highest_ = 0, lowest_ = 0;  // violations in this pass
-    // A variable at a bound is set aside when its slope pushes outwards by more than this.
-    double margin_;
+    double last_gap_;                  // of the pass before
     // The gap among the active variables at which all are looked at again.
     double goal_ = 0;
     double gap_;
