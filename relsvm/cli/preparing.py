@@ -1,26 +1,78 @@
 """``relsvm prepare``, ``relsvm download`` and ``relsvm sample``."""
 
 from argparse import Namespace
+from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 from relsvm._util.atomic import replacing
+from relsvm._util.checks import check_choice
 from relsvm.cli import inputs, output, reading
+from relsvm.cli.linking import asks_for_a_linker, configure_linker
+from relsvm.data.examples import AnyExample, Raw, SentencePair
 from relsvm.errors import InputError
 from relsvm.formats import write_examples
 from relsvm.sample import SAMPLE_FILES, sample_path
-from relsvm.text import download_resources
+from relsvm.svm.presets import get_preset, recognised_preset
+from relsvm.text.resources import PARTS, charniak_is_installed, default_parts
 
 
 def prepare(args: Namespace) -> None:
     inputs.check_output(args.output, args.data)
     X, y = reading.read(args, args.data, unlabelled="keep")
-    args.preset = args.preset or "best"
-    write_examples(args.output, inputs.linked(inputs.choose_preset(args, X), X), y)
-    output.note(args, f"wrote {len(X):,} examples to {args.output}")
+    name = args.preset or asks_for_a_linker(args) or _preset_for(X)
+    if name == "none":
+        if asks_for_a_linker(args) or any(isinstance(example, Raw) for example in X):
+            raise InputError(
+                "--preset none uses no linker, so it needs trees, and no linker's options"
+            )
+        write_examples(args.output, X, y)
+        output.note(args, f"wrote {len(X):,} examples to {args.output}")
+        return
+    linker: Any = get_preset(name, X).linker
+    configure_linker(linker, args)
+    linker.fit(X)
+    if name != "rules":
+        if args.scheduler:
+            raise InputError(f"--scheduler needs --preset rules, and the preset here is {name}")
+        write_examples(args.output, linker.transform(X), y)
+    elif args.scheduler:
+        from relsvm._util.scheduler import connected  # late, since it loads Dask
+
+        with connected(args.scheduler) as client, closing(linker.stream(X, client=client)) as made:
+            write_examples(args.output, made, y)
+    else:
+        write_examples(args.output, linker.stream(X), y)
+    summary = f"preset {name} ({linker.summary()})"
+    output.note(args, f"wrote {len(X):,} examples to {args.output}, for the {summary}")
+
+
+def _preset_for(examples: Sequence[AnyExample]) -> str:
+    if recognised := recognised_preset(examples):
+        return recognised
+    raw = [example for example in examples if isinstance(example, Raw)]
+    is_plain = all(isinstance(e, SentencePair) and isinstance(e.text, str) for e in raw)
+    if raw and not (is_plain and charniak_is_installed()):
+        return "rules"
+    return "qa" if any(example.group is not None for example in examples) else "best"
 
 
 def download(args: Namespace) -> None:
-    output.note(args, f"WordNet and the parser's model are in {download_resources(args.to)}")
+    for part in args.parts:
+        check_choice("a part", part, ("encoder", *PARTS))
+    implied = ["encoder"] * bool(args.embeddings) + [*PARTS] * bool(args.to or args.index_url)
+    parts = args.parts or implied or default_parts()
+    if "encoder" in parts:
+        from relsvm.text.encoder_files import DEFAULT, find_encoder
+
+        files = find_encoder(args.embeddings or DEFAULT)
+        output.note(args, f"the encoder {files.name} is in {files.tokenizer.parent}")
+    if resources := [resource for part in parts for resource in PARTS.get(part, ())]:
+        from relsvm.text.downloading import download_resources
+
+        folder = download_resources(args.to, index_url=args.index_url, resources=resources)
+        output.note(args, f"{folder} holds {', '.join(resources)}")
 
 
 def sample(args: Namespace) -> None:

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from relsvm.data.examples import Example, Pair
+from relsvm._util.arrays import Floats
+from relsvm._util.checks import check_flag, check_number
+from relsvm.data.examples import Example, Pair, name_of
 from relsvm.errors import InputError
 from relsvm.kernels.base import BasicKernel
 from relsvm.kernels.context import Context
 from relsvm.kernels.dots import DotKernel, EncodedDots
 from relsvm.kernels.encoded import Encoded, Namer
+from relsvm.kernels.parameters import OPTIONAL
 
 
 @dataclass(eq=False, repr=False)
@@ -48,12 +51,20 @@ class FeatureKernel(DotKernel):
         As for ``VectorKernel``.
     names : list of str or None
         The features to use, which every pair must have. None takes all.
+    standardize : bool
+        Centre each feature, and scale all alike so that a training example's squared length is 1
+        on average. Then ``weight`` and ``gamma`` depend on neither their units nor their number.
+    means, scales : list of float or None
+        What training learns for ``standardize``, in the order of ``names``.
     """
 
     name = "features"
     cheap = True
 
     names: Sequence[str] | None = field(default=None, kw_only=True)
+    standardize: bool = field(default=False, kw_only=True, metadata=OPTIONAL)
+    means: Sequence[float] | None = field(default=None, kw_only=True, metadata=OPTIONAL)
+    scales: Sequence[float] | None = field(default=None, kw_only=True, metadata=OPTIONAL)
 
     def check(self) -> None:
         super().check()
@@ -62,20 +73,51 @@ class FeatureKernel(DotKernel):
         )
         if self.names is not None and not listed:
             raise InputError(f"names must be None or a list of feature names, got {self.names!r}")
+        check_flag("standardize", self.standardize)
+        if self.means is not None or self.scales is not None:
+            for name, values in {"means": self.means, "scales": self.scales}.items():
+                if not isinstance(values, list | tuple) or len(values) != len(self.names or ()):
+                    raise InputError(f"{name} must be a list with a number for each of names")
+                for value in values:
+                    check_number(f"each of {name}", value, above=0 if name == "scales" else -np.inf)
+
+    def adapt(self, examples: Sequence[Example]) -> None:
+        if not self.standardize or not examples:
+            return
+        names, matrix = self._table(examples, lambda at: name_of(examples[at], at))
+        varies = np.ptp(matrix, axis=0) > 0
+        scales = np.where(varies, matrix.std(axis=0), 1) * np.sqrt(max(1, varies.sum()))
+        self.names, self.means, self.scales = names, matrix.mean(axis=0).tolist(), scales.tolist()
 
     def encode(self, examples: Sequence[Example], name: Namer, context: Context) -> Encoded:
+        names, matrix = self._table(examples, name)
+        if self.standardize:
+            if self.names is None or self.means is None or self.scales is None:
+                raise InputError(
+                    "this FeatureKernel has yet to learn its means and scales: use a fitted "
+                    "model's kernel_, or call its adapt(examples)"
+                )
+            order = [list(self.names).index(own) for own in names]
+            matrix = (matrix - np.take(self.means, order)) / np.take(self.scales, order)
+        return EncodedDots(self, matrix, np.array(names, dtype=str), False, name)
+
+    def __repr__(self) -> str:
+        if self.means is None:
+            return super().__repr__()
+        return repr(replace(self, names=None, means=None, scales=None))  # too long to read
+
+    def _table(self, examples: Sequence[Example], name: Namer) -> tuple[list[str], Floats]:
         features = [example.features for example in examples]
         names = sorted(set().union(*features) if self.names is None else set(self.names))
         for at, own in enumerate(features):
             if not own or not all(map(own.__contains__, names)):
                 missing = ", ".join(n for n in names if n not in own) or "any"
                 raise InputError(
-                    f"{name(at)} lacks features ({missing}): run the same Linker on all pairs"
+                    f"{name(at)} lacks features ({missing}): run the same linker on all pairs"
                 )
-        matrix = np.array([[own[n] for n in names] for own in features]).reshape(
-            len(features), len(names)
-        )
-        return EncodedDots(self, matrix, np.array(names, dtype=str), False, name)
+        values = (own[n] for own in features for n in names)
+        shape = len(features), len(names)
+        return names, np.fromiter(values, float, shape[0] * shape[1]).reshape(shape)
 
 
 def _pairs(examples: Sequence[Example], name: Namer) -> list[Pair]:

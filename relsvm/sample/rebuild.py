@@ -13,7 +13,9 @@ def linked_sample(split: str) -> str:
     """The content of ``train.jsonl`` or ``test.jsonl``."""
     with sample_path("sentences.csv").open(encoding="utf-8", newline="") as table:
         rows = [row for row in csv.DictReader(table) if row["split"] == split]
-    pairs = Linker().transform([SentencePair(row["text"], row["hypothesis"]) for row in rows])
+    # Pairs that name no linker, as these do not, are taken for version 1's.
+    linker = Linker(version=1)
+    pairs = linker.transform([SentencePair(row["text"], row["hypothesis"]) for row in rows])
     records = (
         {
             "id": row["id"],

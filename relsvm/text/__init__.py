@@ -3,16 +3,35 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from relsvm.text.resources import download_resources
+from relsvm.text.resources import charniak_is_installed
 
 if TYPE_CHECKING:
+    from relsvm.text.dependency.linker import DependencyLinker
+    from relsvm.text.downloading import download_resources
     from relsvm.text.linker import Linker
 
-__all__ = ["Linker", "download_resources"]
+__all__ = [
+    "DependencyLinker",
+    "Linker",
+    "charniak_is_installed",
+    "download_resources",
+    "linker_from_dict",
+]
+_MODULES = {
+    "Linker": "linker",
+    "DependencyLinker": "dependency.linker",
+    "download_resources": "downloading",
+}
 
 
 def __getattr__(name: str) -> Any:
-    # Late, so that the parser's worker processes do not import scikit-learn.
-    if name == "Linker":
-        return importlib.import_module("relsvm.text.linker").Linker
+    # Late, so that neither linker, nor a parser's process, imports what only the other needs.
+    if name in _MODULES:
+        return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def linker_from_dict(settings: Any) -> "Linker | DependencyLinker":
+    """The linker, of either class, whose ``to_dict`` gave these settings."""
+    is_dependency = isinstance(settings, dict) and settings.get("type") == "dependency"
+    return __getattr__("DependencyLinker" if is_dependency else "Linker").from_dict(settings)

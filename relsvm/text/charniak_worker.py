@@ -1,6 +1,6 @@
 """The process that holds Charniak's parser, which may abort and is not safe in threads.
 
-It reads one JSON string a line, and answers each with one JSON object: a tree or a failure.
+It reads a line of JSON for each sentence, and answers with one JSON object: a tree or a failure.
 """
 
 import json
@@ -8,6 +8,8 @@ import os
 import signal
 import sys
 from typing import Any
+
+from relsvm.text.treebank import treebank_tokens, with_known_signs, with_own_signs
 
 OPTIONS = {"nbest": 1, "overparsing": 10}
 SECONDS_PER_SENTENCE = 120
@@ -26,19 +28,24 @@ def serve(model_folder: str) -> None:
     print("{}", file=answers)
     for line in sys.stdin:
         signal.alarm(SECONDS_PER_SENTENCE)
-        answer = _parse(parser, json.loads(line))
+        answer = _parse(parser, *json.loads(line))
         signal.alarm(0)
         print(json.dumps(answer), file=answers)
 
 
-def _parse(parser: Any, sentence: str) -> dict[str, str]:
+def _parse(parser: Any, sentence: str, as_treebank: bool) -> dict[str, str]:
     # The parser's reader takes these for the bounds of a sentence, and drops what follows.
     sentence = sentence.replace("</s>", "< /s >").replace("<s>", "< s >")
+    tokens = []
+    if as_treebank:
+        from bllipparser import tokenize
+
+        tokens = treebank_tokens(sentence, tokenize)
     try:
-        parses = parser.parse(sentence)
+        parses = parser.parse(with_known_signs(tokens) or sentence)
     except ValueError as error:
         return {"failure": str(error)}
     if not parses:
         return {"failure": "no parse was found"}
     # The parser writes a backslash as it is; to relsvm's reader that is an escape.
-    return {"tree": str(parses[0].ptb_parse).replace("\\", "\\\\")}
+    return {"tree": with_own_signs(str(parses[0].ptb_parse), tokens).replace("\\", "\\\\")}

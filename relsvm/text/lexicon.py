@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from relsvm.text import wordnet as wn
-from relsvm.text.spelling import MEMO_SIZE, idf, number, plain, stem
+from relsvm.text.spelling import MEMO_SIZE, idf, number, plain, stem, with_separators
 
 # Rare senses relate nearly everything to everything.
 _SENSES_PER_LEMMA = 3
@@ -44,19 +44,27 @@ class Entry:
 class Lexicon:
     """``entry(form, category)`` for lower-case words. Safe in threads: entries never change."""
 
-    def __init__(self, wordnet: wn.WordNet | None) -> None:
-        self.wordnet = wordnet
+    def __init__(self, wordnet: wn.WordNet | None, exact_numbers: bool = True) -> None:
+        self.wordnet, self._exact_numbers = wordnet, exact_numbers
         self.entry = lru_cache(MEMO_SIZE)(self._entry)
 
+    def separated(self, form: str) -> str | None:
+        """The key of a form whose digits are parted by marks, as in "1.5bn"."""
+        return with_separators(form) if self._exact_numbers else None
+
+    def _key(self, form: str) -> str:
+        value = number(form)
+        return (self.separated(form) or stem(form)) if value is None else f"={float(value)!r}"
+
     def _entry(self, form: str, category: str) -> Entry:
-        entry = Entry(frozenset({_key(form)}), form, number(form))
+        entry = Entry(frozenset({self._key(form)}), form, number(form))
         if "-" in form:
-            entry.parts = frozenset(_key(part) for part in form.split("-") if part)
+            entry.parts = frozenset(self._key(part) for part in form.split("-") if part)
         letters = plain(form)
         if letters.isalpha() and len(letters) in _MISSPELLABLE_LENGTHS:
             shortened = (letters[:i] + letters[i + 1 :] for i in range(len(letters)))
             entry.near_spellings = frozenset({letters, *shortened})
-        if self.wordnet and entry.value is None:
+        if self.wordnet and entry.value is None and not self.separated(form):
             _add_words(entry, category, self.wordnet)
         return entry
 
@@ -65,13 +73,12 @@ STEM_LEXICON = Lexicon(None)
 
 
 @lru_cache(maxsize=4)
-def load_lexicon(database: Path, counts: Path) -> Lexicon:
-    return Lexicon(wn.WordNet(database, counts))
+def load_lexicon(*wordnet_files: Path, exact_numbers: bool = True) -> Lexicon:
+    """From WordNet's database and its counts, or without files by spelling alone."""
+    return Lexicon(_load_wordnet(*wordnet_files) if wordnet_files else None, exact_numbers)
 
 
-def _key(form: str) -> str:
-    value = number(form)
-    return stem(form) if value is None else f"={float(value)!r}"
+_load_wordnet = lru_cache(maxsize=4)(wn.WordNet)
 
 
 def _add_words(entry: Entry, tagged: str, wordnet: wn.WordNet) -> None:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -12,20 +14,25 @@ from sklearn.base import BaseEstimator, TransformerMixin
 
 from relsvm._util.atomic import PathLike
 from relsvm._util.progress import progress
-from relsvm.data.coercion import as_examples
-from relsvm.data.examples import AnyExample, Pair, SentencePair, name_of
+from relsvm.data.examples import AnyExample, Example, Pair, SentencePair, name_of
+from relsvm.data.trees import Tree
 from relsvm.errors import InputError
+from relsvm.formats.frames import examples_from
 from relsvm.text.anchors import align
+from relsvm.text.english import warn_if_foreign
 from relsvm.text.features import FEATURE_NAMES, pair_features
-from relsvm.text.lexicon import STEM_LEXICON, Lexicon, load_lexicon
+from relsvm.text.lexicon import Lexicon, load_lexicon
 from relsvm.text.parsing import Parser, parse_texts
 from relsvm.text.placeholders import linked_trees
 from relsvm.text.resources import WORDNET, WORDNET_COUNTS, find_resource
+from relsvm.text.settings import SETTINGS_COLUMN, with_sentences
 from relsvm.text.syntax import Syntax
 
 # A saved model depends on the trees and features that a pair gets. A change to those takes a new
 # version, and keeps the old behaviour for the old one.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_VERSIONS = (1, 2)
+_LATIN = re.compile("[a-zA-Z0-9]")
 SIMILARITIES = ("wordnet", "stem")
 
 
@@ -47,6 +54,9 @@ class Linker(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # ty
         The folder that ``relsvm download --to`` filled. By default NLTK's data folders.
     n_jobs : int, optional
         The number of processes for Charniak's parser. By default one for each core.
+    version : {2, 1}
+        1 is for models that were saved with it. It takes "1.5bn" for "15bn", and leaves "cannot"
+        and "£300" whole.
     """
 
     def __init__(
@@ -57,12 +67,17 @@ class Linker(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # ty
         parser: Parser | None = None,
         resources: PathLike | None = None,
         n_jobs: int | None = None,
+        version: int = FORMAT_VERSION,
     ) -> None:
         self.similarity = similarity
         self.prune = prune
         self.parser = parser
         self.resources = resources
         self.n_jobs = n_jobs
+        self.version = version
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__({"version": 1, **state})  # as a pickle of relsvm 0.1 has none
 
     def fit(self, X: Any = None, y: Any = None) -> Linker:
         """Check the parameters."""
@@ -70,30 +85,47 @@ class Linker(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # ty
         return self
 
     def transform(self, X: Any) -> list[Pair]:
-        """Make linked, scored pairs, with the ids, groups and vectors of the input.
+        """Make linked, scored pairs, with the ids, groups, vectors and columns of the input.
 
         Sentences are parsed, and trees without placeholders are linked and pruned. A pair with
         placeholders keeps its trees and gains the features that it lacks. A pair that has all of
         the linker's features is returned as it is.
         """
         self._check_parameters()
-        examples = [_checked(example, i) for i, example in enumerate(as_examples(X))]
+        examples = [_checked(example, i) for i, example in enumerate(examples_from(X))]
         if all(map(_is_finished, examples)):
             return self._parse(examples)
-        lexicon = self._lexicon()  # before the parser, so that a missing WordNet wastes no time
-        pairs = self._parse(examples)
+        texts = [(name_of(e, at), t) for at, e in enumerate(examples) for t in _texts_of(e)]
+        if self.parser is None:
+            sentences = [(place, text) for place, text in texts if isinstance(text, str)]
+            warn_if_foreign(sentences, "the preset rules takes any language, as --language zh")
+        # Before the parser, so that a missing WordNet wastes no time.
+        lexicon = self._lexicon(text for _, text in texts)
+        pairs, settings = self._parse(examples), self.to_dict()
         with progress("linking", len(pairs), "pairs") as advance:
             for position, pair in enumerate(pairs):
                 if not _is_finished(pair):
-                    pairs[position] = self._link(pair, lexicon)
+                    pairs[position] = self._link(pair, lexicon, settings)
                 advance(1)
         return pairs
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        """The features that it gives a pair."""
+        return FEATURE_NAMES
+
+    def summary(self) -> str:
+        """A few words on its parser and on how it compares words."""
+        parser = "Charniak's trees" if self.parser is None else "a custom parser's trees"
+        return (
+            f"{parser}, words compared by {'spelling' if self.similarity == 'stem' else 'WordNet'}"
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """The settings that decide the output, as plain JSON values."""
         self._check_parameters()
         return {
-            "version": FORMAT_VERSION,
+            "version": self.version,
             "similarity": self.similarity,
             "prune": self.prune,
             "parser": "charniak" if self.parser is None else "custom",
@@ -104,10 +136,10 @@ class Linker(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # ty
         """The linker that ``to_dict`` described. A custom parser has to be set again."""
         if not isinstance(settings, dict) or type(settings.get("version")) is not int:
             raise InputError("the linker's settings are not an object with a version")
-        if settings["version"] != FORMAT_VERSION:
+        if settings["version"] not in _VERSIONS:
             raise InputError(
                 f"the linker's settings have version {settings['version']}, and this relsvm "
-                f"reads version {FORMAT_VERSION}: upgrade relsvm"
+                f"reads up to version {FORMAT_VERSION}: upgrade relsvm"
             )
         expected = cls().to_dict().keys()
         if settings.keys() != expected:
@@ -115,7 +147,8 @@ class Linker(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # ty
         if settings["parser"] not in ("charniak", "custom"):
             raise InputError("the linker's parser must be 'charniak' or 'custom'")
         parser = _UnsavedParser() if settings["parser"] == "custom" else None
-        return cls(settings["similarity"], prune=settings["prune"], parser=parser).fit()
+        own = {name: settings[name] for name in ("similarity", "prune", "version")}
+        return cls(**own, parser=parser).fit()
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -133,16 +166,20 @@ class Linker(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # ty
             "parser": (self.parser is None or callable(self.parser), "a callable or None"),
             "resources": (isinstance(self.resources, str | os.PathLike | None), "a folder or None"),
             "n_jobs": (isinstance(jobs, Integral | None) and jobs != 0, "a non-zero integer"),
+            "version": (type(self.version) is int and self.version in _VERSIONS, "1 or 2"),
         }
         for name, (valid, wanted) in checks.items():
             if not valid:
                 got = repr(getattr(self, name))[:60]
                 raise InputError(f"the linker's {name} must be {wanted}, not {got}")
 
-    def _lexicon(self) -> Lexicon:
-        if self.similarity == "stem":
-            return STEM_LEXICON
-        return load_lexicon(*(find_resource(r, self.resources) for r in (WORDNET, WORDNET_COUNTS)))
+    def _lexicon(self, texts: Iterable[str | Tree]) -> Lexicon:
+        words = (text if isinstance(text, str) else " ".join(text.words()) for text in texts)
+        # WordNet knows no word without a Latin letter or a digit, so it would change nothing.
+        needs_wordnet = self.similarity == "wordnet" and any(map(_LATIN.search, words))
+        parts = (WORDNET, WORDNET_COUNTS) if needs_wordnet else ()
+        files = [find_resource(part, self.resources) for part in parts]
+        return load_lexicon(*files, exact_numbers=self.version > 1)
 
     def _parse(self, examples: list[Pair | SentencePair]) -> list[Pair]:
         places: dict[str, str] = {}
@@ -152,21 +189,21 @@ class Linker(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # ty
                     places.setdefault(text, name_of(example, position))
         if places and isinstance(self.parser, _UnsavedParser):
             self.parser("")
-        trees = parse_texts(
-            places, self.parser, self.resources, effective_n_jobs(self.n_jobs or -1)
-        )
+        n_workers = effective_n_jobs(self.n_jobs or -1)
+        trees = parse_texts(places, self.parser, self.resources, n_workers, self.version > 1)
         return [
-            Pair(trees[e.text], trees[e.hypothesis], id=e.id, group=e.group)
+            Pair(trees[e.text], trees[e.hypothesis], **with_sentences(e))
             if isinstance(e, SentencePair)
             else e
             for e in examples
         ]
 
-    def _link(self, pair: Pair, lexicon: Lexicon) -> Pair:
+    def _link(self, pair: Pair, lexicon: Lexicon, settings: dict[str, Any]) -> Pair:
         alignment = align(Syntax(pair.text), Syntax(pair.hypothesis), lexicon)
         features = pair_features(alignment) | pair.features
         trees = pair.trees if pair.placeholders else linked_trees(alignment, self.prune)
-        return Pair(*trees, features=features, vectors=pair.vectors, id=pair.id, group=pair.group)
+        columns = {**(pair.columns or {}), SETTINGS_COLUMN: settings}
+        return pair.replace(trees=tuple(trees), features=features, columns=columns)
 
 
 @dataclass(frozen=True)
@@ -187,6 +224,9 @@ def _checked(example: AnyExample, position: int) -> Pair | SentencePair:
         raise InputError(
             f"{name_of(example, position)}: the linker needs a text and a hypothesis, "
             f"not {len(example.trees)} tree(s) and {len(example.vectors)} vector(s)"
+            if isinstance(example, Example)
+            else f"{name_of(example, position)}: Linker needs a text and a hypothesis; "
+            "DependencyLinker, of the preset rules, takes single sentences"
         )
     for side in (example.text, example.hypothesis):
         if not isinstance(side, str):
@@ -194,6 +234,10 @@ def _checked(example: AnyExample, position: int) -> Pair | SentencePair:
                 f"{name_of(example, position)}: a sentence is a string, not {type(side).__name__}"
             )
     return example
+
+
+def _texts_of(example: Pair | SentencePair) -> tuple[Any, ...]:
+    return () if _is_finished(example) else (example.text, example.hypothesis)
 
 
 def _is_finished(example: Pair | SentencePair) -> bool:

@@ -23,7 +23,11 @@ _TOKEN = re.compile(r"\w+(?:[-.,']\w+)*|\S")
 
 
 def parse_texts(
-    texts: Mapping[str, str], parser: Parser | None, resources: PathLike | None, n_workers: int
+    texts: Mapping[str, str],
+    parser: Parser | None,
+    resources: PathLike | None,
+    n_workers: int,
+    as_treebank: bool = False,
 ) -> dict[str, Tree]:
     """The tree of each text. ``texts`` maps a text to the name of its place, for warnings."""
     split = {text: split_sentences(text) for text in texts}
@@ -33,7 +37,11 @@ def parse_texts(
             places.setdefault(sentence, texts[text])
 
     distinct = list(places)
-    parses = _call(parser, distinct) if parser else _charniak(distinct, resources, n_workers)
+    parses = (
+        _call(parser, distinct)
+        if parser
+        else _charniak(distinct, resources, n_workers, as_treebank)
+    )
     trees: dict[str, Tree] = {}
     with closing(parses), progress("parsing", len(distinct), "sentences") as advance:
         for parse in parses:
@@ -43,12 +51,12 @@ def parse_texts(
 
 
 def _charniak(
-    sentences: Sequence[str], resources: PathLike | None, n_workers: int
+    sentences: Sequence[str], resources: PathLike | None, n_workers: int, as_treebank: bool
 ) -> Generator[Parse, None, None]:
     if not sentences:
         return
     model = find_resource(PARSER_MODEL, resources)
-    with closing(ParseCache(parser_identity(model))) as cache:
+    with closing(ParseCache(parser_identity(model, as_treebank))) as cache:
         new = []
         for sentence in sentences:
             if known := cache.get(sentence):
@@ -57,7 +65,7 @@ def _charniak(
                 new.append(sentence)
         if not new:
             return
-        with closing(parse_in_workers(new, model, n_workers)) as parses:
+        with closing(parse_in_workers(new, model, n_workers, as_treebank)) as parses:
             for parse in parses:
                 if not parse.crashed:
                     cache.put(parse)

@@ -18,7 +18,8 @@ def phrases(syntax: Syntax, lexicon: Lexicon) -> Iterator[Phrase]:
     for first in syntax.content:
         run = syntax.words[first.position : first.position + _LONGEST_NAME]
         yield from _compounds(run[:_LONGEST_COMPOUND], lexicon)
-        yield from _acronyms(run)
+        if not lexicon.separated(first.form):
+            yield from _acronyms(run)
 
 
 def _compounds(run: list[Word], lexicon: Lexicon) -> Iterator[Phrase]:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-import os
+import json
 import sys
 import threading
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from importlib import metadata
+from pathlib import Path
 from typing import Any
 
 from relsvm.data.dependencies import DependencyParse, Token
@@ -18,6 +20,8 @@ from relsvm.text.warm import kept_warm
 _UNUSED = ("ner", "entity_ruler", "entity_linker", "textcat", "textcat_multilabel", "spancat")
 _SIZES = ("sm", "md", "lg", "trf")
 _TEXTS_PER_BATCH = 64
+# A zero-width space, NUL, a byte order mark, a soft hyphen, and lone surrogates.
+_INVISIBLE = {0x200B: " ", 0: " ", **dict.fromkeys([0xFEFF, 0xAD, *range(0xD800, 0xE000)])}
 
 
 class Pipeline:
@@ -25,11 +29,8 @@ class Pipeline:
 
     def __init__(self, name: str) -> None:
         spacy = import_extra("spacy", "nlp", "Parsing sentences")
-        # spaCy would import any package of that name, and the name may come from a model's file.
-        if name not in installed_pipelines() and not os.path.isfile(f"{name}/config.cfg"):
-            raise MissingResourceError(
-                f"the spaCy pipeline {name!r} is not installed: run `python -m spacy download {name}`"
-            )
+        # Else spaCy would import any package of that name, and the name may come from a file.
+        version_of(name)
         try:
             self._nlp = spacy.load(name, exclude=_UNUSED)
         except (ImportError, OSError, ValueError) as error:
@@ -37,10 +38,6 @@ class Pipeline:
             raise MissingResourceError(
                 f"cannot load the spaCy pipeline {name!r}: {cause}"
             ) from None
-        self.name = name
-        self.language: str = self._nlp.lang
-        self.version: str = self._nlp.meta["version"]
-        self.longest_text: int = self._nlp.max_length
         self._lock = threading.Lock()
         if not self._nlp("a b").has_annotation("DEP"):
             raise InputError(f"the spaCy pipeline {name!r} has no dependency parser")
@@ -55,34 +52,68 @@ class Pipeline:
 load_pipeline = kept_warm(Pipeline)
 
 
-def installed_pipelines() -> list[str]:
-    return sorted(metadata.entry_points(group="spacy_models").names)
+@cache
+def installed_pipelines() -> dict[str, str]:
+    """The version of each, by name."""
+    points = metadata.entry_points(group="spacy_models")
+    return {point.name: point.dist.version for point in points if point.dist}
 
 
-def pipeline_for(language: str) -> str:
-    """The name of the language's smallest installed pipeline."""
-    names = [name for name in installed_pipelines() if name.startswith(f"{language}_")]
+def pipeline_for(language: str, preferred: str | None = None) -> str:
+    """The preferred pipeline if it is installed, else the language's smallest."""
+    names = _installed(lambda name: name.startswith(f"{language}_"))
     if names:
-        ranks = {size: rank for rank, size in enumerate(_SIZES)}
-        return min(
-            names, key=lambda n: ("_core_" not in n, ranks.get(n.split("_")[-1], len(ranks)))
-        )
+        return preferred if preferred in names else min(sorted(names), key=_size)
     spacy = import_extra("spacy", "nlp", "Parsing sentences")
-    if not os.path.isdir(os.path.join(spacy.__path__[0], "lang", language)):
+    if not Path(spacy.__path__[0], "lang", language).is_dir():
         raise InputError(f"spaCy has no language {language!r}: give a code such as en, de or zh")
     genre = "web" if language in ("en", "zh") else "news"
     raise MissingResourceError(
         f"no spaCy pipeline is installed for the language {language!r}: "
-        f"run `python -m spacy download {language}_core_{genre}_sm`"
+        f"run `python -m spacy download {preferred or f'{language}_core_{genre}_sm'}`"
     )
+
+
+def version_of(name: str) -> str:
+    if _installed(name.__eq__):
+        return installed_pipelines()[name]
+    if version := _description(name).get("version"):
+        return str(version)
+    import_extra("spacy", "nlp", "Parsing sentences")
+    if not name.isidentifier():
+        raise MissingResourceError(f"{name!r} is not the folder of a spaCy pipeline")
+    raise MissingResourceError(
+        f"the spaCy pipeline {name!r} is not installed: run `python -m spacy download {name}`"
+    )
+
+
+def language_of(name: str) -> str | None:
+    """A folder states its language, and a package's name begins with it."""
+    stated = _description(name).get("lang")
+    return stated or (name.partition("_")[0] if name.isidentifier() and "_" in name else None)
+
+
+def _installed(wanted: Callable[[str], bool]) -> list[str]:
+    if not any(map(wanted, installed_pipelines())):
+        installed_pipelines.cache_clear()  # a notebook may have installed it since
+    return list(filter(wanted, installed_pipelines()))
+
+
+def _size(name: str) -> tuple[bool, int]:
+    size = name.rpartition("_")[2]
+    return "_core_" not in name, _SIZES.index(size) if size in _SIZES else len(_SIZES)
+
+
+def _description(folder: str) -> dict[str, Any]:
+    try:
+        return dict(json.loads(Path(folder, "meta.json").read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
 
 
 def tidied(text: str) -> str:
     """Without the differences that a reader cannot see, which would each change the parse."""
     return " ".join(unicodedata.normalize("NFC", text).translate(_INVISIBLE).split())
-
-
-_INVISIBLE = {0x200B: " ", 0xFEFF: None, 0xAD: None, 0: " ", **dict.fromkeys(range(0xD800, 0xE000))}
 
 
 def parse_of(doc: Any) -> DependencyParse:

@@ -1,56 +1,40 @@
-"""Finding and downloading WordNet and the parser's model, which live in NLTK's data folders."""
+"""Finding WordNet and the parser's model, which live in NLTK's data folders."""
 
 import os
 import zipfile
+from importlib.util import find_spec
 from pathlib import Path
 
 from relsvm._util.atomic import PathLike
-from relsvm.errors import InputError, MissingResourceError
+from relsvm.errors import MissingResourceError
 
 WORDNET = "corpora/wordnet"
 WORDNET_COUNTS = "corpora/wordnet_ic"
 PARSER_MODEL = "models/bllip_wsj_no_aux"
+# By the names that ``relsvm download`` takes.
+PARTS = {"wordnet": (WORDNET, WORDNET_COUNTS), "parser": (PARSER_MODEL,)}
 
-_DESCRIPTIONS = {
+DESCRIPTIONS = {
     WORDNET: "WordNet",
     WORDNET_COUNTS: "WordNet's table of information content",
     PARSER_MODEL: "the model of Charniak's parser",
 }
 
 
-def download_resources(folder: PathLike | None = None, *, index_url: str | None = None) -> Path:
-    """Download what the linker needs, skipping what is up to date, and return the folder.
+def charniak_is_installed() -> bool:
+    """Whether the extra ``relsvm[text]`` is there."""
+    return find_spec("bllipparser") is not None
 
-    Parameters
-    ----------
-    folder : path, optional
-        By default NLTK's own choice, where the linker looks without being told.
-    index_url : str, optional
-        The index of a mirror of NLTK's data.
-    """
-    from nltk.downloader import Downloader, ErrorMessage
 
-    from relsvm._util.progress import progress
-
-    downloader = Downloader(server_index_url=index_url)
-    target = Path(folder or downloader.default_download_dir()).expanduser().absolute()
-    with progress("downloading", len(_DESCRIPTIONS), "resources") as advance:
-        for resource, description in _DESCRIPTIONS.items():
-            try:
-                messages = downloader.incr_download(Path(resource).name, str(target))
-                causes = [m.message for m in messages if isinstance(m, ErrorMessage)]
-            except (OSError, ValueError, SyntaxError) as error:
-                causes = [str(error)]
-            if causes:
-                cause = " ".join(causes[0].split())
-                raise InputError(f"cannot download {description} to {target}: {cause}")
-            advance(1)
-    return target
+def default_parts() -> list[str]:
+    """What ``relsvm download`` fetches unless it is told: what the installed extras use."""
+    parts = ["encoder"] if find_spec("onnxruntime") else []
+    return [*parts, *PARTS] if charniak_is_installed() or not parts else parts
 
 
 def find_resource(resource: str, folder: PathLike | None) -> Path:
     """The folder or zip file of a resource: in ``folder`` if given, else on NLTK's data path."""
-    roots = _nltk_folders() if folder is None else [Path(folder).expanduser()]
+    roots = nltk_folders() if folder is None else [Path(folder).expanduser()]
     for root in roots:
         if os.path.isdir(root / resource):
             return (root / resource).absolute()
@@ -58,10 +42,10 @@ def find_resource(resource: str, folder: PathLike | None) -> Path:
         if resource != PARSER_MODEL and os.path.isfile(root / f"{resource}.zip"):
             return (root / f"{resource}.zip").absolute()
     if folder is None:
-        remedy = "is not installed: run `relsvm download`, or set NLTK_DATA to a folder that has it"
+        remedy = f"is not installed: run `{_command(resource)}`, or set NLTK_DATA to its folder"
     else:
         remedy = f"is not in {os.fspath(folder)}: run `relsvm download --to {os.fspath(folder)}`"
-    raise MissingResourceError(f"{_DESCRIPTIONS[resource]} ({resource}) {remedy}")
+    raise MissingResourceError(f"{DESCRIPTIONS[resource]} ({resource}) {remedy}")
 
 
 def read_resource(location: Path, name: str) -> bytes:
@@ -77,11 +61,16 @@ def read_resource(location: Path, name: str) -> bytes:
 
 def damaged(location: Path, cause: str) -> MissingResourceError:
     return MissingResourceError(
-        f"{location} is damaged ({cause}): delete it and run `relsvm download`"
+        f"{location} is damaged ({cause}): delete it and run `{_command(location.stem)}`"
     )
 
 
-def _nltk_folders() -> list[Path]:
+def _command(resource: str) -> str:
+    part = "wordnet" if "wordnet" in resource else "parser"
+    return "relsvm download" if part in default_parts() else f"relsvm download {part}"
+
+
+def nltk_folders() -> list[Path]:
     import nltk.data
 
     # NLTK reads the variable only when it is imported.

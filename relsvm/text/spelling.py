@@ -21,6 +21,8 @@ _NUMBER_WORDS = {
     **_MULTIPLES,
 }
 _NUMERAL = re.compile(r"([0-9]{1,30}(?:,[0-9]{3}){0,9}(?:\.[0-9]+)?)(?:st|nd|rd|th)?")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
+_SEPARATOR = re.compile(r"((?<=\d)\W+|^[-.]+)(?=\d)")
 MONTHS = "january february march april may june july august september october november december"
 _SHORT_FORMS = {f"{month[:3]}.": month for month in MONTHS.split()} | {
     "sept.": "september",
@@ -39,6 +41,14 @@ def plain(form: str) -> str:
     """A lower-case form without accents, full stops or hyphens."""
     letters = unicodedata.normalize("NFKD", _SHORT_FORMS.get(form, form))
     return "".join(filter(str.isalnum, letters)) or form
+
+
+def with_separators(form: str) -> str | None:
+    """The spelling of "1.5bn", "3:30" or "2-1", whose marks ``plain`` would lose; else None."""
+    parts = _SEPARATOR.split(_THOUSANDS.sub("", form))
+    if len(parts) == 1:
+        return None
+    return "".join(part if at % 2 else plain(part) for at, part in enumerate(parts))
 
 
 @lru_cache(MEMO_SIZE)

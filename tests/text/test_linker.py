@@ -140,7 +140,7 @@ def test_a_restored_linker_asks_for_its_custom_parser():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "version 2"),
+        ({"version": 3}, "version 3"),
         ({"version": True}, "with a version"),
         ({"similarity": ["stem"]}, "similarity must be"),
         ({"prune": "no"}, "prune must be"),

@@ -15,12 +15,21 @@ def add_linking(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--preset",
         metavar="NAME",
-        help="best, qa or paper: a linker, a kernel and C; none: take the trees as they are "
-        "(default: best for pairs without placeholders, qa if they have groups, else none)",
+        help="rules, best, qa or paper: a linker, a kernel and C; none: take the trees as they are "
+        "(default for sentences: rules, or best where Charniak's parser is installed; best for "
+        "pairs without placeholders; qa for best if there are groups; else none)",
+    )
+    parser.add_argument(
+        "--language", metavar="CODE", help="the sentences' language, such as de (default: en)"
+    )
+    parser.add_argument(
+        "--pipeline",
+        metavar="NAME",
+        help="a spaCy pipeline's name or folder (default: the language's smallest installed)",
     )
     parser.add_argument(
         "--linker",
         choices=["wordnet", "stem"],
-        help="how words are compared; stem needs no WordNet",
+        help="how best, qa and paper compare words; stem needs no WordNet",
     )
     add_resources(parser)

@@ -12,17 +12,32 @@ def add_commands(commands: Any) -> None:
         commands,
         "prepare",
         "preparing:prepare",
-        "parse and link pairs, and write them as JSON Lines",
+        "parse and link sentences, and write them as JSON Lines",
     )
     prepare.add_argument("data", metavar="RAW", help=DATA)
     prepare.add_argument("output", metavar="OUT", help="the file to write")
     add_linking(prepare)
-    add_running(prepare, store=False)
+    prepare.add_argument(
+        "--embeddings",
+        metavar="NAME",
+        help="the encoder that links words: default, none, a Hugging Face repository or a folder",
+    )
+    add_running(prepare, store=False, cluster=True)
     add_reading(prepare)
 
     download = command(
-        commands, "download", "preparing:download", "get WordNet and the parser's model"
+        commands, "download", "preparing:download", "get what linking needs, to work offline later"
     )
-    download.add_argument("--to", metavar="FOLDER", help="(default: NLTK's data folder)")
+    download.add_argument(
+        "parts",
+        nargs="*",
+        metavar="PART",
+        help="encoder, wordnet or parser (default: what the installed extras use)",
+    )
+    download.add_argument("--embeddings", metavar="NAME", help="another encoder than the default")
+    download.add_argument(
+        "--to", metavar="FOLDER", help="for WordNet and the parser (default: NLTK's data folder)"
+    )
+    download.add_argument("--index-url", metavar="URL", help="a mirror of NLTK's index.xml")
     sample = command(commands, "sample", "preparing:sample", "copy the sample data to a folder")
     sample.add_argument("folder", metavar="FOLDER")

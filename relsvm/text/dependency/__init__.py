@@ -1,0 +1,1 @@
+"""The linker for dependency trees, in any language that spaCy parses."""

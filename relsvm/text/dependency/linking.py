@@ -1,0 +1,85 @@
+"""From raw examples to linked ones, a part of the data at a time."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from relsvm.data.dependencies import DEPENDENCY, DependencyParse
+from relsvm.data.examples import Example, Pair, Sentence, SentencePair, name_of
+from relsvm.errors import InputError, placed
+from relsvm.text.dependency.alignment import align
+from relsvm.text.dependency.features import pair_features, sentence_features
+from relsvm.text.dependency.language import language_named
+from relsvm.text.dependency.words import Words
+from relsvm.text.encoder import TextVectors, load_encoder
+from relsvm.text.pipelines import load_pipeline
+from relsvm.text.settings import SETTINGS_COLUMN, with_sentences
+
+_EXAMPLES_AT_ONCE = 512
+# Each text is a string or a DependencyParse. The number is the example's position, for messages.
+Numbered = tuple[int, Sentence | SentencePair]
+
+
+@dataclass(frozen=True)
+class Linking:
+    """One run of a linker. It holds no parser, so it may travel to a cluster's workers."""
+
+    settings: Mapping[str, Any]
+    n_threads: int
+
+    def link(self, examples: Sequence[Numbered]) -> Iterator[Example]:
+        """Each distinct text is parsed once, and forgotten after the last example that has it."""
+        uses = Counter(text for _, example in examples for text in texts_of(example))
+        known: dict[Hashable, Words] = {}
+        for start in range(0, len(examples), _EXAMPLES_AT_ONCE):
+            part = examples[start : start + _EXAMPLES_AT_ONCE]
+            texts = dict.fromkeys(text for _, example in part for text in texts_of(example))
+            known |= self._analysed([text for text in texts if text not in known])
+            for position, example in part:
+                try:
+                    yield self._linked(example, [known[text] for text in texts_of(example)])
+                except InputError as error:
+                    raise placed(name_of(example, position), error) from None
+                for text in texts_of(example):
+                    uses[text] -= 1
+                    if not uses[text]:
+                        del known[text]
+
+    def _analysed(self, texts: list[str | DependencyParse]) -> dict[Hashable, Words]:
+        strings = [text for text in texts if isinstance(text, str)]
+        parsed = iter(load_pipeline(self.settings["pipeline"]).parse(strings) if strings else ())
+        parses = [next(parsed) if isinstance(text, str) else text for text in texts]
+        vectors: Sequence[TextVectors | None] = [None] * len(parses)
+        if self.settings["encoder_version"]:
+            forms = [[token.form for token in parse.tokens] for parse in parses]
+            vectors = load_encoder(self.settings["embeddings"]).embed_texts(forms, self.n_threads)
+        language = language_named(self.settings["language"])
+        return {
+            text: Words(parse, language, own)
+            for text, parse, own in zip(texts, parses, vectors, strict=True)
+        }
+
+    def _linked(self, example: Sentence | SentencePair, sides: list[Words]) -> Example:
+        riders = with_sentences(example)
+        riders["columns"][SETTINGS_COLUMN] = self.settings
+        if isinstance(example, Sentence):
+            riders["features"] = _joined(sentence_features(sides[0]), example.features)
+            return Example({DEPENDENCY: sides[0].parse.tree()}, **riders)
+        alignment = align(*sides)
+        riders["features"] = _joined(pair_features(alignment), example.features)
+        return Pair(*alignment.trees(), **riders)
+
+
+def texts_of(example: Sentence | SentencePair) -> tuple[Any, ...]:
+    if isinstance(example, Sentence):
+        return (example.text,)
+    return example.text, example.hypothesis
+
+
+def _joined(ours: dict[str, float], theirs: Mapping[str, float] | None) -> dict[str, float]:
+    if theirs and (taken := ours.keys() & theirs.keys()):
+        raise InputError(f"the linker has a feature named {min(taken)!r} too: rename yours")
+    return {**ours, **(theirs or {})}

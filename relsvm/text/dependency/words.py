@@ -1,0 +1,60 @@
+"""What the linker needs to know of one parsed text, worked out once for all its pairs."""
+
+from __future__ import annotations
+
+from collections import Counter
+from itertools import pairwise
+
+import numpy as np
+
+from relsvm.data.dependencies import DependencyParse, Token
+from relsvm.text.dependency.language import Language
+from relsvm.text.encoder import TextVectors
+
+CONTENT_TAGS = frozenset({"NOUN", "PROPN", "VERB", "ADJ", "ADV", "NUM"})
+_NO_WORD_TAGS = frozenset({"PUNCT", "SPACE"})
+
+
+class Words:
+    """A text's words. Lists named for content words have an item for each of ``content``."""
+
+    def __init__(
+        self, parse: DependencyParse, language: Language, vectors: TextVectors | None
+    ) -> None:
+        self.parse = parse
+        tokens = parse.tokens
+        lemmas = [(token.lemma or token.form).lower() for token in tokens]
+        words = [at for at, token in enumerate(tokens) if token.pos not in _NO_WORD_TAGS]
+        negations = {at for at in words if language.is_negation(tokens[at])}
+        self.lemmas = [lemmas[at] for at in words]
+        self.lemma_counts = Counter(self.lemmas)
+        self.bigrams = set(pairwise(self.lemmas))
+        self.negations = len(negations)
+        self.ends_in_punctuation = bool(tokens) and tokens[-1].pos == "PUNCT"
+
+        self.content = [
+            at for at in words if at not in negations and tokens[at].pos in CONTENT_TAGS
+        ]
+        content = [tokens[at] for at in self.content]
+        self.content_lemmas = [lemmas[at] for at in self.content]
+        self.content_forms = [token.form.lower() for token in content]
+        self.tags = ["NUM" if _is_number(token) else token.pos for token in content]
+        self.relations = [token.relation for token in content]
+        self.rarities = np.array([language.rarity(form) for form in self.content_forms])
+        ranks = {at: rank for rank, at in enumerate(self.content)}
+        # The nearest content word above each, as its rank in ``content``, or -1.
+        self.governors = [_governor(tokens, at, ranks) for at in self.content]
+        self.negated = {_governor(tokens, at, ranks) for at in negations}
+        self.word_vectors = None if vectors is None else vectors.words[self.content]
+        self.text_vector = None if vectors is None else vectors.text
+
+
+def _is_number(token: Token) -> bool:
+    return token.pos == "NUM" or "NumType=Card" in token.morphology or token.form[:1].isdigit()
+
+
+def _governor(tokens: tuple[Token, ...], at: int, ranks: dict[int, int]) -> int:
+    at = tokens[at].head
+    while at >= 0 and at not in ranks:
+        at = tokens[at].head
+    return ranks.get(at, -1)
