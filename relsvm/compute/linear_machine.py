@@ -11,14 +11,13 @@ import numpy as np
 
 from relsvm._util.arrays import Floats
 from relsvm._util.progress import progress
-from relsvm.compute.backend import Backend
+from relsvm.compute.backend import Backend, open_backend
 from relsvm.compute.machine import Machine
 from relsvm.compute.weights import Sighting, Weights
 from relsvm.data.examples import AnyExample, Example
 from relsvm.errors import InputError
 from relsvm.kernels import Kernel, Sum
 from relsvm.kernels.axis import Axis
-from relsvm.kernels.context import Context
 from relsvm.kernels.explicit import has_features, keys_of
 from relsvm.kernels.rules import KEY_VERSION, vocabulary_of
 
@@ -62,7 +61,9 @@ class LinearMachine:
         self, examples: Sequence[AnyExample], backend: Backend | None = None
     ) -> Floats:
         """What each of ``kernel.terms()`` adds to them, of shape (terms, examples, outputs)."""
-        backend = backend or Backend(Context())
+        if backend is None:
+            with open_backend() as local:
+                return self.contributions(examples, local)
         listed, others, rest = self._split
         places = {name: place for place, name in enumerate(self.kernel.terms())}
         shares = np.empty((len(places), len(examples), len(self.intercepts)))

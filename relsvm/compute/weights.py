@@ -52,13 +52,14 @@ class Weights:
         rows: Any,
         examples: Sequence[Example],
         coefficients: Floats,
+        kept: int = KEPT_RULES,
     ) -> Weights:
         """Of the features that weigh anything. ``rows`` has the examples' features."""
         used = np.flatnonzero(values.any(axis=0))
         weights = cls(keys[used], np.ascontiguousarray(values[:, used]))
-        if isinstance(term, RuleKernel):
+        if isinstance(term, RuleKernel) and kept:
             heaviest = np.unique(
-                [j for row in weights.values for s in (1, -1) for j in highest(s * row, KEPT_RULES)]
+                [j for row in weights.values for s in (1, -1) for j in highest(s * row, kept)]
             ).astype(np.int64)
             counts, witnesses = _sight(rows, used[heaviest], values, coefficients)
             own = weights.keys[heaviest]
@@ -69,6 +70,14 @@ class Weights:
                 for j, key, count, at in zip(*listed, strict=True)
             }
         return weights
+
+    @classmethod
+    def folded(cls, term: Kernel, support: Axis, coefficients: Floats, kept: int) -> Weights:
+        """Those that a kernel model's support vectors add up to."""
+        known = Vocabulary()
+        rows = feature_rows(term, support.examples, support.name, Context(), known.add)
+        values = term.weight * FeatureMatrix(rows).weights(coefficients)
+        return cls.of(term, known.keys(), values, rows, support.examples, coefficients, kept)
 
     @cached_property
     def _lookup(self) -> tuple[Vocabulary, Floats]:

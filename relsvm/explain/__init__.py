@@ -2,6 +2,17 @@
 
 from relsvm.explain.analysis import explain
 from relsvm.explain.explanation import Explanation
-from relsvm.explain.parts import Fragment, Link, Support
+from relsvm.explain.parts import Fragment, Link, Share, Support
+from relsvm.explain.rules import Rule, heaviest_rules, top_rules
 
-__all__ = ["Explanation", "Fragment", "Link", "Support", "explain"]
+__all__ = [
+    "Explanation",
+    "Fragment",
+    "Link",
+    "Rule",
+    "Share",
+    "Support",
+    "explain",
+    "heaviest_rules",
+    "top_rules",
+]

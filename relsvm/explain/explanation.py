@@ -18,8 +18,11 @@ class Explanation(Findings):
     score, bias : float
     components : dict of str to float
         Each term of the kernel's share. With ``bias`` they add up to ``score``.
+    shares : list of Share
+        What each rule and feature adds, heaviest first. A term's shares add up to its component.
     supports : list of Support
         The support vectors that weigh most, each with its ``links`` and ``fragments``.
+        A linear model has none.
     label, predicted
         The class that a score above 0 speaks for, and the class that was predicted.
     """
@@ -41,7 +44,11 @@ class Explanation(Findings):
             {**asdict(s), "example": to_record(s.example), "contribution": s.contribution}
             for s in self.supports
         ]
-        return {**vars(self), "example": to_record(self.example), "supports": supports}
+        found = {
+            n: v for n, v in vars(self).items() if n not in ("shares_shown", "representations")
+        }
+        shares = [asdict(share) for share in self.shares]
+        return {**found, "example": to_record(self.example), "supports": supports, "shares": shares}
 
     def _repr_html_(self) -> str:
         return render_body(self)

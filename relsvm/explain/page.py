@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 
 from relsvm.data.drawing import Tag, as_text, draw_trees, tags_for
-from relsvm.data.examples import Example, Pair
+from relsvm.data.examples import Pair
+from relsvm.data.trees import Tree
 from relsvm.explain.parts import Findings, Support, named_trees
 
 _STYLE = """
@@ -21,67 +22,98 @@ _STYLE = """
 .relsvm .trees { overflow-x: auto; border: 1px solid #ddd; border-radius: 6px; margin: 8px 0; }
 .relsvm .trees svg { display: block; }
 .relsvm .link { display: inline-block; border-radius: 5px; padding: 0 8px; margin: 2px 6px 2px 0; }
+.relsvm .rules td { border-top: 1px solid #ddd; padding-top: 6px; }
+.relsvm .rule { display: flex; align-items: center; gap: 16px; font-size: 24px; }
 .relsvm details { border-top: 1px solid #ddd; padding: 10px 0; }
 .relsvm summary { cursor: pointer; }
 """
 _FOR, _AGAINST = "#2b6cb0", "#c05621"
 
 
-def render_page(findings: Findings) -> str:
+def page_of(title: str, body: str) -> str:
     return (
         '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"<title>{as_text(findings.headline)}</title></head>"
-        f"<body>{render_body(findings)}</body></html>\n"
+        f"<title>{as_text(title)}</title></head><body>{body}</body></html>\n"
     )
+
+
+def styled(content: str) -> str:
+    return f'<style>{_STYLE}</style><div class="relsvm">{content}</div>'
+
+
+def render_page(findings: Findings) -> str:
+    return page_of(findings.headline, render_body(findings))
 
 
 def render_body(findings: Findings) -> str:
     example = findings.example
+    trees = named_trees(example, findings.representations)
     tags = tags_for(example.placeholders if isinstance(example, Pair) else ())
-    supports = "".join(_support(s, tags, rank == 0) for rank, s in enumerate(findings.supports))
-    return (
-        f'<style>{_STYLE}</style><div class="relsvm"><h1>{as_text(findings.headline)}</h1>'
-        f"{_sentences(example)}{_trees(example, tags)}"
-        f"<h2>Parts of the score</h2>{_parts(findings)}"
-        "<h2>The support vectors that weigh most</h2>"
-        '<p class="note">A node has the colour of the node above that it corresponds to.</p>'
-        f"{supports}</div>"
-    )
+    sections = [
+        f"<h1>{as_text(findings.headline)}</h1>{_sentences(trees)}{_trees(trees, tags)}",
+        f"<h2>Parts of the score</h2>{_parts(findings)}",
+    ]
+    if findings.shares:
+        sections.append(f"<h2>The rules and features that weigh most</h2>{_shares(findings)}")
+    if findings.supports:
+        sections.append(
+            "<h2>The support vectors that weigh most</h2>"
+            '<p class="note">A node has the colour of the node above that it corresponds to.</p>'
+        )
+    for rank, support in enumerate(findings.supports):
+        own = named_trees(support.example, findings.representations)
+        sections.append(_support(support, own, tags, rank == 0))
+    return styled("".join(sections))
 
 
-def _sentences(example: Example) -> str:
+def _sentences(trees: Mapping[str, Tree]) -> str:
     rows = (
-        f"<tr><th>{name}</th><td>{as_text(' '.join(tree.words()))}</td></tr>"
-        for name, tree in named_trees(example).items()
+        f"<tr><th>{as_text(name)}</th><td>{as_text(' '.join(tree.words()))}</td></tr>"
+        for name, tree in trees.items()
     )
     return f"<table>{''.join(rows)}</table>"
 
 
-def _trees(example: Example, tags: Mapping[str, Tag]) -> str:
-    return (
-        f'<div class="trees">{draw_trees(named_trees(example), tags)}</div>'
-        if example.trees
-        else ""
-    )
+def _trees(trees: Mapping[str, Tree], tags: Mapping[str, Tag]) -> str:
+    return f'<div class="trees">{draw_trees(trees, tags)}</div>' if trees else ""
 
 
 def _parts(findings: Findings) -> str:
     parts = [*findings.parts, ("score", findings.score)]
+    return _bars([(f"<td>{as_text(name)}</td>", value) for name, value in parts])
+
+
+def _shares(findings: Findings) -> str:
+    rows = []
+    for share in findings.heaviest_shares:
+        value = "" if share.value is None else f"{share.value:.4g}"
+        cells = (
+            f'<td class="note">{as_text(share.term)}</td><td><code>{as_text(share.name)}</code>'
+            f'</td><td class="number note">{value}</td>'
+        )
+        rows.append((cells, share.contribution))
+    return _bars(rows)
+
+
+def _bars(parts: list[tuple[str, float]]) -> str:
+    """A table of each part's cells, its value and a bar."""
     largest = max(abs(value) for _, value in parts) or 1
     rows = []
-    for name, value in parts:
+    for cells, value in parts:
         width = 50 * abs(value) / largest
         start, fill = (50, _FOR) if value > 0 else (50 - width, _AGAINST)
         rows.append(
-            f'<tr><td>{as_text(name)}</td><td class="number">{value:+.4f}</td><td><div class="bar">'
+            f'<tr>{cells}<td class="number">{value:+.4f}</td><td><div class="bar">'
             f'<div style="margin-left:{start:.1f}%;width:{width:.1f}%;background:{fill}"></div>'
             "</div></td></tr>"
         )
     return f"<table>{''.join(rows)}</table>"
 
 
-def _support(support: Support, example_tags: Mapping[str, Tag], is_open: bool) -> str:
+def _support(
+    support: Support, trees: Mapping[str, Tree], example_tags: Mapping[str, Tag], is_open: bool
+) -> str:
     tags = {
         link.support_placeholder: Tag(link.name, example_tags[link.placeholder].colour)
         for link in support.links
@@ -94,7 +126,8 @@ def _support(support: Support, example_tags: Mapping[str, Tag], is_open: bool) -
         if link.support_placeholder in tags
     )
     fragments = "".join(
-        f'<tr><td class="number">{fragment.weight:.4f}</td><td class="note">{fragment.tree}</td>'
+        f'<tr><td class="number">{fragment.weight:.4f}</td>'
+        f'<td class="note">{as_text(fragment.tree)}</td>'
         f"<td><code>{as_text(fragment)}</code></td></tr>"
         for fragment in support.fragments
     )
@@ -102,7 +135,7 @@ def _support(support: Support, example_tags: Mapping[str, Tag], is_open: bool) -
     return (
         f"<details{' open' if is_open else ''}><summary><b>{support.contribution:+.4f}</b> from "
         f'{as_text(support.name)} <span class="note">(coefficient {support.coefficient:+.4f} × '
-        f"kernel {support.kernel_value:.4f})</span></summary>{_sentences(support.example)}"
+        f"kernel {support.kernel_value:.4f})</span></summary>{_sentences(trees)}"
         f"<p>{links}</p>{f'<table>{heading}{fragments}</table>' if fragments else ''}"
-        f"{_trees(support.example, tags)}</details>"
+        f"{_trees(trees, tags)}</details>"
     )

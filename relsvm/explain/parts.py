@@ -1,8 +1,10 @@
 """What an explanation consists of."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
+from relsvm.data import representations as chosen
 from relsvm.data.examples import Example, Pair
 from relsvm.data.trees import Tree
 
@@ -57,10 +59,21 @@ class Support:
 
 
 @dataclass(frozen=True)
+class Share:
+    """What the rule or feature ``name``, of this ``value``, adds through the kernel's ``term``."""
+
+    term: str
+    name: str
+    value: float | None
+    contribution: float
+
+
+@dataclass(frozen=True)
 class Findings:
     """``components`` and ``bias`` add up to ``score``, which speaks for ``label`` when above 0.
 
-    A regressor has neither a ``label`` nor a ``predicted`` class.
+    A regressor has neither a ``label`` nor a ``predicted`` class. Text and pages show the first
+    ``shares_shown`` of the ``shares``, and the trees of ``representations``, or else all.
     """
 
     example: Example
@@ -70,6 +83,9 @@ class Findings:
     supports: list[Support]
     label: Any
     predicted: Any
+    shares: list[Share] = field(default_factory=list)
+    shares_shown: int = 0
+    representations: tuple[str, ...] = ()
 
     @property
     def headline(self) -> str:
@@ -81,8 +97,25 @@ class Findings:
     def parts(self) -> list[tuple[str, float]]:
         return [*self.components.items(), ("bias", self.bias)]
 
+    @property
+    def heaviest_shares(self) -> list[Share]:
+        """Those to show, and then one that sums the others."""
+        shown, others = self.shares[: self.shares_shown], self.shares[self.shares_shown :]
+        if len(others) < 2:
+            return self.shares
+        total = sum(share.contribution for share in others)
+        return [*shown, Share("", f"({len(others):,} others)", None, total)]
 
-def named_trees(example: Example) -> dict[str, Tree]:
+
+def named_trees(example: Example, representations: Sequence[str] = ()) -> dict[str, Tree]:
+    """The trees of those representations, or else all, by their captions."""
+    if representations:
+        return {
+            name if len(trees) == 1 else f"{name} {slot}": tree
+            for name in representations
+            for trees in [chosen.named_trees(example, name)]
+            for slot, tree in enumerate(trees)
+        }
     if isinstance(example, Pair):
         return {"text": example.text, "hypothesis": example.hypothesis}
     return {f"tree {slot}": tree for slot, tree in enumerate(example.trees)}

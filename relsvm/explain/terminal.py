@@ -1,5 +1,6 @@
 """An explanation as plain text."""
 
+from relsvm._util.terminal import terminal_safe
 from relsvm.data.examples import Example
 from relsvm.explain.parts import Findings, named_trees
 
@@ -7,25 +8,34 @@ _BAR_WIDTH = 24
 
 
 def render_text(findings: Findings) -> str:
-    lines = [findings.headline, *_sentences(findings.example), "", "parts of the score"]
+    lines = [findings.headline, *_sentences(findings.example, findings), "", "parts of the score"]
     name_width = max(len(name) for name, _ in findings.parts)
     largest = max(abs(value) for _, value in findings.parts) or 1
     for name, value in findings.parts:
         bar = ("+" if value > 0 else "-") * round(_BAR_WIDTH * abs(value) / largest)
         lines.append(f"  {name:<{name_width}}  {value:+9.4f}  {bar}".rstrip())
 
+    if shares := findings.heaviest_shares:
+        width = max(len(share.term) for share in shares)
+        lines += ["", f"{'adds':>11}  {'value':>9}  {'part':<{width}}  rule or feature"]
+        for share in shares:
+            value = "" if share.value is None else f"{share.value:.4g}"
+            lines.append(
+                f"  {share.contribution:+9.4f}  {value:>9}  {share.term:<{width}}  {share.name}"
+            )
+
     for support in findings.supports:
         lines += [
             "",
             f"{support.name} adds {support.contribution:+.4f} "
             f"(coefficient {support.coefficient:+.4f} × kernel {support.kernel_value:.4f})",
-            *_sentences(support.example),
+            *_sentences(support.example, findings),
             *(f"  {link.name + ':':<11} {link}" for link in support.links),
             *(f"  {f.weight:<11.4f} {f.brackets}  in the {f.tree}" for f in support.fragments),
         ]
-    # Words come from data, and must not be able to drive the terminal.
-    return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
+    return "\n".join(map(terminal_safe, lines))
 
 
-def _sentences(example: Example) -> list[str]:
-    return [f"  {name + ':':<11} {' '.join(t.words())}" for name, t in named_trees(example).items()]
+def _sentences(example: Example, findings: Findings) -> list[str]:
+    trees = named_trees(example, findings.representations)
+    return [f"  {name + ':':<11} {' '.join(t.words())}" for name, t in trees.items()]

@@ -47,7 +47,7 @@ def feature_rows(
     It is just wide enough for those.
     """
     if isinstance(kernel, RuleKernel):
-        return kernel.rows(examples, name, getattr(context, "threads", 1), number)
+        return kernel.rows(examples, name, context.threads, number)
     if isinstance(kernel, VectorKernel):
         batches = []
         for start in range(0, len(examples), _BATCH_EXAMPLES):

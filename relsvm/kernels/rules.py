@@ -141,9 +141,7 @@ class RuleKernel(BasicKernel):
 
     def encode(self, examples: Sequence[Example], name: Namer, context: Context) -> Encoded:
         vocabulary = Vocabulary()
-        return _EncodedRules(
-            self.rows(examples, name, getattr(context, "threads", 1), vocabulary.add), vocabulary
-        )
+        return _EncodedRules(self.rows(examples, name, context.threads, vocabulary.add), vocabulary)
 
     def rows(
         self, examples: Sequence[Example], name: Namer, threads: int, number: Numbering

@@ -1,0 +1,71 @@
+"""The heaviest rules of a model."""
+
+import warnings
+from dataclasses import dataclass
+
+from relsvm._util.checks import check_count
+from relsvm.compute.linear_machine import LinearMachine
+from relsvm.compute.machine import Machine
+from relsvm.compute.weights import KEPT_RULES, highest
+from relsvm.errors import DataWarning, InputError
+from relsvm.explain.shares import weights_of
+from relsvm.kernels import RuleKernel
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A feature of a ``RuleKernel``, and what a model has learnt of it.
+
+    Attributes
+    ----------
+    spelling : str
+    weight : float
+        What the score gains for each unit of the feature.
+    examples : int
+        How many training examples have it; for a kernel model, how many support vectors.
+    position, id
+        Of one of those that gave it its weight.
+    term : str
+        The name of its kernel in the model's sum.
+    """
+
+    spelling: str
+    weight: float
+    examples: int
+    position: int
+    id: str | None
+    term: str
+
+    @property
+    def example(self) -> str:
+        return f"number {self.position}" if self.id is None else self.id
+
+
+def top_rules(
+    machine: Machine | LinearMachine, output: int, sign: int, n: int
+) -> list[tuple[str, float]]:
+    """The spellings and weights of the ``n`` rules that most raise ``sign`` × ``output``."""
+    return [(rule.spelling, rule.weight) for rule in heaviest_rules(machine, output, sign, n)]
+
+
+def heaviest_rules(machine: Machine | LinearMachine, output: int, sign: int, n: int) -> list[Rule]:
+    """The same, with their counts and examples."""
+    check_count("the number of rules", n, at_least=0)
+    names = [name for name, term in machine.kernel.terms().items() if type(term) is RuleKernel]
+    if not names:
+        raise InputError(
+            f"the model lists no rules, since its kernel, {machine.kernel!r}, has no RuleKernel "
+            "as a term: train with one (--kernel rules)"
+        )
+    rules = []
+    for name in names:
+        weights = weights_of(machine, name, n)
+        values = sign * weights.values[output]
+        for column in highest(values, n).tolist():
+            if column not in weights.sightings:
+                kept = f"a linear model keeps the spellings of only {KEPT_RULES} rules a class"
+                warnings.warn(f"{kept}; explain spells all of an example's", DataWarning, 3)
+                break
+            seen = weights.sightings[column]._asdict()
+            rules.append(Rule(weight=float(values[column]), term=name, **seen))
+    return sorted(rules, key=lambda rule: -rule.weight)[:n]
