@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from relsvm.errors import DataWarning, InputError, LimitError
     from relsvm.formats import read_examples, write_examples
     from relsvm.svm.estimators import RelationalRanker, RelationalSVC, RelationalSVR, load
-    from relsvm.text import Linker
+    from relsvm.text import DependencyLinker, Linker
 
 __version__ = "0.2.0"
 
@@ -25,6 +25,7 @@ _aliases.install()
 # Names are imported on first use: scikit-learn alone takes longer than many a training run.
 _HOMES = {
     "DataWarning": "errors",
+    "DependencyLinker": "text",
     "Example": "data.examples",
     "InputError": "errors",
     "LimitError": "errors",
@@ -43,6 +44,7 @@ _HOMES = {
 
 __all__ = [
     "DataWarning",
+    "DependencyLinker",
     "Example",
     "InputError",
     "LimitError",

@@ -43,6 +43,8 @@ class Schema:
         The share of the pairs that had placeholders.
     reading : dict
         The options that the file was read with.
+    inferred : bool
+        Whether it comes from the support vectors of a model of format 1 or of SVM-light-TK.
     """
 
     kind: Literal["pairs", "trees", "vectors", "any"] = "any"
@@ -51,6 +53,7 @@ class Schema:
     features: tuple[str, ...] = ()
     linked: float = 0.0
     reading: dict[str, Any] = field(default_factory=dict)
+    inferred: bool = False
 
     @classmethod
     def of(cls, examples: Sequence[Example], reading: dict[str, Any] | None = None) -> Schema:
@@ -79,10 +82,12 @@ class Schema:
             width = len(vectors[0])
             filled = all(len(own) == width > 0 and own[-1] == width - 1 for own in vectors)
             widths.append(width if filled and len(vectors) >= _SURELY_DENSE else None)
-        return replace(schema, vectors=replace(schema.vectors, widths=tuple(widths)))
+        return replace(schema, vectors=replace(schema.vectors, widths=tuple(widths)), inferred=True)
 
     def kind_only(self) -> Schema:
-        return Schema(self.kind, Slots(-1, self.trees.most), Slots(-1, self.vectors.most))
+        return Schema(
+            self.kind, Slots(-1, self.trees.most), Slots(-1, self.vectors.most), inferred=True
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -95,7 +100,9 @@ class Schema:
             raise InputError("its schema's features are not names")
         slots = [Slots.from_dict(saved[name]) for name in ("trees", "vectors")]
         linked, reading = float(saved["linked"]), dict(saved["reading"])
-        return cls(saved["kind"], slots[0], slots[1], features, linked, reading)
+        return cls(
+            saved["kind"], slots[0], slots[1], features, linked, reading, bool(saved["inferred"])
+        )
 
     def check_kind(self, examples: Sequence[AnyExample]) -> None:
         """Refuse data of another kind, before any time goes into parsing it."""

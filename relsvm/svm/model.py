@@ -25,7 +25,7 @@ from relsvm.kernels.axis import Axis
 from relsvm.kernels.context import Stats
 from relsvm.kernels.precomputed import PrecomputedKernel
 from relsvm.svm.model_file import SavedModel, plain_value, write_model
-from relsvm.svm.prepare import Plan, Request, default_linker, prepare, reads_of
+from relsvm.svm.prepare import Plan, Request, default_linker, prepare, reads_of, scored
 from relsvm.svm.tasks import Task
 from relsvm.svm.training import Folds, Settings, Share, Trainer, Training, open_trainer
 
@@ -110,7 +110,7 @@ class Model:
         if reads.placeholders:
             ready = [ours for ours, theirs in zip(examples, given, strict=True) if ours is theirs]
             schema.check_links(ready, has_linker=linker is not None)
-        return schema.conform(examples, reads)
+        return scored(schema.conform(examples, reads), self.kernel_, schema)
 
     def decide(self, X: Any, *, client: Any = None) -> tuple[Floats, Stats]:
         """The decision values, with one column for each output, and what they cost.

@@ -83,7 +83,7 @@ class Plan:
 
 def prepare(examples: Sequence[AnyExample], request: Request, reading: Any = None) -> Plan:
     """``reading`` holds the options that the examples' file was read with."""
-    name = _preset_name(examples, request)
+    name = preset_name(examples, request)
     # A shallow copy, since a parser of the user's own may hold gigabytes.
     linker = copy.copy(request.linker) or _linker_for(name, request.kernel, examples)
     if linker is not None:
@@ -102,6 +102,8 @@ def prepare(examples: Sequence[AnyExample], request: Request, reading: Any = Non
     if request.adjust_kernel:
         kernel = request.adjust_kernel(kernel, prepared)
     kernel.check()
+    for basic in kernel.basics() if request.kernel is None else ():
+        basic.adapt(prepared)
 
     chosen = _preset_settings(preset, prepared, request.regression)
     chosen |= {key: value for key in chosen if (value := getattr(request, key)) is not None}
@@ -118,8 +120,8 @@ def prepare(examples: Sequence[AnyExample], request: Request, reading: Any = Non
 def default_kernel(examples: Sequence[Example]) -> Kernel:
     """K_max for pairs, plus LK if they are scored; else SST on trees plus linear on vectors."""
     if all(isinstance(example, Pair) for example in examples):
-        scored = all("lexical" in pair.features for pair in examples)
-        return LexicalKernel() + PairKernel() if scored else PairKernel()
+        are_scored = all("lexical" in pair.features for pair in examples)
+        return LexicalKernel() + PairKernel() if are_scored else PairKernel()
     if not any(example.vectors for example in examples):
         return TreeKernel()
     has_trees = any(example.trees for example in examples)
@@ -128,8 +130,27 @@ def default_kernel(examples: Sequence[Example]) -> Kernel:
 
 def default_linker(examples: Sequence[AnyExample], like: Schema) -> Any:
     """For raw text that a model without a linker is given."""
-    name = "linker" if "lexical" in like.features else _preset_name(examples, Request())
+    if like.inferred:
+        from relsvm.text import Linker
+
+        return Linker(version=1)  # so that a model of format 1 keeps its decisions
+    name = "linker" if "lexical" in like.features else preset_name(examples, Request())
     return _linker_for(name, None, examples)
+
+
+def scored(examples: list[Example], kernel: Kernel, like: Schema) -> list[Example]:
+    """For a model of format 1: with the lexical score that its version gave a pair without one."""
+    unscored = [
+        at for at, e in enumerate(examples) if isinstance(e, Pair) and "lexical" not in e.features
+    ]
+    if not unscored or not like.inferred or not _reads_linker_scores(kernel):
+        return examples
+    examples = list(examples)
+    linked = default_linker(examples, like).transform([examples[at] for at in unscored])
+    for at, pair in zip(unscored, linked, strict=True):
+        features = examples[at].features | {"lexical": pair.features["lexical"]}
+        examples[at] = examples[at].replace(features=features)
+    return examples
 
 
 def reads_of(kernel: Kernel) -> Reads:
@@ -174,7 +195,7 @@ def _kind_of_data(examples: Sequence[AnyExample]) -> Data:
     return "other" if any(pair.placeholders for pair in pairs) else "bare pairs"
 
 
-def _preset_name(examples: Sequence[AnyExample], request: Request) -> str:
+def preset_name(examples: Sequence[AnyExample], request: Request) -> str:
     name = request.preset
     if name is None and request.linker is not None:
         return "rules" if type(request.linker).__name__ == "DependencyLinker" else "none"

@@ -6,27 +6,8 @@ from pathlib import Path
 import pytest
 
 from relsvm import Pair, RelationalSVC, __version__, load, read_examples, write_examples
-from relsvm.cli import main
 from relsvm.kernels import PairKernel, TreeKernel
 from relsvm.text.resources import PARSER_MODEL
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    """Runs a command in a folder that holds the sample, and returns what it printed."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(line, *more, status=0):
-        capsys.readouterr()
-        try:
-            assert main([*line.split(), *more]) == status, capsys.readouterr().err
-        except SystemExit as stop:
-            assert stop.code == status
-        printed = capsys.readouterr()
-        return printed.err if status else printed.out
-
-    run("sample .")
-    return run
 
 
 def test_train_predict_evaluate(run, sample, held_out):
