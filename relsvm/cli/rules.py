@@ -22,7 +22,7 @@ def rules(args: Namespace) -> None:
     is_linear = isinstance(model.machine_, LinearMachine)
     lists = {}
     for label, direction in _directions(model, args.label).items():
-        found = heaviest_rules(model.machine_, *direction, args.top)
+        found = heaviest_rules(model.machine_, *direction, args.top, args.group)
         if not is_linear:
             found = [replace(r, position=int(model.support_[r.position])) for r in found]
         lists[label] = found

@@ -152,7 +152,7 @@ def sum_of(terms: Mapping[str, Kernel]) -> Kernel:
 
 
 def _sightings(rules: Any, keys: Any) -> dict[int, Sighting]:
-    kinds = [(int, str, int, int, str), (int, str, int, int, type(None))]
+    kinds = [(int, str, str, int, int, id_kind) for id_kind in (str, type(None))]
     _require(
         _is_list_of(rules, list)
         and all(tuple(map(type, rule)) in kinds and 0 <= rule[0] < len(keys) for rule in rules),

@@ -15,18 +15,19 @@ from relsvm.kernels import Kernel
 from relsvm.kernels.axis import Axis
 from relsvm.kernels.context import Context
 from relsvm.kernels.explicit import feature_rows, widened
-from relsvm.kernels.rules import Keys, RuleKernel, Vocabulary, vocabulary_of
+from relsvm.kernels.rules import GROUPS, Keys, RuleKernel, Vocabulary, vocabulary_of
 from relsvm.solvers.features import FeatureMatrix, SetRows
 
-# The rules that stay readable, for each output and sign. A key alone cannot be spelled.
-KEPT_RULES = 500
+# The rules that stay readable, for each group, output and sign. A key alone cannot be spelled.
+KEPT_RULES = 300
 _BATCH_EXAMPLES = 16_384
 
 
 class Sighting(NamedTuple):
-    """A rule's spelling, how many examples had it, and the position and id of one of them."""
+    """A rule's spelling and group, how many examples had it, and one such's position and id."""
 
     spelling: str
+    group: str
     examples: int
     position: int
     id: str | None
@@ -58,15 +59,14 @@ class Weights:
         used = np.flatnonzero(values.any(axis=0))
         weights = cls(keys[used], np.ascontiguousarray(values[:, used]))
         if isinstance(term, RuleKernel) and kept:
-            heaviest = np.unique(
-                [j for row in weights.values for s in (1, -1) for j in highest(s * row, kept)]
-            ).astype(np.int64)
+            groups = _groups(rows)[used]
+            heaviest = _heaviest(weights.values, groups, kept)
             counts, witnesses = _sight(rows, used[heaviest], values, coefficients)
             own = weights.keys[heaviest]
             spellings = term.spell([examples[at] for at in np.unique(witnesses)], own)
             listed = (column.tolist() for column in (heaviest, own, counts, witnesses))
             weights.sightings = {
-                j: Sighting(spellings[key], count, at, examples[at].id)
+                j: Sighting(spellings[key], GROUPS[groups[j]], count, at, examples[at].id)
                 for j, key, count, at in zip(*listed, strict=True)
             }
         return weights
@@ -99,11 +99,26 @@ class Weights:
         return {name: value for name, value in vars(self).items() if name != "_lookup"}
 
 
-def highest(values: Floats, count: int) -> Indices:
-    """The positions of the highest values above 0, highest first, and of equals the earliest."""
-    floor = np.partition(values, -count)[-count] if 0 < count < len(values) else 0
-    candidates = np.flatnonzero((values >= floor) & (values > 0))
-    return candidates[np.argsort(-values[candidates], kind="stable")][:count]
+def _groups(rows: SetRows) -> Any:
+    """Each column's group, which is the set that it has in any row."""
+    groups, sets = np.zeros(rows.width, np.int8), np.arange(len(GROUPS), dtype=np.int8)
+    for batch in index_runs(rows.shape[0], _BATCH_EXAMPLES):
+        starts = rows.starts[batch[0] * len(sets) : (batch[-1] + 1) * len(sets) + 1]
+        owners = np.repeat(np.tile(sets, len(batch)), np.diff(starts))
+        groups[rows.columns[starts[0] : starts[-1]]] = owners
+    return groups
+
+
+def _heaviest(values: Floats, groups: Any, count: int) -> Indices:
+    """The columns that are among a group's highest or lowest for any output."""
+    chosen = np.zeros(len(groups), bool)
+    for group in range(len(GROUPS)):
+        members = np.flatnonzero(groups == group)
+        for own in (sign * row[members] for row in values for sign in (1, -1)):
+            floor = np.partition(own, -count)[-count] if count < len(own) else 0
+            found = np.flatnonzero((own >= floor) & (own > 0))
+            chosen[members[found[np.argsort(-own[found], kind="stable")[:count]]]] = True
+    return np.flatnonzero(chosen)
 
 
 def _sight(

@@ -3,13 +3,14 @@
 import warnings
 from dataclasses import dataclass
 
-from relsvm._util.checks import check_count
+from relsvm._util.checks import check_choice, check_count
 from relsvm.compute.linear_machine import LinearMachine
 from relsvm.compute.machine import Machine
-from relsvm.compute.weights import KEPT_RULES, highest
+from relsvm.compute.weights import KEPT_RULES
 from relsvm.errors import DataWarning, InputError
 from relsvm.explain.shares import weights_of
 from relsvm.kernels import RuleKernel
+from relsvm.kernels.rules import GROUPS
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Rule:
     Attributes
     ----------
     spelling : str
+    group : {"fragments", "rules", "edits", "words"}
     weight : float
         What the score gains for each unit of the feature.
     examples : int
@@ -30,6 +32,7 @@ class Rule:
     """
 
     spelling: str
+    group: str
     weight: float
     examples: int
     position: int
@@ -42,15 +45,20 @@ class Rule:
 
 
 def top_rules(
-    machine: Machine | LinearMachine, output: int, sign: int, n: int
+    machine: Machine | LinearMachine, output: int, sign: int, n: int, group: str | None = None
 ) -> list[tuple[str, float]]:
     """The spellings and weights of the ``n`` rules that most raise ``sign`` × ``output``."""
-    return [(rule.spelling, rule.weight) for rule in heaviest_rules(machine, output, sign, n)]
+    return [
+        (rule.spelling, rule.weight) for rule in heaviest_rules(machine, output, sign, n, group)
+    ]
 
 
-def heaviest_rules(machine: Machine | LinearMachine, output: int, sign: int, n: int) -> list[Rule]:
+def heaviest_rules(
+    machine: Machine | LinearMachine, output: int, sign: int, n: int, group: str | None = None
+) -> list[Rule]:
     """The same, with their counts and examples."""
     check_count("the number of rules", n, at_least=0)
+    check_choice("group", group, (None, *GROUPS))
     names = [name for name, term in machine.kernel.terms().items() if type(term) is RuleKernel]
     if not names:
         raise InputError(
@@ -61,11 +69,15 @@ def heaviest_rules(machine: Machine | LinearMachine, output: int, sign: int, n: 
     for name in names:
         weights = weights_of(machine, name, n)
         values = sign * weights.values[output]
-        for column in highest(values, n).tolist():
-            if column not in weights.sightings:
-                kept = f"a linear model keeps the spellings of only {KEPT_RULES} rules a class"
-                warnings.warn(f"{kept}; explain spells all of an example's", DataWarning, 3)
-                break
-            seen = weights.sightings[column]._asdict()
-            rules.append(Rule(weight=float(values[column]), term=name, **seen))
+        found = [
+            Rule(weight=float(values[column]), term=name, **seen._asdict())
+            for column, seen in weights.sightings.items()
+            if values[column] > 0 and group in (None, seen.group)
+        ]
+        is_partial = isinstance(machine, LinearMachine) and len(weights.sightings) < len(values)
+        if is_partial and min(n, len(found) + 1) > KEPT_RULES:
+            kept = f"a linear model can list only its {KEPT_RULES} heaviest rules for a class"
+            warnings.warn(f"{kept} and group; explain lists all of an example's", DataWarning, 3)
+            n = KEPT_RULES
+        rules += found
     return sorted(rules, key=lambda rule: -rule.weight)[:n]

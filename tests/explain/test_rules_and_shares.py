@@ -9,7 +9,7 @@ from generators import random_pairs
 from relsvm import Example, Pair, RelationalSVC, RelationalSVR, load
 from relsvm.cli import main
 from relsvm.errors import DataWarning, InputError
-from relsvm.explain import heaviest_rules
+from relsvm.explain import heaviest_rules, top_rules
 from relsvm.explain.rule_lists import trees_in
 from relsvm.explain.shares import BASELINE
 from relsvm.kernels import (
@@ -20,6 +20,8 @@ from relsvm.kernels import (
     TreeKernel,
     VectorKernel,
 )
+from relsvm.kernels.explicit import keys_of
+from relsvm.kernels.rules import GROUPS
 
 SOLVERS = ["linear", "smo"]
 NEGATION = "[X](… det(a)) ⇒ [X](… det(no))"
@@ -60,8 +62,19 @@ def test_a_rule_has_its_count_and_an_example_of_its_class(sample):
             assert rule.examples == sum(rule.spelling in own for own in features)
             assert rule.spelling in features[rule.position]
             assert (rule.id, y[rule.position]) == (X[rule.position].id, sign)
-    with pytest.warns(DataWarning, match="only 500 rules"):
-        assert len(model.top_rules(10**6, label=1)) >= 500
+
+
+@pytest.mark.parametrize("group", [None, "fragments", "rules", "edits", "words"])
+def test_no_heavier_rule_is_left_out(sample, group):
+    model = RelationalSVC(RuleKernel(), solver="linear").fit(*sample)
+    others = {name: 0 for name in GROUPS if group not in (None, name)}
+    spellings = list({s: 0 for pair in sample[0] for s in RuleKernel(**others).features(pair)})
+    weights = model.machine_.weights["rules"].at(keys_of(spellings))[0]
+    expected = np.sort(weights[weights > 0])[::-1][:300]
+    assert [w for _, w in top_rules(model.machine_, 0, 1, 300, group)] == expected.tolist()
+    if group is None:
+        with pytest.warns(DataWarning, match="only its 300 heaviest"):
+            assert len(model.top_rules(10**6, label=1)) == 300
 
 
 def test_a_model_without_rules_says_so():
