@@ -15,6 +15,7 @@ from relsvm.errors import DataWarning, InputError
 _LINK_SAMPLE = 1000
 # Of so many pairs from linked data, some would have a placeholder.
 _SURELY_UNLINKED = 10
+_IMPROBABLE = 0.01
 _SURELY_DENSE = 5
 
 
@@ -138,7 +139,7 @@ class Schema:
             )
             if len(examples) >= _SURELY_UNLINKED:
                 raise InputError(found)
-            if not has_linker:
+            if not has_linker and (1 - self.linked) ** len(examples) < _IMPROBABLE:
                 _warn(found)
 
     def _conform_features(

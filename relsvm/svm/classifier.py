@@ -14,7 +14,7 @@ from relsvm._util.atomic import PathLike
 from relsvm._util.checks import check_flag, check_number
 from relsvm.data.examples import AnyExample
 from relsvm.errors import InputError
-from relsvm.explain import Explanation, explain
+from relsvm.explain import Explanation, explain, top_rules
 from relsvm.metrics import groups_of, make_folds
 from relsvm.solvers.qp import Repair
 from relsvm.svm.calibration import Calibration
@@ -114,6 +114,20 @@ class Classifier(Model):
         if label is None:
             label = self.classes_.tolist()[1] if len(self.classes_) == 2 else predicted
         return explain(self.machine_, prepared, *self._output_of(label), label, predicted, top)
+
+    def top_rules(
+        self, n: int = 10, *, label: Any = None, group: str | None = None
+    ) -> list[tuple[str, float]]:
+        """The ``n`` rules of a ``RuleKernel`` that speak most for ``label``, with their weights.
+
+        Of two classes the default is the second. ``group`` is "fragments", "rules", "edits" or
+        "words".
+        """
+        self._check_fitted()
+        if label is None and len(self.classes_) > 2:
+            raise InputError(f"choose a class with label=: one of {self.classes_.tolist()}")
+        label = self.classes_.tolist()[1] if label is None else label
+        return top_rules(self.machine_, *self._output_of(label), n, group)
 
     def _output_of(self, label: Any) -> tuple[int, int]:
         """The output that speaks of a class, and the sign with which it speaks for it."""

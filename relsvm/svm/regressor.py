@@ -11,7 +11,7 @@ from relsvm._util.arrays import Floats
 from relsvm._util.atomic import PathLike
 from relsvm.data.examples import AnyExample
 from relsvm.errors import InputError
-from relsvm.explain import Explanation, explain
+from relsvm.explain import Explanation, explain, top_rules
 from relsvm.solvers.qp import Repair
 from relsvm.svm.model import Model
 from relsvm.svm.model_file import SavedModel
@@ -32,6 +32,11 @@ class Scorer(Model):
         """Why one example got its score, with the ``top`` support vectors that weigh most."""
         (prepared,) = self.prepare([example])
         return explain(self.machine_, prepared, 0, 1, None, None, top)
+
+    def top_rules(self, n: int = 10, *, group: str | None = None) -> list[tuple[str, float]]:
+        """The ``n`` rules of a ``RuleKernel`` that raise the score most, with their weights."""
+        self._check_fitted()
+        return top_rules(self.machine_, 0, 1, n, group)
 
     def _restore(self, saved: SavedModel) -> None:
         super()._restore(saved)

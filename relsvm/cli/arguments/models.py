@@ -47,7 +47,11 @@ def add_commands(commands: Any) -> None:
     chosen.add_argument("--id", help="the example of DATA to explain")
     chosen.add_argument("--index", type=int, metavar="N", help="or its position, from 0")
     explain.add_argument(
-        "--top", type=int, default=3, metavar="N", help="support vectors to show (default: 3)"
+        "--top",
+        type=int,
+        default=3,
+        metavar="N",
+        help="support vectors or rules to show (default: 3)",
     )
     explain.add_argument("--html", metavar="PAGE", help="also write a page with the trees drawn")
 
