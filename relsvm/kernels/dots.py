@@ -49,7 +49,7 @@ class EncodedDots(EncodedItems):
         self, kernel: DotKernel, matrix: Any, features: Any, normalize: bool, name: Namer
     ) -> None:
         self.size = matrix.shape[0]
-        self._kernel, self._matrix, self._features = kernel, matrix, features
+        self._kernel, self.matrix, self.features = kernel, matrix, features
         self._by_feature = matrix.T if isinstance(matrix, np.ndarray) else matrix.T.tocsr()
         with np.errstate(over="ignore"):
             self._squares: Floats = np.asarray((matrix * matrix).sum(axis=1))
@@ -58,15 +58,15 @@ class EncodedDots(EncodedItems):
         if invalid.any():
             at = int(invalid.argmax())
             raise InputError(f"{name(at)}: its {kernel.kind} kernel with itself is {own[at]}")
-        self._scales = inverse_roots(own) if normalize else None
+        self.scales = inverse_roots(own) if normalize else None
 
     def diagonal(self, items: Indices, context: Context) -> Floats:
         return self.entries(items, items, context)
 
     def entries(self, left: Indices, right: Indices, context: Context) -> Floats:
-        dots = np.asarray((self._matrix[left] * self._matrix[right]).sum(axis=1))
+        dots = np.asarray((self.matrix[left] * self.matrix[right]).sum(axis=1))
         values = self._kernel.of_dots(dots, self._squares[left], self._squares[right])
-        return values if self._scales is None else values * self._scales[left] * self._scales[right]
+        return values if self.scales is None else values * self.scales[left] * self.scales[right]
 
     def block(
         self,
@@ -81,15 +81,15 @@ class EncodedDots(EncodedItems):
         if upper:
             dots = np.triu(dots) + np.triu(dots, 1).T
         values = self._kernel.of_dots(dots, self._squares[rows, None], other._squares[wanted])
-        if self._scales is not None and other._scales is not None:
-            values *= np.outer(self._scales[rows], other._scales[wanted])
+        if self.scales is not None and other.scales is not None:
+            values *= np.outer(self.scales[rows], other.scales[wanted])
         return values
 
     def _dots(self, rows: Indices, other: EncodedDots, columns: Indices | None) -> Floats:
-        left = self._matrix[rows]
-        right = other._by_feature if columns is None else other._matrix[columns].T
-        if other is not self and not np.array_equal(self._features, other._features):
-            _, ours, theirs = np.intersect1d(self._features, other._features, True, True)
+        left = self.matrix[rows]
+        right = other._by_feature if columns is None else other.matrix[columns].T
+        if other is not self and not np.array_equal(self.features, other.features):
+            _, ours, theirs = np.intersect1d(self.features, other.features, True, True)
             left, right = left[:, ours], right[theirs]
         dots = left @ right
         return np.ascontiguousarray(dots if isinstance(dots, np.ndarray) else dots.toarray())

@@ -87,7 +87,7 @@ def named_scores(
     """The matrix that a ``FeatureKernel`` or ``LexicalKernel`` reads, and its columns' names."""
     encoded = kernel.encoding(examples, name, context)
     assert isinstance(encoded, EncodedDots)
-    return encoded._matrix, encoded._features.tolist()
+    return encoded.matrix, encoded.features.tolist()
 
 
 def keys_of(names: Sequence[str]) -> Keys:

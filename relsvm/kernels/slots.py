@@ -25,7 +25,7 @@ SLOTS = ("matching", "all", "preference", "first")
 
 
 @dataclass(frozen=True)
-class _Channel:
+class Channel:
     items: EncodedItems
     owners: Indices  # the example of each item, rising
     signs: Floats
@@ -56,21 +56,21 @@ class EncodedSlots(Encoded):
         positions = np.arange(len(flat)) - (counts.cumsum() - counts)[owners]
         channels, signs = _layout(slots, positions, counts[owners])
 
-        def channel(members: Indices) -> _Channel:
+        def channel(members: Indices) -> Channel:
             own = owners[members]
             chosen = flat if len(members) == len(flat) else [flat[at] for at in members]
             encoded = encode(chosen, lambda item: name(int(own[item])))
             one_each = np.array_equal(own, np.arange(self.size)) and signs[members].min() > 0
-            return _Channel(encoded, own, signs[members], one_each)
+            return Channel(encoded, own, signs[members], one_each)
 
-        self._channels = [
+        self.channels = [
             channel(np.flatnonzero(channels == number))
             for number in range(channels.max(initial=-1) + 1)
         ]
 
     def diagonal(self, items: Indices, context: Context) -> Floats:
         values = np.zeros(len(items))
-        for channel in self._channels:
+        for channel in self.channels:
             if channel.one_each:
                 values += channel.items.diagonal(items, context)
                 continue
@@ -95,7 +95,7 @@ class EncodedSlots(Encoded):
     ) -> Floats:
         width = other.size if columns is None else len(columns)
         total: Floats | None = None
-        for ours, theirs in zip(self._channels, other._channels, strict=False):
+        for ours, theirs in zip(self.channels, other.channels, strict=False):
             if ours.one_each and theirs.one_each:
                 values = ours.items.block(rows, theirs.items, columns, upper, context)
             else:
@@ -110,7 +110,7 @@ class EncodedSlots(Encoded):
         self, rows: Indices, other: EncodedSlots, coefficients: Floats, context: Context
     ) -> Floats:
         sums = np.zeros((len(rows), len(coefficients)))
-        for ours, theirs in zip(self._channels, other._channels, strict=False):
+        for ours, theirs in zip(self.channels, other.channels, strict=False):
             items, places = ours.items_of(rows)
             weights = coefficients[:, theirs.owners] * theirs.signs
             for run in index_runs(len(items), BATCH_VALUES // theirs.items.size):
@@ -163,7 +163,7 @@ def _layout(slots: Slots, positions: Indices, counts: Indices) -> tuple[Indices,
 
 
 def _signed_sums(
-    ours: _Channel, rows: Indices, theirs: _Channel, columns: Indices, context: Context
+    ours: Channel, rows: Indices, theirs: Channel, columns: Indices, context: Context
 ) -> Floats:
     row_items, row_places = ours.items_of(rows)
     column_items, column_places = theirs.items_of(columns)

@@ -2,86 +2,149 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import copy
+import os
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from relsvm import _engine
 from relsvm._util.checks import check_choice, check_count, check_flag, check_number
 from relsvm.data.examples import Example, Pair
 from relsvm.data.representations import named_trees
 from relsvm.data.trees import Tree
+from relsvm.errors import InputError
+from relsvm.kernels import _partial
 from relsvm.kernels.base import BasicKernel
 from relsvm.kernels.context import Context
-from relsvm.kernels.encoded import Encoded, Namer
+from relsvm.kernels.embeddings import DEFAULT, as_parameter, check_embeddings, open_embeddings
+from relsvm.kernels.encoded import Encoded, EncodedItems, Namer
 from relsvm.kernels.forests import EncodedForest
 from relsvm.kernels.parameters import OPTIONAL
 from relsvm.kernels.slots import SLOTS, EncodedSlots, Slots, check_representation, read_each
+from relsvm.kernels.smoothed import EncodedSmoothed, Smoothing
 
-KINDS = ("sst", "st", "sst_bow", "ptk", "st_v12")
+KINDS = ("sst", "st", "sst_bow", "st_bow", "ptk", "sptk", "st_v12")
 
 
 @dataclass(eq=False, repr=False)
 class TreeKernel(BasicKernel):
-    """Counts the fragments that two trees share, with the values of SVM-light-TK 1.5.
+    """Counts the fragments that two trees share, with the values of SVM-light-TK 1.5 and KeLP.
 
     A ``Pair``'s placeholders are dropped. Anywhere else a label such as ``S[dcl]`` is just a label.
 
     Parameters
     ----------
-    kind : {"sst", "st", "sst_bow", "ptk", "st_v12"}
-        Subset trees (Eq. 1), whole subtrees, subset trees plus words, partial trees, or the
-        subtree kernel of SVM-light-TK 1.2 and KeLP.
+    kind : {"sst", "st", "sst_bow", "st_bow", "ptk", "sptk", "st_v12"}
+        Subset trees (Eq. 1); whole subtrees; subset trees plus words (KeLP's SubSetTreeKernel);
+        ``"st_v12"`` plus words (its SubTreeKernel); partial trees; partial trees in which similar
+        words match; or the subtree kernel of SVM-light-TK 1.2.
     decay : float in (0, 1]
         λ.
     mu : float in (0, 1]
-        The partial tree kernel's μ.
+        The partial tree kernels' μ.
     normalize : bool
         Divide by the two trees' norms, before slots are combined.
-    max_subsequence : int
-        The longest sequence of children in a partial tree.
+    max_subsequence : int or None
+        The longest sequence of children in a partial tree. None, as in KeLP, is no limit.
     slots : {"matching", "all", "preference", "first"}
         For examples with several trees: slot by slot, all against all, as the first half of the
         slots minus the second (for re-ranking), or the first slot alone.
+    representation : str or None
+        Read only the trees of this name. A dependency parse also has ``"grct"``, ``"lct"`` and
+        ``"loct"``.
+    terminal_factor : float
+        In the partial tree kernels, a factor on Δ where either node is a leaf.
+    embeddings : path, mapping of str to vector, "default" or None
+        The word vectors of ``"sptk"``: a word2vec or GloVe text file, a mapping (which is copied,
+        and saved with a model), an encoder's folder, or the default encoder.
+    threshold : float in [0, 1]
+        In ``"sptk"``, a cosine below this counts as 0.
+    embeddings_version : str or None
+        The digest or revision that the file or encoder must have. Training sets it.
     """
 
     name = "tree"
 
-    kind: Literal["sst", "st", "sst_bow", "ptk", "st_v12"] = "sst"
+    kind: Literal["sst", "st", "sst_bow", "st_bow", "ptk", "sptk", "st_v12"] = "sst"
     decay: float = 0.4
     mu: float = 0.4
     normalize: bool = True
-    max_subsequence: int = 5
+    max_subsequence: int | None = 5
     slots: Slots = "matching"
     representation: str | None = field(default=None, kw_only=True, metadata=OPTIONAL)
+    terminal_factor: float = field(default=1.0, kw_only=True, metadata=OPTIONAL)
+    embeddings: Any = field(default=None, kw_only=True, metadata=OPTIONAL)
+    threshold: float = field(default=0.01, kw_only=True, metadata=OPTIONAL)
+    embeddings_version: str | None = field(default=None, kw_only=True, metadata=OPTIONAL)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, as_parameter(value) if name == "embeddings" else value)
 
     def check(self) -> None:
         super().check()
         check_choice("kind", self.kind, KINDS)
-        check_number("decay", self.decay, above=0, at_most=1)
-        check_number("mu", self.mu, above=0, at_most=1)
+        check_partial_trees(self.decay, self.mu, self.terminal_factor, self.max_subsequence)
         check_flag("normalize", self.normalize)
-        check_count("max_subsequence", self.max_subsequence)
         check_choice("slots", self.slots, SLOTS)
         check_representation(self.representation)
+        check_embeddings(self.embeddings)
+        check_number("threshold", self.threshold, at_least=0, at_most=1)
+        if self.embeddings is not None and self.kind != "sptk":
+            raise InputError(f'embeddings are read by kind="sptk" only, not by {self.kind!r}')
+
+    def adapt(self, examples: Sequence[Example]) -> None:
+        """Pin a file or an encoder, so that a model notices if it changes."""
+        self.embeddings_version = None
+        if isinstance(self.embeddings, str):
+            self.embeddings_version = open_embeddings(self.embeddings).version
+            if self.embeddings != DEFAULT:
+                self.embeddings = os.path.abspath(os.path.expanduser(self.embeddings))
+
+    def family(self) -> str:
+        if self.embeddings is None:
+            return super().family()
+        # The vectors count, wherever they are kept.
+        keyed = copy.copy(self)
+        keyed.embeddings = None
+        if not (isinstance(self.embeddings, str) and self.embeddings_version):
+            keyed.embeddings_version = open_embeddings(self.embeddings).version
+        return keyed.family()
 
     def trees_of(self, example: Example) -> Sequence[Tree]:
         """The trees that ``slots`` then combines."""
         return plain_trees(example, self.representation)
 
     def encode(self, examples: Sequence[Example], name: Namer, context: Context) -> Encoded:
-        spec = _engine.Spec.for_trees(
-            _engine.Kind[self.kind], self.decay, self.mu, self.max_subsequence, bool(self.normalize)
-        )
-        trees = read_each(self.trees_of, examples, name)
+        trees, encode = read_each(self.trees_of, examples, name), self._encoder(context)
         return EncodedSlots(
-            trees,
-            self.slots,
-            name,
-            lambda items, name: EncodedForest(
-                spec, [tree.brackets for tree in items], self.family(), name, context
-            ),
+            trees, self.slots, name, lambda items, name: encode([t.brackets for t in items], name)
         )
+
+    def _encoder(self, context: Context) -> Callable[[list[str], Namer], EncodedItems]:
+        decay, mu, longest, normalize = self.decay, self.mu, self.max_subsequence, self.normalize
+        if self.kind != "sptk":
+            spec = _engine.Spec.for_trees(
+                _engine.Kind[self.kind], decay, mu, longest, bool(normalize), self.terminal_factor
+            )
+            return lambda trees, name: EncodedForest(spec, trees, self.family(), name, context)
+        bare = mu * decay * decay
+        weights = _partial.Weights(decay, mu, bare * self.terminal_factor, bare, longest)
+        embeddings = self.embeddings
+        if embeddings is not None:
+            embeddings = open_embeddings(embeddings, self.embeddings_version)
+        smoothing = Smoothing(weights, bool(normalize), embeddings, self.threshold)
+        return lambda trees, name: EncodedSmoothed(smoothing, trees, name, context)
+
+
+def check_partial_trees(
+    decay: float, mu: float, terminal_factor: float, max_subsequence: int | None
+) -> None:
+    check_number("decay", decay, above=0, at_most=1)
+    check_number("mu", mu, above=0, at_most=1)
+    check_number("terminal_factor", terminal_factor, at_least=0)
+    if max_subsequence is not None:
+        check_count("max_subsequence", max_subsequence)
 
 
 def plain_trees(example: Example, representation: str | None) -> Sequence[Tree]:

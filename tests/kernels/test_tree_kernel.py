@@ -1,14 +1,13 @@
 import json
 import math
 import random
-from functools import cache
-from itertools import combinations
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 from generators import random_pairs, random_tree
+from relsvm import read_examples
 from relsvm.compute.machine import Machine
 from relsvm.data.coercion import as_examples
 from relsvm.data.examples import Example
@@ -16,51 +15,45 @@ from relsvm.data.trees import Tree
 from relsvm.errors import InputError, LimitError
 from relsvm.kernels import PairKernel, TreeKernel
 from relsvm.reference import nodes, same_production
+from relsvm.reference.partial import partial_tree_kernel
 
-KINDS = ["st", "st_v12", "sst", "sst_bow", "ptk"]
+KINDS = ["st", "st_v12", "sst", "sst_bow", "st_bow", "ptk"]
 DECAY, MU = 0.7, 0.6
 
 
-def by_definition(kind, first, second, longest):
-    @cache
-    def partial(a, b):
-        if a.label != b.label:
-            return 0
-        total = DECAY**2
-        for length in range(1, longest + 1):
-            for ours in combinations(range(len(a.children)), length):
-                for theirs in combinations(range(len(b.children)), length):
-                    gaps = ours[-1] - ours[0] + theirs[-1] - theirs[0] - 2 * (length - 1)
-                    matched = zip(ours, theirs, strict=True)
-                    total += DECAY**gaps * math.prod(
-                        partial(a.children[i], b.children[j]) for i, j in matched
-                    )
-        return MU * total
+def by_definition(kind, first, second, longest, terminal_factor):
+    ours, theirs = nodes(Tree(first)), nodes(Tree(second))
+    if kind == "ptk":
+        weights = DECAY, MU, terminal_factor, longest
+        return partial_tree_kernel(ours, theirs, lambda a, b: a.label == b.label, *weights)
 
     def delta(a, b):
         if a.is_word and b.is_word:
-            return DECAY * (kind == "sst_bow" and a.label == b.label)
+            return DECAY * (kind.endswith("_bow") and a.label == b.label)
         if not same_production(a, b, {}):
             return 0
         pairs = zip(a.children, b.children, strict=True)
         below = [delta(x, y) for x, y in pairs if not (x.is_word or y.is_word)]
-        factors = {"st": below, "st_v12": [d or 1 for d in below]}.get(kind, [1 + d for d in below])
-        return DECAY * math.prod(factors)
+        if kind in ("st_v12", "st_bow"):
+            return DECAY * math.prod(d or 1 for d in below)
+        return DECAY * math.prod(below if kind == "st" else [1 + d for d in below])
 
-    theirs = nodes(Tree(second))
-    return sum(
-        (partial if kind == "ptk" else delta)(a, b) for a in nodes(Tree(first)) for b in theirs
-    )
+    return sum(delta(a, b) for a in ours for b in theirs)
 
 
-@pytest.mark.parametrize(("kind", "longest"), [*((k, 5) for k in KINDS), ("ptk", 1), ("ptk", 2)])
-def test_every_path_agrees_with_the_definition(kind, longest):
+@pytest.mark.parametrize(
+    ("kind", "longest", "terminal"),
+    [*((k, 5, 1) for k in KINDS), ("ptk", 1, 1), ("ptk", 2, 0.2), ("ptk", None, 5)],
+)
+def test_every_path_agrees_with_the_definition(kind, longest, terminal):
     rng = random.Random(1)
     trees = [random_tree(rng, depth=2, width=3) for _ in range(8)]
     trees += [random_tree(rng, depth=1, width=7) for _ in range(3)]
     trees += ["(A A (B x))", "(A (A x) B)", "(A (A x) (B x))", "(A)", ""]
-    expected = np.array([[by_definition(kind, a, b, longest) for b in trees] for a in trees])
-    kernel = TreeKernel(kind, DECAY, MU, normalize=False, max_subsequence=longest)
+    expected = np.array(
+        [[by_definition(kind, a, b, longest, terminal) for b in trees] for a in trees]
+    )
+    kernel = TreeKernel(kind, DECAY, MU, False, longest, terminal_factor=terminal)
     assert_allclose(kernel(trees), expected, rtol=1e-12)
     assert_allclose(kernel(trees[3:], trees[:9]), expected[3:, :9], rtol=1e-12)
     assert_allclose(kernel.diag(trees), expected.diagonal(), rtol=1e-12)
@@ -76,6 +69,16 @@ def test_values_match_svm_light_tk(data, kind):
     for name, normalize in [("raw", False), ("normalised", True)]:
         values = TreeKernel(kind, normalize=normalize)(expected["trees"])
         assert_allclose(values, expected[kind][name], rtol=1e-10)
+
+
+@pytest.mark.parametrize(
+    ("kind", "scores"), [("st_bow", "stk"), ("sst_bow", "sstk"), ("ptk", "ptk"), ("sptk", "ptk")]
+)
+def test_values_match_kelp(data, kind, scores):
+    X, _ = read_examples(data / "kelp/TREC_10.coarse.klp.gz")
+    kernel = TreeKernel(kind, max_subsequence=None, terminal_factor=5, representation="grct")
+    expected = np.loadtxt(data / f"expected/kelp/{scores}_scores.txt")
+    assert_allclose(kernel(X).diagonal(1), expected, atol=1e-6, rtol=0)
 
 
 @pytest.mark.parametrize("slots", ["matching", "all", "preference", "first"])

@@ -1,27 +1,74 @@
 """The options that choose and change the kernel."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError
+from typing import Any
 
 from relsvm.cli.arguments.linking import add_linking
 
-# Options that set the parameter of the same name in whichever kernels have it.
+KERNEL_NAMES = ("pair", "tree", "string", "vector", "rules", "lexical", "features")
+# Options that set the parameter of the same name in whichever kernels on trees have it.
 KERNEL_OPTIONS = (
+    "kind",
     "aggregate",
     "combine",
     "method",
     "beam_width",
+    "on_limit",
     "decay",
-    "kind",
     "mu",
+    "terminal_factor",
+    "max_subsequence",
+    "threshold",
+    "symbols",
     "normalize",
+    "fragments",
+    "rules",
+    "edits",
+    "words",
 )
 
 
 def add_kernel(parser: ArgumentParser) -> None:
     add_linking(parser)
     group = parser.add_argument_group(
-        "kernel", "These change the preset's kernel, or the default one."
+        "kernel", "These replace or change the preset's kernel, or the default one."
     )
+    group.add_argument(
+        "--kernel",
+        type=_kernel_names,
+        action="extend",
+        metavar="NAME[,NAME]",
+        help=f"use this kernel, or the sum of these: {', '.join(KERNEL_NAMES)}",
+    )
+    group.add_argument(
+        "--representation",
+        type=_names,
+        action="extend",
+        metavar="NAME[,NAME]",
+        help="read only the trees or vectors of this name, such as KeLP's lct or bow; several "
+        "give a sum. A dependency parse has grct, lct and loct",
+    )
+    group.add_argument(
+        "--kind",
+        choices=["sst", "st", "sst_bow", "st_bow", "ptk", "sptk", "st_v12"],
+        help="of fragments; the pair kernel has sst and ptk (default: sst)",
+    )
+    group.add_argument("--decay", type=float, metavar="X", help="λ, in (0, 1] (default: 0.4)")
+    group.add_argument("--normalize", choices=["tree", "pair", "none"], help="(default: tree)")
+    group.add_argument(
+        "--normalize-vectors", action="store_true", help="normalise the vector kernel too"
+    )
+    group.add_argument(
+        "--symbols",
+        choices=["words", "characters", "children"],
+        help="what --kernel string compares (default: words)",
+    )
+    _add_pairs(parser.add_argument_group("pair kernel"))
+    _add_partial_trees(parser.add_argument_group("partial trees", "For --kind ptk and sptk."))
+    _add_rules(parser.add_argument_group("rule kernel", "For --kernel rules and --preset rules."))
+
+
+def _add_pairs(group: Any) -> None:
     group.add_argument(
         "--aggregate",
         choices=["max", "sum", "mean", "none"],
@@ -36,11 +83,71 @@ def add_kernel(parser: ArgumentParser) -> None:
         help="of computing it (default: exact)",
     )
     group.add_argument("--beam-width", type=int, metavar="N", help="for --method beam (default: 5)")
-    group.add_argument("--decay", type=float, metavar="X", help="λ, in (0, 1] (default: 0.4)")
-    group.add_argument("--normalize", choices=["tree", "pair", "none"], help="(default: tree)")
     group.add_argument(
-        "--kind",
-        choices=["sst", "st", "sst_bow", "ptk", "st_v12"],
-        help="for single trees (default: sst)",
+        "--on-limit",
+        choices=["error", "best"],
+        help="where a search passes the work limit: stop, or take the best value found and warn "
+        "(default: error)",
     )
-    group.add_argument("--mu", type=float, metavar="X", help="μ, for --kind ptk (default: 0.4)")
+
+
+def _add_partial_trees(group: Any) -> None:
+    group.add_argument("--mu", type=float, metavar="X", help="μ, in (0, 1] (default: 0.4)")
+    group.add_argument(
+        "--terminal-factor", type=float, metavar="X", help="a factor on leaves (default: 1)"
+    )
+    group.add_argument(
+        "--max-subsequence",
+        type=_length,
+        metavar="N",
+        help="the most children, or symbols of a string, in a match; none, as in KeLP, is no "
+        "limit (default: 5)",
+    )
+    group.add_argument(
+        "--embeddings",
+        metavar="SOURCE",
+        help="word vectors for sptk and for the linker of --preset rules: default (an encoder), "
+        "an encoder's folder, none, or for sptk a word2vec or GloVe text file",
+    )
+    group.add_argument(
+        "--threshold",
+        type=float,
+        metavar="X",
+        help="in sptk, a cosine below this counts as 0 (default: 0.01)",
+    )
+
+
+def _add_rules(group: Any) -> None:
+    group.add_argument(
+        "--fragments", type=int, metavar="N", help="the most productions in one (default: 2)"
+    )
+    for name in ("rules", "edits", "words"):
+        group.add_argument(
+            f"--no-{name}", dest=name, action="store_const", const=False, help=f"list no {name}"
+        )
+
+
+def _names(text: str) -> list[str]:
+    names = [name.strip() for name in text.split(",")]
+    if not all(names):
+        raise ArgumentTypeError(f"{text!r} is not a name, or names with commas between them")
+    return names
+
+
+def _kernel_names(text: str) -> list[str]:
+    names = _names(text.replace("+", ","))
+    for name in names:
+        if name not in KERNEL_NAMES:
+            raise ArgumentTypeError(
+                f"{name!r} is not one of {', '.join(KERNEL_NAMES)}; "
+                "--kind chooses among the tree kernels"
+            )
+    return names
+
+
+def _length(text: str) -> int | str:
+    if text.lower() == "none":
+        return "none"
+    if not text.isdecimal():
+        raise ArgumentTypeError(f"{text!r} is neither a whole number nor none")
+    return int(text)
