@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from relsvm.errors import InputError
@@ -30,6 +30,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
         temporary = _create_beside(target)
         try:
             yield temporary
+            _copy_mode(target, temporary)
             with temporary.open("rb+") as written:
                 os.fsync(written.fileno())
             temporary.replace(target)
@@ -48,8 +49,18 @@ def _create_beside(target: Path) -> Path:
     if target.exists() and not os.access(target, os.W_OK):
         raise PermissionError("it is read-only")
     temporary = target.with_name(f".{target.name[:60]}.{os.urandom(8).hex()}{TEMPORARY_SUFFIX}")
-    temporary.touch(exist_ok=False)
+    # What replaces a private file is private from its first byte.
+    temporary.touch(0o600 if target.exists() else 0o666, exist_ok=False)
     return temporary
+
+
+def _copy_mode(old: Path, new: Path) -> None:
+    # There may be no old file, and only a member of its group may give a file that group.
+    with suppress(FileNotFoundError, PermissionError):
+        status = old.stat()
+        new.chmod(status.st_mode & 0o777)
+        if hasattr(os, "chown"):
+            os.chown(new, -1, status.st_gid)
 
 
 @contextmanager

@@ -1,10 +1,9 @@
-"""Progress bars on standard error, silent unless asked for."""
+"""Progress bars on a terminal, silent unless asked for."""
 
-import time
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any
 
 _DELAY_SECONDS = 1.0
 _shown = ContextVar("relsvm_progress", default=False)
@@ -21,24 +20,24 @@ def show_progress(shown: bool = True) -> Iterator[None]:
 
 
 @contextmanager
-def progress(task: str, total: int | None, unit: str) -> Iterator[Callable[[int], None]]:
-    """Yield a function to call with each amount of work done."""
-    shown_from = time.monotonic() + _DELAY_SECONDS if _shown.get() else float("inf")
-    bar: Any = None
-    done = 0
+def progress(task: str, total: int | None, unit: str) -> Iterator[Callable[..., None]]:
+    """Yield a function to call with each amount of work done.
 
-    def advance(amount: int) -> None:
-        nonlocal bar, done
-        done += amount
-        if bar is not None:
+    Its keyword arguments, as in ``advance(1, gap=0.02)``, are shown after the count.
+    """
+    is_notebook = type(sys.stderr).__module__.startswith("ipykernel")
+    if not (_shown.get() and sys.stderr and (sys.stderr.isatty() or is_notebook)):
+        yield lambda amount, **figures: None
+        return
+    from tqdm import tqdm
+
+    with tqdm(
+        desc=task, total=total, unit=f" {unit}", leave=False, delay=_DELAY_SECONDS, miniters=0
+    ) as bar:
+
+        def advance(amount: int, **figures: float) -> None:
+            if figures:
+                bar.set_postfix(figures, refresh=False)
             bar.update(amount)
-        elif time.monotonic() > shown_from:
-            from tqdm import tqdm  # late, since short commands would spend a tenth of their time
 
-            bar = tqdm(desc=task, total=total, initial=done, unit=f" {unit}", leave=False)
-
-    try:
         yield advance
-    finally:
-        if bar is not None:
-            bar.close()

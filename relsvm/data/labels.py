@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -12,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from relsvm.errors import InputError
+from relsvm.errors import DataWarning, InputError
 
 Label = str | int | float | bool
 
@@ -25,31 +26,34 @@ _NEGATIVE = frozenset(
     | {"contradicts", "rejected", "incorrect", "wrong", "irrelevant"}
     | {prefix + word for prefix in ("no", "non", "not") for word in _POSITIVE if len(word) > 4}
 )
-_MISSING = frozenset({"", "-", "?", "na", "n/a", "#n/a", "nan", "null"})
-_NUMBER = re.compile(r"[-+−]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_MISSING = frozenset({"", "-", "?", "na", "n/a", "#n/a", "nan", "null", "<na>"})
+_NLI = {word: word[0] for word in ("entailment", "entails", "neutral", "contradiction", *"enc")}
+_NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _LARGEST_EXACT_INTEGER = 2**53
 
 
 def as_number(label: Any) -> float | None:
     """The finite number that a label spells, if it spells one."""
-    text = unicodedata.normalize("NFKC", str(label)).strip()
-    if not _NUMBER.fullmatch(text):
+    text = str(label)
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).replace("−", "-")
+    if not _NUMBER.fullmatch(text := text.strip()):
         return None
-    number = float(text.replace("−", "-"))
+    number = float(text)
     return number if math.isfinite(number) else None
 
 
 def is_missing(label: Any) -> bool:
     """Whether this is one of the ways to write that an example has no label."""
-    return label is None or _identity(label) in _MISSING
+    return label is None or identity(label) in _MISSING
 
 
 def polarity(label: Any) -> bool | None:
     """True for a known positive spelling, False for a known negative one, else None."""
-    identity = _identity(label)
-    if isinstance(identity, float):
-        return {1.0: True, 0.0: False, -1.0: False}.get(identity)
-    word = re.sub(r"[\s_-]", "", identity)
+    spelling = identity(label)
+    if isinstance(spelling, float):
+        return {1.0: True, 0.0: False, -1.0: False}.get(spelling)
+    word = re.sub(r"[\s_-]", "", spelling)
     return True if word in _POSITIVE else False if word in _NEGATIVE else None
 
 
@@ -70,11 +74,64 @@ def match_labels(y: Iterable[Any], classes: Iterable[Any]) -> NDArray[Any]:
 
     A label goes to the class that is spelled alike, else to the only class of its polarity.
     So a model of TRUE and FALSE takes YES and NO, 1 and -1, or three-way entailment labels.
+    Between numbers and names that is a guess, and a ``DataWarning`` says which way it went.
     """
     labels, known = list(y), list(classes)
-    position = {label: _position(label, known) for label in dict.fromkeys(labels)}
+    distinct = list(dict.fromkeys(labels))
+    if are_placeholders(distinct, known):
+        raise InputError(
+            "the data has no labels: each is -1, which Hugging Face's test files have for none; "
+            "if -1 is a class, name it with label_names (--label-names)"
+        )
+    position = {label: _position(label, known) for label in distinct}
+    guesses = {
+        label: known[at]
+        for label, at in position.items()
+        if (as_number(label) is None) != (as_number(known[at]) is None)
+    }
+    if guesses:
+        ways = ", ".join(f"{old!s} as {new!s}" for old, new in guesses.items())
+        warnings.warn(
+            f"the labels are taken as the model's classes thus: {ways}. Corpora number their "
+            "classes either way (GLUE's RTE has 0 for entailment); label_names (--label-names) "
+            "settles it",
+            DataWarning,
+            stacklevel=2,
+        )
     array = classes if isinstance(classes, np.ndarray) else np.array(known)
     return array[np.array([position[label] for label in labels], dtype=np.intp)]
+
+
+def are_placeholders(y: Iterable[Any], classes: Iterable[Any]) -> bool:
+    """Whether every label is -1, and the model's classes are not just 1 and -1."""
+    return set(map(as_number, set(y))) == {-1} and set(map(as_number, classes)) != {-1, 1}
+
+
+def two_way_classes(y: Iterable[Any], classes: Iterable[Any]) -> dict[Any, Any] | None:
+    """For a three-way NLI model and two-way labels, the label that each class counts as.
+
+    It is None for any other model or labels. Neutral and contradiction both count as the
+    negative label; ``match_labels(y, set(result.values()))`` then gives the truth.
+    """
+    known, labels = list(classes), list(dict.fromkeys(y))
+    roles = [_NLI.get(str(identity(name))) for name in known]
+    if len(known) != 3 or set(roles) != {"e", "n", "c"}:
+        return None
+    if all(str(identity(label)) in _NLI for label in labels) or are_placeholders(labels, known):
+        return None
+    by_side = {polarity(label): label for label in labels}
+    if None in by_side or len(by_side) < len(labels):
+        return None
+    entailed = known[roles.index("e")]
+    # Numbers are no names: they go through ``match_labels``, which says which way.
+    positive, negative = (
+        str(label) if label is not None and as_number(label) is None else default
+        for label, default in (
+            (by_side.get(True), "entailment"),
+            (by_side.get(False), "not_entailment"),
+        )
+    )
+    return {name: positive if name == entailed else negative for name in known}
 
 
 def unify_labels(spelled: Sequence[Label | None]) -> NDArray[Any]:
@@ -83,29 +140,40 @@ def unify_labels(spelled: Sequence[Label | None]) -> NDArray[Any]:
     With a None among them, it is an array of objects.
     """
     counts = Counter(label for label in spelled if label is not None)
-    numbers = {label: n for label in counts if (n := as_number(label)) is not None}
-    unified: dict[Any, Any] = dict(numbers)
-    if all(isinstance(label, bool) for label in counts):
-        unified = {label: label for label in counts}
-    elif len(numbers) < len(counts):
-        commonest: dict[str | float, str] = {}
-        for label, _ in counts.most_common():
-            unified[label] = commonest.setdefault(_identity(label), str(label).strip())
-    elif all(n.is_integer() and abs(n) <= _LARGEST_EXACT_INTEGER for n in numbers.values()):
-        unified = {label: int(number) for label, number in numbers.items()}
-    has_gaps = sum(counts.values()) < len(spelled)
+    unified = unified_spellings(counts)
+    has_gaps = counts.total() < len(spelled)
     return np.array([unified.get(label) for label in spelled], dtype=object if has_gaps else None)
 
 
-def _identity(label: Any) -> str | float:
+def unified_spellings(counts: Counter[Label]) -> dict[Any, Any]:
+    """The class of each spelling: a number if all are numbers, else its commonest spelling."""
+    numbers = {label: n for label in counts if (n := as_number(label)) is not None}
+    if all(isinstance(label, bool) for label in counts):
+        return {label: label for label in counts}
+    if len(numbers) < len(counts):
+        commonest: dict[str | float, str] = {}
+        return {
+            label: commonest.setdefault(identity(label), str(label).strip())
+            for label, _ in counts.most_common()
+        }
+    if all(n.is_integer() and abs(n) <= _LARGEST_EXACT_INTEGER for n in numbers.values()):
+        return {label: int(number) for label, number in numbers.items()}
+    return numbers
+
+
+def identity(label: Any) -> str | float:
+    """What the spellings of one class share."""
     number = as_number(label)
-    return str(label).strip().casefold() if number is None else number
+    return unicodedata.normalize("NFC", str(label)).strip().casefold() if number is None else number
 
 
 def _position(label: Any, classes: list[Any]) -> int:
     if label in classes:
         return classes.index(label)
-    matches = [at for at, known in enumerate(classes) if _identity(known) == _identity(label)]
+    matches = [at for at, known in enumerate(classes) if identity(known) == identity(label)]
+    roles = [_NLI.get(str(identity(known))) for known in classes]
+    if not matches and set(roles) == {"e", "n", "c"}:  # ANLI spells them e, n and c
+        matches = [at for at, role in enumerate(roles) if role == _NLI.get(str(identity(label)))]
     polarities = [polarity(known) for known in classes]
     # Without this, a model of the grades 0 to 5 would take YES for its class 1.
     if not matches and None not in polarities:
@@ -114,6 +182,6 @@ def _position(label: Any, classes: list[Any]) -> int:
         how_many = "more than one" if matches else "none"
         raise InputError(
             f"the label {str(label)!r} matches {how_many} of the model's classes: "
-            + ", ".join(map(str, classes))
+            f"{', '.join(map(str, classes))}; label_names (--label-names) respells labels"
         )
     return matches[0]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from relsvm.errors import InputError, LimitError
 from relsvm.formats.limits import MAX_COLUMNS
-from relsvm.formats.source import quoted
+from relsvm.formats.origin import quoted
 
 # Names are compared without case, spaces or punctuation. Earlier ones win.
 _PAIRS = (
@@ -29,12 +29,14 @@ _PAIRS = (
 _TREE_SUFFIXES = ("tree", "parse")
 _FORESTS = ("trees", "tree", "parse")
 _SENTENCES = ("text", "sentence", "question")
+_QUESTIONS = ("question", "qtext", "query")
 _LABELS = (
     *("label", "gold_label", "entailment_judgment", "entailment_label", "entailment", "quality"),
     *("is_duplicate", "class", "gold", "target", "labels", "value", "y"),
     *("score", "relatedness_score", "similarity"),
 )
 _IDS = ("id", "pair_id", "sentence_id", "uid", "guid", "idx", "index")
+_UNSPACED = re.compile("[\u3040-\u9fff]")
 _GROUPS = ("group", "question_id", "qid", "query_id")
 
 
@@ -67,11 +69,10 @@ def find_columns(
     header = _Header(names)
     wanted = _with_remembered(header, wanted, remembered)
     text, hypothesis = _find_sides(header, wanted)
-    is_question = hypothesis is not None and _plain(hypothesis).startswith(("question", "qtext"))
-    is_answer = text is not None and not _plain(text).startswith("question")
+    questions = [side for side in (text, hypothesis) if _plain(side or "").startswith(_QUESTIONS)]
     group = header.find(wanted.group, _GROUPS)
-    if group is None and wanted.group is None and is_question and is_answer:
-        group = header.find(None, ["question"]) or hypothesis
+    if group is None and wanted.group is None and hypothesis and len(questions) == 1:
+        group = header.find(None, ["question"]) or questions[0]
     label, id = header.find(wanted.label, _LABELS), header.find(wanted.id, _IDS)
     features = tuple(filter(None, map(header.find, wanted.features)))
     if wanted.label is None and label in features:
@@ -81,7 +82,18 @@ def find_columns(
 
 def holds_trees(column: str) -> bool:
     """Whether its name alone says that a column holds trees."""
-    return _plain(column).endswith(_TREE_SUFFIXES)
+    return _plain(column).endswith((*_TREE_SUFFIXES, "trees"))
+
+
+def is_prose(cells: Iterable[object], words: int) -> bool:
+    """Whether most of these cells have that many words, or Chinese or Japanese characters."""
+    texts = [cell if isinstance(cell, str) else "" for cell in cells if cell not in (None, "")]
+    counts = (len(text.split()) + len(_UNSPACED.findall(text)) // 3 for text in texts)
+    return 2 * sum(count >= words for count in counts) > len(texts)
+
+
+def hypothesis_among(names: Sequence[str]) -> str | None:
+    return _Header(names).find(None, ["hypothesis"])
 
 
 def absent_columns(names: Sequence[str], wanted: Iterable[str | None]) -> str | None:
@@ -97,7 +109,8 @@ def no_examples_in(names: Sequence[str], wanted: Columns) -> str:
     """Why these columns make no example."""
     return absent_columns(names, [wanted.text, wanted.hypothesis]) or (
         f"no text and hypothesis among the columns {_listed(names)}; call them text and "
-        "hypothesis, or name them with the text and hypothesis column options"
+        "hypothesis, or name them with text_column and hypothesis_column (--text-column, "
+        "--hypothesis-column)"
     )
 
 
@@ -131,9 +144,15 @@ def _find_sides(header: _Header, wanted: Columns) -> tuple[str | None, str | Non
             # One side that the user named goes with its own kind: sentences, or trees.
             if not suffix or holds_trees(text) == holds_trees(hypothesis):
                 return text, hypothesis
-    if wanted.hypothesis is not None:
+    if wanted.hypothesis is not None or (not wanted.text and _has_half_a_pair(header)):
         return None, None
     return header.find(wanted.text, _FORESTS + _SENTENCES), None
+
+
+def _has_half_a_pair(header: _Header) -> bool:
+    """Whether "text" lacks its hypothesis only because that is of another kind."""
+    halves = ("hypothesis" + suffix for suffix in ("", *_TREE_SUFFIXES))
+    return header.find(None, _FORESTS) is None and header.find(None, halves) is not None
 
 
 def _with_remembered(header: _Header, wanted: Columns, remembered: Columns) -> Columns:

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from html.entities import html5
+from itertools import chain
 from typing import Any
 from xml.parsers import expat
 
 from relsvm.data.examples import SentencePair
 from relsvm.errors import InputError, LimitError
 from relsvm.formats.limits import MAX_XML_DEPTH
-from relsvm.formats.source import Row, Source, quoted
+from relsvm.formats.origin import Row, quoted
+from relsvm.formats.source import Source
 
 # Each element that holds texts, with the elements that are those texts.
 _FIELDS = {"pair": ("t", "h"), "q": ("q_str",), "a": ("a_str", "t_str")}
+_ROLES = ("id", "group", "entailment", "value", "label")
 _HOLDER_OF = {name: holder for holder, names in _FIELDS.items() for name in names}
 
 
@@ -33,26 +37,37 @@ class _Element:
         return next((self.attributes[name] for name in names if self.attributes.get(name)), None)
 
 
-def xml_rows(source: Source) -> list[Row]:
-    document = source.data.lstrip()
-    reader = _CorpusReader(source.data.count(b"\n", 0, len(source.data) - len(document)))
-    try:
-        reader.parser.Parse(document, True)
-    except expat.ExpatError as error:
-        cause = f"column {error.offset + 1}: malformed XML: {expat.ErrorString(error.code)}"
-        raise source.error(reader.line, cause) from None
-    except InputError as error:
-        raise source.error(reader.line, error) from None
-    if not reader.rows:
+def xml_rows(source: Source) -> Iterator[Row]:
+    blocks, lines_above, block = source.blocks(), 0, ""
+    while not block.strip():
+        lines_above += block.count("\n")
+        block = next(blocks)
+    reader = _CorpusReader(lines_above + block.count("\n", 0, -len(block.lstrip())))
+    is_corpus = False
+    for text in chain([block.lstrip()], filter(None, blocks), [""]):
+        try:
+            reader.parser.Parse(text.encode(), not text)
+        except expat.ExpatError as error:
+            cause = f"column {error.offset + 1}: malformed XML: {expat.ErrorString(error.code)}"
+            raise source.error(reader.line, cause) from None
+        except InputError as error:
+            raise source.error(reader.line, error) from None
+        for line, row in reader.rows:
+            is_corpus = True
+            if isinstance(row, InputError):
+                source.bad_row(line, row)
+            else:
+                yield row
+        reader.rows.clear()
+    if not is_corpus:
         raise InputError(f"{source.name} is XML without RTE's <pair> or AVE's <q> and <a> elements")
-    return reader.rows
 
 
 class _CorpusReader:
     """Expat gives line numbers, and opens no DTD or entity unless it is given a handler to."""
 
     def __init__(self, lines_above: int) -> None:
-        self.rows: list[Row] = []
+        self.rows: list[tuple[int, Row | InputError]] = []
         self._lines_above = lines_above
         self._open: list[_Element] = []
         self._text: list[str] | None = None  # of the field being read
@@ -88,11 +103,17 @@ class _CorpusReader:
             if len(self._open) == self._text_depth:
                 self._text = None
         elif element.tag == "pair":
-            self.rows.append(_rte_row(element))
+            self._add(_rte_row, element)
         elif element.tag == "a" and element.texts:
-            self.rows.append(_ave_row(self._parent("a", "q"), element))
+            self._add(_ave_row, self._parent("a", "q"), element)
         elif element.tag == "a" and self._open and self._open[-1].tag == "q":
-            raise InputError("an <a> has no <a_str> and no <t_str>")
+            self.rows.append((self.line, InputError("an <a> has no <a_str> and no <t_str>")))
+
+    def _add(self, row_of: Callable[..., Row], *elements: _Element) -> None:
+        try:
+            self.rows.append((self.line, row_of(*elements)))
+        except InputError as error:
+            self.rows.append((self.line, error))
 
     def _parent(self, tag: str, expected: str) -> _Element:
         if not self._open or self._open[-1].tag != expected:
@@ -115,7 +136,10 @@ class _CorpusReader:
 
 def _rte_row(pair: _Element) -> Row:
     id, group = pair.attribute("id"), pair.attribute("group")
-    example = SentencePair(pair.text("t"), pair.text("h"), id=id, group=group)
+    others = {name: value for name, value in pair.attributes.items() if name not in _ROLES}
+    example = SentencePair(
+        pair.text("t"), pair.text("h"), id=id, group=group, columns=others or None
+    )
     return pair.line, example, pair.attribute("entailment", "value", "label")
 
 

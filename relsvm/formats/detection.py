@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import re
+from itertools import dropwhile, islice
 
 from relsvm.errors import InputError
 from relsvm.formats.source import Source
 
-_SAMPLED_BYTES = 2**16
+_SAMPLED_CHARACTERS = 2**16
 _LINES_TRIED = 3  # so that a stray first line gets its own format's message
-_BLANKS_AND_COMMENTS = re.compile(rb"(?:[ \t\n]+|#.*){0,10000}")
 _JSON = re.compile(r"\{|\[\s*(?:[\[\]{]|$)")
 _JSON_LINE = re.compile(r'\{\s*"[^"]*"\s*:')
 _MARKED_LINE = re.compile(r"[^|]*\|(?:B(?:[TVSG]|DV|SQ)(?::[^|\s]*)?|E[TV]|<)\|")
+_TOKEN_LINE = re.compile(r"(?:1|1-[0-9]+|0\.1)(?:\t[^\t\n]*){5}\t(?:[0-9]+|_)(?:\t[^\t\n]*){3}\s*$")
+# What follows a tree in a row of a table.
+_NEXT_CELL = re.compile(r'\)"?(?:\t *[^\s()]|[,;|])')
 # Lines of an empty vector hold a label alone.
 _VECTOR_LINES = re.compile(r"(?:[-+.0-9eE]+\s+){1,1000}(?:qid|[0-9]+):")
 _ONLY_IN_KELP = re.compile(
@@ -23,24 +26,41 @@ _ONLY_IN_KELP = re.compile(
     """,
     re.VERBOSE,
 )
+_KLP = re.compile(r".*\.klp(?:\.(?:gz|bz2|xz|zst))?", re.IGNORECASE)
 
 
-def detect_format(source: Source) -> str:
+def is_remark(line: str) -> bool:
+    """Blank, a comment, or the Penn Treebank's notice."""
+    return line.isspace() or line.lstrip().startswith(("#", "*x*"))
+
+
+def detect_format(source: Source, remembered: str | None = None) -> str:
     """Whatever is nothing else is a table, whose reader looks for a header."""
-    skipped = _BLANKS_AND_COMMENTS.match(source.data)
-    start = skipped.end() if skipped else 0
-    sample = source.data[start : start + _SAMPLED_BYTES].decode(errors="ignore")
+    lines, size = [], 0
+    for line in dropwhile(is_remark, (line for _, line in islice(source.lines(), 10_000))):
+        lines.append(line[: _SAMPLED_CHARACTERS - size])
+        size += len(line)
+        if size >= _SAMPLED_CHARACTERS:
+            break
+    sample = "".join(lines).lstrip()
     if sample.startswith("SVM-light Version"):
         raise InputError(f"{source.name} is an SVM-light model, where data is expected")
     if sample.startswith("<"):
         return "xml"
     if _JSON.match(sample):
         return "jsonl"
-    for line in sample.split("\n")[:_LINES_TRIED]:
+    for line in lines[:_LINES_TRIED]:
         if _JSON_LINE.match(line):
             return "jsonl"
+        if _TOKEN_LINE.match(line) and line is lines[0]:
+            return "conllu"
         if _MARKED_LINE.match(line):
-            # "1 |BV| 3:1 |EV|" is valid in both, so there the file's name decides.
-            is_klp = source.name.lower().removesuffix(".gz").endswith(".klp")
+            # "1 |BV| 3:1 |EV|" is valid in both, so there the file's name decides, or the model.
+            is_klp = _KLP.fullmatch(source.name) or (remembered == "kelp" and "|BT|" not in sample)
             return "kelp" if is_klp or _ONLY_IN_KELP.search(sample) else "svmlight"
+    if sample.startswith("(") and not _NEXT_CELL.search(lines[0]):
+        # A title in brackets is one line, and a header follows it.
+        following = next((line for line in lines[1:] if not is_remark(line)), "(")
+        if following.lstrip().startswith("(") or lines[0].count("(") != lines[0].count(")"):
+            return "trees"
     return "svmlight" if _VECTOR_LINES.match(sample) else "csv"

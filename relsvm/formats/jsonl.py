@@ -6,62 +6,71 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
-from relsvm.errors import InputError, LimitError
-from relsvm.formats.limits import MAX_LINE_BYTES, MIB
+from relsvm.errors import InputError, LimitError, placed
+from relsvm.formats.limits import MAX_LINE_BYTES, too_long
+from relsvm.formats.origin import quoted
 from relsvm.formats.records import Record
-from relsvm.formats.source import Source, quoted
+from relsvm.formats.source import Source
 
 _BETWEEN_RECORDS = re.compile(r"[\s,]*")
+_WHOLE_LINE = re.compile(r"\{.*\}\s*")
 
 
 def json_records(source: Source) -> Iterator[tuple[int, Record]]:
-    _, first = next(_content_lines(source), (0, "{}"))
-    if first.lstrip().startswith("{") and first.endswith("}"):
+    first = [line for _, line in islice(_content_lines(source), 2)]
+    # The second line counts too, since the first may be the bad row.
+    if any(map(_WHOLE_LINE.fullmatch, first)) and first[0][0] != "[":
         for number, line in _content_lines(source):
-            yield from _records_in(source, line, number)
-    elif len(source.data) <= MAX_LINE_BYTES:
-        yield from _document_records(source)
-    else:
-        raise LimitError(
-            f"{source.name}: its first line is not a whole JSON object, and JSON that is not "
-            f"written one record a line has a limit of {MAX_LINE_BYTES // MIB} MiB"
-        )
-
-
-def _content_lines(source: Source) -> Iterator[tuple[int, str]]:
-    for number, line in source.lines():
-        if line.strip() and not line.lstrip().startswith(("#", "//")):
-            yield number, line.rstrip()
-
-
-def _document_records(source: Source) -> Iterator[tuple[int, Record]]:
-    text = source.data.decode().rstrip()
+            yield from _records_in(source, line, number, is_one_row=True)
+        return
+    text = ""
+    for block in source.blocks():
+        text += block
+        if len(text) > MAX_LINE_BYTES:
+            raise placed(source.name, too_long("JSON that is not written one record a line"))
+    text = text.rstrip()
     if text.lstrip().startswith("["):
         if not text.endswith("]"):
             raise source.error(text.count("\n") + 1, "the JSON array is never closed")
         text = text.replace("[", " ", 1)[:-1]
-    return _records_in(source, text, 1)
+    yield from _records_in(source, text, 1, is_one_row=False)
 
 
-def _records_in(source: Source, text: str, first_line: int) -> Iterator[tuple[int, Record]]:
-    line, start, end = first_line, 0, 0
-    while (gap := _BETWEEN_RECORDS.match(text, end)) and gap.end() < len(text):
+def _content_lines(source: Source) -> Iterator[tuple[int, str]]:
+    for number, line in source.lines():
+        if (content := line.strip()) and not content.startswith(("#", "//")):
+            yield number, content
+
+
+def _records_in(
+    source: Source, text: str, line: int, *, is_one_row: bool
+) -> Iterator[tuple[int, Record]]:
+    first_line, start, end = line, 0, 0
+    while end < len(text) and (gap := _BETWEEN_RECORDS.match(text, end)) and gap.end() < len(text):
         line += text.count("\n", start, gap.end())
         start = gap.end()
+        cause: str | InputError
         try:
             record, end = _DECODER.raw_decode(text, start)
         except json.JSONDecodeError as error:
+            line = first_line + error.lineno - 1
             cause = f"column {error.colno}: not valid JSON: {error.msg.removesuffix(' at')}"
-            raise source.error(first_line + error.lineno - 1, cause) from None
         except RecursionError:
-            raise source.error(line, LimitError("the JSON is nested too deeply")) from None
+            cause = LimitError("the JSON is nested too deeply")
         except InputError as error:
-            raise source.error(line, error) from None
-        if not isinstance(record, dict):
-            raise source.error(line, f"a record is a JSON object, not {quoted(record)}")
-        yield line, record
+            cause = error
+        else:
+            if isinstance(record, dict):
+                yield line, record
+                continue
+            cause = f"a record is a JSON object, not {quoted(record)}"
+        if not is_one_row:
+            raise source.error(line, cause)
+        source.bad_row(line, cause)
+        return
 
 
 def _object(entries: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import xxhash
 
@@ -15,91 +17,109 @@ from relsvm.data.trees import Tree
 from relsvm.data.vectors import SparseVector
 from relsvm.errors import InputError, LimitError
 from relsvm.formats.limits import MAX_KELP_SLOTS, check_slots
-from relsvm.formats.source import Row, Source, quoted
-from relsvm.formats.svmlight import sparse_vector, tree_at
+from relsvm.formats.origin import Row, quoted
+from relsvm.formats.source import Source
+from relsvm.formats.svmlight import sparse_entry, tree_at
 
 # What opens a representation, or opens, divides or closes a pair of examples.
 _MARKER = re.compile(r"\|(?:B(?P<kind>[A-Z]{1,3})(?::(?P<name>[^|\s]*))?|(?P<pair>[<,>]))\|")
+# A no-break space, as in the Penn Treebank's fractions, is part of a name.
+_ENTRY = re.compile(r"[^ \t]+")
 _FEATURE_NUMBER = re.compile(r"[1-9][0-9]{0,8}")
 _FIRST_HASHED_INDEX = 2**61
 
-_SIDES = {"<": "left:", ",": "right:"}
+# Which part of the line's pairs it is in, its name, its kind, and how many such came before.
+Slot = tuple[int, str, str, int]
 
 
 @dataclass
 class _Line:
-    number: int
     labels: list[str]
-    trees: dict[str, Tree] = field(default_factory=dict)
-    vectors: dict[str, SparseVector] = field(default_factory=dict)
+    trees: dict[Slot, Tree] = field(default_factory=dict)
+    vectors: dict[Slot, SparseVector] = field(default_factory=dict)
     has_unread_parts: bool = False
 
 
 def kelp_rows(source: Source, literal_labels: bool) -> Iterator[Row]:
     """Representations take slots by name, in the order in which the file first gives them."""
-    lines = []
-    tree_slots: dict[str, None] = {}
-    vector_slots: dict[str, None] = {}
-    for number, text in source.lines():
-        if not text.strip() or text.lstrip().startswith("# "):
-            continue
-        try:
-            lines.append(_read_line(number, text, literal_labels))
-            tree_slots |= dict.fromkeys(lines[-1].trees)
-            vector_slots |= dict.fromkeys(lines[-1].vectors)
-            check_slots(max(len(tree_slots), len(vector_slots)), MAX_KELP_SLOTS)
-        except InputError as error:
-            raise source.error(number, error) from None
-    if lines and not tree_slots and not vector_slots:
-        raise InputError(f"{source.name} has no trees or vectors; nothing else of KeLP's is read")
-    unread = [line.number for line in lines if line.has_unread_parts]
-    source.warn(unread, "sequences and graphs are left out; only trees and vectors are read")
-    several = [line.number for line in lines if len(line.labels) > 1]
-    source.warn(several, "several labels on one line are taken together as one class")
-    no_tree, no_vector = Tree(""), SparseVector()
+    tree_slots, vector_slots = _slots(source)
     tree_names, vector_names = _names(tree_slots), _names(vector_slots)
-    for line in lines:
+    no_tree, no_vector = Tree(""), SparseVector()
+    for number, text in _content_lines(source):
+        try:
+            line = _read_line(text, literal_labels)
+        except InputError as error:
+            source.bad_row(number, error)
+            continue
+        if not tree_slots and not vector_slots:
+            raise InputError(f"{source.name} has no trees or vectors; nothing else is read")
+        if line.has_unread_parts:
+            source.note(number, "sequences and graphs are left out; trees and vectors are read")
+        if len(line.labels) > 1:
+            source.note(number, "several labels on one line are taken together as one class")
         trees = [line.trees.get(slot, no_tree) for slot in tree_slots]
         example = Example(trees, [line.vectors.get(slot, no_vector) for slot in vector_slots])
         example.tree_names, example.vector_names = tree_names, vector_names
-        yield line.number, example, _label(line.labels)
+        yield number, example, _label(line.labels)
 
 
-def _names(slots: dict[str, None]) -> tuple[str, ...] | None:
-    is_named = any(not slot.rpartition(":")[2].startswith("#") for slot in slots)
-    return tuple(slots) if is_named else None
+def _content_lines(source: Source) -> Iterator[tuple[int, str]]:
+    for number, text in source.lines():
+        if not text.isspace() and not text.lstrip().startswith("# "):
+            yield number, text
 
 
-def _read_line(number: int, text: str, literal_labels: bool) -> _Line:
+def _slots(source: Source) -> tuple[list[Slot], list[Slot]]:
+    """A first pass, which reads only one line for each arrangement of markers."""
+    trees: dict[Slot, None] = {}
+    vectors: dict[Slot, None] = {}
+    arrangements = set()
+    for number, text in _content_lines(source):
+        if (markers := hash(tuple(_MARKER.findall(text)))) in arrangements:
+            continue
+        with suppress(InputError):  # the second pass reports it
+            line = _read_line(text, literal_labels=True)
+            trees |= dict.fromkeys(line.trees)
+            vectors |= dict.fromkeys(line.vectors)
+            arrangements.add(markers)
+        try:
+            check_slots(max(len(trees), len(vectors)), MAX_KELP_SLOTS)
+        except LimitError as error:
+            raise source.error(number, error) from None
+    return list(trees), list(vectors)
+
+
+def _names(slots: list[Slot]) -> tuple[str, ...] | None:
+    names = tuple(name for _, name, _, _ in slots)
+    return names if any(names) else None
+
+
+def _read_line(text: str, literal_labels: bool) -> _Line:
     marker = _MARKER.search(text)
     if marker is None:
         raise InputError("no representation, such as |BT| tree |ET| or |BV| vector |EV|")
-    line = _Line(number, text[: marker.start()].split())
-    seen: Counter[tuple[str, bool]] = Counter()
-    sides: list[str] = []
+    line = _Line(text[: marker.start()].split())
+    seen: Counter[tuple[int, str, str]] = Counter()
+    parts, open_parts = 0, [0]
     while marker:
         start = end = marker.end()
         if marker["pair"]:
-            if marker["pair"] != "<":
-                del sides[-1:]
+            if marker["pair"] != "<" and len(open_parts) > 1:
+                open_parts.pop()
             if marker["pair"] != ">":
-                sides.append(_SIDES[marker["pair"]])
-            if len(sides) > MAX_KELP_SLOTS:
-                raise LimitError(f"pairs are nested deeper than the limit of {MAX_KELP_SLOTS}")
+                open_parts.append(parts := parts + 1)
         else:
             kind, closer = marker["kind"], f"|E{marker['kind']}|"
             end = text.find(closer, start)
             if end < 0:
                 raise InputError(f"column {marker.start() + 1}: {marker[0]} has no {closer}")
-            slot = "".join(sides) + (marker["name"] or "")
-            if kind in ("T", "V", "DV"):
-                seen[slot, kind == "T"] += 1
-                if (count := seen[slot, kind == "T"]) > 1 or not marker["name"]:
-                    slot += f"#{count}"
+            alike = open_parts[-1], marker["name"] or "", kind
+            slot = (*alike, seen[alike])
+            seen[alike] += 1
             if kind == "T":
                 line.trees[slot] = tree_at(text, start, end, literal_labels)
             elif kind == "V":
-                line.vectors[slot] = sparse_vector(text[start:end], _index)
+                line.vectors[slot] = _sparse_vector(text[start:end])
             elif kind == "DV":
                 line.vectors[slot] = _dense_vector(text[start:end])
             elif kind != "S":  # a string is a comment
@@ -115,14 +135,23 @@ def _read_line(number: int, text: str, literal_labels: bool) -> _Line:
     return line
 
 
+def _sparse_vector(text: str) -> SparseVector:
+    """Of a feature that is repeated, the last value counts, as in KeLP."""
+    entries = map(sparse_entry, _ENTRY.findall(text.strip()))
+    return SparseVector({_index(name): value for name, value in entries})
+
+
 def _dense_vector(text: str) -> SparseVector:
-    entries = text.replace(",", " ").split()
+    if ";" in text and "," in text:
+        raise InputError("a dense vector has both ; and , in it; write decimals with a point")
+    entries = text.replace(",", " ").replace(";", " ").split()
     values = [as_number(entry) for entry in entries]
     if None in values:
         raise InputError(f"{quoted(entries[values.index(None)])} is not a finite number")
     return SparseVector(values)
 
 
+@lru_cache(maxsize=2**16)
 def _index(name: str) -> int:
     """An index that depends on the name alone, so that all files agree on it."""
     if _FEATURE_NUMBER.fullmatch(name):

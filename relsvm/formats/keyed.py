@@ -4,21 +4,24 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import Any
 
 from relsvm.data.coercion import looks_like_tree
-from relsvm.data.examples import AnyExample, SentencePair
+from relsvm.data.examples import AnyExample, Pair, Sentence, SentencePair, is_tree
 from relsvm.data.labels import Label, as_number
-from relsvm.errors import InputError
+from relsvm.errors import InputError, LimitError
 from relsvm.formats.columns import (
     Columns,
     absent_columns,
     find_columns,
     holds_trees,
+    is_prose,
     no_examples_in,
 )
+from relsvm.formats.options import Options
+from relsvm.formats.origin import Origin, Row, option, quoted
 from relsvm.formats.records import (
     RIDERS,
     Record,
@@ -27,10 +30,14 @@ from relsvm.formats.records import (
     raw_example,
     riders_of,
 )
-from relsvm.formats.source import Row, Source, quoted
 
 _SAMPLED_RECORDS = 100
-_NESTED_BRACKETS = re.compile(r"\s*\([^()]*\(.*\)\s*\)\s*", re.DOTALL)
+_KEPT_LAYOUTS = 1000
+# "(S (NP" opens a tree; "(laughs (softly))" and "( see : List ( nominal ) )" are asides.
+_NESTED = re.compile(r"\s*\(\s*(?:[^\s()]+\s*)?\(.*\)\s*\)\s*", re.DOTALL)
+_TAGGED_WORD = re.compile(r"\s*\(\s*(?:[^\s()a-z\[]+(?:\[\w+\])?\s+[^\s()]+\s*)?\)\s*")
+_AS_SENTENCES = f"if these are sentences, {option('content', 'sentences')} reads them"
+_AS_TREES = f"if they are trees, {option('content', 'trees')} reads them"
 
 
 class OtherColumns(Mapping[str, Any]):
@@ -57,91 +64,187 @@ class OtherColumns(Mapping[str, Any]):
 @dataclass(frozen=True)
 class _Layout:
     columns: Columns
-    is_parsed: bool
     others: dict[str, int]
+    content: str
+    is_guess: bool
 
 
 def keyed_rows(
-    source: Source,
+    origin: Origin,
     records: Iterator[tuple[int, Record]],
-    wanted: Columns,
-    remembered: Columns,
-    literal_labels: bool,
+    options: Options,
+    remembered: Options,
+    roles: Columns | None = None,
 ) -> Iterator[Row]:
+    """``roles`` are the columns, where the reader knows them better than their names tell."""
     sample = list(islice(records, _SAMPLED_RECORDS))
-    builder = _ExampleBuilder([record for _, record in sample], wanted, remembered, literal_labels)
-    empty = []
+    builder = _ExampleBuilder(origin, [record for _, record in sample], options, remembered, roles)
+    if sample:
+        builder.check_sample(sample[0][0])
     for line, record in chain(sample, records):
         try:
-            example, label = builder.build(record)
+            example, label = builder.build(line, record)
         except InputError as error:
-            raise source.error(line, error) from None
-        if isinstance(example, SentencePair) and not (example.text and example.hypothesis):
-            empty.append(line)
+            origin.bad_row(line, error)
+            continue
+        if _is_empty(example):
+            origin.note(line, "the text or the hypothesis is empty")
         yield line, example, label
-    if sample and (absent := absent_columns(builder.keys_seen(), wanted.names())):
-        raise InputError(f"{source.name}: {absent}")
-    for layout in builder.layouts.values():
-        if layout.columns.label:
-            source.found.setdefault("label_column", layout.columns.label)
-    source.warn(empty, "the text or the hypothesis is empty")
+    if sample and (absent := absent_columns(list(builder.keys_seen), options.columns.names())):
+        raise InputError(f"{origin.name}: {absent}")
 
 
 class _ExampleBuilder:
     def __init__(
-        self, sample: list[Record], wanted: Columns, remembered: Columns, literal_labels: bool
+        self,
+        origin: Origin,
+        sample: list[Record],
+        options: Options,
+        remembered: Options,
+        roles: Columns | None,
     ) -> None:
-        self._sample, self._wanted, self._literal_labels = sample, wanted, literal_labels
-        self._remembered = remembered
+        self._origin, self._sample, self._roles = origin, sample, roles
+        self._options, self._remembered = options, remembered
+        self._literal_labels = options.literal_labels or remembered.literal_labels
         # Records of one file may differ in their keys.
-        self.layouts: dict[tuple[str, ...], _Layout] = {}
-        self._is_parsed: dict[Columns, bool] = {}
+        self._layouts: dict[tuple[str, ...], _Layout] = {}
+        self._contents: dict[tuple[str | None, str | None], tuple[str, bool]] = {}
+        self._has_sentence_pairs = False
+        self.keys_seen: dict[str, None] = {}
 
-    def build(self, record: Record) -> tuple[AnyExample, Label | None]:
+    def check_sample(self, line: int) -> None:
+        """If no record has usable columns, the fault is the file's and not a row's."""
+        layouts, errors = dict.fromkeys(map(tuple, self._sample)), []
+        for keys in layouts:
+            try:
+                self._add_layout(keys, line)
+            except InputError as error:
+                errors.append(error)
+        if len(errors) == len(layouts):
+            raise self._origin.error(line, errors[0])
+
+    def build(self, line: int, record: Record) -> tuple[AnyExample, Label | None]:
         keys = tuple(record)
-        layout = self.layouts.get(keys) or self._add_layout(keys)
+        layout = self._layouts.get(keys) or self._add_layout(keys, line)
         columns = layout.columns
         label = None if columns.label is None else _label(record[columns.label], columns.label)
         riders = riders_of(record, columns, _others(record, layout.others))
         if columns.features:
             named = {name: _feature(record[name], name) for name in columns.features}
             riders["features"] = (riders["features"] or {}) | named
-        if layout.is_parsed or _are_nested(_cells(record, columns)):
-            return parsed_example(record, columns, riders, self._literal_labels), label
+        # Among sentences, what is plainly a tree must not be sent to a parser.
+        if layout.content == "trees" or (
+            layout.is_guess and any(map(_is_nested, _cells(record, columns)))
+        ):
+            try:
+                return parsed_example(record, columns, riders, self._literal_labels), label
+            except InputError as error:
+                if layout.is_guess:
+                    raise _with_advice(error, _AS_SENTENCES) from None
+                raise
+        if columns.hypothesis is None and self._has_sentence_pairs:
+            raise InputError("the hypothesis is missing")
         return raw_example(record, columns, riders), label
 
-    def keys_seen(self) -> list[str]:
-        return list(dict.fromkeys(chain.from_iterable(self.layouts)))
-
-    def _add_layout(self, keys: tuple[str, ...]) -> _Layout:
-        columns = find_columns(keys, self._wanted, self._remembered)
+    def _add_layout(self, keys: tuple[str, ...], line: int) -> _Layout:
+        columns = self._roles or self._find_columns(keys, line)
+        if self._options.hypothesis_column or self._remembered.hypothesis_column:
+            columns = self._grouped_by_question(columns)
         taken = {*columns.names(), *RIDERS}
         others = [key for key in keys if key not in taken]
         if columns.text is None and (others or "vectors" not in keys):
-            raise InputError(no_examples_in(keys, self._wanted))
-        if columns not in self._is_parsed:
-            self._is_parsed[columns] = self._holds_trees(columns)
-        positions = {key: at for at, key in enumerate(others)}
-        self.layouts[keys] = _Layout(columns, self._is_parsed[columns], positions)
-        return self.layouts[keys]
+            raise InputError(no_examples_in(keys, self._options.columns))
+        sides = columns.text, columns.hypothesis
+        if sides not in self._contents:
+            self._contents[sides] = self._content(columns, line)
+        content, is_guess = self._contents[sides]
+        if content == "sentences" and columns.hypothesis is None and not self._roles:
+            self._check_alone(columns, others)
+        self._has_sentence_pairs |= content == "sentences" and columns.hypothesis is not None
+        self._origin.label_column = self._origin.label_column or columns.label
+        if len(self._layouts) == _KEPT_LAYOUTS:
+            self._layouts.clear()
+        if len(self.keys_seen) < _KEPT_LAYOUTS:
+            self.keys_seen |= dict.fromkeys(keys)
+        self._layouts[keys] = _Layout(
+            columns, {k: at for at, k in enumerate(others)}, content, is_guess
+        )
+        return self._layouts[keys]
 
-    def _holds_trees(self, columns: Columns) -> bool:
-        if columns.text is None or columns.text.lower() == "trees":
-            return True
-        if holds_trees(columns.text) or holds_trees(columns.hypothesis or ""):
-            return True
-        # By majority: "(Applause)" among sentences is a sentence, and a broken tree is an error.
+    def _find_columns(self, keys: tuple[str, ...], line: int) -> Columns:
+        wanted, remembered = self._options.columns, self._remembered.columns
+        columns = find_columns(keys, wanted, remembered)
+        if wanted.text or not holds_trees(columns.text or "") or self._options.content == "trees":
+            return columns
+        unparsed = find_columns([key for key in keys if not holds_trees(key)], wanted, remembered)
+        if unparsed.text is None or (columns.hypothesis is None) != (unparsed.hypothesis is None):
+            return columns
+        if self._options.content == "sentences":
+            return unparsed
         cells = [cell for record in self._sample for cell in _cells(record, columns)]
-        if columns.hypothesis is None and any(isinstance(cell, list) for cell in cells):
-            return True
+        if any(cells) or not any(columns.text in record for record in self._sample):
+            return columns
+        self._origin.note(line, f"{quoted(columns.text)} is empty, so the sentences are read")
+        return unparsed
+
+    def _grouped_by_question(self, columns: Columns) -> Columns:
+        """Under names that say nothing, questions are known by their question marks."""
+        if columns.group or not (columns.text and columns.hypothesis):
+            return columns
+        asking = [
+            side
+            for side in (columns.text, columns.hypothesis)
+            if 2 * sum(str(r.get(side)).endswith(("?", "？")) for r in self._sample)
+            > len(self._sample)
+        ]
+        return replace(columns, group=asking[0]) if len(asking) == 1 else columns
+
+    def _content(self, columns: Columns, line: int) -> tuple[str, bool]:
+        """Whether these columns hold trees or sentences, and whether that is a guess."""
+        if columns.text is None or self._options.content:
+            return (columns.text and self._options.content) or "trees", False
+        if holds_trees(columns.text) or holds_trees(columns.hypothesis or ""):
+            return "trees", False
+        cells = [cell for record in self._sample for cell in _cells(record, columns)]
+        if any(
+            isinstance(cell, list) or (is_tree(cell) and not isinstance(cell, str))
+            for cell in cells
+        ):
+            return "trees", False
+        # By majority: "(Applause)" among sentences is a sentence, and a broken tree is an error.
         texts = [" ".join(cell.split()) for cell in cells if isinstance(cell, str) and cell.strip()]
-        return 2 * sum(map(looks_like_tree, texts)) > len(texts)
+        bracketed = list(filter(looks_like_tree, texts))
+        if 2 * len(bracketed) <= len(texts):
+            return "sentences", self._remembered.content != "sentences"
+        if any(text.count("(") > 1 for text in bracketed) or all(
+            map(_TAGGED_WORD.fullmatch, bracketed)
+        ):
+            return "trees", True
+        if self._remembered.content:
+            return self._remembered.content, False
+        self._origin.note(line, "cells in one pair of brackets are read as sentences", _AS_TREES)
+        return "sentences", True
+
+    def _check_alone(self, columns: Columns, others: list[str]) -> None:
+        """A hypothesis under an unknown name must not be dropped."""
+        if columns.text in (self._options.text_column, self._remembered.text_column):
+            return
+        for key in others if not self._options.text_column else ():
+            if is_prose([record.get(key) for record in self._sample], words=3):
+                raise InputError(
+                    f"if {quoted(key)} is the hypothesis, name it with hypothesis_column "
+                    f"(--hypothesis-column); to read {quoted(columns.text)} alone, name that with "
+                    "text_column (--text-column)"
+                )
+
+
+def _with_advice(error: InputError, advice: str) -> InputError:
+    return (LimitError if isinstance(error, LimitError) else InputError)(f"{error}; {advice}")
 
 
 def _others(record: Record, positions: dict[str, int]) -> Record | None:
-    others = (
-        OtherColumns(positions, tuple([record[key] for key in positions])) if positions else None
-    )
+    cells = tuple([record[key] for key in positions])
+    others = OtherColumns(positions, cells) if cells else None
     nested = record.get("columns")
     if nested is None:
         return others
@@ -152,14 +255,21 @@ def _cells(record: Record, columns: Columns) -> list[Any]:
     return [record.get(column) for column in (columns.text, columns.hypothesis) if column]
 
 
-def _are_nested(cells: list[Any]) -> bool:
-    """Whether a cell is so plainly a tree that it must not be parsed as a sentence."""
-    return any(isinstance(cell, str) and _NESTED_BRACKETS.fullmatch(cell) for cell in cells)
+def _is_nested(cell: Any) -> bool:
+    return isinstance(cell, str) and _NESTED.fullmatch(cell) is not None
+
+
+def _is_empty(example: AnyExample) -> bool:
+    if isinstance(example, Pair):
+        return not (example.trees[0].brackets and example.trees[1].brackets)
+    if isinstance(example, SentencePair):
+        return not (example.text and example.hypothesis)
+    return isinstance(example, Sentence) and not example.text
 
 
 def _feature(value: Any, column: str) -> float:
     number = float(value) if isinstance(value, bool) else as_number(value)
-    if number is None:
+    if number is None or abs(number) >= 1e150:
         raise InputError(f"the feature {quoted(column)} is {quoted(value)}, not a finite number")
     return number
 

@@ -1,90 +1,116 @@
-"""From a path to bytes: files, pipes and gzip, within the limits on size."""
+"""From a path to bytes: files and pipes, packed or not, within the limits on size."""
 
 from __future__ import annotations
 
 import io
 import os
 import sys
-from typing import IO
+import weakref
+from collections.abc import Iterator
+from typing import IO, Any
 
 from relsvm._util.atomic import PathLike
-from relsvm.errors import InputError, LimitError
-from relsvm.formats.limits import MAX_FILE_BYTES, MAX_LINE_BYTES, MAX_LINES, MAX_UNPACKED_BYTES, MIB
+from relsvm.errors import InputError, LimitError, placed
+from relsvm.formats.limits import MAX_LINE_BYTES, MAX_LINES, MIB, check_size, too_long
 
-_GZIP = b"\x1f\x8b"
 _FOREIGN = {
     b"PK\x03\x04": "a zip archive or a spreadsheet; unpack it, or save it as CSV",
     b"\xd0\xcf\x11\xe0": "an Office document; save it as CSV",
     b"\x89HDF": "an HDF5 file, such as a model of relsvm's own, where text is expected",
-    b"PAR1": "a Parquet file; save it as JSON Lines or CSV",
-    b"BZh91AY": "packed with bzip2; unpack it, or use gzip",
-    b"\xfd7zXZ": "packed with xz; unpack it, or use gzip",
-    b"\x28\xb5\x2f\xfd": "packed with zstd; unpack it, or use gzip",
 }
+_PARQUET = b"PAR1\x15"
 
 
-def read_bytes(path: PathLike, name: str) -> bytes:
-    try:
-        if path == "-":
-            data = _read_bounded(sys.stdin.buffer, name, MAX_FILE_BYTES)
-        else:
-            with open(path, "rb") as file:
-                _check_size(os.fstat(file.fileno()).st_size, name, MAX_FILE_BYTES)
-                data = _read_bounded(file, name, MAX_FILE_BYTES)
-    except OSError as error:
-        raise InputError(f"cannot read {name}: {error.strerror or error}") from None
-    return _unpack(data, name) if data.startswith(_GZIP) else data
+class Content:
+    """The bytes at a path, to be read any number of times. A pipe's are kept in a spool."""
+
+    def __init__(self, path: PathLike) -> None:
+        if not isinstance(path, str | os.PathLike):
+            raise InputError(f"expected the path of a file, got {type(path).__name__}")
+        self.name = "standard input" if path == "-" else os.fspath(path)
+        self._pipe: IO[bytes] | None = None
+        try:
+            self._file: IO[bytes] = sys.stdin.buffer if path == "-" else open(path, "rb")  # noqa: SIM115
+            if path != "-":
+                weakref.finalize(self, self._file.close)
+            if path == "-" or not os.path.isfile(path):
+                from tempfile import SpooledTemporaryFile
+
+                self._pipe, self._file = self._file, SpooledTemporaryFile(16 * MIB)  # noqa: SIM115
+                weakref.finalize(self, self._file.close)
+            check_size(self.name, self._file.seek(0, os.SEEK_END), 0)
+            start = self.read_at(0, 8)
+        except OSError as error:
+            raise InputError(f"cannot read {self.name}: {error.strerror or error}") from None
+        for magic, what in _FOREIGN.items():
+            if start.startswith(magic):
+                raise InputError(f"{self.name}: this is {what}")
+        self.is_parquet = start.startswith(_PARQUET)
+
+    def read_at(self, position: int, size: int) -> bytes:
+        """Bytes as they are stored."""
+        if self._pipe and (lacking := position + size - self._file.seek(0, os.SEEK_END)) > 0:
+            self._file.write(self._pipe.read(lacking))
+        self._file.seek(position)
+        return self._file.read(size)
+
+    def whole(self) -> IO[bytes]:
+        """The stored bytes, as a file that can seek."""
+        while self._pipe and self.read_at(size := self._file.seek(0, os.SEEK_END), MIB):
+            check_size(self.name, size, 0)
+        return self._file
+
+    def chunks(self) -> Iterator[bytes]:
+        """The bytes, unpacked."""
+        from xopen import xopen
+
+        cursor, size = _Cursor(self), 0
+        with xopen(io.BufferedReader(cursor), "rb", threads=0) as stream:
+            while chunk := self._read(stream):
+                size += len(chunk)
+                check_size(self.name, cursor.position, size)
+                yield chunk
+
+    def checked_head(self, size: int) -> bytes:
+        """The first bytes, once all have passed the limits, so that a refusal comes at once."""
+        head = io.BytesIO()
+        lines = length = 0  # of the line that is not finished
+        for chunk in self.chunks():
+            end = b"\n" if b"\n" in chunk else b"\r"
+            first = chunk.find(end)
+            length += len(chunk) if first < 0 else first
+            if length > MAX_LINE_BYTES:
+                raise placed(f"{self.name}, line {lines + 1}", too_long("the line"))
+            if first >= 0:
+                length = len(chunk) - chunk.rfind(end) - 1
+                lines += max(chunk.count(b"\n"), chunk.count(b"\r") if b"\r" in chunk else 0)
+            if lines > MAX_LINES:
+                raise LimitError(f"{self.name}: more lines than the limit of {MAX_LINES:,}")
+            head.write(chunk[: size - head.tell()])
+        return head.getvalue()
+
+    def _read(self, stream: IO[bytes]) -> bytes:
+        try:
+            return stream.read(MIB)
+        except Exception as error:  # each unpacker has errors of its own
+            if isinstance(error, OSError) and error.strerror:
+                raise InputError(f"cannot read {self.name}: {error.strerror}") from None
+            raise InputError(
+                f"{self.name} is a truncated or damaged gzip, bzip2, xz or zstd file: {error}"
+            ) from None
 
 
-def _unpack(data: bytes, name: str) -> bytes:
-    from zlib_ng import gzip_ng, zlib_ng  # unpacks three times as fast as the standard gzip
+class _Cursor(io.RawIOBase):
+    """One reader's place in the content."""
 
-    try:
-        with gzip_ng.GzipFile(fileobj=io.BytesIO(data)) as file:
-            return _read_bounded(file, f"{name}, unpacked", MAX_UNPACKED_BYTES)
-    except (OSError, EOFError, zlib_ng.error) as error:  # type: ignore[misc]  # its stub is wrong
-        raise InputError(f"{name} is a truncated or damaged gzip file: {error}") from None
+    def __init__(self, content: Content) -> None:
+        self._content, self.position = content, 0
 
+    def readable(self) -> bool:
+        return True
 
-def _read_bounded(file: IO[bytes] | io.BufferedIOBase, name: str, limit: int) -> bytes:
-    """Check each chunk as it comes, so that the work stops where a limit is passed."""
-    chunk = file.read(MIB)
-    for magic, what in _FOREIGN.items():
-        if chunk.startswith(magic):
-            raise InputError(f"{name}: this is {what}")
-    lines = None if chunk.startswith(_GZIP) else _LineMeter(name)
-    content = io.BytesIO()
-    while chunk:
-        content.write(chunk)
-        _check_size(content.tell(), name, limit)
-        if lines:
-            lines.add(chunk)
-        chunk = file.read(MIB)
-    return content.getvalue()
-
-
-def _check_size(size: int, name: str, limit: int) -> None:
-    if size > limit:
-        raise LimitError(f"{name}: larger than the limit of {limit // MIB} MiB")
-
-
-class _LineMeter:
-    def __init__(self, name: str) -> None:
-        self._name = name
-        self._count = 0
-        self._length = 0  # of the line that is not finished
-
-    def add(self, chunk: bytes) -> None:
-        end = b"\n" if b"\n" in chunk else b"\r"
-        first = chunk.find(end)
-        self._length += len(chunk) if first < 0 else first
-        if self._length > MAX_LINE_BYTES:
-            raise LimitError(
-                f"{self._name}, line {self._count + 1}: "
-                f"the line is longer than the limit of {MAX_LINE_BYTES // MIB} MiB"
-            )
-        if first >= 0:
-            self._length = len(chunk) - chunk.rfind(end) - 1
-            self._count += max(chunk.count(b"\n"), chunk.count(b"\r") if b"\r" in chunk else 0)
-        if self._count > MAX_LINES:
-            raise LimitError(f"{self._name}: more lines than the limit of {MAX_LINES:,}")
+    def readinto(self, buffer: Any) -> int:
+        data = self._content.read_at(self.position, len(buffer))
+        buffer[: len(data)] = data
+        self.position += len(data)
+        return len(data)

@@ -2,23 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from sys import intern
 from typing import Any
 
 from relsvm.data.dependencies import DependencyParse, Token
-from relsvm.data.examples import AnyExample, Example, Pair, Sentence, SentencePair, named_tree
+from relsvm.data.examples import (
+    AnyExample,
+    Example,
+    Pair,
+    Sentence,
+    SentencePair,
+    is_tree,
+    named_tree,
+)
 from relsvm.data.trees import Tree
 from relsvm.data.vectors import SparseVector
 from relsvm.errors import InputError
 from relsvm.formats.columns import Columns
 from relsvm.formats.limits import check_slots
-from relsvm.formats.source import quoted
+from relsvm.formats.origin import quoted
 
 Record = Mapping[str, Any]
 
 # The keys that hold no text, label or name, and yet belong to the example.
-RIDERS = ("features", "vectors", "columns")
+RIDERS = ("features", "vectors", "columns", "tree_names", "vector_names")
 
 _PAIR = Columns("text_tree", "hypothesis_tree", id="id", group="group")
 _FOREST = Columns("trees", id="id", group="group")
@@ -35,7 +43,7 @@ def to_record(example: AnyExample) -> dict[str, Any]:
         if isinstance(example, Pair):
             record |= {"text_tree": str(example.text), "hypothesis_tree": str(example.hypothesis)}
         else:
-            record["trees"] = _named(example.tree_names, [str(tree) for tree in example.trees])
+            record |= _slots("tree", example.tree_names, [str(tree) for tree in example.trees])
     else:
         parts = Example((), example.vectors, features=example.features)
         record["text"] = _plain_sentence(example.text)
@@ -44,7 +52,7 @@ def to_record(example: AnyExample) -> dict[str, Any]:
     if parts.features:
         record["features"] = dict(parts.features)
     if parts.vectors:
-        record["vectors"] = _named(parts.vector_names, [_plain_vector(v) for v in parts.vectors])
+        record |= _slots("vector", parts.vector_names, [_plain_vector(v) for v in parts.vectors])
     if example.columns:
         record["columns"] = dict(example.columns)
     return record
@@ -104,15 +112,17 @@ def parsed_example(
     if columns.hypothesis is not None:
         text = _tree(_cell(record, columns.text), columns.text, literal_labels)
         hypothesis = _tree(_cell(record, columns.hypothesis), columns.hypothesis, literal_labels)
-        return Pair(text, hypothesis, **riders)
+        return _with_names(Pair(text, hypothesis, **riders), record)
     forest = [] if columns.text is None else record[columns.text]
-    if not isinstance(forest, list | dict):
+    if type(forest) not in (list, dict):
         forest = [forest]
     check_slots(len(forest))
     cells = forest.values() if isinstance(forest, dict) else forest
     trees = [_tree(cell, columns.text, literal_labels) for cell in cells]
-    names = _slot_names(forest) if isinstance(forest, dict) and forest else None
-    return Example(_named(names, trees), **riders)
+    example = Example(tuple(trees), **riders)
+    if isinstance(forest, dict) and forest:
+        example.tree_names = _slot_names(forest)
+    return _with_names(example, record)
 
 
 def checked_text(value: Any, what: str | None) -> str:
@@ -127,12 +137,27 @@ def checked_text(value: Any, what: str | None) -> str:
         raise InputError(f"{what} holds a lone surrogate, which is not Unicode text") from None
 
 
-def _named(names: tuple[str, ...] | None, values: list[Any]) -> Any:
-    return values if names is None else dict(zip(names, values, strict=True))
+def _slots(kind: str, names: tuple[str, ...] | None, values: list[Any]) -> dict[str, Any]:
+    if names is None:
+        return {f"{kind}s": values}
+    if len(set(names)) == len(names):
+        return {f"{kind}s": dict(zip(names, values, strict=True))}
+    # The two halves of a KeLP pair use the same names.
+    return {f"{kind}s": values, f"{kind}_names": list(names)}
 
 
-def _slot_names(slots: Record) -> tuple[str, ...]:
-    return tuple(checked_text(name, "a name") for name in slots)
+def _with_names(example: Example, record: Record) -> Example:
+    if "tree_names" in record or "vector_names" in record:
+        for key, slots in (("tree_names", example.trees), ("vector_names", example.vectors)):
+            if (names := record.get(key)) is not None:
+                if not isinstance(names, list) or len(names) != len(slots):
+                    raise InputError(f"{key} is not a list of {len(slots)} names")
+                setattr(example, key, _slot_names(names))
+    return example
+
+
+def _slot_names(names: Iterable[Any]) -> tuple[str, ...]:
+    return tuple([intern(checked_text(name, "a name")) for name in names])
 
 
 def _plain_sentence(text: Any) -> str | dict[str, Any]:
@@ -200,7 +225,7 @@ def _name(record: Record, column: str | None) -> str | None:
 
 
 def _tree(cell: Any, column: str | None, literal_labels: bool) -> Tree:
-    if not isinstance(cell, str | Tree):
+    if not is_tree(cell):
         raise InputError(f"{column} holds {quoted(cell)}, where a bracketed tree is expected")
     return named_tree(cell, f"in {column}", literal_labels)
 

@@ -1,47 +1,109 @@
-"""A decoded file, and how messages point into it."""
+"""A text file, line by line."""
 
 from __future__ import annotations
 
+import codecs
 import io
-import warnings
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from itertools import chain
 
-from relsvm.data.examples import AnyExample
-from relsvm.data.labels import Label
-from relsvm.errors import DataWarning, InputError, placed
+from relsvm._util.atomic import PathLike
+from relsvm.errors import InputError
+from relsvm.formats.limits import MIB
+from relsvm.formats.opening import Content
+from relsvm.formats.origin import Origin, quoted
 
-# What every reader yields: the line number, the example, and its label as the file spells it.
-Row = tuple[int, AnyExample, Label | None]
+__all__ = ["Source", "quoted", "read_source"]
+
+_HEAD_BYTES = 64 * MIB
+_WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"]
+_XML_ENCODING = re.compile(rb"\s*<\?xml[^>]{0,100}encoding=[\"'](?!utf|us-ascii)([\w.-]+)", re.I)
+_NAME_IT = "name its encoding with encoding= (--encoding)"
 
 
-@dataclass(frozen=True)
-class Source:
-    """``data`` is valid UTF-8 with plain newlines, which takes less memory than one string."""
+class Source(Origin):
+    """``usual`` is the encoding to try, in place of Windows-1252, on what is not Unicode."""
 
-    name: str
-    data: bytes
-    found: dict[str, str] = field(default_factory=dict)
+    def __init__(
+        self,
+        content: Content,
+        encoding: str | None = None,
+        usual: str | None = None,
+        on_bad_row: str | None = None,
+    ) -> None:
+        super().__init__(content.name, on_bad_row=on_bad_row)
+        self._content = content
+        head = content.checked_head(0 if encoding else _HEAD_BYTES)
+        self.encoding = self._known(encoding or self._encoding_of(head, usual))
 
     def lines(self) -> Iterator[tuple[int, str]]:
-        """Every line with its number, and with its newline."""
-        return enumerate(map(bytes.decode, io.BytesIO(self.data)), 1)
+        """Every line with its number, and with a plain newline."""
+        return enumerate(chain.from_iterable(map(io.StringIO, self.blocks())), 1)
 
-    def error(self, line: int, cause: str | InputError) -> InputError:
-        return placed(f"{self.name}, line {line}", cause)
+    def blocks(self) -> Iterator[str]:
+        """The text, in runs of whole lines."""
+        decoder = codecs.getincrementaldecoder(self.encoding)()
+        newlines = io.IncrementalNewlineDecoder(decoder, translate=True)
+        line, rest = 1, ""
+        for chunk in chain(self._content.chunks(), [b""]):
+            try:
+                text = rest + newlines.decode(chunk, final=not chunk)
+            except UnicodeDecodeError as error:
+                before = error.object[: error.start].decode(self.encoding, errors="ignore")
+                cause = f"the byte 0x{error.object[error.start]:02x} is not {self.encoding} text"
+                line += before.count("\n")
+                raise self.error(line, f"{cause}; mend the file, or {_NAME_IT}") from None
+            except UnicodeError as error:
+                raise InputError(f"{self.name} is not {self.encoding} text: {error}") from None
+            if (zero := text.find("\0")) >= 0:
+                line += text.count("\n", 0, zero)
+                raise self.error(line, "a zero byte; this is not a text file")
+            end = text.rfind("\n") + 1
+            # DOS ends a file with Ctrl-Z, and files that were joined with cat keep a mark each.
+            text, rest = (text[:end], text[end:]) if chunk else (text.removesuffix("\x1a"), "")
+            yield text.removeprefix("\ufeff").replace("\n\ufeff", "\n")
+            line += text.count("\n")
 
-    def warn(self, lines: list[int], what: str) -> None:
-        """Say once what happened on all these lines, if there are any."""
-        if lines:
-            listed = ", ".join(map(str, lines[:3]))
-            more = f" and {len(lines) - 3:,} more" if len(lines) > 3 else ""
-            place = f"line{'s' * (len(lines) > 1)} {listed}{more}"
-            warnings.warn(f"{self.name}: {what} ({place})", DataWarning, stacklevel=2)
+    @property
+    def data(self) -> bytes:
+        """The whole text, as UTF-8."""
+        return "".join(self.blocks()).encode()
+
+    def _encoding_of(self, head: bytes, usual: str | None) -> str:
+        from charset_normalizer import from_bytes
+
+        if len(head) == _HEAD_BYTES:  # end it between two characters, whatever their encoding
+            ends = range(len(head) // 4 * 4 - 4, len(head) - MIB, -4)
+            head = head[: next((end for end in ends if head[end : end + 2].isascii()), None)]
+        declared = _XML_ENCODING.match(head)
+        usual = self._known(declared[1].decode() if declared else usual or "utf-8")
+        legacy = "cp1252" if usual.startswith(("utf", "ascii")) else usual
+        # Brackets and symbols look like noise to the library, so it may judge by look only among
+        # the encodings that leave zero bytes. A sample of one byte makes validity decide.
+        others, sample = (_WIDE, 512) if 0 in head[:1000] else ([legacy], 1)
+        match = from_bytes(
+            head,
+            cp_isolation=["utf_8", *others],
+            steps=1,
+            chunk_size=sample,
+            threshold=99,
+            preemptive_behaviour=False,
+        ).best()
+        if match is None:
+            raise InputError(f"{self.name} is not Unicode or {legacy} text; {_NAME_IT}")
+        if match.encoding == "cp1252" != usual:
+            self.warn(None, "not UTF-8, so read as Windows-1252", f"if it is not that, {_NAME_IT}")
+        return match.encoding
+
+    def _known(self, encoding: str) -> str:
+        try:
+            "a".encode(encoding)  # refuses codecs, such as hex, that are not for text
+        except (LookupError, ValueError):
+            raise InputError(f"{self.name}: {encoding!r} is not a known text encoding") from None
+        return codecs.lookup(encoding).name
 
 
-def quoted(value: object) -> str:
-    """A value from a file, short and printable enough for a one-line message."""
-    if isinstance(value, list | dict):
-        return "a list" if isinstance(value, list) else "an object"
-    text = "null" if value is None else repr(value)
-    return text if len(text) <= 50 else text[:47] + "..."
+def read_source(path: PathLike, encoding: str | None = None) -> Source:
+    """A file, a pipe or standard input (``"-"``)."""
+    return Source(Content(path), encoding)

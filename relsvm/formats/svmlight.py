@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from urllib.parse import quote, unquote
 
 from relsvm.data.examples import Example
@@ -12,9 +12,12 @@ from relsvm.data.trees import Node, Tree
 from relsvm.data.vectors import SparseVector
 from relsvm.errors import InputError, LimitError, TreeSyntaxError
 from relsvm.formats.limits import check_slots
-from relsvm.formats.source import Source, quoted
+from relsvm.formats.origin import Origin, quoted
 
 MAX_FEATURE_NUMBER = 2**31 - 1
+# Feature 0 gets an index of its own. Shifting the others would make them disagree with those of a
+# test file that happens to lack it.
+FEATURE_ZERO = 2**61 - 1
 CANNOT_HOLD = "SVM-light-TK's format cannot hold"
 _NAME = re.compile(r"(?<!\S)(q?id):(\S+)")
 _MARKER = re.compile(r"\|[BE][TV]\|")
@@ -25,11 +28,13 @@ _UNSPELLABLE_LABEL = re.compile(r"[() \t\n\v\f\r\0]")
 
 
 def svmlight_rows(
-    source: Source, lines: Iterable[tuple[int, str]], literal_labels: bool = False
+    source: Origin,
+    lines: Iterable[tuple[int, str]],
+    literal_labels: bool = False,
+    zero_based: bool = False,
 ) -> Iterator[tuple[int, Example, str]]:
     """The examples on these lines of a data or model file. Each label spells a number."""
     numbers: set[str] = set()
-    with_remarks = []
     for number, line in lines:
         head, opened, _ = line.partition("|BT|")
         if "#" in head and _is_comment(head):
@@ -46,15 +51,17 @@ def svmlight_rows(
             rest = fields[1] if len(fields) > 1 else ""
             if opened:
                 trees, tail = _forest(line, len(head), literal_labels)
-                example = _example(trees, rest, tail)
+                example = _example(trees, rest, tail, zero_based)
                 if rest and _NAME.sub("", rest).strip():
-                    with_remarks.append(number)
+                    source.note(
+                        number, "text between the label and |BT| is ignored, as in SVM-light-TK"
+                    )
             else:
-                example = _example([], "", rest)
+                example = _example([], "", rest, zero_based)
         except InputError as error:
-            raise source.error(number, error) from None
+            source.bad_row(number, error)
+            continue
         yield number, example, label
-    source.warn(with_remarks, "text between the label and |BT| is ignored, as in SVM-light-TK")
 
 
 def marks_unlabelled_with_zero(labels: Iterable[float | None]) -> bool:
@@ -72,15 +79,22 @@ def tree_at(line: str, start: int, end: int, literal_labels: bool) -> Tree:
     return Tree(tree, literal_labels=True) if literal_labels else tree
 
 
-def sparse_vector(text: str, index_of: Callable[[str], int]) -> SparseVector:
-    """Read ``name:value name:value ...``."""
+def sparse_entry(entry: str) -> tuple[str, float]:
+    """Read ``name:value``."""
+    name, _, spelled = entry.rpartition(":")
+    value = as_number(spelled)
+    if not name or value is None:
+        raise InputError(f"{quoted(entry)} is not a feature and a finite value, as in 3:0.5")
+    return name, value
+
+
+def _vector(text: str, zero_based: bool) -> SparseVector:
     entries: dict[int, float] = {}
-    for entry in text.split():
-        name, _, spelled = entry.rpartition(":")
-        value = as_number(spelled)
-        if not name or value is None:
-            raise InputError(f"{quoted(entry)} is not a feature and a finite value, as in 3:0.5")
-        index = index_of(name)
+    for name, value in map(sparse_entry, text.split()):
+        number = int(name) if name.isascii() and name.isdigit() and len(name) < 20 else -1
+        if not 0 <= number <= MAX_FEATURE_NUMBER:
+            raise InputError(f"feature numbers go up to {MAX_FEATURE_NUMBER}, not {quoted(name)}")
+        index = number if zero_based else number - 1 if number else FEATURE_ZERO
         if index in entries:
             raise InputError(f"the feature {quoted(name)} is given twice in one vector")
         entries[index] = value
@@ -106,7 +120,7 @@ def _forest(line: str, start: int, literal_labels: bool) -> tuple[list[Tree], st
     return trees, line[close + 4 :]
 
 
-def _example(trees: list[Tree], head: str, tail: str) -> Example:
+def _example(trees: list[Tree], head: str, tail: str, zero_based: bool) -> Example:
     if not head and not tail.strip():
         return Example(trees)
     names = {key: unquote(value) for key, value in _NAME.findall(f"{head} {tail}")}
@@ -115,15 +129,8 @@ def _example(trees: list[Tree], head: str, tail: str) -> Example:
         raise InputError("trees or vectors follow |EV|, which ends the example")
     parts = body.split("|BV|") if closed or body.strip() else []
     check_slots(len(parts))
-    vectors = [sparse_vector(part, _index) for part in parts]
+    vectors = [_vector(part, zero_based) for part in parts]
     return Example(trees, vectors, id=names.get("id"), group=names.get("qid"))
-
-
-def _index(name: str) -> int:
-    number = int(name) if name.isascii() and name.isdigit() and len(name) < 20 else 0
-    if not 1 <= number <= MAX_FEATURE_NUMBER:
-        raise InputError(f"feature numbers go from 1 to {MAX_FEATURE_NUMBER}, not {quoted(name)}")
-    return number - 1
 
 
 def svmlight_line(label: str, example: Example) -> str:
@@ -141,6 +148,8 @@ def svmlight_line(label: str, example: Example) -> str:
 
 
 def _spelled_vector(vector: SparseVector) -> str:
+    if FEATURE_ZERO in vector.indices[-1:]:
+        raise InputError(f"{CANNOT_HOLD} the feature number 0")
     if len(vector.indices) and vector.indices[-1] >= MAX_FEATURE_NUMBER:
         raise InputError(f"{CANNOT_HOLD} the vector index {vector.indices[-1]}")
     return " ".join(f"{index + 1}:{value!r}" for index, value in vector.items())

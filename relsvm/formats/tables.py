@@ -1,16 +1,25 @@
-"""CSV and TSV files with a header."""
+"""CSV and TSV files."""
 
 from __future__ import annotations
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
-from relsvm.errors import InputError, LimitError
-from relsvm.formats.columns import Columns, absent_columns, find_columns, no_examples_in
-from relsvm.formats.limits import MAX_LINE_BYTES, MIB
+from relsvm.errors import InputError
+from relsvm.formats.columns import (
+    Columns,
+    absent_columns,
+    find_columns,
+    holds_trees,
+    no_examples_in,
+)
+from relsvm.formats.headerless import numbered_columns
+from relsvm.formats.limits import MAX_LINE_BYTES, too_long
+from relsvm.formats.options import Options
 from relsvm.formats.records import RIDERS, Record
 from relsvm.formats.source import Source
 
@@ -18,84 +27,148 @@ _SEPARATORS = "\t,;|"
 _LINES_SEARCHED_FOR_HEADER = 50
 _LONGEST_HEADER = 100_000
 _DECIMAL_COMMA = re.compile(r"[-+]?[0-9]+,[0-9]+")
+_ANNOTATORS_THEN_GOLD = re.compile(r"(?:\tlabel[0-9])+\tgold_label\Z")
+_NO_HEADER = "if the file has no header, header=False (--no-header) reads it"
 
 Cells = Iterator[tuple[int, list[str]]]
+OnFault = Callable[[int, str | InputError], None]
 
 
 @dataclass(frozen=True)
-class _Header:
+class Table:
+    """``line`` is the header's, or 0. Without a header, ``roles`` says what the columns hold."""
+
     line: int
     separator: str
     names: list[str]
     is_quoted: bool
+    roles: Columns | None = None
 
 
-def table_records(
-    source: Source, wanted: Columns, remembered: Columns
-) -> Iterator[tuple[int, Record]]:
-    header, columns = _find_header(source, wanted, remembered)
-    if absent := absent_columns(header.names, wanted.names()):
-        raise source.error(header.line, absent)
-    positions = {name: header.names.index(name) for name in columns.names()}
-    needed, width = max(positions.values()) + 1, len(header.names)
-    positions |= {n: at for at, n in enumerate(header.names) if n and n not in RIDERS}
-    is_quoted = header.separator != "\t" or _is_quoted_tsv(source, header)
-    for line, cells in (_quoted_cells if is_quoted else _plain_cells)(source, header):
-        cells = [cell.strip() for cell in cells]
-        # Tables that were joined with cat repeat their header.
-        if not any(cells) or cells == header.names:
-            continue
-        if len(cells) < needed or any(cells[width:]):
-            raise source.error(line, f"the header has {width} cells, but this row {len(cells)}")
-        record = {name: cells[at] for name, at in positions.items() if at < len(cells)}
-        label = columns.label
-        if label and header.separator != "," and _DECIMAL_COMMA.fullmatch(record[label]):
-            record[label] = record[label].replace(",", ".")
-        yield line, record
-
-
-def _find_header(source: Source, wanted: Columns, remembered: Columns) -> tuple[_Header, Columns]:
-    """The first line that names the needed columns; what stands above it is a title."""
-    candidates = [
-        _Header(number, separator, _names(line, separator), line.startswith('"'))
-        for number, line in islice(source.lines(), _LINES_SEARCHED_FOR_HEADER)
-        if len(line) < _LONGEST_HEADER
-        for separator in sorted(_SEPARATORS, key=line.count, reverse=True)
-    ]
-    for header in candidates:
+def find_table(source: Source, options: Options, remembered: Options) -> Table:
+    top = [row for row in islice(source.lines(), _LINES_SEARCHED_FOR_HEADER) if row[1].strip()]
+    if not options.header:
+        return _without_header(source, top, options, remembered)
+    headers = [_header(*row) for row in top if len(row[1]) < _LONGEST_HEADER]
+    found = []
+    for header in headers:
         try:
-            columns = find_columns(header.names, wanted, remembered)
+            columns = find_columns(header.names, options.columns, remembered.columns)
         except InputError as error:
             raise source.error(header.line, error) from None
-        if columns.text is not None:
-            return header, columns
-    for header in candidates:
+        if columns.text is None:
+            continue
+        if columns.hypothesis or holds_trees(columns.text):
+            return header
+        # One known word is weak evidence: it may be a title, or a cell of a row.
+        if header is headers[0] or options.text_column or columns.label or columns.id:
+            found.append(header)
+    if found:
+        return max(found[:2], key=lambda header: len(header.names))
+    if not remembered.header:
+        return _without_header(source, top, options, remembered)
+    for header in headers:
         if sum(map(bool, header.names)) > 1:
-            raise source.error(header.line, no_examples_in(header.names, wanted))
+            cause = no_examples_in(header.names, options.columns)
+            raise source.error(header.line, f"{cause}; {_NO_HEADER}")
     raise InputError(
-        f"{source.name} is not in a known format: JSON Lines, CSV or TSV with a header, "
-        "RTE or AVE XML, SVM-light-TK or KeLP"
+        f"{source.name} is not in a known format: JSON Lines, CSV or TSV, Parquet, RTE or AVE XML, "
+        f"SVM-light-TK, KeLP, CoNLL-U or bracketed trees; {_NO_HEADER}"
     )
 
 
-def _names(line: str, separator: str) -> list[str]:
+def table_records(
+    source: Source, table: Table, options: Options, remembered: Options
+) -> Iterator[tuple[int, Record]]:
+    names, width = table.names, len(table.names)
+    columns = table.roles or find_columns(names, options.columns, remembered.columns)
+    if absent := absent_columns(names, options.columns.names()):
+        raise source.error(table.line or 1, absent)
+    needed = max(map(names.index, columns.names())) + 1
+    # A cell cannot hold what a record does under these keys.
+    unkept = {"", *RIDERS}.intersection(names).difference(columns.names())
+    numbers = [name for name in (columns.label, *columns.features) if name]
+    # GLUE's SNLI has one field for each annotator of the row, then the gold label.
+    annotators = _ANNOTATORS_THEN_GOLD.search("\t".join(names))
+    fewest = width - annotators[0].count("\t") + 2 if annotators else width
+    is_quoted = table.separator != "\t" or _is_quoted_tsv(source, table)
+    rows = (
+        _quoted_cells(source, table, source.bad_row) if is_quoted else _plain_cells(source, table)
+    )
+    for line, cells in rows:
+        cells = list(map(str.strip, cells))
+        # Tables that were joined with cat repeat their header.
+        if not any(cells) or (cells == names and table.line):
+            continue
+        if fewest <= len(cells) < width:
+            source.note(line, "in rows with fewer annotators, the last field is the gold label")
+            cells[-1:-1] = [""] * (width - len(cells))
+        if len(cells) < needed or any(cells[width:]):
+            model = "the header has" if table.line else "the first row has"
+            source.bad_row(line, f"{model} {width} cells, but this row {len(cells)}")
+            continue
+        record = dict(zip(names, cells, strict=False))
+        for name in unkept:
+            record.pop(name, None)
+        if table.separator != ",":
+            for name in numbers:
+                if "," in record[name] and _DECIMAL_COMMA.fullmatch(record[name]):
+                    record[name] = record[name].replace(",", ".")
+        yield line, record
+
+
+def _header(number: int, line: str) -> Table:
+    separator = _separator([line])
+    return Table(number, separator, _split(line, separator), line.startswith('"'))
+
+
+def _without_header(
+    source: Source, top: list[tuple[int, str]], options: Options, remembered: Options
+) -> Table:
+    lines = [line for _, line in top]
+    separator = _separator(lines) if options.format != "tsv" else "\t"
+    rows = [line.split("\t") if separator == "\t" else _split(line, separator) for line in lines]
+    names = [str(number + 1) for number in range(len(rows[0]))]
+    try:
+        roles = numbered_columns(names, rows, options.columns, remembered.columns)
+    except InputError as error:
+        raise source.error(top[0][0], error) from None
+    is_quoted = all(line.startswith('"') and line.rstrip().endswith('"') for line in lines)
+    return Table(0, separator, names, is_quoted, roles)
+
+
+def _separator(lines: list[str]) -> str:
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(_SEPARATORS)
+    # Only separators are shown to it, since its search for quotes is quadratic.
+    sample = "\n".join(re.sub(r'"[^"\t]*"|[^\t,;|]', "", line)[:1000] for line in lines)
+    with suppress(csv.Error):
+        return sniffer.sniff(sample, _SEPARATORS).delimiter
+    return "\t"
+
+
+def _split(line: str, separator: str) -> list[str]:
+    _allow_long_cells()
     cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
     return [cell.strip() for cell in cells]
 
 
-def _is_quoted_tsv(source: Source, header: _Header) -> bool:
+def _is_quoted_tsv(source: Source, table: Table) -> bool:
     """Whether quotes wrap cells, as spreadsheets write, or are text, as in GLUE."""
-    if header.is_quoted or b'"' not in source.data:
-        return header.is_quoted
-    width = len(header.names)
-    if all(len(cells) == width for _, cells in _plain_cells(source, header)):
-        with_quotes = (c for _, cells in _plain_cells(source, header) for c in cells if '"' in c)
-        return all(map(_is_wrapped, with_quotes))
-    # Uneven lines are right only if quotes explain them: cells that hold tabs or line breaks.
-    try:
-        return all(len(cells) == width for _, cells in _quoted_cells(source, header) if any(cells))
-    except InputError:
-        return False
+    if table.is_quoted or not any('"' in block for block in source.blocks()):
+        return table.is_quoted
+    width, uneven, are_wrapped = len(table.names), 0, True
+    for _, line in islice(source.lines(), table.line, None):
+        uneven += line.count("\t") + 1 != width and not line.isspace()
+        if are_wrapped and '"' in line:
+            cells = line.removesuffix("\n").split("\t")
+            are_wrapped = all(_is_wrapped(cell) for cell in cells if '"' in cell)
+    if are_wrapped or not uneven:
+        return are_wrapped
+    # Quotes may explain the uneven lines: cells that hold tabs or line breaks.
+    faults: list[int] = []
+    rows = _quoted_cells(source, table, lambda line, _: faults.append(line))
+    return sum(len(cells) != width for _, cells in rows if any(cells)) < uneven and not faults
 
 
 def _is_wrapped(cell: str) -> bool:
@@ -104,26 +177,31 @@ def _is_wrapped(cell: str) -> bool:
     return is_well_formed and any(reason in inner for reason in '",;')
 
 
-def _plain_cells(source: Source, header: _Header) -> Cells:
-    for number, line in islice(source.lines(), header.line, None):
-        if line.strip():
-            yield number, line.removesuffix("\n").split(header.separator)
+def _plain_cells(source: Source, table: Table) -> Cells:
+    for number, line in islice(source.lines(), table.line, None):
+        yield number, line.split(table.separator)
 
 
-def _quoted_cells(source: Source, header: _Header) -> Cells:
+def _quoted_cells(source: Source, table: Table, on_fault: OnFault) -> Cells:
+    _allow_long_cells()
+    lines = (line for _, line in islice(source.lines(), table.line, None))
+    reader = csv.reader(lines, delimiter=table.separator, skipinitialspace=True, strict=True)
+    while True:
+        line = table.line + reader.line_num + 1
+        try:
+            yield line, next(reader)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            if "limit" in str(error):
+                raise source.error(line, too_long("a cell")) from None
+            cause = 'a quoted cell is never closed, or text follows it; write " inside one as ""'
+            # An open quote takes the rows below it along, and skipping those would lose them.
+            if table.line + reader.line_num > line and on_fault == source.bad_row:
+                raise source.error(line, cause) from None
+            on_fault(line, cause)
+
+
+def _allow_long_cells() -> None:
     # The module's limit is global, and by default less than a large tree.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
-    lines = (line for _, line in islice(source.lines(), header.line, None))
-    reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
-    line = header.line + 1
-    try:
-        for cells in reader:
-            yield line, cells
-            line = header.line + reader.line_num + 1
-    except csv.Error as error:
-        if "limit" in str(error):
-            cause = LimitError(f"a cell is longer than the limit of {MAX_LINE_BYTES // MIB} MiB")
-            raise source.error(line, cause) from None
-        raise source.error(
-            line, 'a quoted cell is never closed, or text follows it; write " inside one as ""'
-        ) from None

@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import math
 import os
-from collections.abc import Callable, Iterable
+import warnings
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
@@ -13,15 +14,17 @@ from typing import Any
 import numpy as np
 
 from relsvm._util.atomic import PathLike, replacing
-from relsvm.data.coercion import as_examples
-from relsvm.data.examples import AnyExample, Example, name_of
+from relsvm.data.examples import AnyExample, Example, Sentence, name_of
 from relsvm.data.labels import Label, as_number, is_missing
-from relsvm.errors import InputError, LimitError, placed
+from relsvm.errors import DataWarning, InputError, placed
 from relsvm.formats.columns import find_columns
-from relsvm.formats.limits import MAX_LINE_BYTES, MIB
+from relsvm.formats.frames import examples_from
+from relsvm.formats.limits import MAX_LINE_BYTES, too_long
+from relsvm.formats.origin import quoted
 from relsvm.formats.records import RIDERS, to_record
-from relsvm.formats.source import quoted
 from relsvm.formats.svmlight import CANNOT_HOLD, marks_unlabelled_with_zero, svmlight_line
+
+_SURROGATE = "a lone surrogate, which is not Unicode text"
 
 
 def write_examples(
@@ -30,28 +33,39 @@ def write_examples(
     """Write examples, and their labels if given, so that ``read_examples`` gives them back.
 
     ``format`` is ``"jsonl"`` or ``"svmlight"``; what it cannot hold is refused. A None in ``y``
-    is an example without a label. The file is UTF-8, and appears whole or not at all.
+    is an example without a label. The file is UTF-8, and appears whole or not at all. An iterator
+    of examples is written as it comes.
     """
     if format not in _LINE_WRITERS:
         raise InputError(f"format is 'jsonl' or 'svmlight', not {format!r}")
-    examples = as_examples(X)
-    labels = [_plain_label(label) for label in ([None] * len(examples) if y is None else y)]
-    if len(labels) != len(examples):
-        raise InputError(f"there are {len(examples)} examples, but {len(labels)} labels")
+    labels = [_plain_label(label) for label in (() if y is None else y)]
+    if marks := sorted({label for label in labels if isinstance(label, str) and is_missing(label)}):
+        message = (
+            f"{os.fspath(path)}: the class {quoted(marks[0])} needs no_label=[] when it is read"
+        )
+        warnings.warn(message, DataWarning, stacklevel=2)
     if format == "svmlight":
         _check_zeros(labels)
+    count = 0
     with replacing(path) as temporary, temporary.open("wb") as file:
-        for position, (example, label) in enumerate(zip(examples, labels, strict=True)):
-            place = f"{os.fspath(path)}, {name_of(example, position)}"
+        for count, example in enumerate(_examples(X), 1):
+            label = labels[count - 1] if count <= len(labels) else None
             try:
                 line = _LINE_WRITERS[format](example, label).encode()
-            except UnicodeEncodeError:
-                raise InputError(f"{place}: a lone surrogate, which is not Unicode text") from None
-            except InputError as error:
-                raise placed(place, error) from None
-            if len(line) > MAX_LINE_BYTES:
-                raise LimitError(f"{place}: longer than the limit of {MAX_LINE_BYTES // MIB} MiB")
+                if len(line) > MAX_LINE_BYTES:
+                    raise too_long("its line")
+            except (InputError, UnicodeEncodeError) as error:
+                cause = error if isinstance(error, InputError) else _SURROGATE
+                raise placed(f"{os.fspath(path)}, {name_of(example, count - 1)}", cause) from None
             file.write(line)
+        if y is not None and count != len(labels):
+            raise InputError(f"there are {count} examples, but {len(labels)} labels")
+
+
+def _examples(X: Any) -> Iterable[AnyExample]:
+    if not isinstance(X, Iterator):
+        return examples_from(X)
+    return (x if isinstance(x, AnyExample) else examples_from([x])[0] for x in X)
 
 
 def csv_safe(cell: str) -> str:
@@ -64,8 +78,8 @@ def _plain_label(label: Any) -> Label | None:
     label = label.item() if isinstance(label, np.generic) else label
     if label is None:
         return None
-    is_infinite = isinstance(label, float) and math.isinf(label)
-    if not isinstance(label, str | int | float) or is_missing(label) or is_infinite:
+    is_finite = not isinstance(label, float) or math.isfinite(label)
+    if not (isinstance(label, str | int | float) and is_finite and str(label).strip()):
         raise InputError(f"a data file cannot hold the label {quoted(label)}; None means no label")
     return label
 
@@ -81,13 +95,16 @@ def _check_zeros(labels: list[Label | None]) -> None:
 def _json_line(example: AnyExample, label: Label | None) -> str:
     record = ({} if label is None else {"label": label}) | to_record(example)
     if others := record.pop("columns", None):
-        for name in _harmless(tuple(record), tuple(others)):
+        # Beside a lone sentence, a reader would ask whether other text is its hypothesis.
+        for name in (
+            [] if isinstance(example, Sentence) else _harmless(tuple(record), tuple(others))
+        ):
             record[name] = others.pop(name)
         if others:
             record["columns"] = others
     try:
-        return json.dumps(record, ensure_ascii=False) + "\n"
-    except TypeError as error:
+        return json.dumps(record, ensure_ascii=False, default=str) + "\n"
+    except (TypeError, ValueError) as error:
         raise InputError(f"its columns are not plain JSON: {error}") from None
 
 

@@ -7,7 +7,7 @@ from relsvm.formats import read_examples
 def read(tmp_path):
     """Read text or bytes as a file whose name gives no hint of its format."""
 
-    def read_content(content, name="data", **options):
+    def read_content(content, /, name="data", **options):
         path = tmp_path / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return read_examples(path, **options)
@@ -15,7 +15,7 @@ def read(tmp_path):
     return read_content
 
 
-@pytest.fixture(params=["jsonl", "csv", "tsv", "rte", "ave", "svmlight", "kelp"])
+@pytest.fixture(params=["jsonl", "csv", "tsv", "rte", "ave", "svmlight", "kelp", "conllu"])
 def sample(request):
     """A small, clean file of each format, with two examples and an accent."""
     return {
@@ -52,5 +52,9 @@ def sample(request):
         "kelp": (
             "food |BS:q| a café |ES| |BV:bow| _café:1.0 |EV| |BT:g| (S(NN(café))) |ET|\n"
             "rain |BV:bow| _rain:1.0 |EV| |BDV| 1,2 |EDV| |BT:g| (S(NN(rain))) |ET|\n"
+        ),
+        "conllu": (
+            "# label = food\n1\tcafé\tcafé\tNOUN\tNN\t_\t0\troot\t_\t_\n\n"
+            "# label = rain\n1\tRain\train\tNOUN\tNN\t_\t0\troot\t_\t_\n"
         ),
     }[request.param]

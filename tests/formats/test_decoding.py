@@ -1,5 +1,7 @@
+import bz2
 import gzip
 import io
+import lzma
 import os
 import random
 import threading
@@ -8,7 +10,7 @@ import warnings
 import pytest
 
 from relsvm.errors import DataWarning, InputError, LimitError
-from relsvm.formats import opening, read_examples, to_record
+from relsvm.formats import limits, read_examples, source, to_record
 from relsvm.formats.limits import MAX_LINE_BYTES, MAX_LINES
 
 SAVED_AS = {
@@ -20,6 +22,8 @@ SAVED_AS = {
     "utf-16-be without a mark": lambda text: text.encode("utf-16-be"),
     "utf-32": lambda text: text.encode("utf-32"),
     "gzip": lambda text: gzip.compress(text.encode("utf-16")),
+    "bzip2": lambda text: bz2.compress(text.encode()),
+    "xz": lambda text: lzma.compress(text.encode()),
     "blank lines": lambda text: "\n" + text.replace("\n", "\n \n"),
     "no final newline": lambda text: text.rstrip(),
     "ctrl-z": lambda text: text + "\x1a",
@@ -59,7 +63,7 @@ def test_an_unknown_encoding_is_refused(read, encoding):
     [
         (b"", "data is empty"),
         (b"text,hypothesis\n", "data holds no examples"),
-        ("text,hypothesis\né,ë\n".encode() + b"\xff,b\n", "line 3: the byte 0xff is not utf-8"),
+        (b"text,hypothesis\n\x81,b\n", "not Unicode or cp1252 text; name its encoding"),
         (b"1 1:1\n1 2:\0", "line 2: a zero byte"),
         (gzip.compress(b"1 1:1\n" * 99)[:-9], "truncated or damaged gzip"),
         (b"PK\x03\x04", "a zip archive or a spreadsheet"),
@@ -96,12 +100,40 @@ def test_limits_on_size(read, monkeypatch):
     with pytest.raises(LimitError, match="line 2: the line is longer than the limit of 16 MiB"):
         read(b"1 1:1\n" + b"x" * (MAX_LINE_BYTES + 1) + b"\n")
     with pytest.raises(LimitError, match="more lines than the limit"):
-        read(b"\n" * (MAX_LINES + 1))
-    monkeypatch.setattr(opening, "MAX_FILE_BYTES", 2**20)
-    monkeypatch.setattr(opening, "MAX_UNPACKED_BYTES", 2**20)
-    for content in (b"1 1:1\n" * 200_000, gzip.compress(b"1 1:1\n" * 200_000)):
-        with pytest.raises(LimitError, match="larger than the limit of 1 MiB"):
-            read(content)
+        read(gzip.compress(b"\n" * 2**20) * (MAX_LINES // 2**20 + 1))
+    monkeypatch.setattr(limits, "ANY_RATIO_BYTES", 2**20)
+    with pytest.raises(LimitError, match="unpacked: larger than the limit of 250 times"):
+        read(gzip.compress(b"1 1:1\n" * 400_000))
+    monkeypatch.setattr(limits, "MAX_FILE_BYTES", 2**20)
+    with pytest.raises(LimitError, match="data: larger than the limit"):
+        read(b"1 1:1\n" * 200_000)
+
+
+def test_a_corpus_may_unpack_to_any_size_at_an_ordinary_ratio(read, monkeypatch):
+    monkeypatch.setattr(limits, "ANY_RATIO_BYTES", 1000)
+    assert len(read(gzip.compress("".join(f"1 {n}:1\n" for n in range(1, 999)).encode()))[0]) == 998
+
+
+@pytest.mark.parametrize("text", ["кот", "é", "Ã©", "½ × ±", "猫😀"])
+def test_valid_utf8_is_never_taken_for_anything_else(read, text):
+    for end in ("", "\n"):
+        assert read(f"t,h\n{text},b{end}")[0][0].text == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_the_head_of_a_huge_file_ends_between_characters(read, monkeypatch, encoding):
+    for size in range(200, 208):
+        monkeypatch.setattr(source, "_HEAD_BYTES", size)
+        X, _ = read(("text,hypothesis\n" + "猫😀é猫,a dog\n" * 50).encode(encoding))
+        assert {x.text for x in X} == {"猫😀é猫"}
+
+
+def test_a_late_byte_that_does_not_fit_names_the_option(read, monkeypatch):
+    monkeypatch.setattr(source, "_HEAD_BYTES", 100)
+    content = b"text,hypothesis\n" + b"a,b\n" * 50 + b"caf\xe9,b\n"
+    with pytest.raises(InputError, match=r"line 52: the byte 0xe9 is not utf-8.*encoding="):
+        read(content)
+    assert read(content, encoding="cp1252")[0][-1].text == "café"
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import pytest
 
 from relsvm.data.examples import Example
 from relsvm.errors import DataWarning, InputError
+from relsvm.kernels import VectorKernel
 
 
 @pytest.mark.parametrize(
@@ -49,7 +50,7 @@ def test_what_zero_means(read):
         ("1 |BT| (A a) |BT| (B b)) |ET|", r", column 24: this '\)' closes nothing"),
         ("1 |BT| (A a)", r": \|BT\| is never closed"),
         ("x 1:1", ": a line starts with a number, its label, not 'x'"),
-        ("1 0:1", ": feature numbers go from 1"),
+        ("1 x:1", ": feature numbers go up to"),
         ("1 1:nan", ": '1:nan' is not a feature and a finite value"),
         ("1 1:1 1:2", ": the feature '1' is given twice"),
         ("1 1:1 |EV| 2:1 |EV|", r": trees or vectors follow \|EV\|"),
@@ -119,3 +120,27 @@ def test_what_kelp_holds_beyond_one_label_trees_and_vectors_is_told(read):
 def test_kelp_errors(read, line, message):
     with pytest.raises(InputError, match=message):
         read(line)
+
+
+def test_feature_zero_leaves_the_other_features_where_they_are(read):
+    [with_zero, other], _ = read("1 0:0.5 2:1\n-1 0:3\n")
+    [without], _ = read("1 2:4\n")
+    kernel = VectorKernel("linear", normalize=False)
+    assert kernel([with_zero], [other, without]).tolist() == [[1.5, 4]]
+    assert read("1 0:0.5 2:1\n", zero_based=True)[0] == [Example((), [[0.5, 0, 1]])]
+
+
+def test_kelp_examples_know_their_names(read):
+    X, _ = read(
+        "a |BT:x| (A(a)) |ET| |BT:y| (B(b)) |ET|\nb |BT:y| (B(b)) |ET| |BT:x| (A(a)) |ET|\n"
+    )
+    assert X[0] == X[1]
+    assert (X[1].tree_names, X[1].vector_names) == (("x", "y"), None)
+    [pair], _ = read("a |<| |BT:t| (A(a)) |ET| |,| |BT:t| (B(b)) |ET| |>| |BDV:v| 1 |EDV|")
+    assert (pair.tree_names, pair.vector_names) == (("t", "t"), ("v",))
+
+
+def test_kelp_variations(read):
+    [example], _ = read("a |BDV:d| 1;2 |EDV| |BV:s| x:1 x:3 2\xa01/4:5 |EV|")
+    assert example.vectors[0].values.tolist() == [1, 2]
+    assert sorted(example.vectors[1].values) == [3, 5]

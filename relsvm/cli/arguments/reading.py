@@ -1,44 +1,73 @@
 """The options of ``read_examples``."""
 
-from argparse import ArgumentParser, BooleanOptionalAction
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
 from collections.abc import Sequence
 
-DATA = "examples, as JSON Lines, CSV, TSV, XML, or SVM-light-TK or KeLP data; - is standard input"
-
-
+DATA = (
+    "examples, as JSON Lines, CSV, TSV, Parquet, XML, CoNLL-U, trees, or SVM-light-TK or KeLP "
+    "data; - is standard input"
+)
+# Spelled here too, since importing the readers would slow down --help.
+INPUT_FORMATS = ("jsonl", "csv", "tsv", "xml", "svmlight", "kelp", "trees", "conllu", "parquet")
+_ROLES = ("text", "hypothesis", "label", "id", "group")
+_SWITCHES = {
+    "header": "without one, a table's columns are named by number, from 1",
+    "literal_labels": "read S[dcl] as a label, not a placeholder",
+    "label_at_root": "in a file of trees, the root's label is the class",
+    "zero_based": "SVM-light feature numbers count from 0",
+}
 READING_OPTIONS = (
-    "format",
-    "text_column",
-    "hypothesis_column",
-    "label_column",
-    "id_column",
-    "group_column",
-    "feature_columns",
-    "literal_labels",
-    "encoding",
+    *("format", "feature_columns", "content", "label_names", "no_label", "on_bad_row", "encoding"),
+    *(f"{role}_column" for role in _ROLES),
+    *_SWITCHES,
 )
 
 
 def add_reading(parser: ArgumentParser, extra_formats: Sequence[str] = ()) -> None:
+    """Every flag is None unless it is given, so that it can override what a model remembers."""
     group = parser.add_argument_group(
         "reading data", "Formats and columns are found from the content."
     )
-    group.add_argument(
-        "--format", choices=["jsonl", "csv", "tsv", "xml", "svmlight", "kelp", *extra_formats]
-    )
-    for role in ("text", "hypothesis", "label", "id", "group"):
-        group.add_argument(
-            f"--{role}-column", metavar="NAME", help=f"the column that holds the {role}"
-        )
-    group.add_argument(
-        "--literal-labels",
-        action=BooleanOptionalAction,
-        help="read S[dcl] as a label, not a placeholder",
-    )
-    group.add_argument(
+    add = group.add_argument
+    add("--format", choices=list(dict.fromkeys([*INPUT_FORMATS, *extra_formats])))
+    for role in _ROLES:
+        add(f"--{role}-column", metavar="NAME", help=f"the column that holds the {role}")
+    add(
         "--feature-columns",
         metavar="NAME,...",
-        type=lambda text: text.split(","),
+        type=_listed,
+        action="extend",
         help="columns of numbers to take as features",
     )
-    group.add_argument("--encoding", metavar="NAME", help="such as latin-1")
+    add("--content", choices=["trees", "sentences"], help="what the text and hypothesis are")
+    for name, meaning in _SWITCHES.items():
+        add(f"--{name.replace('_', '-')}", action=BooleanOptionalAction, help=meaning)
+    add(
+        "--label-names",
+        metavar="OLD=NEW,...",
+        type=_renamings,
+        action="extend",
+        help="respell labels, as in 0=entailment,1=not_entailment; names alone are for 0, 1, ...",
+    )
+    add(
+        "--no-label",
+        metavar="LABEL,...",
+        type=_listed,
+        action="extend",
+        help='what means "no label", in place of -, NA and their like: --no-label=-1, or ""',
+    )
+    add("--on-bad-row", choices=["error", "skip"], help="skip leaves bad rows out, and counts them")
+    add("--encoding", metavar="NAME", help="such as latin-1")
+
+
+def _listed(text: str) -> list[str]:
+    return [item.strip() for item in text.split(",") if item.strip() not in ("", "[]")]
+
+
+def _renamings(text: str) -> list[tuple[str, str]]:
+    items = [item.partition("=") for item in _listed(text)]
+    if not any(equals for _, equals, _ in items) and len(items) > 1:
+        return [(str(number), name) for number, (name, _, _) in enumerate(items)]
+    if not all(old and new for old, _, new in items):
+        raise ArgumentTypeError(f"expected OLD=NEW,... or a name for each class, got {text!r}")
+    return [(old.strip(), new.strip()) for old, _, new in items]

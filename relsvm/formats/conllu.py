@@ -1,0 +1,141 @@
+"""CoNLL-U, the format of Universal Dependencies, Stanza and UDPipe."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import groupby
+from sys import intern
+from typing import Any, NamedTuple
+
+from relsvm._util.atomic import PathLike
+from relsvm.data.dependencies import DEPENDENCY, DependencyParse, Token
+from relsvm.errors import InputError
+from relsvm.formats.limits import MAX_LINE_BYTES, too_long
+from relsvm.formats.origin import quoted
+from relsvm.formats.records import RIDERS, Record, first_without_root
+from relsvm.formats.source import Source, read_source
+
+_ROLES = {"text": 0, "premise": 0, "hypothesis": 1}
+
+
+class _Sentence(NamedTuple):
+    line: int
+    comments: dict[str, str]
+    parse: DependencyParse | None  # None if it was skipped
+
+
+def read_conllu(path: PathLike, *, encoding: str | None = None) -> list[DependencyParse]:
+    """Every sentence of a CoNLL-U file. ``read_examples`` reads labels and pairs too."""
+    return [parse for _, _, parse in _sentences(read_source(path, encoding)) if parse]
+
+
+def conllu_records(source: Source) -> Iterator[tuple[int, Record]]:
+    """Comments are columns. Sentences in a row with one ``# pair_id`` are a pair."""
+    for pair_id, run in groupby(_sentences(source), lambda one: one.comments.get("pair_id")):
+        for sentences in [list(run)] if pair_id is not None else ([one] for one in run):
+            if any(parse is None for _, _, parse in sentences):
+                continue
+            try:
+                record = _lone(sentences[0]) if pair_id is None else _pair(sentences)
+            except InputError as error:
+                source.bad_row(sentences[0].line, error)
+            else:
+                yield sentences[0].line, record
+
+
+def _lone(sentence: _Sentence) -> Record:
+    assert sentence.parse
+    record: dict[str, Any] = {**sentence.comments, "trees": {DEPENDENCY: sentence.parse.tree()}}
+    if "sent_id" in record and "id" not in record:
+        record["id"] = record.pop("sent_id")
+    return record
+
+
+def _pair(sentences: list[_Sentence]) -> Record:
+    roles = [one.comments.get("role", "").lower() for one in sentences]
+    if roles == ["", ""]:
+        roles = ["text", "hypothesis"]
+    if {_ROLES.get(role) for role in roles} != {0, 1}:
+        raise InputError(
+            f"the pair {quoted(sentences[0].comments['pair_id'])} needs two sentences in a row, "
+            "or '# role = text' or '# role = hypothesis' above each of its sentences"
+        )
+    record: dict[str, Any] = {}
+    sides: tuple[list[Token], list[Token]] = [], []
+    for (_, comments, parse), role in zip(sentences, roles, strict=True):
+        assert parse
+        tokens, shift = sides[_ROLES[role]], len(sides[_ROLES[role]])
+        tokens += [
+            t._replace(head=t.head + shift) if shift and t.head >= 0 else t for t in parse.tokens
+        ]
+        if comments.get("label") and record.get("label", comments["label"]) != comments["label"]:
+            raise InputError("the sentences of this pair have different labels")
+        record = comments | record
+    for own in ("sent_id", "role"):
+        record.pop(own, None)
+    text, hypothesis = (DependencyParse(tuple(tokens)) for tokens in sides)
+    return record | {"text": text, "hypothesis": hypothesis}
+
+
+def _sentences(source: Source) -> Iterator[_Sentence]:
+    comments: dict[str, str] = {}
+    for is_blank, block in groupby(source.lines(), lambda row: row[1].isspace()):
+        rows, size = [], 0
+        for number, line in () if is_blank else block:
+            size += len(line)
+            if size > MAX_LINE_BYTES:
+                raise source.error(number, too_long("the sentence"))
+            if not line.lstrip().startswith("#"):
+                rows.append((number, line))
+                continue
+            name, equals, value = line.lstrip()[1:].partition("=")
+            if equals and name.strip() not in RIDERS:
+                comments[name.strip().lower()] = value.strip()
+        if rows:
+            yield _Sentence(rows[0][0], comments, _parse(source, rows))
+            comments = {}
+
+
+def _parse(source: Source, rows: list[tuple[int, str]]) -> DependencyParse | None:
+    tokens: list[Token] = []
+    lines: list[int] = []
+    joined_until, joined_misc = 0, ""  # a range such as 2-3 spells several words as one
+    for number, line in rows:
+        cells = line.strip().split("\t")
+        if len(cells) != 10:
+            source.bad_row(number, f"a word has 10 fields between tabs, but this has {len(cells)}")
+            return None
+        id, form, lemma, pos, own_pos, morphology, head, relation, _, misc = cells
+        position = len(tokens) + 1
+        if id != str(position):
+            start, _, end = id.partition("-")
+            if start == str(position) and _is_count(end):
+                joined_until, joined_misc = int(end), misc
+            elif not id.startswith(f"{position - 1}."):  # an empty node is no part of the tree
+                cause = f"word {position} is numbered {quoted(id)}; a blank line ends a sentence"
+                source.bad_row(number, cause)
+                return None
+            continue
+        if not (_is_count(head) and form and pos and relation):
+            source.bad_row(number, f"a field is empty, or the head {quoted(head)} is not a number")
+            return None
+        misc = joined_misc if position == joined_until else misc
+        token = Token(
+            intern(form),
+            intern("" if lemma == "_" else lemma),
+            intern(own_pos if pos == "_" else pos),
+            int(head) - 1,
+            intern(relation),
+            intern("" if morphology == "_" else morphology),
+            position >= joined_until and "SpaceAfter=No" not in misc,
+        )
+        tokens.append(token)
+        lines.append(number)
+    if (astray := first_without_root([token.head for token in tokens])) is not None:
+        source.bad_row(lines[astray], f"the heads of word {astray + 1} lead to no root")
+        return None
+    return DependencyParse(tuple(tokens))
+
+
+def _is_count(text: str) -> bool:
+    return text.isascii() and text.isdigit() and len(text) < 10

@@ -1,0 +1,185 @@
+"""From the labels that a file spells to its classes, and what is doubtful about them."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from relsvm.data.labels import Label, as_number, identity, is_missing, polarity, unified_spellings
+from relsvm.errors import LimitError
+from relsvm.formats.limits import MAX_LABEL_CHARACTERS
+from relsvm.formats.options import Options
+from relsvm.formats.origin import Origin, Places, quoted
+from relsvm.formats.svmlight import marks_unlabelled_with_zero
+
+_MOST_CLASSES_COMPARED = 300
+_NO_LABEL = "if -1 means no label, no_label=[-1] (--no-label=-1) skips those examples"
+
+Spelling = Label | None
+
+
+class Labelling:
+    """Counts the spellings of one file. After ``settle``, ``classes`` maps each to its class."""
+
+    def __init__(self, origin: Origin, *, regression: bool, is_svmlight: bool) -> None:
+        self._origin, self._regression, self._is_svmlight = origin, regression, is_svmlight
+        self._met: dict[Spelling, Places] = {}
+        self.classes: dict[Spelling, Any] = {}
+
+    def add(self, line: int, label: Spelling) -> None:
+        places = self._met.get(label)
+        if places is None:
+            # A numpy array gives every string the room of the longest.
+            if len(str(label)) > MAX_LABEL_CHARACTERS:
+                cause = f"the label is longer than the limit of {MAX_LABEL_CHARACTERS} characters"
+                raise self._origin.error(line, LimitError(cause))
+            places = self._met[label] = Places()
+        places.add(line)
+
+    def settle(self, options: Options, remembered: Options, *, skip: bool) -> None:
+        names = options.label_names or self._fitting_names(remembered, options)
+        new_name = {identity(old): new for old, new in names.items()}
+        no_label = (
+            self._fitting_no_label(remembered) if options.no_label is None else options.no_label
+        )
+        absent = self._absent(no_label, new_name)
+        named = {old: new_name.get(identity(old), old) for old in self._met if old not in absent}
+        counts: Counter[Label] = Counter()
+        for old, new in named.items():
+            if new is not None:
+                counts[new] += self._met[old].count
+        unified = unified_spellings(counts)
+        self.classes = {old: unified[new] for old, new in named.items() if new is not None}
+        if not self.classes:
+            return
+        self._check_numbers(unified.values())
+        self._tell_missing(is_default=no_label is None, skip=skip)
+        if options.label_names and not any(identity(old) in new_name for old in self._met):
+            self._origin.warn(None, "label_names renames none of its labels")
+        if not self._regression:
+            self._check_strays()
+            if no_label is None:
+                self._check_minus_one(new_name)
+
+    def array(self, spellings: Iterable[Spelling]) -> NDArray[Any]:
+        labels = list(map(self.classes.get, spellings))
+        return np.array(labels, dtype=object if None in labels else None)
+
+    def _numbers(self) -> set[float]:
+        return {n for label in self._met if (n := as_number(label)) is not None}
+
+    def _fitting_names(self, remembered: Options, options: Options) -> dict[str, Any]:
+        """A model's names, unless this file numbers its classes in another way."""
+        names: dict[str, Any] = remembered.label_names or {}
+        numbered = {as_number(old) for old, new in names.items() if as_number(new) is None} - {None}
+        numbers = self._numbers()
+        unlabelled = map(as_number, options.no_label or remembered.no_label or ())
+        others = numbers - {*map(as_number, names), *unlabelled}
+        is_signed = numbers == {-1, 1} and not {-1, 1} <= numbered
+        return {} if numbered and (is_signed or others - {-1}) else names
+
+    def _fitting_no_label(self, remembered: Options) -> Any:
+        """A model's marks, unless this file has the classes 1 and -1, or only the usual marks."""
+        numbers = self._numbers()
+        are_zeros = self._is_svmlight and numbers == {0}
+        if numbers == {-1, 1} or are_zeros or all(map(is_missing, self._met)):
+            return None
+        return remembered.no_label
+
+    def _absent(self, no_label: Any, new_name: dict[Any, Any]) -> set[Spelling]:
+        if no_label is not None:
+            marks = {"", *map(identity, no_label)}
+            return {label for label in self._met if label is None or identity(label) in marks}
+        absent = set(filter(is_missing, self._met))
+        if (
+            self._is_svmlight
+            and not self._regression
+            and marks_unlabelled_with_zero(self._numbers())
+        ):
+            absent |= {label for label in self._met if as_number(label) == 0}
+        return {label for label in absent if label is None or identity(label) not in new_name}
+
+    def _places(self, spellings: Iterable[Spelling]) -> Places:
+        parts = [self._met[label] for label in spellings]
+        first = sorted(line for part in parts for line in part.first)[:3]
+        return Places(sum(part.count for part in parts), first)
+
+    def _tell_missing(self, *, is_default: bool, skip: bool) -> None:
+        missing = [label for label in self._met if label not in self.classes]
+        marks = [label for label in missing if is_default and str(label or "").strip()]
+        # Where none is skipped, only a mark that looks like a class's name needs telling.
+        marks = marks if skip else [label for label in marks if str(label).isalpha()]
+        advice = ""
+        if marks:
+            listed = " or ".join(quoted(label) for label in marks[:3])
+            advice = f'if {listed} is a class, no_label=[] (--no-label "") keeps it'
+        if marks or (missing and skip):
+            places, total = self._places(missing), self._places(self._met).count
+            what = f"{'skipped' if skip else 'kept'} {places.count:,} of {total:,} examples"
+            self._origin.warn(places, f"{what} without a label", advice)
+
+    def _check_numbers(self, classes: Iterable[Any]) -> None:
+        """Point at the few words among numbers, since one slip would make strings of them all."""
+        spelled = {label for label in classes if isinstance(label, str | bool)}
+        words = [
+            old for old, new in self.classes.items() if new in spelled and as_number(new) is None
+        ]
+        if not words:
+            return
+        places, first = self._places(words), quoted(self.classes[words[0]])
+        if self._regression:
+            cause = f"the label {first} is not a number, as regression needs"
+            raise self._origin.error(places.first[0], cause)
+        if 2 * places.count < self._places(self.classes).count:
+            what = f"most labels are numbers, but {first} is not, so all are read as text"
+            self._origin.warn(places, what, "label_names (--label-names) respells it")
+
+    def _check_minus_one(self, new_name: dict[Any, Any]) -> None:
+        """Hugging Face numbers classes from 0, and writes -1 where there is no label."""
+        spellings = [label for label in self.classes if as_number(label) == -1]
+        if not spellings or -1 in new_name:
+            return
+        places, others = self._places(spellings), self._numbers() - {-1}
+        is_rare = 6 * places.count < self._places(self.classes).count
+        if len(spellings) == len(self.classes):
+            if not self._is_svmlight:
+                self._origin.warn(None, "every label is -1", _NO_LABEL)
+        elif others == set(range(max(2, len(others)))) and (len(others) > 2 or is_rare or new_name):
+            what = "-1 is read as a class, beside classes that are numbered from 0"
+            self._origin.warn(places, what, _NO_LABEL)
+
+    def _check_strays(self) -> None:
+        """A rare class that is spelled nearly like a common one, or that means the same."""
+        spellings: dict[Any, list[Spelling]] = {}
+        for old, new in self.classes.items():
+            spellings.setdefault(new, []).append(old)
+        if len(spellings) > _MOST_CLASSES_COMPARED:
+            return
+        places = {
+            new: self._places(olds) for new, olds in spellings.items() if isinstance(new, str)
+        }
+        for rare, few in places.items():
+            for common, many in places.items():
+                is_rarer = 2 * few.count <= many.count and few.count <= max(2, many.count / 50)
+                if is_rarer and _are_near(rare, common):
+                    what = f"{quoted(rare)} is read as a class of its own, beside {quoted(common)}"
+                    merge = f"label_names={{{rare!r}: {common!r}}} (--label-names) merges them"
+                    self._origin.warn(few, what, merge)
+                    break
+
+
+def _are_near(rare: str, common: str) -> bool:
+    sides = polarity(rare), polarity(common)
+    if sides in ((True, False), (False, True)) or sides == (True, True):
+        return sides == (True, True)
+    a, b = rare.casefold(), common.casefold()
+    if re.findall(r"\d+", a) != re.findall(r"\d+", b):
+        return False
+    is_short_for = sides == (False, False) and b.startswith(a)
+    return is_short_for or difflib.SequenceMatcher(None, a, b).ratio() >= 0.8

@@ -1,0 +1,90 @@
+"""Where rows come from, and how messages point there."""
+
+from __future__ import annotations
+
+import warnings
+from dataclasses import dataclass, field
+
+from relsvm.data.examples import AnyExample
+from relsvm.data.labels import Label
+from relsvm.errors import DataWarning, InputError, placed
+
+# What every reader yields: the line number, the example, and its label as the file spells it.
+Row = tuple[int, AnyExample, Label | None]
+
+
+@dataclass
+class Places:
+    """How often something was met, and the first few lines."""
+
+    count: int = 0
+    first: list[int] = field(default_factory=list)
+
+    def add(self, line: int) -> None:
+        self.count += 1
+        if self.count <= 3:
+            self.first.append(line)
+
+
+class Origin:
+    """A file, whose ``unit`` is the line, or a table, whose unit is the row.
+
+    With ``on_bad_row`` None, the caller has no such option, and messages do not offer it.
+    """
+
+    def __init__(self, name: str, unit: str = "line", on_bad_row: str | None = None) -> None:
+        self.name, self.unit, self.on_bad_row = name, unit, on_bad_row
+        self.label_column: str | None = None  # the one that a reader found
+        self.start_again()
+
+    def start_again(self) -> None:
+        """Forget what a pass over the rows has met."""
+        self.first_skipped: InputError | None = None
+        self._skipped = Places()
+        self._notes: dict[tuple[str, str], Places] = {}
+
+    def error(self, line: int, cause: str | InputError) -> InputError:
+        return placed(f"{self.name}, {self.unit} {line}", cause)
+
+    def bad_row(self, line: int, cause: str | InputError) -> None:
+        """Refuse the file for one row's fault, or count that row as skipped."""
+        error = self.error(line, cause)
+        if self.on_bad_row == "error":
+            error = type(error)(f"{error}; {option('on_bad_row', 'skip')} leaves such rows out")
+        if self.on_bad_row != "skip":
+            raise error from None
+        self.first_skipped = self.first_skipped or error
+        self._skipped.add(line)
+
+    def note(self, line: int, what: str, advice: str = "") -> None:
+        """Count this line for a warning that ``tell`` gives once."""
+        self._notes.setdefault((what, advice), Places()).add(line)
+
+    def tell(self) -> None:
+        if count := self._skipped.count:
+            cause = str(self.first_skipped).removeprefix(f"{self.name}, ")
+            self.warn(self._skipped, f"skipped {count:,} bad row{'s' * (count > 1)}", cause)
+        for (what, advice), places in self._notes.items():
+            self.warn(places, what, advice)
+
+    def warn(self, places: Places | None, what: str, advice: str = "") -> None:
+        if places is not None:
+            listed = ", ".join(map(str, places.first))
+            more = places.count - len(places.first)
+            rest = f" and {more:,} more" if more else ""
+            what += f" ({self.unit}{'s' * (places.count > 1)} {listed}{rest})"
+        message = f"{self.name}: {what}" + (f"; {advice}" if advice else "")
+        warnings.warn(message, DataWarning, stacklevel=2)
+
+
+def option(name: str, value: str) -> str:
+    """An option for a message, as Python and the command line spell it."""
+    return f'{name}="{value}" (--{name.replace("_", "-")} {value})'
+
+
+def quoted(value: object) -> str:
+    """A value from a file, short and printable enough for a one-line message."""
+    if isinstance(value, list | dict):
+        return "a list" if isinstance(value, list) else "an object"
+    text = "null" if value is None else repr(value)
+    return text if len(text) <= 50 else text[:47] + "..."

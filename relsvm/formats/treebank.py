@@ -1,0 +1,77 @@
+"""Bracketed trees and nothing else, such as the Penn Treebank's ``.mrg`` files."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+
+from relsvm.data.examples import Example
+from relsvm.data.labels import as_number
+from relsvm.data.trees import Tree
+from relsvm.errors import InputError, LimitError, TreeSyntaxError
+from relsvm.formats.detection import is_remark
+from relsvm.formats.limits import MAX_LINE_BYTES, too_long
+from relsvm.formats.origin import Row
+from relsvm.formats.source import Source
+
+_ESCAPED = re.compile(r"\\.")
+_ROOT = re.compile(r"\(((?:\\.|[^ ()])*)")
+
+Lines = Iterator[tuple[int, str]]
+
+
+def treebank_rows(source: Source, literal_labels: bool, label_at_root: bool) -> Iterator[Row]:
+    for number, text in _trees(source, source.lines()):
+        try:
+            tree = Tree(text, literal_labels=literal_labels)
+        except TreeSyntaxError as error:
+            kind = LimitError if isinstance(error, LimitError) else InputError
+            source.bad_row(number + error.line - 1, kind(f"column {error.column}: {error.cause}"))
+            continue
+        root = _ROOT.match(tree.brackets)
+        label = root[1] if root else ""
+        if label_at_root and root:
+            if f"({label} " in tree.brackets[1:] and as_number(label) is not None:
+                source.note(
+                    number, "nodes below the root bear labels too, and the kernel sees them"
+                )
+            # The kernel must not see the answer.
+            tree = Tree(f"(ROOT{tree.brackets[root.end() :]}")
+            yield number, Example((tree,)), _ESCAPED.sub(lambda escape: escape[0][1], label)
+            continue
+        if as_number(label) is not None:
+            advice = "if it is the class, label_at_root=True (--label-at-root) reads it"
+            source.note(number, "the root's label is a number", advice)
+        yield number, Example((tree,)), None
+
+
+def _trees(source: Source, lines: Lines, by_margin: bool = False) -> Lines:
+    """A tree ends with the line that closes it, or ``by_margin`` before a ( in column 1."""
+    pending: list[tuple[int, str]] = []
+    depth = size = 0
+    for number, line in lines:
+        if by_margin and pending and line.startswith("("):
+            yield _joined(pending)
+            pending, depth, size = [], 0, 0
+        if not pending and is_remark(line):
+            continue
+        pending.append((number, line))
+        plain = _ESCAPED.sub("", line) if "\\" in line else line
+        depth += plain.count("(") - plain.count(")")
+        size += len(line)
+        if depth <= 0:
+            yield _joined(pending)
+            pending, depth, size = [], 0, 0
+        elif size > MAX_LINE_BYTES:
+            if by_margin:
+                raise source.error(pending[0][0], too_long("the tree"))
+            break
+    if pending and by_margin:
+        yield _joined(pending)
+    elif pending:  # one tree that is never closed must not take all the others along
+        yield from _trees(source, chain(pending, lines), by_margin=True)
+
+
+def _joined(lines: list[tuple[int, str]]) -> tuple[int, str]:
+    return lines[0][0], "".join([line for _, line in lines])
