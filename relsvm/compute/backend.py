@@ -71,4 +71,6 @@ def open_backend(
             from relsvm.store.sources import StoredContext
 
             stored = stack.enter_context(StoredContext(n_jobs, store, must_store))
-        yield Backend(stored or Context(n_jobs), stored, cluster)
+        context = stored or Context(n_jobs)
+        yield Backend(context, stored, cluster)
+    context.cutoffs.warn()

@@ -147,8 +147,9 @@ class ClusterSource:
     def _finish(self, tasks: list[Any]) -> list[Floats]:
         # Here too, so that bad input fails as it does locally, and self-kernels are counted once.
         _ = self._engine.encoded
-        answers = self._cluster.finish(tasks)
+        context, answers = self._engine.context, self._cluster.finish(tasks)
         for answer in answers:
-            self._engine.context.charge(answer.cost)
+            context.charge(answer.cost)
+            context.cutoffs = context.cutoffs.plus(answer.cutoffs)
             self._spent = self._spent.plus(answer.cost)
         return [values for answer in answers for values in answer.values]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import json
 import shutil
 from collections.abc import Iterator, Sequence
@@ -19,6 +20,7 @@ from relsvm._util.checks import check_count
 from relsvm._util.progress import progress
 from relsvm.compute.backend import Backend, open_backend
 from relsvm.compute.combined import CombinedSource
+from relsvm.data.schema import aligned
 from relsvm.errors import InputError
 from relsvm.formats.frames import examples_from
 from relsvm.kernels import Kernel
@@ -46,6 +48,7 @@ def write_gram(
     ``client`` is a Dask client or a scheduler's address. docs/store.md gives the layout.
     """
     rows, columns = _axes(X, Y)
+    kernel = _adapted(kernel, columns)
     size = _block_size(block_size, rows, columns)
     shape = len(rows), len(columns)
     names = {
@@ -89,6 +92,7 @@ def fill_store(
 ) -> Stats:
     """Compute what the store lacks for training on X or, given Y, for predicting X from Y."""
     rows, columns = _axes(X, Y)
+    kernel = _adapted(kernel, columns)
     with open_backend(n_jobs, store, client, must_store=True) as backend:
         matrix = backend.source(kernel, rows, columns)
         if Y is None:
@@ -99,11 +103,22 @@ def fill_store(
 
 
 def _axes(X: Any, Y: Any) -> tuple[Axis, Axis]:
-    rows = Axis(examples_from(X))
-    columns = rows if Y is None else Axis(examples_from(Y), role="column")
+    if Y is None:
+        rows = columns = Axis(examples_from(X))
+    else:
+        columns = Axis(examples_from(Y), role="column")
+        rows = Axis(aligned(examples_from(X), columns.examples))
     if not len(rows) or not len(columns):
         raise InputError("a Gram matrix needs at least one example on each side")
     return rows, columns
+
+
+def _adapted(kernel: Kernel, columns: Axis) -> Kernel:
+    """The kernel that training on the columns would use."""
+    kernel = copy.deepcopy(kernel)
+    for basic in kernel.basics():
+        basic.adapt(columns.examples)
+    return kernel
 
 
 def _block_size(asked: int | None, rows: Axis, columns: Axis) -> int:

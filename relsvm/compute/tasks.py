@@ -14,6 +14,7 @@ from relsvm._util.scheduler import distributed
 from relsvm.compute.engine import EngineSource
 from relsvm.errors import InputError
 from relsvm.kernels.context import Context, Cost
+from relsvm.kernels.cutoffs import Cutoffs
 
 
 class Request(NamedTuple):
@@ -27,6 +28,7 @@ class Request(NamedTuple):
 class Answer(NamedTuple):
     values: list[Floats]
     cost: Cost
+    cutoffs: Cutoffs
 
 
 class Shipment(distributed.WorkerPlugin):
@@ -49,7 +51,8 @@ def kernel_values(kernel: str, axes: str, requests: Sequence[Request]) -> Answer
         # In a context of its own, since the client counts the self-kernels.
         _ = EngineSource(shipped[kernel].content, rows, columns, Context()).encoded
     source = EngineSource(shipped[kernel].content, rows, columns, Context())
-    return Answer([_values(source, request) for request in requests], source.context.cost())
+    values = [_values(source, request) for request in requests]
+    return Answer(values, source.context.cost(), source.context.cutoffs)
 
 
 def _values(source: EngineSource, request: Request) -> Floats:

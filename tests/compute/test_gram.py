@@ -6,6 +6,7 @@ import h5py
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from relsvm import Example
 from relsvm.compute.gram import write_gram
 from relsvm.kernels import LexicalKernel, PairKernel, TreeKernel, kernel_from_dict
 from relsvm.sample import sample_path
@@ -42,6 +43,15 @@ def test_test_against_train_through_a_store(sample, held_out, tmp_path):
     with h5py.File(path) as file:
         assert_allclose(file["gram"], KERNEL(T, X), rtol=1e-12)
         assert file["row_labels"].asstr()[:2].tolist() == ["é", ""]
+
+
+def test_representations_are_matched_by_name(tmp_path):
+    trees = [[f"(S (A a{n}) (B b))", f"(T (C c{n % 2}))"] for n in range(4)]
+    X = [Example(both, tree_names=("grct", "lct")) for both in trees]
+    swapped = [Example(both[::-1], tree_names=("lct", "grct")) for both in trees]
+    write_gram(tmp_path / "g.h5", TreeKernel(), swapped, X)
+    with h5py.File(tmp_path / "g.h5") as file:
+        assert_allclose(file["gram"], TreeKernel()(X), rtol=1e-12)
 
 
 @pytest.mark.parametrize("limit", [2000, 100_000])
