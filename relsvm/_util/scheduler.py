@@ -61,17 +61,13 @@ def worker_threads(client: distributed.Client) -> int:
 @contextmanager
 def _own_client(address: str) -> Iterator[distributed.Client]:
     # Dask logs tracebacks about a lost scheduler, which ``connected`` reports in one line.
-    logger = logging.getLogger("distributed")
-    level = logger.level
-    logger.setLevel(logging.CRITICAL + 1)
-    try:
+    with ExitStack() as cleanup:
+        for logger in map(logging.getLogger, ("distributed", "distributed.client")):
+            cleanup.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL + 1)
         try:
             client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
             raise InputError(f"cannot reach the Dask scheduler at {address}: {error}") from None
-        try:
-            yield client
-        finally:
-            client.close()
-    finally:
-        logger.setLevel(level)
+        cleanup.callback(client.close)
+        yield client

@@ -168,15 +168,15 @@ def test_sigterm_leaves_nothing_behind(client, tmp_path):
 
 
 CLUSTER = """
-import asyncio, distributed
+import asyncio, os, signal, distributed
+class DieAtTheFirstTask(distributed.SchedulerPlugin):
+    def update_graph(self, *_, **__):
+        os.kill(os.getpid(), signal.SIGKILL)
 async def serve():
     local = {"host": "127.0.0.1", "dashboard_address": None}
-    async with distributed.Scheduler(port=0, **local) as scheduler:
+    async with distributed.Scheduler(port=0, plugins=[DieAtTheFirstTask()], **local) as scheduler:
         async with distributed.Worker(scheduler.address, nthreads=1, **local):
             print(scheduler.address, flush=True)
-            while len([name for name in scheduler.worker_plugins if "relsvm" in name]) < 2:
-                await asyncio.sleep(0.02)
-            print("at work", flush=True)
             await scheduler.finished()
 asyncio.run(serve())
 """
@@ -188,9 +188,8 @@ def test_a_dead_scheduler_is_one_line(tmp_path):
         try:
             address = cluster.stdout.readline().strip()
             process = start_training(tmp_path, address)
-            cluster.stdout.readline()
+            message = process.communicate(timeout=60)[1]
         finally:
             cluster.kill()
-    message = process.communicate(timeout=60)[1]
     assert message == f"relsvm: error: lost the Dask scheduler at {address}\n"
     assert process.returncode == 1

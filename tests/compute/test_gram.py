@@ -47,8 +47,8 @@ def test_test_against_train_through_a_store(sample, held_out, tmp_path):
 
 def test_representations_are_matched_by_name(tmp_path):
     trees = [[f"(S (A a{n}) (B b))", f"(T (C c{n % 2}))"] for n in range(4)]
-    X = [Example(both, tree_names=("grct", "lct")) for both in trees]
-    swapped = [Example(both[::-1], tree_names=("lct", "grct")) for both in trees]
+    X = [Example({"grct": grct, "lct": lct}) for grct, lct in trees]
+    swapped = [Example({"lct": lct, "grct": grct}) for grct, lct in trees]
     write_gram(tmp_path / "g.h5", TreeKernel(), swapped, X)
     with h5py.File(tmp_path / "g.h5") as file:
         assert_allclose(file["gram"], TreeKernel()(X), rtol=1e-12)
