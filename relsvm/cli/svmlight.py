@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import sys
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,12 +12,14 @@ from typing import Any
 import numpy as np
 
 from relsvm._util.arrays import Floats
-from relsvm._util.atomic import check_writable, replacing
+from relsvm._util.atomic import replacing
 from relsvm._util.progress import show_progress
-from relsvm.data.examples import AnyExample, Example
+from relsvm.cli.inputs import check_output
+from relsvm.data.examples import AnyExample, Example, name_of
 from relsvm.data.labels import polarity, positive_label
 from relsvm.errors import DataWarning, InputError
 from relsvm.formats import read_examples
+from relsvm.formats.svmlight import FEATURE_ZERO
 from relsvm.kernels import Kernel
 from relsvm.svm.training import Settings, Training, default_C, train_classifier, train_regressor
 from relsvm.svmlight.flags import (
@@ -46,12 +49,16 @@ def learn(argv: list[str]) -> None:
     is_regression = flags["-z"] == "r"
     if is_regression and flags["-j"] != 1:
         raise InputError("-j is not supported with -z r")
-    for path in filter(None, (model, flags["-a"])):
-        check_writable(path)
+    check_output(model, data)
+    if flags["-a"]:
+        check_output(flags["-a"], data)
+        if os.path.realpath(flags["-a"]) == os.path.realpath(model) != os.devnull:
+            raise InputError(f"{model} is named both for the model and for -a")
 
     X, y = read_examples(data, unlabelled="keep", regression=is_regression)
     if y is None:
         raise InputError(f"{data} has no labels")
+    _refuse_feature_zero(X, data)
     targets = y.astype(np.float64) if is_regression else _signs(y.tolist(), data)
     labelled = np.flatnonzero(~np.isnan(targets))
     if len(labelled) < len(X):
@@ -84,7 +91,7 @@ def classify(argv: list[str]) -> None:
     data, model, out = _with_defaults(
         files, [_DEFAULT_MODEL, _DEFAULT_PREDICTIONS], _CLASSIFY_USAGE
     )
-    check_writable(out)
+    check_output(out, data, model)
     machine = load_model(model)
     X, y = read_examples(data, unlabelled="keep")
     with show_progress(flags["-v"] > 0 and sys.stderr.isatty()):
@@ -108,6 +115,16 @@ def _with_defaults(files: list[str], defaults: list[str], usage: str) -> list[st
     if not 1 <= len(files) <= 1 + len(defaults):
         raise InputError(f"got {len(files)} file names; usage: {usage}")
     return files + defaults[len(files) - 1 :]
+
+
+def _refuse_feature_zero(X: Sequence[AnyExample], data: str) -> None:
+    """Before training, since the model file could not hold it."""
+    for at, example in enumerate(X):
+        if isinstance(example, Example) and any(FEATURE_ZERO in v.indices for v in example.vectors):
+            raise InputError(
+                f"{data}: {name_of(example, at)} has the feature 0, and SVM-light-TK's models "
+                "number features from 1; `relsvm train` reads this file"
+            )
 
 
 def _signs(labels: list[Any], data: str) -> Floats:

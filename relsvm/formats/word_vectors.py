@@ -1,4 +1,4 @@
-"""Word vectors as text: word2vec's, fastText's, GloVe's and KeLP's files, plain or gzipped.
+"""Word vectors as text: word2vec's, fastText's, GloVe's and KeLP's files, packed or not.
 
 Such a file may hold gigabytes, of which a corpus needs a few thousand lines. So one pass notes
 where each word's line starts, and only the lines that are asked for are parsed.
@@ -9,6 +9,7 @@ from __future__ import annotations
 import codecs
 import os
 import re
+import warnings
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import lru_cache, partial
@@ -18,7 +19,7 @@ import numpy as np
 import xxhash
 
 from relsvm._util.arrays import Floats
-from relsvm.errors import InputError, LimitError
+from relsvm.errors import DataWarning, InputError, LimitError
 
 MAX_LINE_BYTES = 2**20
 _HEADER = re.compile(rb"\s*(\d{1,12})[ \t]+(\d{1,6})(?:\t\d+\t\d+)?\s*")
@@ -33,7 +34,7 @@ class WordVectorFile:
 
     def __init__(self, path: str) -> None:
         self._path = path
-        self._places: dict[bytes, tuple[int, int]] = {}
+        self._places: dict[str, tuple[int, int]] = {}
         digest, declared, count = xxhash.xxh3_128(), None, 0
         with self._opened() as file:
             for number, offset, line in self._lines(file):
@@ -44,53 +45,60 @@ class WordVectorFile:
                 if not count:
                     self._width = self._width if declared else len(values.split())
                     self._vector(number, line)
-                self._places.setdefault(word, (offset, number))
+                self._places.setdefault(word.decode(errors="replace"), (offset, number))
                 digest.update(line.strip() + b"\n")
                 count, last = count + 1, (number, line)
         if not count:
             raise InputError(f"{path} holds no word vectors")
         self._vector(*last)  # a file that was cut short shows it here
-        if declared and count > declared:
-            raise InputError(f"{path} declares {declared:,} words and holds {count:,}")
-        if declared and count < declared:
+        if declared and count != declared:
             raise InputError(
-                f"{path} declares {declared:,} words and holds {count:,}: it is truncated; if "
-                "that is meant, correct or delete its first line"
+                f"{path} declares {declared:,} words and holds {count:,}: if it was cut or "
+                "extended on purpose, correct or delete its first line"
+            )
+        if unreadable := [n for word, (_, n) in self._places.items() if "\ufffd" in word]:
+            warnings.warn(
+                f"{path}, line {unreadable[0]}: a word is not UTF-8, so it is never found "
+                f"({len(unreadable):,} in all)",
+                DataWarning,
+                stacklevel=2,
             )
         self.digest = digest.hexdigest()
 
     def __contains__(self, word: str) -> bool:
-        return word.encode() in self._places
+        return word in self._places
 
     def read(self, words: Collection[str]) -> dict[str, Floats]:
         """The vectors of words that it holds. Of a word that it repeats, the first."""
         vectors = {}
         with self._opened() as file:
-            for (offset, number), word in sorted((self._places[w.encode()], w) for w in words):
+            for (offset, number), word in sorted((self._places[w], w) for w in words):
                 file.seek(offset)
                 vectors[word] = self._vector(number, file.readline(MAX_LINE_BYTES))
         return vectors
 
     @contextmanager
     def _opened(self) -> Iterator[IO[bytes]]:
-        import gzip
-        import zlib
+        from xopen import xopen
 
         try:
-            with (gzip.open if self._path.endswith(".gz") else open)(self._path, "rb") as file:
+            with xopen(self._path, "rb", threads=0) as file:
                 yield file
-        except (OSError, EOFError, zlib.error) as error:
+        except InputError:
+            raise
+        except Exception as error:  # each unpacker has errors of its own
             raise InputError(f"cannot read {self._path}: {error}") from None
 
     def _lines(self, file: IO[bytes]) -> Iterator[tuple[int, int, bytes]]:
         """The number, offset and bytes of each line that is not blank."""
-        offset = file.seek(3 if file.read(3) == codecs.BOM_UTF8 else 0)
+        end = 0
         for number, line in enumerate(iter(partial(file.readline, MAX_LINE_BYTES), b""), 1):
             if len(line) == MAX_LINE_BYTES:
                 raise LimitError(f"{self._path}, line {number}: longer than the limit of 1 MiB")
-            if not line.isspace():
-                yield number, offset, line
-            offset += len(line)
+            end += len(line)
+            line = line.removeprefix(codecs.BOM_UTF8)
+            if line and not line.isspace():
+                yield number, end - len(line), line
 
     def _split(self, number: int, line: bytes) -> tuple[bytes, bytes]:
         found = _WORD.match(line)
@@ -114,8 +122,8 @@ class WordVectorFile:
 
     def _error(self, number: int, cause: str) -> InputError:
         return InputError(
-            f"{self._path}, line {number}: {cause}; word vectors are read from UTF-8 text, plain "
-            "or as .gz, and not from word2vec's binary format"
+            f"{self._path}, line {number}: {cause}; word vectors are read from UTF-8 text, "
+            "not from word2vec's binary format"
         )
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from relsvm._util.checks import check_number
 from relsvm.data.labels import as_number
 from relsvm.errors import InputError
-from relsvm.formats.source import quoted
+from relsvm.formats.origin import quoted
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ KERNEL_FLAGS = {
         "0 linear, 1 polynomial, 2 RBF, 3 sigmoid, on the first vector; 5 trees and vectors",
     ),
     "-C": Flag("T", _one_of("T", "V", "+", "*"), "with -t 5: T trees, V vectors, + sum, * product"),
-    "-F": Flag("1", _one_of(0, 1, 2, 3), "tree kernel: 0 ST, 1 SST, 2 SST-bow, 3 PTK"),
+    "-F": Flag("1", _one_of(0, 1, 2, 3, 6), "tree kernel: 0 ST, 1 SST, 2 SST-bow, 3 PTK, 6 string"),
     "-D": Flag(None, _one_of(0, 1), "version 1.2's tree kernel: 0 its ST, 1 SST"),
     "-L": Flag("0.4", _DECAY, "the tree kernel's decay, lambda"),
     "-M": Flag("0.4", _DECAY, "PTK's decay, mu"),

@@ -14,10 +14,10 @@ from relsvm.data.examples import Example, Pair, name_of
 from relsvm.data.labels import as_number
 from relsvm.data.vectors import SparseVector
 from relsvm.errors import InputError, placed
-from relsvm.formats.decoding import read_source
-from relsvm.formats.source import Source, quoted
+from relsvm.formats.origin import quoted
+from relsvm.formats.source import Source, read_source
 from relsvm.formats.svmlight import svmlight_line, svmlight_rows
-from relsvm.kernels import Kernel, TreeKernel
+from relsvm.kernels import Kernel, VectorKernel
 from relsvm.svmlight.flags import KERNEL_FLAGS, Flags
 from relsvm.svmlight.translation import TREES_AND_VECTORS, flags_from_kernel, kernel_from_flags
 
@@ -57,6 +57,7 @@ def load_model(path: PathLike) -> Machine:
         numbers[name] = number
 
     rows = list(svmlight_rows(source, lines))
+    source.tell()
     support = [example for _, example, _ in rows]
     if len(support) != numbers[_SUPPORT] - 1:
         raise InputError(
@@ -111,7 +112,7 @@ def _kernel(source: Source, header: dict[str, tuple[int, str]]) -> Kernel:
 def _check_v12_preference(kernel: Kernel, support: list[Example], name: str) -> None:
     """Version 1.2 reads only slots 0 and 1, and leaves one of the vectors' terms unnormalised."""
     for basic in kernel.basics():
-        params, is_trees = basic.get_params(), isinstance(basic, TreeKernel)
+        params, is_trees = basic.get_params(), not isinstance(basic, VectorKernel)
         if params["slots"] != "preference":
             continue
         refusal = f"{name}: version 1.2's {'-W' if is_trees else '-V'} R is not supported"
@@ -130,6 +131,8 @@ def save_model(machine: Machine, path: PathLike, *, n_examples: int | None = Non
         raise InputError(f"an SVM-light-TK model has two classes, not {len(machine.intercepts)}")
     given, scale = flags_from_kernel(machine.kernel)
     flags = Flags(KERNEL_FLAGS, given)
+    if named := [b for b in machine.kernel.basics() if b.get_params()["representation"]]:
+        raise InputError(f"SVM-light-TK's files have no names, which {named[0]!r} reads")
     kernel_type, combination = flags["-t"], flags["-C"]
     support = [_used_part(example, kernel_type, combination) for example in machine.support]
     indices = [int(v.indices[-1]) for e in support for v in e.vectors if len(v.indices)]

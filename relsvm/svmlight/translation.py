@@ -8,6 +8,7 @@ from typing import Final, Literal
 from relsvm.errors import InputError
 from relsvm.kernels import Kernel, Product, Sum, TreeKernel, VectorKernel
 from relsvm.kernels.slots import Slots
+from relsvm.kernels.strings import StringKernel
 from relsvm.svmlight.flags import Flags
 
 TREES_AND_VECTORS = 5  # the value of -t
@@ -18,7 +19,8 @@ _VECTOR_KINDS: tuple[Literal["linear", "poly", "rbf", "sigmoid"], ...]
 _VECTOR_KINDS = ("linear", "poly", "rbf", "sigmoid")
 _SLOTS: dict[str, Slots] = {"S": "matching", "A": "all", "R": "preference"}
 _NORMALIZE_TREES, _NORMALIZE_VECTORS = 1, 2  # bits of -N
-_PTK_SUBSEQUENCE = 5
+_STRING = 6  # the value of -F
+_LONGEST_SUBSEQUENCE = 5
 _RBF_ACROSS_SLOTS = "an RBF across slots takes the wrong vector's norm there"
 
 
@@ -35,19 +37,17 @@ def kernel_from_flags(flags: Flags) -> Kernel:
     return trees * vectors if flags["-C"] == "*" else trees * float(flags["-T"]) + vectors
 
 
-def _tree_kernel(flags: Flags) -> TreeKernel:
-    kernel = TreeKernel(
-        kind=_TREE_KINDS[int(flags["-F"])],
-        decay=flags["-L"],
-        normalize=bool(flags["-N"] & _NORMALIZE_TREES),
-        slots=_SLOTS[flags["-W"]],
-    )
+def _tree_kernel(flags: Flags) -> TreeKernel | StringKernel:
     if flags["-D"] is not None and "-F" in flags.given and flags["-D"] != flags["-F"]:
         raise InputError(f"-D {flags['-D']} and -F {flags['-F']} ask for different tree kernels")
+    decay, normalize, slots = flags["-L"], bool(flags["-N"] & _NORMALIZE_TREES), _SLOTS[flags["-W"]]
+    if flags["-F"] == _STRING:
+        return StringKernel(decay, _LONGEST_SUBSEQUENCE, normalize, "children", slots=slots)
+    kernel = TreeKernel(_TREE_KINDS[int(flags["-F"])], decay, normalize=normalize, slots=slots)
     if flags["-D"] == 0:
         kernel.kind = "st_v12"
     if kernel.kind == "ptk":
-        kernel.mu, kernel.max_subsequence = flags["-M"], _PTK_SUBSEQUENCE
+        kernel.mu, kernel.max_subsequence = flags["-M"], _LONGEST_SUBSEQUENCE
     return kernel
 
 
@@ -71,7 +71,7 @@ def flags_from_kernel(kernel: Kernel) -> tuple[dict[str, str], float]:
     """Flags, and the factor by which their kernel must be multiplied to give this one."""
     kernel.check()
     parts = list(kernel.parts.values()) if isinstance(kernel, Sum | Product) else [kernel]
-    trees = [part for part in parts if isinstance(part, TreeKernel)]
+    trees = [part for part in parts if isinstance(part, TreeKernel | StringKernel)]
     vectors = [part for part in parts if isinstance(part, VectorKernel)]
     if len(trees) > 1 or len(vectors) > 1 or len(trees) + len(vectors) < len(parts):
         raise _inexpressible(f"{kernel!r}: they combine one TreeKernel with one VectorKernel")
@@ -101,13 +101,24 @@ def flags_from_kernel(kernel: Kernel) -> tuple[dict[str, str], float]:
     return {name: str(value) for name, value in (flags | {"-N": normalized}).items()}, scale
 
 
-def _tree_flags(kernel: TreeKernel) -> dict[str, object]:
+def _tree_flags(kernel: TreeKernel | StringKernel) -> dict[str, object]:
     flags: dict[str, object] = {"-L": float(kernel.decay), "-W": _slots_flag(kernel)}
+    if isinstance(kernel, StringKernel):
+        _require(kernel, max_subsequence=_LONGEST_SUBSEQUENCE, symbols="children", match_weight=1)
+        return flags | {"-F": _STRING}
     if kernel.kind == "st_v12":
         return flags | {"-D": 0}
-    if kernel.kind == "ptk" and kernel.max_subsequence != _PTK_SUBSEQUENCE:
-        raise _inexpressible(f"max_subsequence={kernel.max_subsequence}: theirs is always 5")
+    if kernel.kind in ("st_bow", "sptk"):
+        raise _inexpressible(f"kind={kernel.kind!r}, which is KeLP's")
+    if kernel.kind == "ptk":
+        _require(kernel, max_subsequence=_LONGEST_SUBSEQUENCE, terminal_factor=1)
     return flags | {"-F": _TREE_KINDS.index(kernel.kind), "-M": float(kernel.mu)}
+
+
+def _require(kernel: Kernel, **theirs: object) -> None:
+    for name, value in theirs.items():
+        if getattr(kernel, name) != value:
+            raise _inexpressible(f"{name}={getattr(kernel, name)!r}: theirs is always {value!r}")
 
 
 def _vector_flags(kernel: VectorKernel, *, is_alone: bool) -> dict[str, object]:
@@ -123,7 +134,7 @@ def _vector_flags(kernel: VectorKernel, *, is_alone: bool) -> dict[str, object]:
     return flags | {"-V": _slots_flag(kernel)}
 
 
-def _slots_flag(kernel: TreeKernel | VectorKernel) -> str:
+def _slots_flag(kernel: TreeKernel | StringKernel | VectorKernel) -> str:
     for letter, slots in _SLOTS.items():
         if slots == kernel.slots:
             return letter

@@ -134,7 +134,7 @@ def test_a_file_gives_the_values_of_its_mapping(tmp_path, trees, name):
     ("content", "message"),
     [
         (b"", "holds no word vectors"),
-        (b"3 2\ndog 1 2\ncat 1 2\n", "declares 3 words and holds 2: it is truncated"),
+        (b"3 2\ndog 1 2\ncat 1 2\n", "declares 3 words and holds 2"),
         (b"dog 1 2\ncat 1", "line 2: it has 1 numbers, not 2"),
         (b"a 1 2\ndog 1 nan\ncat 1 2", "line 2: it holds a number that is not finite"),
         (b"1 2\ndog " + np.float32([0.3, 0.7]).tobytes(), "line 2: .*binary format"),

@@ -70,7 +70,7 @@ def test_a_missing_first_vector_is_the_zero_vector():
     ("arguments", "message"),
     [
         ("-t 14 data", "-t 14 is not supported; -t takes 0, 1, 2, 3, 5"),
-        ("-t 5 -F 6 data", "-F 6 is not supported"),
+        ("-t 5 -F 4 data", "-F 4 is not supported"),
         ("-t 5 -S 4 data", "-S 4 is not supported"),
         ("-z p data", "-z p is not supported"),
         ("-b 0 data", "-b 0 is not supported"),
@@ -97,6 +97,40 @@ def test_what_is_not_supported_is_refused_by_name(arguments, message):
     with pytest.raises(InputError, match=message):
         learn(arguments.split())
     assert not Path("svm_model").exists()
+
+
+@pytest.mark.parametrize(
+    ("command", "arguments"),
+    [
+        (learn, "-t 5 data data"),
+        (learn, "-t 5 data link"),
+        (learn, "-t 5 -a ./data data"),
+        (learn, "-t 5 -a ./svm_model data"),
+        (learn, "-t 5 svm_model"),
+        (classify, "data svm_model data"),
+        (classify, "data svm_model svm_model"),
+    ],
+)
+def test_no_output_overwrites_an_input_or_another_output(command, arguments):
+    train(TWO_TREES.format(1, -1))
+    Path("link").symlink_to("data")
+    before = {path: path.read_bytes() for path in map(Path, ["data", "svm_model"])}
+    with pytest.raises(InputError, match=r"also an input|both for the model"):
+        command(arguments.split())
+    assert {path: path.read_bytes() for path in before} == before
+
+
+def test_the_string_kernel():
+    # Two single matches, and a b with one gap; the second example shares nothing.
+    train("1 |BT| (S (a) (x) (b)) |ET|\n-1 |BT| (S y) |ET|\n", "-t 5 -F 6 -N 0 -L 0.5 -c 0.125")
+    Path("test").write_text("1 |BT| (T (a z) (b z)) |ET|\n1 |BT| (S z) |ET|\n")
+    matching, other = scores("test")
+    assert matching - other == pytest.approx(0.125 * 2.5)
+
+
+def test_the_feature_zero_is_refused_before_training():
+    with pytest.raises(InputError, match="example 1 has the feature 0"):
+        train("1 1:1\n-1 0:1\n", "-t 0")
 
 
 @pytest.mark.parametrize(("labels", "message"), [((1, 2), "both above 0"), ((0, 0), "no labels")])
