@@ -1,45 +1,54 @@
-"""``relsvm evaluate`` and ``relsvm cross-validate``."""
+"""``relsvm evaluate``."""
 
 from argparse import Namespace
+from typing import Any
 
-import numpy as np
-
-from relsvm._util.progress import progress
-from relsvm.cli import output, reading
+from relsvm import metrics
+from relsvm.cli import output
 from relsvm.cli.predicting import load_model
-from relsvm.cli.scoring import score
-from relsvm.cli.training import configured_model
-from relsvm.metrics import make_folds
-from relsvm.svm import Regressor
+from relsvm.cli.scoring import merger_note, read_for, warn_of_merger
+from relsvm.errors import InputError
+from relsvm.metrics import Table
+from relsvm.svm import Classifier
+from relsvm.svm.scoring import Outcome, outcome_of
 
 
 def evaluate(args: Namespace) -> None:
     model = load_model(args)
-    X, y = reading.read_labelled(args, args.data, regression=isinstance(model, Regressor))
-    output.print_figures(args, score(model, X, y, args.scheduler))
-
-
-def cross_validate(args: Namespace) -> None:
-    X, y = reading.read_labelled(args, args.data, regression=args.regression)
-    folds = make_folds(X, None if args.regression else y, args.folds, args.seed)
-    model = configured_model(args, X)
-    if model.linker is not None:
-        X = list(model.linker.transform(X))  # once, since linking learns nothing from the data
-    results = []
-    with progress("cross-validating", len(folds), "folds") as advance:
-        for trained, held_out in folds:
-            model.fit([X[at] for at in trained], y[trained])
-            results.append(score(model, [X[at] for at in held_out], y[held_out]))
-            advance(1)
-
-    names = [
-        n for n, v in results[0].items() if isinstance(v, float) and all(n in r for r in results)
-    ]
-    table = {name: np.array([result[name] for result in results]) for name in names}
-    if args.json:
-        output.print_json(
-            {**{name: values.mean() for name, values in table.items()}, "folds": results}
-        )
+    if args.by_class and not isinstance(model, Classifier):
+        raise InputError(f"--by-class needs a classifier, and {args.model} gives scores")
+    outcome = outcome_of(model, *read_for(args, model), args.scheduler)
+    figures, style = outcome.figures(args.ranked), output.table_style(args)
+    if (note := merger_note(outcome.merged)) and style in ("text", "json"):
+        figures["note"] = note
+    elif note:
+        warn_of_merger(args.model, note)
+    by_default = len(outcome.classes or ()) > 2 and style != "csv"
+    if not (by_default if args.by_class is None else args.by_class):
+        output.print_figures(args, figures)
         return
-    spread = {n: f"{values.mean():.4f} ± {values.std(ddof=1):.4f}" for n, values in table.items()}
-    output.print_figures(args, {"folds": len(folds), **spread})
+
+    by_class, counts = _by_class(outcome)
+    if style == "json":
+        output.print_json({**figures, "classes": by_class, "confusion": counts})
+        return
+    by_class = [row | {"class": str(row["class"])} for row in by_class]
+    names = [f"predicted {row['class']}" for row in by_class]
+    confusion = [
+        {"class": row["class"], **dict(zip(names, own, strict=True))}
+        for row, own in zip(by_class, counts, strict=True)
+    ]
+    if style == "csv":  # which holds one table
+        output.print_tables(args, Table([a | b for a, b in zip(by_class, confusion, strict=True)]))
+        return
+    titles = {name: row["class"] for name, row in zip(names, by_class, strict=True)}
+    output.print_figures(args, figures)
+    print()
+    titles["class"] = "gold / predicted"
+    output.print_tables(args, Table(by_class), Table(confusion, titles=titles))
+
+
+def _by_class(outcome: Outcome) -> tuple[list[dict[str, Any]], list[list[int]]]:
+    classified = outcome.classified()
+    rows = [{"class": label, **own} for label, own in metrics.metrics_by_class(*classified).items()]
+    return rows, metrics.confusion_matrix(*classified).tolist()

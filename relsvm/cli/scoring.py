@@ -1,36 +1,36 @@
-"""A fitted model's figures on labelled examples."""
+"""A saved model's outcome on a labelled file."""
 
-from collections.abc import Sequence
+import warnings
+from argparse import Namespace
+from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
-from relsvm import metrics
 from relsvm._util.arrays import Floats
-from relsvm.data.examples import AnyExample
-from relsvm.data.labels import match_labels, positive_label
-from relsvm.svm import Classifier, Regressor
-
-AnyModel = Classifier | Regressor
+from relsvm.cli import reading
+from relsvm.data.examples import ExampleList
+from relsvm.errors import DataWarning
+from relsvm.svm import AnyModel, Classifier, Regressor, scoring
 
 
 def positive_scores(model: Classifier, values: Floats) -> Floats:
-    """For two classes: above 0 for the positive one, wherever its name sorts."""
-    return values[:, 0] if positive_label(model.classes_) == model.classes_[1] else -values[:, 0]
+    return scoring.positive_scores(model.classes_.tolist(), values)
 
 
-def score(model: AnyModel, X: Sequence[AnyExample], y: Any, client: Any = None) -> dict[str, Any]:
-    if isinstance(model, Regressor):
-        predicted = model.predict(X, client=client)
-        return {"examples": len(X), **metrics.regression_metrics(np.asarray(y, float), predicted)}
-    gold = match_labels(y, model.classes_)
-    values, _ = model.decide(X, client=client)
-    classes = model.classes_.tolist()
-    figures = metrics.classification_metrics(
-        gold.tolist(), model.labels_for(values).tolist(), classes
+def read_for(args: Namespace, model: AnyModel) -> tuple[ExampleList, Any]:
+    """The data, read as the model's training data was."""
+    return reading.read_labelled(
+        args, args.data, regression=isinstance(model, Regressor), remembered=model.schema_.reading
     )
-    groups = metrics.groups_of(X)
-    if groups and len(classes) == 2:
-        relevant = gold == positive_label(classes)
-        figures |= metrics.ranking_metrics(relevant, positive_scores(model, values), groups)
-    return {"examples": len(X), **figures}
+
+
+def merger_note(merged: Mapping[Any, Any] | None) -> str | None:
+    """Says which of a model's classes were counted as one."""
+    sources: dict[Any, list[str]] = {}
+    for own, counted in (merged or {}).items():
+        sources.setdefault(counted, []).append(str(own))
+    parts = [f"{' and '.join(own)} count as {to}" for to, own in sources.items() if len(own) > 1]
+    return "; ".join(parts) or None
+
+
+def warn_of_merger(path: str, note: str) -> None:
+    warnings.warn(f"{path} is scored on fewer classes than its own: {note}", DataWarning, 1)

@@ -1,5 +1,6 @@
-"""``relsvm evaluate`` and ``cross-validate``."""
+"""``relsvm evaluate``, ``compare``, ``cross-validate`` and ``tune``."""
 
+from argparse import ArgumentParser, BooleanOptionalAction
 from typing import Any
 
 from relsvm.cli.arguments.common import add_json, add_running, command
@@ -9,25 +10,117 @@ from relsvm.cli.arguments.reading import DATA, add_reading
 
 
 def add_commands(commands: Any) -> None:
-    evaluate = command(
+    _add_evaluate(commands)
+    _add_compare(commands)
+    _add_cross_validate(commands)
+    _add_tune(commands)
+
+
+def _add_evaluate(commands: Any) -> None:
+    parser = command(
         commands, "evaluate", "evaluating:evaluate", "score a model on labelled examples"
     )
-    evaluate.add_argument("model", metavar="MODEL", help=MODEL)
-    evaluate.add_argument("data", metavar="DATA", help=DATA)
-    add_json(evaluate)
-    add_resources(evaluate)
-    add_reading(evaluate)
-    add_running(evaluate, cluster=True)
+    parser.add_argument("model", metavar="MODEL", help=MODEL)
+    parser.add_argument("data", metavar="DATA", help=DATA)
+    parser.add_argument(
+        "--by-class",
+        action=BooleanOptionalAction,
+        help="each class's figures, and the confusion matrix (default: for over two classes)",
+    )
+    _add_scoring(parser)
+    _add_predicting(parser)
 
-    validate = command(
+
+def _add_compare(commands: Any) -> None:
+    parser = command(
+        commands, "compare", "comparing:compare", "test whether one model beats another"
+    )
+    parser.add_argument("first", metavar="MODEL_A", help=MODEL)
+    parser.add_argument("second", metavar="MODEL_B", help="the baseline; differences are A minus B")
+    parser.add_argument("data", metavar="DATA", help=DATA)
+    parser.add_argument(
+        "--confidence", type=float, metavar="X", help="of the interval (default: 0.95)"
+    )
+    parser.add_argument("--resamples", type=int, metavar="N", help="(default: 10000)")
+    parser.add_argument("--seed", type=int, metavar="N", help="for the resamples (default: 0)")
+    _add_scoring(parser)
+    _add_predicting(parser)
+
+
+def _add_cross_validate(commands: Any) -> None:
+    parser = command(
         commands,
         "cross-validate",
-        "evaluating:cross_validate",
+        "validating:cross_validate",
         "score a configuration on folds that keep groups together",
     )
-    validate.add_argument("data", metavar="DATA", help=DATA)
-    validate.add_argument("--folds", type=int, default=5, metavar="N", help="(default: 5)")
-    validate.add_argument(
+    parser.add_argument("data", metavar="DATA", help=DATA)
+    parser.add_argument(
+        "--ablate", action="store_true", help="also without each term of the kernel's sum"
+    )
+    _add_folds(parser, "that --ablate tests")
+
+
+def _add_tune(commands: Any) -> None:
+    parser = command(
+        commands, "tune", "validating:tune", "cross-validate many settings, and save the best model"
+    )
+    parser.add_argument("data", metavar="DATA", help=DATA)
+    parser.add_argument("model", metavar="MODEL", help="the HDF5 file to write")
+    parser.add_argument(
+        "--grid",
+        action="append",
+        metavar="NAME[=V,V,...]",
+        help="a setting to vary, such as C=0.1,1,10 or pair__weight=0.5,2; repeat it for more. "
+        "C, decay, mu, gamma and weights have default values "
+        "(default: C, decay and weights, less those that an option fixes)",
+    )
+    parser.add_argument(
+        "--search",
+        choices=["grid", "halving"],
+        default="grid",
+        help="halving starts on a part of the data, and keeps the best third (default: grid)",
+    )
+    parser.add_argument(
+        "--trials",
+        metavar="FILE",
+        help="for the table of all trials: .csv, .json, .tex, .md or .txt "
+        "(default: MODEL, ending in .trials.csv)",
+    )
+    _add_folds(parser, "to choose by")
+
+
+def _add_folds(parser: ArgumentParser, purpose: str) -> None:
+    parser.add_argument("--folds", type=int, default=5, metavar="N", help="(default: 5)")
+    parser.add_argument(
         "--seed", type=int, default=0, metavar="N", help="for the shuffle (default: 0)"
     )
-    add_training(validate)
+    parser.add_argument(
+        "--metric",
+        choices=["accuracy", "f1", "map", "mrr", "mse", "pearson"],
+        help=f"the figure {purpose} (default: mse for scores, map for groups, else accuracy)",
+    )
+    _add_scoring(parser)
+    add_training(parser)
+
+
+def _add_scoring(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--ranked",
+        choices=["mixed", "answered", "all"],
+        default="mixed",
+        help="the groups that MAP and MRR count: those with both labels (default), "
+        "those with a right answer, or all, as trec_eval does",
+    )
+    parser.add_argument(
+        "--table",
+        choices=["text", "json", "csv", "latex", "markdown"],
+        help="how to print the results (default: text)",
+    )
+
+
+def _add_predicting(parser: ArgumentParser) -> None:
+    add_json(parser)
+    add_resources(parser)
+    add_reading(parser)
+    add_running(parser, cluster=True)

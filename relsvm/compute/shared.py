@@ -1,0 +1,72 @@
+"""Basic kernels' matrices, kept from one training to the next on the same examples."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from relsvm._util.arrays import Floats, Indices, index_range, index_runs
+from relsvm._util.progress import progress
+from relsvm.kernels import Kernel
+from relsvm.solvers import BlockSource
+
+_ROWS_AT_ONCE = 256
+
+
+class SharedValues:
+    """Lets sums of the same terms, under any weights, compute each term once.
+
+    It holds as many whole matrices as fit in ``budget_bytes``, and drops the least recently used.
+    """
+
+    def __init__(self, examples: int, budget_bytes: float) -> None:
+        self._room = int(budget_bytes // (8 * examples**2))
+        # With its kernel, since an identity may name objects that must stay alive.
+        self._kept: dict[str, tuple[Kernel, _Matrix]] = {}
+
+    def sharer(self, kernel: Kernel) -> Callable[[Kernel, Callable[[], BlockSource]], BlockSource]:
+        """What stands between each of the kernel's basic kernels and its source."""
+        all_fit = len(list(kernel.basics())) <= self._room
+        in_use: set[str] = set()
+
+        def share(basic: Kernel, open_source: Callable[[], BlockSource]) -> BlockSource:
+            identity = basic.identity()
+            entry = self._kept.pop(identity, None)
+            if entry is None:
+                if len(in_use) == self._room or (basic.cheap and not all_fit):
+                    return open_source()
+                if len(self._kept) == self._room:
+                    del self._kept[next(iter(self._kept))]
+                entry = basic, _Matrix(open_source())
+            self._kept[identity] = entry
+            in_use.add(identity)
+            return entry[1]
+
+        return share
+
+
+class _Matrix:
+    """All of a symmetric source, of which one triangle is computed."""
+
+    def __init__(self, source: BlockSource) -> None:
+        self.shape = source.shape
+        self._values = np.empty(self.shape)
+        size = self.shape[0]
+        with progress("computing the kernel", size * (size + 1) // 2, "values") as advance:
+            for rows in index_runs(size, _ROWS_AT_ONCE):
+                start, stop = int(rows[0]), int(rows[-1]) + 1
+                self._values[start:stop, start:stop] = source.block(rows, rows)
+                if start:
+                    block = source.block(rows, index_range(0, start))
+                    self._values[start:stop, :start] = block
+                    self._values[:start, start:stop] = block.T
+                advance((stop * (stop + 1) - start * (start + 1)) // 2)
+
+    def diagonal(self) -> Floats:
+        return self._values.diagonal().copy()
+
+    def block(self, rows: Indices, columns: Indices | None = None) -> Floats:
+        return self._values[rows] if columns is None else self._values[np.ix_(rows, columns)]
+
+    def weighted(self, rows: Indices, weights: Floats) -> Floats:
+        runs = index_runs(len(rows), _ROWS_AT_ONCE) or [index_range(0, 0)]
+        return np.concatenate([self._values[rows[run]] @ weights.T for run in runs])

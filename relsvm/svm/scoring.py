@@ -1,0 +1,189 @@
+"""A model's decisions beside the right answers, and the figures that they give."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from relsvm import metrics
+from relsvm._util.arrays import Floats, Indices
+from relsvm.data.examples import AnyExample
+from relsvm.data.labels import match_labels, polarity, positive_label, two_way_classes
+from relsvm.errors import InputError
+from relsvm.metrics import Comparison, Resampling
+from relsvm.metrics.ranking import Ranked
+from relsvm.svm.classifier import Classifier, _encode
+from relsvm.svm.model import Model
+from relsvm.svm.ranker import Ranker, relevance
+
+_READ_UNLIKE = "the two models do not read the labels alike: name their column with --label-column"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a model said of some labelled examples.
+
+    A classifier has ``classes`` and ``labels``. ``relevant`` is there if ``scores`` can rank: for
+    a ranker, and for two classes. ``merged`` tells what each of a model's own classes counts as.
+    """
+
+    gold: NDArray[Any]
+    groups: NDArray[Any] | None
+    classes: list[Any] | None = None
+    labels: NDArray[Any] | None = None
+    scores: Floats | None = None
+    relevant: NDArray[np.bool_] | None = None
+    merged: Mapping[Any, Any] | None = None
+
+    @property
+    def is_regression(self) -> bool:
+        return self.labels is None and self.relevant is None
+
+    def take(self, positions: Indices) -> Outcome:
+        columns = {n: v[positions] for n, v in vars(self).items() if isinstance(v, np.ndarray)}
+        return replace(self, **columns)
+
+    def figures(self, ranked: Ranked = "mixed") -> dict[str, Any]:
+        found: dict[str, Any] = {"examples": len(self.gold)}
+        if self.classes is not None:
+            found |= metrics.classification_metrics(*self.classified())
+        if self.scores is not None and self.is_regression:
+            found |= metrics.regression_metrics(self.gold, self.scores)
+        if ranking := self._ranking():
+            found |= metrics.ranking_metrics(*ranking, ranked=ranked)
+        return found
+
+    def classified(self) -> tuple[list[Any], list[Any], list[Any]]:
+        """The gold labels, the predicted ones and the classes."""
+        assert self.labels is not None and self.classes is not None
+        return self.gold.tolist(), self.labels.tolist(), self.classes
+
+    def compare(
+        self, other: Outcome, ranked: Ranked, resampling: Resampling
+    ) -> dict[str, Comparison]:
+        """By each figure that both have. A classifier and a ranker share MAP and MRR."""
+        ours, theirs = on_the_same_classes(self, other)
+        groups = None if self.groups is None else self.groups.tolist()
+        found = {}
+        if ours.is_regression and theirs.is_regression:
+            assert ours.scores is not None and theirs.scores is not None
+            found |= metrics.compare_regression(
+                ours.gold, ours.scores, theirs.scores, groups, resampling=resampling
+            )
+        if ours.labels is not None and theirs.labels is not None:
+            gold, labels, classes = ours.classified()
+            found |= metrics.compare_classification(
+                gold, labels, theirs.labels.tolist(), classes, groups, resampling=resampling
+            )
+        if (first := ours._ranking()) and (second := theirs._ranking()):
+            if (first[0] != second[0]).any():
+                raise InputError("the two models do not take the same labels to be relevant")
+            found |= metrics.compare_ranking(
+                first[0], first[1], second[1], first[2], ranked=ranked, resampling=resampling
+            )
+        if not found:
+            raise InputError("the two models have no figure in common on this data")
+        return found
+
+    def _ranking(self) -> tuple[NDArray[np.bool_], Floats, list[Any]] | None:
+        if self.groups is None or self.relevant is None or self.scores is None:
+            return None
+        return self.relevant, self.scores, self.groups.tolist()
+
+
+def outcome_of(model: Model, X: Sequence[AnyExample], y: Any, client: Any = None) -> Outcome:
+    """Of a fitted model, with the labels respelled as its classes."""
+    groups = _groups(model, X)
+    if not isinstance(model, Classifier):
+        return _scored(model, y, groups, model.decide(X, client=client)[0])
+    merged = two_way_classes(y, model.classes_.tolist())
+    classes = sorted({*merged.values()}) if merged else model.classes_.tolist()
+    gold = match_labels(y, classes if merged else model.classes_)
+    values = model.decide(X, client=client)[0]
+    outcome = _classified(gold, groups, model.classes_.tolist(), model.labels_for(values), values)
+    return _merged(outcome, merged, values) if merged else outcome
+
+
+def held_out_outcomes(
+    model: Model, X: Sequence[AnyExample], y: Any, values: Floats
+) -> list[Outcome]:
+    """One for each C of ``model.cross_decide``."""
+    groups = _groups(model, X)
+    if not isinstance(model, Classifier):
+        return [_scored(model, y, groups, own) for own in values]
+    classes, codes = _encode(y)
+    winners = (values[..., 0] > 0).astype(int) if len(classes) == 2 else values.argmax(axis=-1)
+    return [
+        _classified(classes[codes], groups, classes.tolist(), classes[won], own)
+        for won, own in zip(winners, values, strict=True)
+    ]
+
+
+def positive_scores(classes: list[Any], values: Floats) -> Floats:
+    """For two classes: above 0 for the positive one, wherever its name sorts."""
+    return values[:, 0] if positive_label(classes) == classes[1] else -values[:, 0]
+
+
+def _groups(model: Model, X: Sequence[AnyExample]) -> NDArray[Any] | None:
+    groups = metrics.groups_of(X)
+    if groups is None and isinstance(model, Ranker):
+        raise InputError("a ranker is scored within groups: name their column with --group-column")
+    return None if groups is None else np.array(groups, dtype=object)
+
+
+def _scored(model: Model, y: Any, groups: Any, values: Floats) -> Outcome:
+    if isinstance(model, Ranker):
+        grades = relevance(y)
+        return Outcome(grades, groups, scores=values[:, 0], relevant=grades > 0)
+    return Outcome(np.asarray(y, dtype=np.float64), groups, scores=values[:, 0])
+
+
+def _classified(gold: Any, groups: Any, classes: list[Any], labels: Any, values: Floats) -> Outcome:
+    if len(classes) != 2:
+        return Outcome(gold, groups, classes, labels)
+    relevant = gold == positive_label(classes)
+    return Outcome(gold, groups, classes, labels, positive_scores(classes, values), relevant)
+
+
+def _merged(outcome: Outcome, merged: Mapping[Any, Any], values: Floats) -> Outcome:
+    """Three classes as two. The score is the positive class's lead over the better other one."""
+    classes = sorted({*merged.values()})
+    positive = positive_label(classes)
+    _, predicted, own = outcome.classified()
+    is_positive = np.array([merged[label] == positive for label in own])
+    scores = values[:, is_positive].max(axis=1) - values[:, ~is_positive].max(axis=1)
+    labels = np.array([merged[label] for label in predicted])
+    gold = outcome.gold
+    return Outcome(gold, outcome.groups, classes, labels, scores, gold == positive, merged)
+
+
+def on_the_same_classes(first: Outcome, second: Outcome) -> tuple[Outcome, Outcome]:
+    """Both in the classes of the one that has fewer, such as two of entailment against three."""
+    if first.classes is None or second.classes is None:
+        if first.classes is second.classes and (first.gold != second.gold).any():
+            raise InputError(_READ_UNLIKE)
+        return first, second
+    if len(first.classes) > len(second.classes):
+        return on_the_same_classes(second, first)[::-1]
+    # The gold labels, which each has in its own spelling, show which classes correspond.
+    seen = set(zip(second.gold.tolist(), first.gold.tolist(), strict=True))
+    respelled = dict(seen)
+    merges = len(set(respelled.values())) < len(seen)
+    if len(respelled) < len(seen) or (merges and len(first.classes) == len(second.classes)):
+        raise InputError(_READ_UNLIKE)
+    classes = list(first.classes)
+    for label in second.classes:
+        if label not in respelled:
+            alike = [c for c in classes if polarity(c) is polarity(label) is not None]
+            respelled[label] = alike[0] if label not in classes and len(alike) == 1 else label
+    classes += [label for label in dict.fromkeys(respelled.values()) if label not in classes]
+    labels = np.array([respelled[label] for label in second.classified()[1]], dtype=object)
+    merged = respelled if len(classes) < len(second.classes) else second.merged
+    return (
+        replace(first, classes=classes),
+        replace(second, gold=first.gold, classes=classes, labels=labels, merged=merged),
+    )

@@ -1,0 +1,231 @@
+"""Choosing C and a kernel's parameters by cross-validation."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import time
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import Any, Literal
+
+import numpy as np
+
+from relsvm._util.arrays import Indices
+from relsvm._util.checks import check_choice
+from relsvm._util.progress import progress
+from relsvm.data.examples import ExampleList
+from relsvm.errors import DataWarning, InputError
+from relsvm.kernels.context import Stats
+from relsvm.metrics import Spread, Table, groups_of
+from relsvm.metrics.ranking import RANKED, Ranked
+from relsvm.svm.grids import full_grid, variant
+from relsvm.svm.model import Model
+from relsvm.svm.scoring import Outcome
+from relsvm.svm.validation import Validation, added, choose_metric, planned, strata
+
+# Each round of halving has this many times the examples of the one before, and a share of its
+# candidates. One on fewer examples, or groups, for each fold would choose by chance.
+_HALVING_FACTOR = 3
+_LEAST_PER_FOLD = 20
+
+Candidate = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One candidate, cross-validated.
+
+    Attributes
+    ----------
+    settings : dict
+        By the grid's names.
+    examples : int
+        All of them, except in the early rounds of halving.
+    figures : dict of Spread
+        Each figure's mean and standard deviation over the folds.
+    """
+
+    settings: Candidate
+    examples: int
+    figures: dict[str, Spread]
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """The result of ``tune``.
+
+    Attributes
+    ----------
+    model
+        A model of the class that was given, with the best settings, fitted on all the examples.
+    trials : list of Trial
+        Those on the most examples first, and among them the best first.
+    metric : str
+        The figure that ordered them.
+    stats : Stats
+        Of the trials and the final fit together.
+    """
+
+    model: Any
+    trials: list[Trial]
+    metric: str
+    stats: Stats
+
+    @property
+    def best(self) -> Trial:
+        return self.trials[0]
+
+    def table(self, figures: Iterable[str] | None = None) -> Table:
+        """A row for each trial, with these figures or else all."""
+        names = None if figures is None else list(figures)
+        rows = [
+            {name: _cell(value) for name, value in trial.settings.items()}
+            | {"examples": trial.examples}
+            | {name: trial.figures.get(name) for name in names or trial.figures}
+            for trial in self.trials
+        ]
+        return Table(rows, formats=dict.fromkeys(self.best.settings, "g"))
+
+
+def tune(
+    model: Model,
+    X: Any,
+    y: Any,
+    grid: Mapping[str, Any] | Iterable[str] | None = None,
+    *,
+    search: Literal["grid", "halving"] = "grid",
+    folds: int = 5,
+    metric: str | None = None,
+    ranked: Ranked = "mixed",
+    seed: int = 0,
+) -> Tuning:
+    """Cross-validate each combination of settings, and fit the best one on all the examples.
+
+    Sentences are parsed once. All folds and values of C, and the final fit, share one cache.
+
+    Parameters
+    ----------
+    model : RelationalSVC, RelationalSVR or RelationalRanker
+        It gives all that the grid does not vary, and is left as it is.
+    X, y
+        As for ``fit``. Examples of one ``group`` stay in one fold.
+    grid : dict from names to lists, or a list of names
+        A name is ``C``, ``class_weight``, ``epsilon``, a kernel's parameter such as
+        ``pair__decay``, a bare one such as ``decay`` for every kernel that has it, or ``weights``
+        for the weights of a sum's terms on trees. A name without a list takes default values. The
+        default is C, decay and weights, as far as the kernel has them.
+    search : {"grid", "halving"}
+        Halving scores all candidates on a part of the data, and the best third of them on three
+        times as much, until it is all.
+    folds : int
+    metric : {"accuracy", "f1", "map", "mrr", "mse", "pearson"}
+        By default MSE for scores, MAP for groups of candidates, and else accuracy. Of equally good
+        trials the earliest wins.
+    ranked : {"mixed", "answered", "all"}
+        The groups that MAP and MRR count, as in ``relsvm.metrics.ranking_by_group``.
+    seed : int
+        For the folds, and the parts that halving takes.
+    """
+    check_choice("search", search, ("grid", "halving"))
+    check_choice("ranked", ranked, RANKED)
+    started = time.perf_counter()
+    model, X, y = planned(model, X, y)
+    searcher = _Searcher(model, choose_metric(model, X, y, metric), folds, seed, ranked)
+    values = full_grid(model, X, grid)
+    candidates = [
+        dict(zip(values, own, strict=True)) for own in itertools.product(*values.values())
+    ]
+    for candidate in candidates:
+        variant(model, candidate)  # so that a bad value fails before any work
+
+    trials: list[Trial] = []
+    for part in _parts(model, X, y, len(candidates), folds, seed) if search == "halving" else ():
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "all of the class", DataWarning)
+            tried = searcher.round(ExampleList(X[at] for at in part), y[part], candidates)
+        kept = {id(trial.settings) for trial in tried[: math.ceil(len(tried) / _HALVING_FACTOR)]}
+        candidates, trials = [c for c in candidates if id(c) in kept], tried + trials
+    trials = searcher.round(X, y, candidates, fits=True) + trials
+    stats = replace(reduce(added, searcher.costs), seconds=time.perf_counter() - started)
+    return Tuning(searcher.fitted, trials, searcher.metric, stats)
+
+
+class _Searcher:
+    def __init__(self, model: Any, metric: str, folds: int, seed: int, ranked: Ranked) -> None:
+        self.model, self.metric, self._how = model, metric, (folds, seed, ranked)
+        self.fitted: Any = None
+        self.costs: list[Stats] = []
+
+    def round(
+        self, X: ExampleList, y: Any, candidates: list[Candidate], *, fits: bool = False
+    ) -> list[Trial]:
+        """The trials, best first. With ``fits``, the best so far is fitted on its cache."""
+        batches = [list(batch) for _, batch in itertools.groupby(candidates, _apart_from_C)]
+        models = [variant(self.model, batch[0]) for batch in batches]
+        validation = Validation(self.model, X, y, *self._how, shares=_have_terms_in_common(models))
+        trials: list[Trial] = []
+
+        def recorder(model: Any, batch: list[Candidate]) -> Callable[[list[Outcome]], int | None]:
+            def record(outcomes: list[Outcome]) -> int | None:
+                earlier, figures = len(trials), map(validation.summary, outcomes)
+                trials.extend(map(Trial, batch, itertools.repeat(len(X)), figures))
+                best = min(range(len(trials)), key=lambda at: self._loss(trials[at]))
+                if not fits or best < earlier:
+                    return None
+                self.fitted = model
+                return best - earlier
+
+            return record
+
+        with progress(f"tuning on {len(X):,} examples", len(candidates), "trials") as advance:
+            for batch in batches:
+                model = models.pop(0)  # so that one which is beaten is freed
+                validation.run(model, [c.get("C", model.C) for c in batch], recorder(model, batch))
+                advance(len(batch))
+        self.costs.append(validation.stats)
+        if not any(self.metric in trial.figures for trial in trials):
+            raise InputError(f"no fold has a {self.metric} to choose by: use another metric")
+        return sorted(trials, key=self._loss)
+
+    def _loss(self, trial: Trial) -> float:
+        if self.metric not in trial.figures:
+            return math.inf
+        # Rounded, so that the order of a sum does not break a tie.
+        mean = float(f"{trial.figures[self.metric].mean:.12g}")
+        return mean if self.metric == "mse" else -mean
+
+
+def _apart_from_C(candidate: Candidate) -> Candidate:
+    return {name: value for name, value in candidate.items() if name != "C"}
+
+
+def _have_terms_in_common(models: list[Any]) -> bool:
+    terms = [{basic.identity() for basic in model.kernel.basics()} for model in models]
+    return sum(map(len, terms)) > len(set().union(*terms))
+
+
+def _parts(
+    model: Any, X: ExampleList, y: Any, candidates: int, folds: int, seed: int
+) -> list[Indices]:
+    """The examples of each round before the last: nested, of whole groups, and stratified."""
+    _, firsts, units = np.unique(groups_of(X) or range(len(X)), True, True)
+    classes = strata(model, y)
+    kinds = np.zeros(len(firsts)) if classes is None else classes[firsts].astype(str)
+    rng, turn = np.random.default_rng(seed), np.empty(len(firsts))
+    for kind in np.unique(kinds):
+        members = np.flatnonzero(kinds == kind)
+        turn[members] = rng.permutation(len(members)) / len(members)
+    parts, divisor = [], _HALVING_FACTOR
+    while candidates >= divisor * 2 and len(firsts) >= divisor * folds * _LEAST_PER_FOLD:
+        parts.append(np.flatnonzero(turn[units] < 1 / divisor))
+        divisor *= _HALVING_FACTOR
+    return parts[::-1]
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, str | int | float | np.generic):
+        return value
+    return "none" if value is None else repr(value)
