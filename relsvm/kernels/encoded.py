@@ -8,11 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from relsvm._util.arrays import Floats, Indices
+from relsvm import _engine
+from relsvm._util.arrays import Floats, Indices, index_runs
 from relsvm.kernels.context import Context
 
 # From the position of an item to the words that a message uses for its example.
 Namer = Callable[[int], str]
+# The values that a weighted sum holds at once: 8 MB.
+_WEIGHED_VALUES = 2**20
 
 
 class Encoded(ABC):
@@ -36,8 +39,20 @@ class Encoded(ABC):
     def weighted_sums(
         self, rows: Indices, other: Any, coefficients: Floats, context: Context
     ) -> Floats:
-        """``block(rows, other) @ coefficients.T``, which some kernels get without the block."""
-        return weigh(self.block(rows, other, None, False, context), coefficients)
+        """``block(rows, other) @ coefficients.T``, without the columns that have no weight."""
+        used, coefficients = without_zeros(coefficients)
+        sums = np.zeros((len(rows), len(coefficients)))
+        if width := coefficients.shape[1]:
+            for run in index_runs(len(rows), _WEIGHED_VALUES // width):
+                sums[run] = weigh(self.block(rows[run], other, used, False, context), coefficients)
+        return sums
+
+    def column_cuts(self, columns: Indices) -> list[int]:
+        """Where ``columns`` can be divided among requests with no change to the counters.
+
+        The first is 0, and the last is their number.
+        """
+        return [*range(0, len(columns), 256), len(columns)]
 
     def check_job(self, other: Any) -> None:  # noqa: B027 - most kernels can do any job
         """Refuse now if all values against ``other`` would take too long."""
@@ -51,6 +66,16 @@ class EncodedItems(Encoded):
         """The kernel of ``left[k]`` with ``right[k]``, for each k."""
 
 
+def without_zeros(coefficients: Floats) -> tuple[Indices | None, Floats]:
+    """The columns that have some weight, or None if all do, and their coefficients."""
+    used = np.flatnonzero(coefficients.any(axis=0))
+    if len(used) == coefficients.shape[1]:
+        return None, np.ascontiguousarray(coefficients)
+    return used, coefficients.take(used, axis=1)
+
+
 def weigh(block: Floats, coefficients: Floats) -> Floats:
     """``block @ coefficients.T``, but not by BLAS, whose last bits depend on the batch."""
-    return np.einsum("rc,kc->rk", block, coefficients)
+    sums = np.zeros((len(block), len(coefficients)))
+    _engine.add_weighted(block, coefficients, sums)
+    return sums

@@ -11,7 +11,7 @@ from relsvm import _engine
 from relsvm._util.arrays import Floats, Indices, index_range, inverse_roots
 from relsvm.errors import InputError, LimitError
 from relsvm.kernels.context import Context
-from relsvm.kernels.encoded import EncodedItems, Namer
+from relsvm.kernels.encoded import EncodedItems, Namer, without_zeros
 
 T = TypeVar("T")
 
@@ -20,8 +20,14 @@ T = TypeVar("T")
 _PAIR_SHARD_WIDTH = 256
 _TREE_SHARD_WIDTH = 1024
 _FOLDED_SHARD_WIDTH = 2**30
-# Indexes of subsets of the columns are kept up to this many times the size of the whole.
-_KEPT_INDEXES = 4
+_MAX_INDEXES = 64
+# What to try past the work limit, by a word of the cause.
+_REMEDIES = {
+    "beam": "use a smaller beam_width",
+    "search": 'with aggregate="max", on_limit="best" (--on-limit best) goes on with the best '
+    'correspondence found, and method="beam" approximates every value',
+    "": 'approximate it with aggregate="max", method="beam"',
+}
 
 
 class EncodedForest(EncodedItems):
@@ -33,6 +39,7 @@ class EncodedForest(EncodedItems):
         self.size = len(trees) // spec.slots
         self.name = name
         self._spec = spec
+        self._shard_width = _TREE_SHARD_WIDTH if spec.slots == 1 else _PAIR_SHARD_WIDTH
         self.forest = self._naming_examples(self, _engine.Forest, spec, trees, context.workspace)
         self._self_kernels = context.per_item(
             f"self-kernels of {family}",
@@ -44,7 +51,7 @@ class EncodedForest(EncodedItems):
         self._scaled = _engine.ScaledForest(self.forest, self._self_kernels)
         # Each cache is replaced whole, so threads that race at worst repeat work.
         self._matrix: tuple[_engine.ScaledForest, _engine.Matrix] | None = None
-        self._indexes: dict[bytes | None, _engine.ColumnIndex] = {}
+        self._indexes: dict[bytes, _engine.ColumnIndex] = {}
         self._folded: tuple[bytes, _engine.FoldedWeights] | None = None
 
     def diagonal(self, items: Indices, context: Context) -> Floats:
@@ -77,14 +84,19 @@ class EncodedForest(EncodedItems):
     def weighted_sums(
         self, rows: Indices, other: EncodedForest, coefficients: Floats, context: Context
     ) -> Floats:
-        if not self._spec.additive:
-            return super().weighted_sums(rows, other, coefficients, context)
         out = np.empty((len(rows), len(coefficients)))
-        folded = other._fold(coefficients, context)
-        self._naming_examples(
-            other, self._matrix_with(other).weighted_sums, rows, folded, out, context.workspace
-        )
+        matrix, workspace = self._matrix_with(other), context.workspace
+        if self._spec.additive:
+            folded = other._fold(coefficients, context)
+            self._naming_examples(other, matrix.weighted_sums, rows, folded, out, workspace)
+        else:
+            used, kept = without_zeros(coefficients)
+            index = other._index(used, context)
+            self._naming_examples(other, matrix.weighted_values, rows, index, kept, out, workspace)
         return out
+
+    def column_cuts(self, columns: Indices) -> list[int]:
+        return self.forest.shard_cuts(columns, self._shard_width)
 
     def correspondence(
         self, row: int, other: EncodedForest, column: int, context: Context
@@ -110,28 +122,30 @@ class EncodedForest(EncodedItems):
         return known[1]
 
     def _index(self, columns: Indices | None, context: Context) -> _engine.ColumnIndex:
-        key = None if columns is None else columns.tobytes()
-        index = self._indexes.get(key)
+        """The latest indexes are kept, up to twice the forest's columns in all."""
+        columns = index_range(0, self.size) if columns is None else columns
+        key, kept = columns.tobytes(), dict(self._indexes)
+        index = kept.pop(key, None)
         if index is None:
-            examples = index_range(0, self.size) if columns is None else columns
-            width = _TREE_SHARD_WIDTH if self._spec.slots == 1 else _PAIR_SHARD_WIDTH
-            index = _engine.ColumnIndex(self._scaled, examples, width, context.workspace)
-            held = sum(len(subset) for subset in self._indexes if subset) // examples.itemsize
-            kept = self._indexes if held < _KEPT_INDEXES * self.size else {}
-            self._indexes = {**kept, key: index}
+            room = 2 * self.size * columns.itemsize - len(key) - sum(map(len, kept))
+            while kept and (room < 0 or len(kept) >= _MAX_INDEXES):
+                oldest = next(iter(kept))
+                room += len(oldest)
+                del kept[oldest]
+            self._indexes = kept
+            index = _engine.ColumnIndex(self._scaled, columns, self._shard_width, context.workspace)
+        self._indexes = {**kept, key: index}
         return index
 
     def _fold(self, coefficients: Floats, context: Context) -> _engine.FoldedWeights:
         known, key = self._folded, coefficients.tobytes()
         if known is None or known[0] != key:
-            everything = index_range(0, self.size)
+            used, kept = without_zeros(coefficients)
+            columns = index_range(0, self.size) if used is None else used
             index = _engine.ColumnIndex(
-                self._scaled, everything, _FOLDED_SHARD_WIDTH, context.workspace
+                self._scaled, columns, _FOLDED_SHARD_WIDTH, context.workspace
             )
-            known = self._folded = (
-                key,
-                _engine.FoldedWeights(index, np.ascontiguousarray(coefficients)),
-            )
+            known = self._folded = key, _engine.FoldedWeights(index, kept)
         return known[1]
 
     def _naming_examples(self, other: EncodedForest, call: Callable[..., T], *args: Any) -> T:
@@ -141,11 +155,7 @@ class EncodedForest(EncodedItems):
             cause, row, column = error.args
         if column < 0:
             raise LimitError(f"{self.name(row)} is past a limit: it has {cause}")
-        advice = (
-            "use a smaller beam_width"
-            if "beam" in cause
-            else 'approximate it with aggregate="max", method="beam"'
-        )
+        advice = next(remedy for word, remedy in _REMEDIES.items() if word in cause)
         raise LimitError(
             f"the kernel of {self.name(row)} and {other.name(column)} is past the work limit, "
             f"with {cause}; {advice}"

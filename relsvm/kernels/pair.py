@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import json
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -18,8 +19,10 @@ from relsvm.data.examples import Example, Pair
 from relsvm.errors import InputError, LimitError
 from relsvm.kernels.base import BasicKernel
 from relsvm.kernels.context import Context
+from relsvm.kernels.cutoffs import Cutoffs
 from relsvm.kernels.encoded import Encoded, Namer
 from relsvm.kernels.forests import EncodedForest
+from relsvm.kernels.parameters import OPTIONAL
 
 AGGREGATES = ("max", "sum", "mean", "none")
 METHODS = ("exact", "naive", "fast", "beam")
@@ -46,7 +49,13 @@ class PairKernel(BasicKernel):
     normalize : {"tree", "pair", None}
         Divide each tree kernel by the trees' norms, or the final value by the pairs', or neither.
     beam_width : int
-        The partial correspondences that "beam" keeps.
+        The correspondences that "beam" keeps.
+    beam_start : {"assignment", "empty"}
+        What "beam" starts from: the best assignment of placeholders, or no links, as in the paper.
+    on_limit : {"error", "best"}
+        When the exact search for one value of K_max reaches its work limit: raise a
+        ``LimitError``, or go on with the best correspondence found and give a
+        ``SearchLimitWarning``.
     """
 
     name = "pair"
@@ -57,6 +66,8 @@ class PairKernel(BasicKernel):
     decay: float = 0.4
     normalize: Literal["tree", "pair"] | None = "tree"
     beam_width: int = 5
+    beam_start: Literal["assignment", "empty"] = field(default="assignment", kw_only=True)
+    on_limit: Literal["error", "best"] = field(default="error", kw_only=True, metadata=OPTIONAL)
 
     def check(self) -> None:
         super().check()
@@ -66,10 +77,29 @@ class PairKernel(BasicKernel):
         check_number("decay", self.decay, above=0, at_most=1)
         check_choice("normalize", self.normalize, ("tree", "pair", None))
         check_count("beam_width", self.beam_width)
+        check_choice("beam_start", self.beam_start, ("assignment", "empty"))
+        check_choice("on_limit", self.on_limit, ("error", "best"))
         if self.method == "beam" and self.aggregate in ("sum", "mean"):
             raise InputError(
                 f'method="beam" finds a maximum, so it cannot give the {self.aggregate}'
             )
+
+    # Wherever a beam is described without its start, in a file, a store or a pickle, it is "empty".
+
+    def to_dict(self) -> dict[str, Any]:
+        described = super().to_dict()
+        if self.method != "beam" and self.beam_start == "assignment":
+            described.pop("beam_start", None)
+        return described
+
+    def family(self) -> str:
+        params = json.loads(super().family())
+        if self.beam_start == "empty":
+            params.pop("beam_start", None)
+        return json.dumps(params, sort_keys=True)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({"beam_start": "empty"} if state.get("method") == "beam" else {}, **state)
 
     def encode(self, examples: Sequence[Example], name: Namer, context: Context) -> Encoded:
         return _EncodedPairs(self, examples, name, context)
@@ -82,9 +112,10 @@ class PairKernel(BasicKernel):
         self.check()
         search = replace(self, aggregate="max", method="beam" if self.method == "beam" else "exact")
         context = Context()
-        forest = _EncodedPairs(search, [first, second], lambda at: f"pair {at + 1}", context).forest
-        ours, theirs = first.placeholders, second.placeholders
-        return {ours[a]: theirs[b] for a, b in sorted(forest.correspondence(0, forest, 1, context))}
+        encoded = _EncodedPairs(search, [first, second], lambda at: f"pair {at + 1}", context)
+        links = encoded.correspondence(0, 1, context)
+        context.cutoffs.warn()
+        return {first.placeholders[a]: second.placeholders[b] for a, b in sorted(links)}
 
 
 class _EncodedPairs(Encoded):
@@ -106,6 +137,8 @@ class _EncodedPairs(Encoded):
             product=kernel.combine == "product",
             method=_engine.Method[kernel.method],
             beam_width=kernel.beam_width,
+            beam_from_assignment=kernel.beam_start == "assignment",
+            best_on_limit=kernel.on_limit == "best",
         )
         self.size = len(examples)
         self.forest = EncodedForest(spec, trees, kernel.family(), name, context)
@@ -143,6 +176,7 @@ class _EncodedPairs(Encoded):
         context: Context,
     ) -> Floats:
         values = self.forest.block(rows, other.forest, columns, upper, context)
+        self._note_cutoffs(other, context)
         if self._norms is not None:
             values *= np.outer(
                 self._scales[rows], other._scales if columns is None else other._scales[columns]
@@ -152,10 +186,25 @@ class _EncodedPairs(Encoded):
     def weighted_sums(
         self, rows: Indices, other: _EncodedPairs, coefficients: Floats, context: Context
     ) -> Floats:
-        if self._norms is None:
-            return self.forest.weighted_sums(rows, other.forest, coefficients, context)
-        sums = self.forest.weighted_sums(rows, other.forest, coefficients * other._scales, context)
-        return sums * self._scales[rows, None]
+        if self._norms is not None:
+            coefficients = coefficients * other._scales
+        sums = self.forest.weighted_sums(rows, other.forest, coefficients, context)
+        self._note_cutoffs(other, context)
+        return sums if self._norms is None else sums * self._scales[rows, None]
+
+    def correspondence(self, row: int, column: int, context: Context) -> list[tuple[int, int]]:
+        links = self.forest.correspondence(row, self.forest, column, context)
+        self._note_cutoffs(self, context)
+        return links
+
+    def column_cuts(self, columns: Indices) -> list[int]:
+        return self.forest.column_cuts(columns)
+
+    def _note_cutoffs(self, other: _EncodedPairs, context: Context) -> None:
+        for row, column, gap in context.workspace.take_cutoffs():
+            scale = 1 if self._norms is None else self._scales[row] * other._scales[column]
+            where = f"{self.forest.name(row)} and {other.forest.name(column)}"
+            context.cutoffs = context.cutoffs.plus(Cutoffs(1, float(gap * scale), where))
 
     def check_job(self, other: _EncodedPairs) -> None:
         ours, theirs = Counter(self._placeholders), Counter(other._placeholders)

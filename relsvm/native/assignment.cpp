@@ -4,53 +4,6 @@
 #include <utility>
 
 namespace relsvm {
-namespace {
-
-// best[set] is the heaviest matching of that set of rows into the columns seen so far. It is
-// unrolled at compile time, which leaves no branch to mispredict.
-template <size_t Set, size_t... Row>
-void extend_set(double* best, const double* weights, std::index_sequence<Row...>) {
-    ((best[Set] = Set >> Row & 1
-                      ? std::max(best[Set], best[Set ^ (size_t{1} << Row)] + weights[Row])
-                      : best[Set]),
-     ...);
-}
-
-template <size_t Rows, size_t... Set>
-double by_subsets(const double* weights, size_t columns, size_t row_step, size_t column_step,
-                  std::index_sequence<Set...>) {
-    constexpr size_t all = sizeof...(Set) - 1;
-    double best[all + 1] = {}, column_weights[Rows];
-    for (size_t column = 0; column < columns; ++column) {
-        for (size_t row = 0; row < Rows; ++row)
-            column_weights[row] = weights[row * row_step + column * column_step];
-        (extend_set<all - Set>(best, column_weights, std::make_index_sequence<Rows>{}), ...);
-    }
-    return best[all];
-}
-
-template <size_t Rows>
-double by_subsets(const double* weights, size_t columns, size_t row_step, size_t column_step) {
-    return by_subsets<Rows>(weights, columns, row_step, column_step,
-                            std::make_index_sequence<size_t{1} << Rows>{});
-}
-
-}  // namespace
-
-double small_assignment(const double* weights, size_t rows, size_t columns, size_t stride) {
-    size_t row_step = stride, column_step = 1;
-    if (rows > SMALL_ASSIGNMENT) {
-        std::swap(rows, columns);
-        std::swap(row_step, column_step);
-    }
-    switch (rows) {
-        case 0: return 0;
-        case 1: return by_subsets<1>(weights, columns, row_step, column_step);
-        case 2: return by_subsets<2>(weights, columns, row_step, column_step);
-        case 3: return by_subsets<3>(weights, columns, row_step, column_step);
-        default: return by_subsets<SMALL_ASSIGNMENT>(weights, columns, row_step, column_step);
-    }
-}
 
 double Assignment::solve(Span<uint32_t> starts, const Link* arcs, const double* weights,
                          size_t columns, Budget& budget) {
@@ -80,7 +33,7 @@ double Assignment::solve(Span<uint32_t> starts, const Link* arcs, const double* 
     size_t steps = 2 * count + rows + columns;
     for (uint32_t row = 0; row < rows; ++row)
         if ((rows_[row].arc == NONE) & (rows_[row].dual > 0)) steps += augment(row);
-    budget.spend(steps);
+    budget.charge(steps);
 
     double total = 0;
     for (uint32_t arc = 0; arc < count; ++arc)

@@ -8,12 +8,8 @@
 
 namespace relsvm {
 
-constexpr size_t SMALL_ASSIGNMENT = 4;
-
-// Its weight, for a dense matrix whose shorter side is at most SMALL_ASSIGNMENT.
-double small_assignment(const double* weights, size_t rows, size_t columns, size_t stride);
-
-// For sparse weights of any size: shortest augmenting paths, with dual values.
+// For sparse weights of any size: shortest augmenting paths, with dual values. simd.hpp has the
+// small dense case.
 class Assignment {
 public:
     // Row a has the arcs from starts[a] to starts[a + 1].

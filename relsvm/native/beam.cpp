@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <tuple>
+
+#include "bits.hpp"
 
 namespace relsvm {
 
@@ -11,6 +14,8 @@ double Beam::search(const Matches& matches, ThreadState& thread) {
     agenda_.size = 1;
     agenda_.images.assign(matches.small.placeholders, NONE);
     agenda_.deltas.resize(matches.all.size());
+    if (matches.spec->beam_from_assignment) start_from_assignment(thread);
+    list_affected(thread);
     agenda_.totals.assign(2, 0);
     matches.evaluate(agenda_.images.data(), agenda_.deltas.data());
     thread.count_deltas(matches.all.size());
@@ -24,32 +29,84 @@ double Beam::search(const Matches& matches, ThreadState& thread) {
     return matches.combine(agenda_.totals[0], agenda_.totals[1]);
 }
 
-// By Eq. 5, a new link changes Δ only where both subtrees hold its placeholders.
+// Each match shares the Δ that it would have at best among its guard's links.
+void Beam::start_from_assignment(ThreadState& thread) {
+    const Matches& matches = *matches_;
+    const uint32_t fewer = matches.small.placeholders, more = matches.large.placeholders;
+    double* at_best = agenda_.deltas.data();
+    weights_.assign(size_t{fewer} * more, 0);
+    for (size_t number = 0; number < matches.all.size(); ++number) {
+        const Match& match = matches.all[number];
+        at_best[number] = matches.unguarded_delta(match, at_best);
+        const double worth = at_best[number] * matches.scale(match.slot);
+        if (!std::isfinite(worth)) throw LimitError("a value beyond the range of float64");
+        for (const Link& link : matches.guard(match))
+            weights_[link.a * more + link.b] += worth / matches.guard(match).size();
+    }
+    thread.count_deltas(matches.all.size());
+
+    starts_.assign(1, 0);
+    arcs_.clear();
+    for (uint32_t a = 0; a < fewer; ++a) {
+        for (uint32_t b = 0; b < more; ++b) {
+            if (weights_[a * more + b] == 0) continue;
+            weights_[arcs_.size()] = weights_[a * more + b];
+            arcs_.push_back({a, b});
+        }
+        starts_.push_back(static_cast<uint32_t>(arcs_.size()));
+    }
+    Budget budget(thread);
+    assignment_.solve(span(starts_, 0, fewer + 1), arcs_.data(), weights_.data(), more, budget);
+    for (uint32_t a = 0; a < fewer; ++a)
+        if (assignment_.arc_of(a) != NONE) agenda_.images[a] = arcs_[assignment_.arc_of(a)].b;
+}
+
+// By Eq. 5, a link affects Δ only where both subtrees hold its placeholders.
+void Beam::list_affected(ThreadState& thread) {
+    const Example& small = matches_->small;
+    if (affected_.size() < small.placeholders) affected_.resize(small.placeholders);
+    for (uint32_t a = 0; a < small.placeholders; ++a) affected_[a].clear();
+    size_t listed = 0;
+    for (uint32_t number = 0; number < matches_->all.size(); ++number) {
+        const uint32_t node = matches_->all[number].small;
+        for (size_t word = 0; word < Example::reach_words(small.placeholders); ++word)
+            for (uint32_t a : Members{small.reach_of(node)[word]})
+                affected_[64 * word + a].push_back(number);
+        listed += small.nodes[node].reach_size;
+        require_within(listed, MAX_MATCHES, "placeholders under matching nodes");
+    }
+    thread.tick(listed);
+}
+
+// Gives the placeholder each image that no earlier one has. A later one that has it gets this
+// placeholder's old image in exchange.
 void Beam::propose(uint32_t placeholder, ThreadState& thread) {
     const Matches& matches = *matches_;
     const size_t fewer = matches.small.placeholders, more = matches.large.placeholders;
-    affected_.clear();
-    for (uint32_t number = 0; number < matches.all.size(); ++number)
-        if (matches.small.reaches(matches.all[number].small, placeholder))
-            affected_.push_back(number);
-
     candidates_.clear();
     changes_.clear();
     for (uint32_t entry = 0; entry < agenda_.size; ++entry) {
         uint32_t* image = agenda_.images.data() + entry * fewer;
         double* deltas = agenda_.deltas.data() + entry * matches.all.size();
-        used_.assign(more, false);
-        for (uint32_t placed = 0; placed < placeholder; ++placed) used_[image[placed]] = true;
+        holders_.assign(more, NONE);
+        for (uint32_t a = 0; a < fewer; ++a)
+            if (image[a] != NONE) holders_[image[a]] = a;
+        const uint32_t old = image[placeholder];
 
         for (uint32_t choice = 0; choice < more; ++choice) {
-            if (used_[choice]) continue;
+            const uint32_t holder = holders_[choice];
+            if (holder < placeholder) continue;
+            const std::vector<uint32_t>& affected = affected_by(placeholder, holder);
+            if (holder != NONE) image[holder] = old;
             image[placeholder] = choice;
             const auto first_change = static_cast<uint32_t>(changes_.size());
             double totals[2] = {agenda_.totals[2 * entry], agenda_.totals[2 * entry + 1]};
             uint64_t computed = 0;
-            for (uint32_t number : affected_) {
+            for (uint32_t number : affected) {
                 const Match& match = matches.all[number];
-                if (!matches.large.reaches(match.large, choice)) continue;
+                if (!matches.large.reaches(match.large, choice) &&
+                    (old == NONE || !matches.large.reaches(match.large, old)))
+                    continue;
                 ++computed;
                 const double delta = matches.delta(match, image, deltas);
                 if (delta == deltas[number]) continue;
@@ -60,6 +117,8 @@ void Beam::propose(uint32_t placeholder, ThreadState& thread) {
             // The entry gets its old values back, and the log keeps the new ones.
             for (size_t change = first_change; change < changes_.size(); ++change)
                 std::swap(deltas[changes_[change].match], changes_[change].delta);
+            image[placeholder] = old;
+            if (holder != NONE) image[holder] = choice;
 
             const double score = matches.combine(totals[0], totals[1]);
             if (!std::isfinite(score)) throw LimitError("a value beyond the range of float64");
@@ -67,14 +126,25 @@ void Beam::propose(uint32_t placeholder, ThreadState& thread) {
                                    {totals[0], totals[1]},
                                    entry,
                                    choice,
+                                   holder,
                                    first_change,
                                    static_cast<uint32_t>(changes_.size())});
             thread.count_deltas(computed);
-            thread.tick(affected_.size() + 16);
+            thread.tick(affected.size() + 16);
             require_within(candidates_.size() + changes_.size() / 4, MAX_SEARCH_ITEMS,
                            "candidates in the beam");
         }
     }
+}
+
+const std::vector<uint32_t>& Beam::affected_by(uint32_t placeholder, uint32_t holder) {
+    const std::vector<uint32_t>& own = affected_[placeholder];
+    if (holder == NONE) return own;
+    either_.clear();
+    if (holder != placeholder)
+        std::set_union(own.begin(), own.end(), affected_[holder].begin(), affected_[holder].end(),
+                       std::back_inserter(either_));
+    return either_;
 }
 
 void Beam::keep_best(uint32_t placeholder) {
@@ -96,7 +166,9 @@ void Beam::keep_best(uint32_t placeholder) {
         std::copy_n(agenda_.deltas.begin() + kept.entry * count, count,
                     next_.deltas.begin() + entry * count);
         std::copy_n(kept.totals, 2, next_.totals.begin() + entry * 2);
-        next_.images[entry * fewer + placeholder] = kept.image;
+        uint32_t* image = next_.images.data() + entry * fewer;
+        if (kept.holder != NONE) image[kept.holder] = image[placeholder];
+        image[placeholder] = kept.image;
         for (const Change& change : span(changes_, kept.first_change, kept.last_change))
             next_.deltas[entry * count + change.match] = change.delta;
     }

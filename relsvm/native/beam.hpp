@@ -1,9 +1,12 @@
 // Sec. 3.4: K_max from below, by placing one placeholder at a time and keeping the best few
-// partial correspondences.
+// partial correspondences. The paper starts from no links, and so cannot see a term until its last
+// placeholder is placed. Starting from an assignment, the placeholders still to come have images
+// too.
 #pragma once
 
 #include <vector>
 
+#include "assignment.hpp"
 #include "matches.hpp"
 
 namespace relsvm {
@@ -24,13 +27,16 @@ private:
     };
     struct Candidate {
         double score, totals[2];
-        uint32_t entry, image, first_change, last_change;
+        uint32_t entry, image, holder, first_change, last_change;
     };
     struct Change {
         uint32_t match;
         double delta;
     };
 
+    void start_from_assignment(ThreadState& thread);
+    void list_affected(ThreadState& thread);
+    const std::vector<uint32_t>& affected_by(uint32_t placeholder, uint32_t holder);
     void propose(uint32_t placeholder, ThreadState& thread);
     void keep_best(uint32_t placeholder);
 
@@ -38,8 +44,13 @@ private:
     Agenda agenda_, next_;
     std::vector<Candidate> candidates_;
     std::vector<Change> changes_;
-    std::vector<uint32_t> affected_;
-    std::vector<bool> used_;
+    std::vector<std::vector<uint32_t>> affected_;  // the matches above each placeholder
+    std::vector<uint32_t> either_, holders_;
+
+    Assignment assignment_;
+    std::vector<uint32_t> starts_;
+    std::vector<Link> arcs_;
+    std::vector<double> weights_;
 };
 
 }  // namespace relsvm

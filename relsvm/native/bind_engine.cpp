@@ -4,9 +4,13 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include <cstdlib>
+
 #include "matrix.hpp"
+#include "weigh.hpp"
 
 namespace nb = nanobind;
 using namespace nb::literals;
@@ -25,6 +29,17 @@ void check_signals() {
 
 void require(bool holds, const char* what) {
     if (!holds) throw std::invalid_argument(what);
+}
+
+const VectorPath& chosen_vector_path() {
+    const char* wanted = std::getenv("RELSVM_VECTOR_PATH");
+    std::string known;
+    for (const VectorPath& path : vector_paths()) {
+        if (!wanted || !*wanted || path.name == wanted) return path;
+        known.append(known.empty() ? "" : ", ").append(path.name);
+    }
+    throw std::invalid_argument("RELSVM_VECTOR_PATH must be one of " + known +
+                                " on this processor");
 }
 
 Span<int64_t> examples_of(const Forest& forest, const Indices& indices) {
@@ -73,25 +88,50 @@ void bind_spec(nb::module_& module) {
         .def_static(
             "for_pairs",
             [](double decay, bool normalize, bool placeholders, Aggregate aggregate, bool product,
-               Method method, size_t beam_width) {
+               Method method, size_t beam_width, bool beam_from_assignment, bool best_on_limit) {
                 require(beam_width > 0, "beam_width is 0");
-                const Marks marks = placeholders ? Marks::keep : Marks::drop;
-                return Spec{Kind::sst, decay,     0,       1,      normalize, 2,
-                            marks,     aggregate, product, method, beam_width};
+                Spec spec;
+                spec.decay = decay;
+                spec.normalize = normalize;
+                spec.slots = 2;
+                spec.marks = placeholders ? Marks::keep : Marks::drop;
+                spec.aggregate = aggregate;
+                spec.product = product;
+                spec.method = method;
+                spec.beam_width = beam_width;
+                spec.beam_from_assignment = beam_from_assignment;
+                spec.best_on_limit = best_on_limit;
+                return spec;
             },
             "decay"_a, "normalize"_a, "placeholders"_a, "aggregate"_a, "product"_a, "method"_a,
-            "beam_width"_a)
+            "beam_width"_a, "beam_from_assignment"_a, "best_on_limit"_a)
         .def_ro("slots", &Spec::slots)
         .def_ro("normalize", &Spec::normalize)
         .def_prop_ro("additive", &Spec::additive);
 }
 
 void bind_forests(nb::module_& module) {
+    module.def("vector_paths", [] {
+        std::vector<std::string_view> names;
+        for (const VectorPath& path : vector_paths()) names.push_back(path.name);
+        return names;
+    });
+
     nb::class_<Workspace>(module, "Workspace")
         .def(
             "__init__",
-            [](Workspace* self, size_t threads) { new (self) Workspace(threads, check_signals); },
+            [](Workspace* self, size_t threads) {
+                new (self) Workspace(threads, chosen_vector_path(), check_signals);
+            },
             "threads"_a)
+        .def_prop_ro("vector_path", [](const Workspace& self) { return self.path.name; })
+        .def("take_cutoffs",
+             [](Workspace& self) {
+                 std::vector<std::tuple<int64_t, int64_t, double>> found;
+                 for (const auto& [row, column, gap] : self.take_cutoffs())
+                     found.emplace_back(row, column, gap);
+                 return found;
+             })
         .def_ro("delta_iterations", &Workspace::delta_iterations);
 
     nb::class_<Forest>(module, "Forest")
@@ -112,6 +152,13 @@ void bind_forests(nb::module_& module) {
                      counts.push_back(self[example].placeholders);
                  return counts;
              })
+        .def(
+            "shard_cuts",
+            [](const Forest& self, const Indices& examples, size_t shard_width) {
+                require(shard_width > 0, "shard_width is 0");
+                return cut_into_shards(self, examples_of(self, examples), shard_width);
+            },
+            "examples"_a, "shard_width"_a)
         .def(
             "plain_kernels",
             [](const Forest& self, const Indices& left, const Indices& right, const Output& out,
@@ -155,6 +202,18 @@ void bind_forests(nb::module_& module) {
 }
 
 void bind_matrix(nb::module_& module) {
+    module.def(
+        "add_weighted",
+        [](const Input& values, const Input& coefficients, const Output& sums) {
+            const size_t rows = values.shape(0), width = values.shape(1),
+                         outputs = coefficients.shape(0);
+            nb::gil_scoped_release released;
+            add_weighted({values.data(), rows, width, width, 1},
+                         {shaped(coefficients, outputs, width), outputs, width, width, 1},
+                         shaped(sums, rows, outputs));
+        },
+        "values"_a, "coefficients"_a, "sums"_a.noconvert());
+
     nb::class_<Matrix>(module, "Matrix")
         .def(nb::init<const ScaledForest&, const ScaledForest&>(), "rows"_a, "columns"_a,
              nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>())
@@ -181,6 +240,18 @@ void bind_matrix(nb::module_& module) {
                                    shaped(out, rows.size(), folded.outputs), workspace);
             },
             "rows"_a, "folded"_a, "out"_a.noconvert(), "workspace"_a)
+        .def(
+            "weighted_values",
+            [](const Matrix& self, const Indices& rows, const ColumnIndex& columns,
+               const Input& coefficients, const Output& out, Workspace& workspace) {
+                require(&columns.scaled == &self.columns, "the columns belong to another forest");
+                const size_t outputs = coefficients.shape(0);
+                nb::gil_scoped_release released;
+                self.weighted_values(examples_of(self.rows.forest, rows), columns,
+                                     shaped(coefficients, outputs, columns.size), outputs,
+                                     shaped(out, rows.size(), outputs), workspace);
+            },
+            "rows"_a, "columns"_a, "coefficients"_a, "out"_a.noconvert(), "workspace"_a)
         .def(
             "diagonal",
             [](const Matrix& self, const Indices& examples, const Output& out,

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "bits.hpp"
 #include "enumerate.hpp"
 #include "mean.hpp"
 
@@ -11,16 +12,6 @@ namespace relsvm {
 namespace {
 
 constexpr size_t MAX_MEMO_CELLS = size_t{1} << 22;
-
-size_t highest_bit(uint64_t bits) {
-#if defined(__GNUC__)
-    return 63 - static_cast<size_t>(__builtin_clzll(bits));
-#else
-    size_t bit = 0;
-    while (bits >>= 1) ++bit;
-    return bit;
-#endif
-}
 
 }  // namespace
 

@@ -4,52 +4,54 @@
 
 namespace relsvm {
 
-void ExactRow::collect(const Query& query, const Shard& shard, const Sweep& sweep) {
+void ExactRow::collect(const Query& query, const Shard& shard, Sweep& sweep,
+                       const VectorPath& path) {
     query_ = &query;
     shard_ = &shard;
     sweep_ = &sweep;
+    path_ = &path;
     spec_ = &query.example.forest->spec;
     polynomial_.parts = spec_->product ? 2 : 1;
     polynomial_.rows = query.example.placeholders;
-    polynomial_.stride = shard.column_of_mark.size();
+    stride_ = shard.column_of_mark.size();
 
-    const size_t part_size = shard.size() + polynomial_.rows * polynomial_.stride;
+    const size_t part_size = whole_lanes(shard.size()) + polynomial_.rows * stride_ + LANES;
     double* sums = at_least(sums_, polynomial_.parts * part_size);
     std::fill_n(sums, polynomial_.parts * part_size, 0.0);
     for (size_t slot = 0; slot < 2; ++slot) {
         constants_[slot] = sums + (spec_->product ? slot * part_size : 0);
-        linear_[slot] = constants_[slot] + shard.size();
+        linear_[slot] = constants_[slot] + whole_lanes(shard.size());
     }
     first_roots_.assign(shard.size(), NONE);
     roots_.clear();
-    image_.assign(polynomial_.rows, NONE);
-    preimage_.assign(std::min(polynomial_.stride, MAX_PLACEHOLDERS), NONE);
-    for (size_t node = 0; node < query.example.nodes.size(); ++node)
-        if (sweep.group(node)) collect_node(node);
+    for (uint32_t number : sweep.matched()) {
+        const Node& node = query.example.nodes[number];
+        if (node.guard_size == 0) sweep.scatter_twins(number, constants_[node.slot]);
+        else if (node.guard_size == 1)
+            sweep.scatter_node(number, linear_[node.slot] + query.example.guard(node)[0] * stride_);
+        if (node.guard_size > 1 || sweep.first_factors(number)) collect_roots(number);
+    }
 }
 
-void ExactRow::collect_node(size_t number) {
+void ExactRow::collect_roots(uint32_t number) {
     const Node& node = query_->example.nodes[number];
     const Span<Occurrence> occurrences = shard_->occurrences(*sweep_->group(number));
-    const double* delta = sweep_->delta(number);
-    const uint32_t* factors = sweep_->first_factors(number);
     const double scale = node.count * query_->scales[node.slot];
-    double* sums = node.guard_size == 1
-                       ? linear_[node.slot] + query_->example.guard(node)[0] * polynomial_.stride
-                       : constants_[node.slot];
-    if (node.guard_size <= 1 && !factors) {
+    if (node.guard_size > 1) {
         for (const Occurrence& found : occurrences)
-            sums[found.target] += scale * found.weight * delta[found.member];
-        return;
-    }
-    for (const Occurrence& found : occurrences) {
-        if (node.guard_size <= 1 && factors[found.member] == NONE) {
-            sums[found.target] += scale * found.weight * delta[found.member];
-            continue;
+            add_root(number, found.member, scale * found.weight, found.target);
+    } else {
+        const uint32_t* factors = sweep_->first_factors(number);
+        uint32_t *nested = at_least(nested_, occurrences.size()), count = 0;
+        for (uint32_t at = 0; at < occurrences.size(); ++at) {
+            nested[count] = at;
+            count += factors[occurrences[at].member] != NONE;
         }
-        const uint32_t column =
-            node.guard_size == 1 ? shard_->column_of_mark[found.target] : found.target;
-        add_root(static_cast<uint32_t>(number), found.member, scale * found.weight, column);
+        for (uint32_t at : span(nested_, 0, count)) {
+            const Occurrence& found = occurrences[at];
+            add_root(number, found.member, scale * found.weight,
+                     node.guard_size == 1 ? shard_->column_of_mark[found.target] : found.target);
+        }
     }
     require_within(roots_.size(), 4 * MAX_SEARCH_ITEMS,
                    "Δ values that depend on several placeholders");
@@ -58,60 +60,166 @@ void ExactRow::collect_node(size_t number) {
 void ExactRow::add_root(uint32_t number, uint32_t member, double weight, uint32_t column) {
     // Without a guard, w (1 + Δ of one child) is a constant and that child's Δ, which is
     // often just linear.
-    while (true) {
+    while (query_->example.nodes[number].guard_size <= 1) {
         const Node& node = query_->example.nodes[number];
-        const uint32_t* factors = sweep_->first_factors(number);
-        const uint32_t factor = factors ? factors[member] : NONE;
-        const double worth = weight * sweep_->delta(number)[member];
-        if (node.guard_size == 1 && factor == NONE) {
-            const uint32_t a = query_->example.guard(node)[0],
-                           b = *shard_->guard(*sweep_->group(number), member);
-            linear_[node.slot][a * polynomial_.stride + shard_->first_mark[column] + b] += worth;
+        const Delta delta = sweep_->delta(number, member);
+        if (node.guard_size == 1) {
+            if (delta.first_factor != NONE) break;
+            const Link link{query_->example.guard(node)[0],
+                            *shard_->guard(*sweep_->group(number), member)};
+            linear(node.slot, column, link) += weight * delta.weight;
             return;
         }
-        if (node.guard_size > 0 || sweep_->factor(factor).next != NONE) break;
-        constants_[node.slot][column] += weight = worth;
-        number = sweep_->factor(factor).node;
-        member = sweep_->factor(factor).member;
+        const Factor& factor = sweep_->factor(delta.first_factor);
+        if (factor.next != NONE) break;
+        constants_[node.slot][column] += weight *= delta.weight;
+        number = factor.node;
+        member = factor.member;
     }
     roots_.push_back({number, member, first_roots_[column], weight});
     first_roots_[column] = static_cast<uint32_t>(roots_.size() - 1);
 }
 
-double ExactRow::value(size_t column, ThreadState& thread) {
-    const uint32_t first_mark = shard_->first_mark[column],
-                   marks = shard_->first_mark[column + 1] - first_mark;
-    if (spec_->aggregate == Aggregate::max && !spec_->product && !entangled(column) &&
-        std::min(polynomial_.rows, marks) <= SMALL_ASSIGNMENT)
-        return constants_[0][column] + small_assignment(linear_[0] + first_mark, polynomial_.rows,
-                                                        marks, polynomial_.stride);
+double& ExactRow::linear(size_t slot, size_t column, Link link) const {
+    return linear_[slot][link.a * stride_ + shard_->mark(column, link.b)];
+}
 
-    Budget budget(thread);
-    load(column, budget);
-    if (spec_->aggregate == Aggregate::max) return maximizer_.maximize(polynomial_, budget);
-    const double mean = averager_.mean(polynomial_, budget);
+Grid ExactRow::grid(size_t slot, const Band& band, size_t lane) const {
+    return {linear_[slot] + band.first_mark + lane, polynomial_.rows, band.placeholders, stride_,
+            band.size};
+}
+
+Grid ExactRow::grid(size_t slot, size_t column) const {
+    return grid(slot, shard_->band_of(column), shard_->lane_of(column));
+}
+
+double ExactRow::from_mean(double mean, size_t marks) const {
     return spec_->aggregate == Aggregate::mean ? mean
                                                : mean * correspondences(polynomial_.rows, marks);
 }
 
-std::vector<Link> ExactRow::winner(size_t column, ThreadState& thread) {
+Span<uint32_t> ExactRow::by_bands(size_t first, double* out) {
+    // Room to mark the columns that no band served, and then to list them in the same place.
+    uint32_t* left_over = at_least(left_over_, shard_->size());
+    std::copy(first_roots_.begin(), first_roots_.end(), left_over);
+    double* by_lane = at_least(by_lane_, whole_lanes(shard_->size()) + shard_->size());
+    double* values = first == 0 ? out : by_lane + whole_lanes(shard_->size());
+    for (const Band& band : shard_->bands) {
+        const Span<uint32_t> columns = shard_->columns(band);
+        const size_t fewer = std::min(polynomial_.rows, band.placeholders),
+                     more = std::max(polynomial_.rows, band.placeholders);
+        if (fewer == 0) {
+            for (uint32_t column : columns)
+                values[column] =
+                    constants_[0][column] * (spec_->product ? constants_[1][column] : 1);
+        } else if (spec_->product ||
+                   (spec_->aggregate == Aggregate::max && fewer > MAX_LANE_ASSIGNMENT)) {
+            for (uint32_t column : columns) left_over[column] = 0;
+        } else if (spec_->aggregate == Aggregate::max) {
+            path_->assignments(grid(0, band, 0), band.size, by_lane);
+            for (size_t lane = 0; lane < band.size; ++lane)
+                values[columns[lane]] = constants_[0][columns[lane]] + by_lane[lane];
+        } else {
+            path_->totals(grid(0, band, 0), band.size, by_lane);
+            const double chance = 1 / static_cast<double>(more),
+                         factor = from_mean(1, band.placeholders);
+            for (size_t lane = 0; lane < band.size; ++lane)
+                values[columns[lane]] =
+                    (constants_[0][columns[lane]] + by_lane[lane] * chance) * factor;
+        }
+    }
+    if (first > 0) std::copy(values + first, values + shard_->size(), out + first);
+
+    size_t count = 0;
+    for (size_t column = first; column < shard_->size(); ++column) {
+        const bool left = left_over[column] != NONE;
+        left_over[count] = static_cast<uint32_t>(column);
+        count += left;
+    }
+    return span(left_over_, 0, count);
+}
+
+Bracket ExactRow::value(size_t column, ThreadState& thread) {
+    const bool expanded = !spec_->product && expand(column);
+    if (expanded) {
+        const Grid linear_terms = grid(0, column);
+        thread.tick(linear_terms.rows * linear_terms.columns + 64);
+        constants_[0][column] +=
+            expansion_.finish([&](Link link, double weight) { linear(0, column, link) += weight; });
+        if (spec_->aggregate != Aggregate::max) return Bracket::exactly(mean_of_expansion(column));
+        if (const auto value = flat_maximizer_.maximize(linear_terms, expansion_, *path_))
+            return Bracket::exactly(constants_[0][column] + *value);
+    }
     Budget budget(thread);
-    load(column, budget);
-    maximizer_.maximize(polynomial_, budget);
+    load_linear(column);
+    if (expanded) load_expansion();
+    else load_terms(column, budget);
+    if (spec_->aggregate == Aggregate::max) return maximize(budget);
+    return Bracket::exactly(from_mean(averager_.mean(polynomial_, budget), polynomial_.columns));
+}
+
+std::vector<Link> ExactRow::winner(size_t column, Bracket& value, ThreadState& thread) {
+    Budget budget(thread);
+    load_linear(column);
+    load_terms(column, budget);
+    value = maximize(budget);
     return maximizer_.winner();
 }
 
-void ExactRow::load(size_t column, Budget& budget) {
-    const uint32_t first_mark = shard_->first_mark[column];
-    polynomial_.columns = shard_->first_mark[column + 1] - first_mark;
-    for (size_t part = 0; part < 2; ++part) {
+Bracket ExactRow::maximize(Budget& budget) {
+    return spec_->best_on_limit ? maximizer_.bracket(polynomial_, budget)
+                                : Bracket::exactly(maximizer_.maximize(polynomial_, budget));
+}
+
+bool ExactRow::expand(size_t column) {
+    expansion_.start(*query_, *shard_, *sweep_);
+    for (uint32_t next = first_roots_[column]; next != NONE; next = roots_[next].next)
+        if (!expansion_.add(roots_[next].node, roots_[next].member, roots_[next].weight))
+            return false;
+    return true;
+}
+
+double ExactRow::mean_of_expansion(size_t column) {
+    const Grid linear_terms = grid(0, column);
+    const size_t more = std::max(linear_terms.rows, linear_terms.columns);
+    double total[LANES];
+    path_->totals(linear_terms, 1, total);
+    double mean = constants_[0][column] + total[0] / static_cast<double>(more);
+    for (const Product& product : expansion_.products())
+        mean += product.weight / correspondences(count_bits(product.links), more);
+    return from_mean(mean, linear_terms.columns);
+}
+
+void ExactRow::load_linear(size_t column) {
+    polynomial_.stride = polynomial_.columns = shard_->band_of(column).placeholders;
+    double* next =
+        at_least(coefficients_, polynomial_.parts * polynomial_.rows * polynomial_.stride);
+    for (size_t part = 0; part < polynomial_.parts; ++part) {
         polynomial_.constant[part] = constants_[part][column];
-        polynomial_.linear[part] = linear_[part] + first_mark;
+        polynomial_.linear[part] = next;
+        const Grid linear_terms = grid(part, column);
+        for (size_t a = 0; a < linear_terms.rows; ++a)
+            for (size_t b = 0; b < linear_terms.columns; ++b) *next++ = linear_terms.at(a, b);
     }
     polynomial_.terms.clear();
     polynomial_.links.clear();
-    if (!entangled(column)) return;
+}
 
+void ExactRow::load_expansion() {
+    std::vector<Link>& links = polynomial_.links;
+    for (const Product& product : expansion_.products()) {
+        const auto first_link = static_cast<uint32_t>(links.size());
+        for (uint32_t link : Members{product.links}) links.push_back(expansion_.links[link]);
+        polynomial_.terms.push_back({product.weight, first_link,
+                                     static_cast<uint32_t>(links.size()),
+                                     static_cast<uint32_t>(polynomial_.terms.size() + 1), NONE, 0});
+    }
+}
+
+void ExactRow::load_terms(size_t column, Budget& budget) {
+    if (!entangled(column)) return;
+    image_.assign(polynomial_.rows, NONE);
+    preimage_.assign(polynomial_.columns, NONE);
     for (uint32_t next = first_roots_[column]; next != NONE; next = roots_[next].next) {
         const Root& root = roots_[next];
         const size_t before = polynomial_.terms.size();
@@ -146,13 +254,13 @@ double ExactRow::add_term(uint32_t number, uint32_t member, double weight, uint3
     const auto last_link = static_cast<uint32_t>(links.size());
     const auto term = static_cast<uint32_t>(terms.size());
     terms.emplace_back();
-    weight *= sweep_->delta(number)[member];
+    const Delta delta = sweep_->delta(number, member);
+    weight *= delta.weight;
 
-    if (const uint32_t* factors = sweep_->first_factors(number);
-        factors && factors[member] != NONE) {
+    if (delta.first_factor != NONE) {
         for (uint32_t at = first_link; at < last_link; ++at)
             image_[links[at].a] = links[at].b, preimage_[links[at].b] = links[at].a;
-        for (uint32_t next = factors[member]; next != NONE; next = sweep_->factor(next).next)
+        for (uint32_t next = delta.first_factor; next != NONE; next = sweep_->factor(next).next)
             weight *= 1 + add_term(sweep_->factor(next).node, sweep_->factor(next).member, 1, term,
                                    depth + 1);
         for (uint32_t at = first_link; at < last_link; ++at)

@@ -1,9 +1,14 @@
 // The exact method: scatters a sweep into one polynomial for each column, and aggregates each
 // without enumerating correspondences.
+//
+// A column takes the cheapest of three routes: with its band if it has only linear terms; as an
+// Expansion if its other terms are few; or else as a nested Polynomial. The two examples alone
+// decide the route, so a value's rounding does not depend on the other columns.
 #pragma once
 
 #include <vector>
 
+#include "flat_maximum.hpp"
 #include "maximum.hpp"
 #include "mean.hpp"
 #include "sweep.hpp"
@@ -12,13 +17,17 @@ namespace relsvm {
 
 class ExactRow {
 public:
-    void collect(const Query& query, const Shard& shard, const Sweep& sweep);
+    void collect(const Query& query, const Shard& shard, Sweep& sweep, const VectorPath& path);
+
+    // Writes the values that whole bands give, from column `first` on. Returns the other columns,
+    // in order, each of which needs one call of value().
+    Span<uint32_t> by_bands(size_t first, double* out);
 
     // Whether the column has a term of several links, which is what may take a search.
     bool entangled(size_t column) const { return first_roots_[column] != NONE; }
 
-    double value(size_t column, ThreadState& thread);
-    std::vector<Link> winner(size_t column, ThreadState& thread);
+    Bracket value(size_t column, ThreadState& thread);
+    std::vector<Link> winner(size_t column, Bracket& value, ThreadState& thread);
 
 private:
     // A Δ that is neither constant nor linear.
@@ -27,24 +36,39 @@ private:
         double weight;
     };
 
-    void collect_node(size_t node);
+    void collect_roots(uint32_t node);
     void add_root(uint32_t node, uint32_t member, double weight, uint32_t column);
-    void load(size_t column, Budget& budget);
+    double& linear(size_t slot, size_t column, Link link) const;
+    Grid grid(size_t slot, const Band& band, size_t lane) const;
+    Grid grid(size_t slot, size_t column) const;
+    double from_mean(double mean, size_t marks) const;
+    bool expand(size_t column);
+    double mean_of_expansion(size_t column);
+    void load_linear(size_t column);
+    void load_expansion();
+    void load_terms(size_t column, Budget& budget);
     double add_term(uint32_t node, uint32_t member, double weight, uint32_t parent, size_t depth);
+    Bracket maximize(Budget& budget);
 
     const Query* query_ = nullptr;
     const Shard* shard_ = nullptr;
     const Sweep* sweep_ = nullptr;
     const Spec* spec_ = nullptr;
+    const VectorPath* path_ = nullptr;
 
-    // By part: a constant for each column; a row for each placeholder of the query, with a
-    // coefficient for each placeholder of the shard.
+    // By slot, though the two are one unless the trees' kernels multiply: a constant for each
+    // column; and for each placeholder of the query, `stride_` coefficients, one for each mark.
     double *constants_[2] = {}, *linear_[2] = {};
-    std::vector<double> sums_;
-    std::vector<uint32_t> first_roots_;
+    size_t stride_ = 0;
+    std::vector<double> sums_, by_lane_;
+    std::vector<uint32_t> first_roots_, nested_, left_over_;
     std::vector<Root> roots_;
 
+    Expansion expansion_;
+    FlatMaximizer flat_maximizer_;
+
     Polynomial polynomial_{};
+    std::vector<double> coefficients_;        // of its linear terms
     std::vector<uint32_t> image_, preimage_;  // under the links of the terms being added
     Maximizer maximizer_;
     Averager averager_;

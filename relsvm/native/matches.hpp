@@ -33,9 +33,18 @@ public:
         return span(children_, match.first_child, match.last_child);
     }
 
+    Span<Link> guard(const Match& match) const {
+        return span(links_, match.first_link, match.last_link);
+    }
+    double scale(size_t slot) const { return scales_[slot]; }
+
     double delta(const Match& match, const uint32_t* image, const double* deltas) const {
-        for (const Link& link : span(links_, match.first_link, match.last_link))
+        for (const Link& link : guard(match))
             if (image[link.a] != link.b) return 0;
+        return unguarded_delta(match, deltas);
+    }
+
+    double unguarded_delta(const Match& match, const double* deltas) const {
         double value = decay_;
         for (uint32_t child : children(match)) value *= 1 + deltas[child];
         return value;

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "weigh.hpp"
+
 namespace relsvm {
 namespace {
 
@@ -30,6 +32,11 @@ void on_behalf_of(int64_t row, const int64_t& column, Work work) {
     }
 }
 
+double settle_for(Bracket value, int64_t row, int64_t column, Scratch& scratch) {
+    if (value.gap() > 0) scratch.cutoffs.push_back({row, column, value.gap()});
+    return value.best;
+}
+
 void mirror_upper_triangle(double* values, size_t size, Workspace& workspace) {
     constexpr size_t TILE = 32;
     workspace.run((size + TILE - 1) / TILE, [&](size_t band, ThreadState& thread, Scratch&) {
@@ -43,6 +50,15 @@ void mirror_upper_triangle(double* values, size_t size, Workspace& workspace) {
 }
 
 }  // namespace
+
+std::vector<Cutoff> Workspace::take_cutoffs() {
+    std::vector<Cutoff> all;
+    for (Scratch& scratch : scratch_) {
+        all.insert(all.end(), scratch.cutoffs.begin(), scratch.cutoffs.end());
+        scratch.cutoffs.clear();
+    }
+    return all;
+}
 
 void plain_kernels(const Forest& forest, Span<int64_t> left, Span<int64_t> right, double* out,
                    Workspace& workspace) {
@@ -125,19 +141,20 @@ void Matrix::segment(size_t row, const Shard& shard, size_t first, double* out, 
             return;
         }
         const Query asked = query(row);
-        scratch.sweep.run(asked, shard, thread);
+        scratch.sweep.run(asked, shard, *scratch.path, thread);
         if (spec_.additive()) {
             scratch.sweep.scatter(out);
             return;
         }
-        scratch.exact.collect(asked, shard, scratch.sweep);
-        for (size_t column = first; column < shard.size(); ++column) {
+        scratch.exact.collect(asked, shard, scratch.sweep, *scratch.path);
+        for (uint32_t column : scratch.exact.by_bands(first, out)) {
             current = shard.examples[column];
             const bool needs_no_search = spec_.aggregate == Aggregate::max &&
                                          scratch.exact.entangled(column) &&
                                          compare(asked.example, columns.forest[current]) == 0;
-            out[column] =
-                needs_no_search ? rows.identity_value(row) : scratch.exact.value(column, thread);
+            out[column] = needs_no_search ? rows.identity_value(row)
+                                          : settle_for(scratch.exact.value(column, thread),
+                                                       static_cast<int64_t>(row), current, scratch);
         }
     });
 }
@@ -179,11 +196,39 @@ void Matrix::weighted_sums(Span<int64_t> numbers, const FoldedWeights& folded, d
             const Query asked = query(numbers[row]);
             auto weights = folded.weights.begin();
             for (const auto& shard : folded.columns.shards) {
-                on_behalf_of(numbers[row], -1, [&] { scratch.sweep.run(asked, *shard, thread); });
+                on_behalf_of(numbers[row], -1,
+                             [&] { scratch.sweep.run(asked, *shard, *scratch.path, thread); });
                 for (size_t output = 0; output < folded.outputs; ++output)
                     sums[output] += scratch.sweep.dot(*weights++);
             }
         });
+}
+
+void Matrix::weighted_values(Span<int64_t> numbers, const ColumnIndex& index,
+                             const double* coefficients, size_t outputs, double* out,
+                             Workspace& workspace) const {
+    // A task has enough rows to pay for bringing each shard into the processor's cache.
+    constexpr size_t MAX_HEIGHT = 1024, TASKS_A_THREAD = 8, WEIGHED_AT_ONCE = 4;
+    const size_t wanted = workspace.threads() == 1 ? 1 : workspace.threads() * TASKS_A_THREAD;
+    const size_t tasks =
+        std::max(std::min(wanted, numbers.size()), (numbers.size() + MAX_HEIGHT - 1) / MAX_HEIGHT);
+    std::fill_n(out, numbers.size() * outputs, 0.0);
+    workspace.run(tasks, [&](size_t task, ThreadState& thread, Scratch& scratch) {
+        const size_t first = numbers.size() * task / tasks,
+                     last = numbers.size() * (task + 1) / tasks;
+        for (const auto& shard : index.shards) {
+            const size_t width = shard->size();
+            double* values = at_least(scratch.values, WEIGHED_AT_ONCE * width);
+            for (size_t top = first; top < last; top += WEIGHED_AT_ONCE) {
+                const size_t height = std::min(WEIGHED_AT_ONCE, last - top);
+                for (size_t row = 0; row < height; ++row)
+                    segment(numbers[top + row], *shard, 0, values + row * width, thread, scratch);
+                add_weighted({values, height, width, width, 1},
+                             {coefficients + shard->first_column, outputs, width, index.size, 1},
+                             out + top * outputs);
+            }
+        }
+    });
 }
 
 void Matrix::diagonal(Span<int64_t> examples, double* out, Workspace& workspace) const {
@@ -207,9 +252,11 @@ std::vector<Link> Matrix::correspondence(int64_t row, int64_t column, Workspace&
             for (uint32_t a = 0; a < asked.example.placeholders; ++a) links.push_back({a, a});
         } else if (spec_.method == Method::exact) {
             const Shard alone(columns.forest, columns.scales.data(), {&column, &column + 1}, 0);
-            scratch.sweep.run(asked, alone, thread);
-            scratch.exact.collect(asked, alone, scratch.sweep);
-            links = scratch.exact.winner(0, thread);
+            scratch.sweep.run(asked, alone, *scratch.path, thread);
+            scratch.exact.collect(asked, alone, scratch.sweep, *scratch.path);
+            Bracket value{};
+            links = scratch.exact.winner(0, value, thread);
+            settle_for(value, row, column, scratch);
         } else {
             const bool row_is_small = list_for_beam(row, column, thread, scratch);
             scratch.beam.search(scratch.matches, thread);

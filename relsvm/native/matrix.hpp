@@ -11,20 +11,36 @@
 
 namespace relsvm {
 
+// A value of K_max whose search stopped at its limit, and the most that it may be too low by.
+struct Cutoff {
+    int64_t row, column;
+    double gap;
+};
+
 struct alignas(128) Scratch {
+    const VectorPath* path = nullptr;
     Sweep sweep;
     ExactRow exact;
     PlainKernel plain;
     Matches matches;
     Enumerator enumerator;
     Beam beam;
+    std::vector<double> values;
+    std::vector<Cutoff> cutoffs;
 };
 
 // A pool, scratch memory for each of its threads, and the Δ iterations that they have done.
 class Workspace {
 public:
-    Workspace(size_t threads, void (*check_signals)())
-        : pool_(threads, check_signals), scratch_(pool_.size()) {}
+    Workspace(size_t threads, const VectorPath& path, void (*check_signals)())
+        : path(path), pool_(threads, check_signals), scratch_(pool_.size()) {
+        for (Scratch& scratch : scratch_) scratch.path = &path;
+    }
+
+    size_t threads() const { return pool_.size(); }
+
+    // Those since the last call, in no fixed order.
+    std::vector<Cutoff> take_cutoffs();
 
     template <class Task>
     void run(size_t count, Task task) {
@@ -33,6 +49,7 @@ public:
         });
     }
 
+    const VectorPath& path;
     uint64_t delta_iterations = 0;
 
 private:
@@ -86,6 +103,9 @@ public:
                Workspace& workspace) const;
     void weighted_sums(Span<int64_t> rows, const FoldedWeights& folded, double* out,
                        Workspace& workspace) const;
+    // The same for any kernel, from its values. `coefficients` has a row for each output.
+    void weighted_values(Span<int64_t> rows, const ColumnIndex& columns, const double* coefficients,
+                         size_t outputs, double* out, Workspace& workspace) const;
     // For a forest against itself.
     void diagonal(Span<int64_t> examples, double* out, Workspace& workspace) const;
     // The correspondence that attains K_max, or the beam's best.

@@ -4,14 +4,15 @@
 #include <cmath>
 
 namespace relsvm {
-namespace {
-
-// A bound this close to the best value differs from it by rounding alone.
-constexpr double ROUNDING = 1e-14;
-
-}  // namespace
 
 double Maximizer::maximize(const Polynomial& polynomial, Budget& budget) {
+    const Bracket value = bracket(polynomial, budget);
+    if (value.gap() == 0) return value.best;
+    budget.spend(0);
+    throw LimitError("more than " + std::to_string(MAX_SEARCH_DEPTH) + " levels of search");
+}
+
+Bracket Maximizer::bracket(const Polynomial& polynomial, Budget& budget) {
     polynomial_ = &polynomial;
     budget_ = &budget;
     graph_.build(polynomial);
@@ -25,8 +26,10 @@ double Maximizer::maximize(const Polynomial& polynomial, Budget& budget) {
     trail_.clear();
     balance_[0] = balance_[1] = 1;
     best_ = -1;
+    ceiling_ = INFINITY;
+    stopped_ = false;
     search(0);
-    return best_;
+    return {best_, stopped_ ? std::max(best_, ceiling_) : best_};
 }
 
 void Maximizer::link_terms() {
@@ -43,7 +46,6 @@ void Maximizer::link_terms() {
 }
 
 void Maximizer::search(size_t depth) {
-    require_within(depth, MAX_SEARCH_DEPTH, "levels of search");
     const size_t decided = trail_.size();
     while (true) {
         const double balance = balance_[0];
@@ -52,6 +54,10 @@ void Maximizer::search(size_t depth) {
         if (room(sum) <= 0) break;
         try_candidate();
         if (room(sum) <= 0) break;
+        if (depth == 0)
+            ceiling_ = std::min(ceiling_, polynomial_->parts == 1 ? sum : sum * sum / 4);
+        stopped_ = budget_->exhausted() || depth == MAX_SEARCH_DEPTH;
+        if (stopped_) break;
         if (balance != balance_[0]) continue;
         const uint32_t arc = choose_arc();
         if (arc == NONE) break;
@@ -63,7 +69,7 @@ void Maximizer::search(size_t depth) {
         search(depth + 1);
         trail_.pop_back();
         states_[arc] = undecided;
-        if (room(sum_with_arc) <= 0) break;
+        if (stopped_ || room(sum_with_arc) <= 0) break;
         take(arc);
     }
     for (; trail_.size() > decided; trail_.pop_back()) {
@@ -92,7 +98,7 @@ double Maximizer::bound() {
     }
     settled_ = settled;
     share_weights();
-    budget_->spend(4 * (polynomial_->links.size() + polynomial_->terms.size()) + graph_.arc_count);
+    budget_->charge(4 * (polynomial_->links.size() + polynomial_->terms.size()) + graph_.arc_count);
     return settled_ + assignment_.solve(span(graph_.starts, 0, graph_.row_count + 1),
                                         graph_.arcs.data(), weights_.data(), polynomial_->columns,
                                         *budget_);

@@ -12,9 +12,23 @@
 
 namespace relsvm {
 
+// A bound this close to the best value differs from it by rounding alone.
+constexpr double ROUNDING = 1e-14;
+
+// The true value is at least `best`, which a correspondence attains, and at most `bound`.
+struct Bracket {
+    double best, bound;
+
+    static Bracket exactly(double value) { return {value, value}; }
+    double gap() const { return bound > best ? bound - best : 0; }
+};
+
 class Maximizer {
 public:
+    // Throws if the search reaches its limit of steps or of depth.
     double maximize(const Polynomial& polynomial, Budget& budget);
+    // Stops there instead.
+    Bracket bracket(const Polynomial& polynomial, Budget& budget);
 
     // The links of the correspondence that gave the last maximum.
     std::vector<Link> winner() const { return graph_.links_with(best_arcs_); }
@@ -63,6 +77,8 @@ private:
     double balance_[2] = {1, 1};  // the weight of each part in the bound
     double settled_ = 0;          // the part of the bound that no undecided link affects
     double best_ = 0;
+    double ceiling_ = 0;  // on every correspondence that the search has not ruled out
+    bool stopped_ = false;
     std::vector<uint32_t> best_arcs_;
 };
 

@@ -58,10 +58,16 @@ class Budget {
 public:
     explicit Budget(ThreadState& thread) : thread_(thread) {}
 
-    void spend(uint64_t steps) {
+    void charge(uint64_t steps) {
         spent_ += steps;
-        if (spent_ > MAX_SEARCH_STEPS) require_within(spent_, MAX_SEARCH_STEPS, "search steps");
         thread_.tick(steps);
+    }
+    bool exhausted() const { return spent_ > MAX_SEARCH_STEPS; }
+
+    // Charges, and throws if that is too much.
+    void spend(uint64_t steps) {
+        charge(steps);
+        if (exhausted()) require_within(spent_, MAX_SEARCH_STEPS, "search steps");
     }
 
 private:

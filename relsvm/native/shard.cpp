@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "limits.hpp"
+#include "simd.hpp"
 
 namespace relsvm {
 
@@ -16,6 +18,7 @@ public:
         collect_subtrees();
         place_members();
         place_occurrences(scales);
+        place_dense_weights();
         place_edges();
     }
 
@@ -103,12 +106,27 @@ private:
             const double* scale = scales + example.number * forest_.spec.slots;
             for (const Node& node : example.nodes) {
                 const Subtree& subtree = subtrees_[*visit++];
-                const uint32_t target = node.guard_size == 1
-                                            ? shard_.first_mark[column] + example.guard(node)[0]
-                                            : column;
+                const uint32_t target =
+                    node.guard_size == 1 ? shard_.mark(column, example.guard(node)[0]) : column;
                 shard_.occurrences_[shard_.groups_[subtree.group].last_occurrence++] = {
                     subtree.member, target, node.count * scale[node.slot]};
             }
+        }
+    }
+
+    void place_dense_weights() {
+        // A vector instruction on every column beats a scalar one on this share of them.
+        constexpr size_t MIN_DENSITY = 6;
+        std::vector<double>& weights = shard_.dense_weights_;
+        for (Group& group : shard_.groups_) {
+            const Span<Occurrence> occurrences = shard_.occurrences(group);
+            if (group.size > 1 || group.guard_size > 0 ||
+                occurrences.size() * MIN_DENSITY < whole_lanes(shard_.size()))
+                continue;
+            group.first_weight = static_cast<uint32_t>(weights.size());
+            weights.resize(weights.size() + whole_lanes(shard_.size()));
+            for (const Occurrence& found : occurrences)
+                weights[group.first_weight + found.target] = found.weight;
         }
     }
 
@@ -161,12 +179,32 @@ private:
 };
 
 Shard::Shard(const Forest& forest, const double* scales, Span<int64_t> numbers, size_t first_column)
-    : first_column(first_column), examples(numbers.begin(), numbers.end()), first_mark{0} {
-    for (uint32_t column = 0; column < size(); ++column) {
-        column_of_mark.insert(column_of_mark.end(), forest[examples[column]].placeholders, column);
-        first_mark.push_back(static_cast<uint32_t>(column_of_mark.size()));
+    : first_column(first_column), examples(numbers.begin(), numbers.end()) {
+    if (forest.spec.method != Method::exact) return;
+    form_bands(forest);
+    ShardBuilder(*this, forest).build(scales);
+}
+
+void Shard::form_bands(const Forest& forest) {
+    Numbering sizes;
+    for (int64_t number : examples) {
+        const uint32_t placeholders = forest[number].placeholders,
+                       band = sizes.intern(placeholders);
+        if (band == bands.size()) bands.push_back({placeholders, 0, 0, 0});
+        seats_.push_back({band, bands[band].size++});
     }
-    if (forest.spec.method == Method::exact) ShardBuilder(*this, forest).build(scales);
+    uint32_t lanes = 0, marks = 0;
+    for (Band& band : bands) {
+        band.first_lane = std::exchange(lanes, lanes + band.size);
+        band.first_mark = std::exchange(marks, marks + band.size * band.placeholders);
+    }
+    column_of_lane_.resize(lanes);
+    column_of_mark.resize(marks);
+    for (uint32_t column = 0; column < size(); ++column) {
+        column_of_lane_[band_of(column).first_lane + lane_of(column)] = column;
+        for (uint32_t placeholder = 0; placeholder < band_of(column).placeholders; ++placeholder)
+            column_of_mark[mark(column, placeholder)] = column;
+    }
 }
 
 std::vector<double> Shard::fold(const double* coefficients) const {

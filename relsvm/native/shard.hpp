@@ -13,13 +13,13 @@ struct Group {
     uint32_t first_member = 0;  // in a numbering of all the shard's members
     uint32_t first_guard = 0, guard_size = 0;
     uint32_t first_occurrence = 0, last_occurrence = 0;
+    uint32_t first_weight = NONE;                // if it is dense
     uint32_t first_position = 0, positions = 0;  // as many as its widest member has children
 };
 
 struct Occurrence {
     uint32_t member;
-    // The column; or, in a group whose guard is one placeholder, that placeholder's number
-    // among all those of the shard.
+    // The column; or, in a group whose guard is one placeholder, that placeholder's mark.
     uint32_t target;
     double weight;  // count × the tree's normalising scale
 };
@@ -33,6 +33,14 @@ struct Edge {
 // one are the first `members`, and their children are the cells from `first_cell` on.
 struct Position {
     uint32_t first_cell, members;
+};
+
+// The columns that have equally many placeholders, one in each lane. A mark is a placeholder's
+// number within the shard: first_mark + placeholder × size + lane. So the same placeholder of
+// neighbouring lanes is adjacent, and one vector instruction serves several columns.
+struct Band {
+    uint32_t placeholders, size;
+    uint32_t first_lane, first_mark;
 };
 
 class Shard {
@@ -49,6 +57,21 @@ public:
 
     Span<Occurrence> occurrences(const Group& group) const {
         return span(occurrences_, group.first_occurrence, group.last_occurrence);
+    }
+
+    // For a group of one member that most columns hold: each column's weight, or 0. Else null.
+    const double* dense_weights(const Group& group) const {
+        return group.first_weight == NONE ? nullptr : dense_weights_.data() + group.first_weight;
+    }
+
+    const Band& band_of(size_t column) const { return bands[seats_[column].band]; }
+    uint32_t lane_of(size_t column) const { return seats_[column].lane; }
+    uint32_t mark(size_t column, uint32_t placeholder) const {
+        const Band& band = band_of(column);
+        return band.first_mark + placeholder * band.size + lane_of(column);
+    }
+    Span<uint32_t> columns(const Band& band) const {
+        return span(column_of_lane_, band.first_lane, band.first_lane + band.size);
     }
 
     Span<Position> positions(const Group& group) const {
@@ -75,18 +98,27 @@ public:
     std::vector<double> fold(const double* coefficients) const;
 
     size_t first_column;
-    std::vector<int64_t> examples;     // for each column, its number in the forest
-    std::vector<uint32_t> first_mark;  // for each column and one more: placeholders before it
+    std::vector<int64_t> examples;  // for each column, its number in the forest
+    std::vector<Band> bands;
     std::vector<uint32_t> column_of_mark;
 
 private:
     friend class ShardBuilder;
+
+    struct Seat {
+        uint32_t band, lane;
+    };
+
+    void form_bands(const Forest& forest);
 
     static uint64_t edge_key(const Group& parent, size_t position, const Group* child) {
         return uint64_t{parent.first_position + position} << 32 |
                (child ? child->first_member : NONE);
     }
 
+    std::vector<Seat> seats_;
+    std::vector<uint32_t> column_of_lane_;
+    std::vector<double> dense_weights_;
     Numbering group_numbers_, edge_lists_;
     std::vector<Group> groups_;
     uint32_t members_ = 0;

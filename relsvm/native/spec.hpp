@@ -29,6 +29,8 @@ struct Spec {
     size_t beam_width = 1;
 
     double terminal_factor = 1;  // on the partial tree kernel's Δ where either node is a leaf
+    bool best_on_limit = false;  // K_max is then the best value found, where a search stops
+    bool beam_from_assignment = false;
 
     bool words_are_nodes() const {
         return kind == Kind::ptk || kind == Kind::sst_bow || kind == Kind::st_bow;

@@ -6,15 +6,16 @@
 
 namespace relsvm {
 
-void Sweep::run(const Query& query, const Shard& shard, ThreadState& thread) {
+void Sweep::run(const Query& query, const Shard& shard, const VectorPath& path,
+                ThreadState& thread) {
+    path_ = &path;
     query_ = &query;
     shard_ = &shard;
     spec_ = &query.example.forest->spec;
     first_factors_.clear();
     factors_.clear();
     at_least(delta_, locate());
-    for (size_t node = 0; node < query.example.nodes.size(); ++node) {
-        if (!group(node)) continue;
+    for (uint32_t node : matched()) {
         if (spec_->kind == Kind::ptk) partial_trees(node, thread);
         else if (spec_->kind == Kind::st) whole_subtrees(node);
         else subset_trees(node);
@@ -26,13 +27,17 @@ void Sweep::run(const Query& query, const Shard& shard, ThreadState& thread) {
 size_t Sweep::locate() {
     const Span<Node> nodes = query_->example.nodes;
     at_least(places_, nodes.size());
-    uint32_t total = 0;
-    for (size_t node = 0; node < nodes.size(); ++node) {
+    uint32_t *matched = at_least(matched_, nodes.size()), count = 0;
+    size_t total = 0;
+    for (uint32_t node = 0; node < nodes.size(); ++node) {
         const uint32_t key = query_->column_keys[nodes[node].key];
         const Group* found = key == NONE ? nullptr : shard_->group_of(key);
-        places_[node] = {found, total, NONE};
-        if (found) total += found->size;
+        places_[node] = {found, static_cast<uint32_t>(total), NONE};
+        if (!found) continue;
+        total += whole_lanes(found->size);
+        matched[count++] = node;
     }
+    matched_count_ = count;
     return total;
 }
 
@@ -41,8 +46,9 @@ void Sweep::subset_trees(size_t node) {
     const Example& example = query_->example;
     const Group& parents = *group(node);
     double* out = writable_delta(node);
-    std::fill_n(out, parents.size, spec_->decay);
+    path_->fill(out, spec_->decay, parents.size);
     const double stop_here = spec_->stop_weight();
+    const size_t first_factor = factors_.size();
 
     const Span<uint32_t> children = example.children(example.nodes[node]);
     for (size_t position = 0; position < children.size(); ++position) {
@@ -56,6 +62,9 @@ void Sweep::subset_trees(size_t node) {
         const double* below = delta(child);
         for (const Edge& edge : edges) out[edge.parent] *= stop_here + below[edge.child];
     }
+    for (size_t at = first_factor; at < factors_.size(); ++at)
+        factors_[at].owner_weight = out[factors_[at].owner];
+    for (size_t at = first_factor; at < factors_.size(); ++at) out[factors_[at].owner] = 0;
 }
 
 void Sweep::defer_factors(size_t node, uint32_t child, Span<Edge> edges) {
@@ -72,7 +81,7 @@ void Sweep::defer_factors(size_t node, uint32_t child, Span<Edge> edges) {
             first_factors_.resize(first_factors_.size() + group(node)->size, NONE);
         }
         uint32_t& first = first_factors_[places_[node].factors + edge.parent];
-        factors_.push_back({child, edge.child, first});
+        factors_.push_back({child, edge.child, first, edge.parent, 0});
         first = static_cast<uint32_t>(factors_.size() - 1);
     }
     require_within(factors_.size(), 4 * MAX_SEARCH_ITEMS,
@@ -100,45 +109,57 @@ void Sweep::whole_subtrees(size_t node) {
     }
 }
 
-void Sweep::scatter(double* row) {
-    std::fill_n(row, shard_->size(), 0.0);
-    const Span<Node> nodes = query_->example.nodes;
-    for (size_t first = 0; first < nodes.size(); ++first) {
-        if (!group(first) || nodes[first].twin_rank > 0) continue;
-        // Twins have the same occurrences to reach, so they go together.
-        double* sum = writable_delta(first);
-        const uint32_t members = group(first)->size;
-        const double scale = query_->scales[nodes[first].slot];
-        const double weight = scale * nodes[first].count;
-        for (uint32_t member = 0; member < members; ++member) sum[member] *= weight;
-        for (uint32_t twin = nodes[first].next_twin; twin != NONE; twin = nodes[twin].next_twin) {
-            const double* values = delta(twin);
-            const double twin_weight = scale * nodes[twin].count;
-            for (uint32_t member = 0; member < members; ++member)
-                sum[member] += twin_weight * values[member];
-        }
-        for (const Occurrence& found : shard_->occurrences(*group(first)))
-            row[found.target] += found.weight * sum[found.member];
+// The two ways round alike, since a column that lacks the member adds an exact 0.
+void Sweep::scatter(const Group& group, const double* values, double factor, double* sums) const {
+    if (const double* weights = shard_->dense_weights(group)) {
+        path_->add_scaled(sums, weights, factor * values[0], shard_->size());
+        return;
     }
+    for (const Occurrence& found : shard_->occurrences(group))
+        sums[found.target] += found.weight * (factor * values[found.member]);
+}
+
+void Sweep::scatter_node(size_t number, double* sums) const {
+    const Node& node = query_->example.nodes[number];
+    scatter(*group(number), delta(number), node.count * query_->scales[node.slot], sums);
+}
+
+void Sweep::scatter_twins(size_t first, double* sums) {
+    const Span<Node> nodes = query_->example.nodes;
+    if (nodes[first].twins == 1) return scatter_node(first, sums);
+    if (nodes[first].twin_rank > 0) return;
+    const uint32_t members = group(first)->size;
+    double* total = at_least(spare_, whole_lanes(members));
+    path_->scale(total, delta(first), nodes[first].count, members);
+    for (uint32_t twin = nodes[first].next_twin; twin != NONE; twin = nodes[twin].next_twin)
+        path_->add_scaled(total, delta(twin), nodes[twin].count, members);
+    scatter(*group(first), total, query_->scales[nodes[first].slot], sums);
+}
+
+void Sweep::scatter(double* row) {
+    // Not in `row` itself, whose neighbours belong to other threads.
+    double* sums = at_least(row_, whole_lanes(shard_->size()));
+    path_->fill(sums, 0, shard_->size());
+    for (uint32_t node : matched()) scatter_twins(node, sums);
+    std::copy_n(sums, shard_->size(), row);
 }
 
 double Sweep::dot(const std::vector<double>& weights) const {
     double total = 0;
     const Span<Node> nodes = query_->example.nodes;
-    for (size_t node = 0; node < nodes.size(); ++node) {
-        if (!group(node)) continue;
+    for (uint32_t node : matched()) {
         const double *values = delta(node), *weight = weights.data() + group(node)->first_member;
         const size_t members = group(node)->size;
         // Separate sums, since a compiler may not reorder one.
-        constexpr size_t LANES = 8;
-        double lanes[LANES] = {}, sum = 0;
+        constexpr size_t PARTS = 8;
+        double parts[PARTS] = {}, sum = 0;
         size_t member = 0;
-        for (; member + LANES <= members; member += LANES)
-            for (size_t lane = 0; lane < LANES; ++lane)
-                lanes[lane] += values[member + lane] * weight[member + lane];
+        for (; member + PARTS <= members; member += PARTS)
+            for (size_t part = 0; part < PARTS; ++part)
+                parts[part] += values[member + part] * weight[member + part];
         for (; member < members; ++member) sum += values[member] * weight[member];
-        if (members >= LANES)
-            for (double lane : lanes) sum += lane;
+        if (members >= PARTS)
+            for (double part : parts) sum += part;
         total += sum * (nodes[node].count * query_->scales[nodes[node].slot]);
     }
     return total;
