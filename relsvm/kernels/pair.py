@@ -23,6 +23,8 @@ from relsvm.kernels.cutoffs import Cutoffs
 from relsvm.kernels.encoded import Encoded, Namer
 from relsvm.kernels.forests import EncodedForest
 from relsvm.kernels.parameters import OPTIONAL
+from relsvm.kernels.partial_pairs import EncodedPartialPairs
+from relsvm.kernels.tree import check_partial_trees
 
 AGGREGATES = ("max", "sum", "mean", "none")
 METHODS = ("exact", "naive", "fast", "beam")
@@ -56,6 +58,10 @@ class PairKernel(BasicKernel):
         When the exact search for one value of K_max reaches its work limit: raise a
         ``LimitError``, or go on with the best correspondence found and give a
         ``SearchLimitWarning``.
+    kind : {"sst", "ptk"}
+        Subset trees, or partial trees, the usual choice for dependency trees.
+    mu, terminal_factor, max_subsequence
+        For ``kind="ptk"``, as in ``TreeKernel``.
     """
 
     name = "pair"
@@ -68,6 +74,10 @@ class PairKernel(BasicKernel):
     beam_width: int = 5
     beam_start: Literal["assignment", "empty"] = field(default="assignment", kw_only=True)
     on_limit: Literal["error", "best"] = field(default="error", kw_only=True, metadata=OPTIONAL)
+    kind: Literal["sst", "ptk"] = field(default="sst", kw_only=True, metadata=OPTIONAL)
+    mu: float = field(default=0.4, kw_only=True, metadata=OPTIONAL)
+    terminal_factor: float = field(default=1.0, kw_only=True, metadata=OPTIONAL)
+    max_subsequence: int | None = field(default=5, kw_only=True, metadata=OPTIONAL)
 
     def check(self) -> None:
         super().check()
@@ -79,6 +89,13 @@ class PairKernel(BasicKernel):
         check_count("beam_width", self.beam_width)
         check_choice("beam_start", self.beam_start, ("assignment", "empty"))
         check_choice("on_limit", self.on_limit, ("error", "best"))
+        check_choice("kind", self.kind, ("sst", "ptk"))
+        check_partial_trees(self.decay, self.mu, self.terminal_factor, self.max_subsequence)
+        if self.kind == "ptk" and self.method != "exact":
+            raise InputError(
+                f'method="{self.method}" is defined for subset trees; '
+                'kind="ptk" takes method="exact"'
+            )
         if self.method == "beam" and self.aggregate in ("sum", "mean"):
             raise InputError(
                 f'method="beam" finds a maximum, so it cannot give the {self.aggregate}'
@@ -129,22 +146,16 @@ class _EncodedPairs(Encoded):
                     f"{name(at)} has {len(example.trees)} trees, and PairKernel needs two; "
                     "TreeKernel takes any number"
                 )
-        spec = _engine.Spec.for_pairs(
-            decay=kernel.decay,
-            normalize=kernel.normalize == "tree",
-            placeholders=kernel.aggregate != "none",
-            aggregate=_engine.Aggregate["max" if kernel.aggregate == "none" else kernel.aggregate],
-            product=kernel.combine == "product",
-            method=_engine.Method[kernel.method],
-            beam_width=kernel.beam_width,
-            beam_from_assignment=kernel.beam_start == "assignment",
-            best_on_limit=kernel.on_limit == "best",
-        )
         self.size = len(examples)
-        self.forest = EncodedForest(spec, trees, kernel.family(), name, context)
         self._method, self._aggregate = kernel.method, kernel.aggregate
-        enumerates = kernel.method in ("naive", "fast")
-        self._placeholders = self.forest.forest.placeholder_counts() if enumerates else []
+        self._placeholders: list[int] = []
+        self.forest: EncodedForest | EncodedPartialPairs
+        if kernel.kind == "ptk":
+            self.forest = EncodedPartialPairs(kernel, trees, name)
+        else:
+            self.forest = EncodedForest(_spec(kernel), trees, kernel.family(), name, context)
+            if kernel.method in ("naive", "fast"):
+                self._placeholders = self.forest.forest.placeholder_counts()
 
         self._norms: Floats | None = None
         if kernel.normalize == "pair":
@@ -224,3 +235,17 @@ class _EncodedPairs(Encoded):
             f"{other.forest.name(other._placeholders.index(theirs))}, with {ours} and {theirs} "
             'placeholders; method="exact" gives the same values without enumerating'
         )
+
+
+def _spec(kernel: PairKernel) -> _engine.Spec:
+    return _engine.Spec.for_pairs(
+        decay=kernel.decay,
+        normalize=kernel.normalize == "tree",
+        placeholders=kernel.aggregate != "none",
+        aggregate=_engine.Aggregate["max" if kernel.aggregate == "none" else kernel.aggregate],
+        product=kernel.combine == "product",
+        method=_engine.Method[kernel.method],
+        beam_width=kernel.beam_width,
+        beam_from_assignment=kernel.beam_start == "assignment",
+        best_on_limit=kernel.on_limit == "best",
+    )
