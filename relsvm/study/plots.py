@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -23,7 +24,7 @@ _STYLES = {
 }
 _LABELS = {"seconds": "seconds", "delta_iterations": "Δ iterations"}
 # Publishers refuse Type 3 fonts. The salt and the missing dates make a redrawn file the same.
-_SETTINGS = {"pdf.fonttype": 42, "svg.hashsalt": "relsvm"}
+_SETTINGS: Any = {"pdf.fonttype": 42, "svg.hashsalt": "relsvm"}
 _METADATA: dict[str, dict[str, None]] = {
     "png": {},
     "pdf": {"CreationDate": None},

@@ -92,7 +92,7 @@ def _default_values(model: Any, X: ExampleList, name: str, own: Any) -> list[Any
     if name == "C" and own is None:
         kernel = copy.deepcopy(model.kernel)
         for basic in kernel.basics():
-            basic.adapt(X)  # type: ignore[arg-type]
+            basic.adapt(X)
         own = float(f"{default_C(kernel.diag(X, n_jobs=model.n_jobs)):.2g}")
     if _kind(name) in _FACTORS and own:
         return [float(f"{own * factor:.6g}") for factor in _FACTORS[_kind(name)]]

@@ -44,8 +44,8 @@ class Outcome:
         return self.labels is None and self.relevant is None
 
     def take(self, positions: Indices) -> Outcome:
-        columns = {n: v[positions] for n, v in vars(self).items() if isinstance(v, np.ndarray)}
-        return replace(self, **columns)
+        arrays: dict[str, Any] = {n: v for n, v in vars(self).items() if isinstance(v, np.ndarray)}
+        return replace(self, **{name: array[positions] for name, array in arrays.items()})
 
     def figures(self, ranked: Ranked = "mixed") -> dict[str, Any]:
         found: dict[str, Any] = {"examples": len(self.gold)}
@@ -68,7 +68,7 @@ class Outcome:
         """By each figure that both have. A classifier and a ranker share MAP and MRR."""
         ours, theirs = on_the_same_classes(self, other)
         groups = None if self.groups is None else self.groups.tolist()
-        found = {}
+        found: dict[str, Comparison] = {}
         if ours.is_regression and theirs.is_regression:
             assert ours.scores is not None and theirs.scores is not None
             found |= metrics.compare_regression(

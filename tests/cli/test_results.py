@@ -205,7 +205,7 @@ def test_a_mistake_writes_nothing(run, tmp_path, line, message):
 
 
 def test_scoring_does_without_scikit_learn_and_scipys_statistics(run):
-    run("train train.jsonl m.h5")
+    run("train train.jsonl m.h5 --preset none")
     script = (
         "import sys; from relsvm.cli import main\n"
         "assert main('evaluate m.h5 test.jsonl --by-class'.split()) == 0\n"
