@@ -23,6 +23,8 @@ class Options:
         For a solver that can use several.
     on_progress : callable, optional
         Is told the iterations since its last call, and the current KKT gap.
+    cache_bytes : int
+        For the cache that SMO puts over a source that is not one.
     """
 
     tol: float = 1e-3
@@ -30,3 +32,4 @@ class Options:
     repair: Repair | None = None
     threads: int = 1
     on_progress: Callable[[int, float], None] | None = None
+    cache_bytes: int = 2**28

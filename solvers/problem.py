@@ -76,6 +76,13 @@ def regression_problem(
     )
 
 
+def check_size(problem: Problem, shape: tuple[int, int]) -> None:
+    if shape[0] != shape[1]:
+        raise SolverError(f"a kernel matrix is square, got shape {shape}")
+    if shape[0] != problem.size:
+        raise SolverError(f"the kernel has {shape[0]} rows for {problem.size} examples")
+
+
 def summarize(
     problem: Problem, variables: Floats, gradient: Floats, iterations: int, status: Status
 ) -> Solution:

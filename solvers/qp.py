@@ -1,12 +1,12 @@
 """The dual as one dense quadratic programme, for cvxopt's interior-point method."""
 
-import os
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .memory import usable_memory
 from .options import Options, Repair
 from .problem import Floats, Problem, Solution, SolverError, summarize
 from .rows import RowSource, row_source_for
@@ -71,27 +71,12 @@ def solve_all(source: BlockSource, problems: Sequence[Problem], options: Options
 def check_qp_fits(variables: int, max_bytes: int | None = None) -> None:
     """Refuse a programme whose dense matrices would not fit in memory."""
     needed = _DENSE_COPIES * 8 * variables**2
-    available = _usable_memory() if max_bytes is None else max_bytes
+    available = usable_memory() if max_bytes is None else max_bytes
     if needed > available:
         raise SolverError(
             f"QP on {variables} variables needs about {needed / 2**30:.3g} GB of memory, and "
             f'{available / 2**30:.3g} GB are available: use solver="smo"'
         )
-
-
-def _usable_memory() -> float:
-    if os.name != "posix":
-        return float("inf")
-    import resource
-
-    limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
-    if (address_space := resource.getrlimit(resource.RLIMIT_AS)[0]) != resource.RLIM_INFINITY:
-        limits.append(address_space)
-    container_limit = "/sys/fs/cgroup/memory.max"
-    if os.access(container_limit, os.R_OK):
-        with open(container_limit) as file:
-            limits += [int(word) for word in file.read().split() if word.isdigit()]
-    return min(limits)
 
 
 def _made_convex(matrix: Floats, repair: Repair | None) -> Floats:

@@ -1,11 +1,11 @@
-"""A solver's whole view of the data."""
+"""A kernel matrix as ``solve_smo`` and ``solve_qp`` see it: row by row."""
 
 from typing import Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .problem import Floats, Problem, SolverError
+from .problem import Floats, Problem, SolverError, check_size
 
 
 @runtime_checkable
@@ -42,6 +42,5 @@ class MatrixRows:
 
 def row_source_for(problem: Problem, rows: RowSource | ArrayLike) -> RowSource:
     source = rows if isinstance(rows, RowSource) else MatrixRows(rows)
-    if source.size != problem.size:
-        raise SolverError(f"the kernel has {source.size} rows for {problem.size} examples")
+    check_size(problem, (source.size, source.size))
     return source

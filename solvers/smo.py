@@ -1,13 +1,16 @@
-"""Sequential minimal optimisation; the algorithm is described in native/smo.hpp."""
+"""Sequential minimal optimisation; native/smo.hpp has the steps, and rounds.py the outer level."""
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _smo
+from .cache import CachedSource
 from .matrix import MatrixSource
 from .options import Options
-from .problem import Problem, Solution, SolverError, summarize
+from .problem import Problem, Solution, SolverError, check_size, summarize
+from .rounds import Rounds
 from .rows import MatrixRows, RowSource, row_source_for
 from .source import BlockSource
 
@@ -30,23 +33,41 @@ def solve_smo(
     example, and at least ten million; reaching it gives a ``ConvergenceWarning``. ``on_steps`` is
     told now and then how many iterations have passed since its last call.
     """
-    source = row_source_for(problem, rows)
-    if not tol > 0:
-        raise SolverError(f"tol must be above 0, got {tol}")
-    limit = max(10_000_000, 100 * problem.size) if max_iter is None else max_iter
-    if limit < 1:
-        raise SolverError(f"max_iter must be at least 1, got {max_iter}")
+    options = Options(tol, max_iter, on_progress=(lambda n, _: on_steps(n)) if on_steps else None)
+    return _solve_by_rows(row_source_for(problem, rows), problem, options, shrinking)
 
-    solver = _smo.Solver(
-        source.diagonal(), problem.targets, problem.lower, problem.upper, tol, shrinking
-    )
+
+def solve_all(source: BlockSource, problems: Sequence[Problem], options: Options) -> list[Solution]:
+    """Solve problems on the same examples together, so that they share each kernel value.
+
+    A source that is neither a cache nor a matrix gets a cache of ``options.cache_bytes``.
+    """
+    for problem in problems:
+        check_size(problem, source.shape)
+    if not problems:
+        return []
+    if isinstance(source, MatrixSource):
+        rows = MatrixRows(source.matrix)
+        return [_solve_by_rows(rows, problem, options, True) for problem in problems]
+    limit = _iteration_limit(source.shape[0], options)
+    if not isinstance(source, CachedSource):
+        source = CachedSource(source, options.cache_bytes)
+    return Rounds(source, problems, options, limit).solve()
+
+
+def _solve_by_rows(
+    source: RowSource, problem: Problem, options: Options, shrinking: bool
+) -> Solution:
+    limit = _iteration_limit(problem.size, options)
+    start, bounds = np.zeros(len(problem.targets)), (problem.lower, problem.upper)
+    solver = _smo.Solver(source.diagonal(), start, problem.targets, *bounds, options.tol, shrinking)
     fetch = source.matrix if type(source) is MatrixRows else source.row
     stride = max(1, _VISITS_A_CALL // len(problem.targets))
     converged = False
     while not converged and (done := solver.iterations) < limit:
         converged = solver.advance(fetch, min(stride, limit - done))
-        if on_steps:
-            on_steps(solver.iterations - done)
+        if options.on_progress:
+            options.on_progress(solver.iterations - done, max(0.0, solver.gap))
     solver.unshrink(fetch)
     return summarize(
         problem,
@@ -57,6 +78,11 @@ def solve_smo(
     )
 
 
-def solve_all(source: BlockSource, problems: Sequence[Problem], options: Options) -> list[Solution]:
-    rows = source.matrix if isinstance(source, MatrixSource) else source
-    return [solve_smo(rows, p, tol=options.tol, max_iter=options.max_iter) for p in problems]
+def _iteration_limit(size: int, options: Options) -> int:
+    if not options.tol > 0:
+        raise SolverError(f"tol must be above 0, got {options.tol}")
+    if options.max_iter is None:
+        return max(10_000_000, 100 * size)
+    if options.max_iter < 1:
+        raise SolverError(f"max_iter must be at least 1, got {options.max_iter}")
+    return options.max_iter

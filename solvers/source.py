@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from .problem import Floats
 
 Indices = NDArray[np.int64]
+Mask = NDArray[np.bool_]
 
 
 @runtime_checkable

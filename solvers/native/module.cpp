@@ -1,10 +1,13 @@
-// Python's view of the SMO loop, which runs without the GIL between its calls for rows.
+// Python's view of the SMO loop and the cache's storage. The loop runs without the GIL between its
+// calls for rows.
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 
 #include <stdexcept>
 
+#include "held_rows.hpp"
 #include "smo.hpp"
+#include "triangle.hpp"
 
 namespace nb = nanobind;
 using namespace nb::literals;
@@ -13,6 +16,26 @@ namespace {
 
 using Vector = nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 using Matrix = nb::ndarray<const double, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+using Strided = nb::ndarray<const double, nb::ndim<2>, nb::device::cpu>;
+using Output = nb::ndarray<double, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+using Memory = nb::ndarray<double, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using Indices = nb::ndarray<const int64_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+smo::Examples examples_of(const Indices& numbers) {
+    smo::Examples examples(numbers.size());
+    for (size_t at = 0; at < examples.size(); ++at) {
+        if (numbers(at) < 0 || numbers(at) >= UINT32_MAX)
+            throw std::invalid_argument("an example is past the matrix");
+        examples[at] = static_cast<uint32_t>(numbers(at));
+    }
+    return examples;
+}
+
+template <class Array>
+void check_shape(const Array& array, size_t rows, size_t columns) {
+    if (array.shape(0) != rows || array.shape(1) != columns)
+        throw std::invalid_argument("the matrix has the wrong shape");
+}
 
 std::vector<double> copy_of(const Vector& values) {
     return {values.data(), values.data() + values.size()};
@@ -29,8 +52,7 @@ public:
     PythonRows(nb::handle source, size_t size) : source_(source), size_(size) {
         if (PyCallable_Check(source.ptr())) return;
         matrix_ = nb::cast<Matrix>(source);
-        if (matrix_.shape(0) != size || matrix_.shape(1) != size)
-            throw std::invalid_argument("the matrix has the wrong shape");
+        check_shape(matrix_, size, size);
     }
 
     const double* row(size_t number) override {
@@ -49,29 +71,103 @@ private:
     Vector held_[2];
 };
 
+void bind_triangle(nb::module_& module) {
+    using smo::Triangle;
+    const nb::call_guard<nb::gil_scoped_release> released;
+    nb::class_<Triangle>(module, "Triangle")
+        .def(
+            "__init__",
+            [](Triangle* self, uint32_t size, const Memory& memory) {
+                new (self) Triangle(size, memory.data(), memory.size());
+            },
+            "size"_a, "memory"_a.noconvert(), nb::keep_alive<1, 3>())
+        .def(
+            "rescope",
+            [](Triangle& self, const Indices& kept, const Indices& added) {
+                self.rescope(examples_of(kept), examples_of(added));
+            },
+            "kept"_a, "added"_a, released)
+        .def(
+            "add_rows",
+            [](Triangle& self, const Indices& examples) { self.add_rows(examples_of(examples)); },
+            "examples"_a, released)
+        .def(
+            "write",
+            [](Triangle& self, const Indices& owners, const Indices& others,
+               const Strided& values) {
+                check_shape(values, owners.size(), others.size());
+                self.write(examples_of(owners), examples_of(others), values.data(),
+                           values.stride(0), values.stride(1));
+            },
+            "owners"_a, "others"_a, "values"_a, released)
+        .def(
+            "read",
+            [](const Triangle& self, const Indices& rows, const Indices& columns,
+               const Output& out) {
+                check_shape(out, rows.size(), columns.size());
+                smo::RowReader reader(self);
+                reader.focus(examples_of(columns));
+                double* row = out.data();
+                for (uint32_t example : examples_of(rows)) {
+                    reader.read(example, row);
+                    row += columns.size();
+                }
+            },
+            "rows"_a, "columns"_a, "out"_a.noconvert(), released)
+        .def(
+            "weighted",
+            [](const Triangle& self, const Indices& rows, const Matrix& weights,
+               const Indices& columns, const Output& out) {
+                check_shape(weights, out.shape(0), rows.size());
+                check_shape(out, weights.shape(0), columns.size());
+                self.weighted(examples_of(rows), weights.data(), weights.shape(0),
+                              examples_of(columns), out.data());
+            },
+            "rows"_a, "weights"_a, "columns"_a, "out"_a.noconvert(), released);
+}
+
 }  // namespace
 
 NB_MODULE(_smo, module) {
+    bind_triangle(module);
+    nb::class_<smo::HeldRows>(module, "HeldRows")
+        .def(
+            "__init__",
+            [](smo::HeldRows* self, const smo::Triangle& triangle, const Indices& examples) {
+                new (self) smo::HeldRows(triangle, examples_of(examples));
+            },
+            "triangle"_a, "examples"_a, nb::keep_alive<1, 2>());
     using smo::Solver;
     nb::class_<Solver>(module, "Solver")
         .def(
             "__init__",
-            [](Solver* self, const Vector& diagonal, const Vector& targets, const Vector& lower,
-               const Vector& upper, double tolerance, bool shrinking) {
-                if (diagonal.size() == 0 || targets.size() == 0 ||
-                    targets.size() % diagonal.size() != 0 || targets.size() > UINT32_MAX ||
-                    lower.size() != targets.size() || upper.size() != targets.size())
+            [](Solver* self, const Vector& diagonal, const Vector& start, const Vector& gradient,
+               const Vector& lower, const Vector& upper, double tolerance, bool shrinking) {
+                const size_t count = start.size();
+                if (diagonal.size() == 0 || count == 0 || count % diagonal.size() != 0 ||
+                    count > UINT32_MAX || gradient.size() != count || lower.size() != count ||
+                    upper.size() != count)
                     throw std::invalid_argument("the problem's arrays do not fit together");
-                new (self) Solver(copy_of(diagonal), copy_of(targets), copy_of(lower),
-                                  copy_of(upper), tolerance, shrinking);
+                new (self) Solver(copy_of(diagonal), copy_of(start), copy_of(gradient),
+                                  copy_of(lower), copy_of(upper), tolerance, shrinking);
             },
-            "diagonal"_a, "targets"_a, "lower"_a, "upper"_a, "tolerance"_a, "shrinking"_a)
+            "diagonal"_a, "start"_a, "gradient"_a, "lower"_a, "upper"_a, "tolerance"_a,
+            "shrinking"_a)
         .def(
             "advance",
             [](Solver& self, nb::handle source, size_t steps) {
                 PythonRows rows(source, self.size());
                 nb::gil_scoped_release released;
                 return self.advance(rows, steps);
+            },
+            "rows"_a, "steps"_a)
+        .def(
+            "descend",
+            [](Solver& self, smo::HeldRows& rows, size_t steps) {
+                if (rows.size() != self.size())
+                    throw std::invalid_argument("the working set has the wrong size");
+                nb::gil_scoped_release released;
+                return self.descend(rows, steps);
             },
             "rows"_a, "steps"_a)
         .def(
@@ -84,5 +180,6 @@ NB_MODULE(_smo, module) {
             "rows"_a)
         .def_prop_ro("coefficients", [](const Solver& self) { return to_numpy(self.coefficients); })
         .def_prop_ro("gradient", [](const Solver& self) { return to_numpy(self.gradient); })
+        .def_prop_ro("gap", &Solver::gap)
         .def_ro("iterations", &Solver::iterations);
 }

@@ -17,10 +17,11 @@ constexpr size_t SHRINK_INTERVAL = 200;
 
 }  // namespace
 
-Solver::Solver(std::vector<double> diagonal, std::vector<double> targets, std::vector<double> lower,
-               std::vector<double> upper, double tolerance, bool shrinking)
-    : coefficients(targets.size()),
-      gradient(std::move(targets)),
+Solver::Solver(std::vector<double> diagonal, std::vector<double> start, std::vector<double> slopes,
+               std::vector<double> lower, std::vector<double> upper, double tolerance,
+               bool shrinking)
+    : coefficients(std::move(start)),
+      gradient(std::move(slopes)),
       diagonal_(std::move(diagonal)),
       lower_(std::move(lower)),
       upper_(std::move(upper)),
@@ -42,12 +43,27 @@ bool Solver::advance(Rows& rows, size_t steps) {
         }
         if (steps-- == 0) return false;
         if (shrinking_ && --until_shrink_ == 0) shrink();
-
-        const double* first_row = rows.row(active_.column[first_]);
-        const size_t second = choose_partner(first_row);
-        step(second, first_row, rows.row(active_.column[second]));
-        ++iterations;
+        iterate(rows);
     }
+}
+
+bool Solver::descend(Rows& rows, size_t steps) {
+    if (frozen_coefficients_.empty()) frozen_coefficients_ = coefficients;
+    for (size_t done = 0; gap() > tolerance_; ++done) {
+        if (done == steps) return false;
+        const bool shrinks = iterations % SHRINK_INTERVAL == 0;
+        if (shrinks) shrink();
+        if (shrinks || done == 0) rows.focus(active_.column);
+        iterate(rows);
+    }
+    return true;
+}
+
+void Solver::iterate(Rows& rows) {
+    const double* first_row = rows.row(active_.column[first_]);
+    const size_t second = choose_partner(first_row);
+    step(second, first_row, rows.row(active_.column[second]));
+    ++iterations;
 }
 
 void Solver::activate_all() {

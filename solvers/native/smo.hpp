@@ -17,6 +17,8 @@ namespace smo {
 class Rows {
 public:
     virtual const double* row(size_t number) = 0;
+    // Only these columns of the next rows will be read.
+    virtual void focus(const std::vector<uint32_t>&) {}
 
 protected:
     ~Rows() = default;
@@ -24,11 +26,16 @@ protected:
 
 class Solver {
 public:
-    Solver(std::vector<double> diagonal, std::vector<double> targets, std::vector<double> lower,
-           std::vector<double> upper, double tolerance, bool shrinking);
+    // `slopes` is the gradient at `start`: t - K start.
+    Solver(std::vector<double> diagonal, std::vector<double> start, std::vector<double> slopes,
+           std::vector<double> lower, std::vector<double> upper, double tolerance, bool shrinking);
 
     // Takes at most `steps` steps. Returns whether all variables meet the tolerance.
     bool advance(Rows& rows, size_t steps);
+
+    // The same for a caller that keeps the gradient itself: what is set aside never comes back, and
+    // is never read. Returns whether the variables still in play meet the tolerance.
+    bool descend(Rows& rows, size_t steps);
 
     // Brings every variable back into play, with its gradient up to date.
     void unshrink(Rows& rows);
@@ -53,6 +60,7 @@ private:
     void note_bounds(size_t place);
     void find_extremes();
     size_t choose_partner(const double* row) const;
+    void iterate(Rows& rows);
     void step(size_t second, const double* first_row, const double* second_row);
     void shrink();
 

@@ -1,0 +1,188 @@
+"""The lazy LRU cache between a solver and the source that computes."""
+
+import math
+
+import numpy as np
+
+from . import _smo
+from .memory import usable_memory
+from .problem import Floats
+from .source import BlockSource, Indices, Mask
+
+# Values in one request to the source: a share of the budget, within these limits.
+_REQUEST_SHARE = 1 / 25
+_SMALLEST_REQUEST, _LARGEST_REQUEST = 2**15, 2**21
+# A source's fixed cost for each row of a request, in values.
+_ROW_COST = 40
+# Room past the whole triangle, for the rows that SMO gathers, as the side of a square.
+_SPARE_SIDE = 4096
+# Outputs in one pass over the cache, so that their vectors stay in the processor's cache.
+_OUTPUTS_A_PASS = 4
+
+
+class CachedSource:
+    """A symmetric source that computes rows when first asked for them, and each value once.
+
+    A row reaches across the *scope*, the examples that have been asked about. Rows carry no
+    labels, so one cache serves all problems on the same examples.
+
+    Parameters
+    ----------
+    source : BlockSource
+    budget_bytes : int
+        For the rows and the block that is being computed. There is always room for two rows.
+
+    Attributes
+    ----------
+    hits, misses, evictions : int
+        Rows that were asked for and found, that had to be computed, and that were dropped.
+    """
+
+    def __init__(self, source: BlockSource, budget_bytes: int) -> None:
+        self.shape = source.shape
+        self.hits = self.misses = self.evictions = 0
+        self._source, self._diagonal = source, source.diagonal()
+        size, budget = len(self._diagonal), int(min(budget_bytes, usable_memory())) // 8
+        reserved = min(int(budget * _REQUEST_SHARE), _LARGEST_REQUEST)
+        self._request = max(reserved, _SMALLEST_REQUEST)
+        useful = _packed(size, size) + min(size, _SPARE_SIDE) ** 2
+        self._room = min(max(budget - reserved, 2 * size), useful)
+        # The system backs only the pages that get written.
+        self.triangle = _smo.Triangle(size, np.empty(self._room))
+        self._in_scope, self._has_row = np.zeros((2, size), dtype=bool)
+        self._last_use, self._clock = np.zeros(size, dtype=np.int64), 0
+
+    def diagonal(self) -> Floats:
+        return self._diagonal
+
+    def block(self, rows: Indices, columns: Indices | None = None) -> Floats:
+        across = np.arange(self.shape[1]) if columns is None else columns
+        down, along = self._mask(rows), self._mask(across)
+        turned = _count(along & ~self._has_row) < _count(down & ~self._has_row)
+        owners = along if turned else down
+        if not self.fits(_count(owners), _count(down | along)):
+            self.misses += _count(owners)
+            return self._source.block(rows, columns)
+        self.hold(owners, down | along)
+        first, second = (across, rows) if turned else (rows, across)
+        values = np.empty((len(first), len(second)))
+        self.triangle.read(first, second, values)
+        return np.ascontiguousarray(values.T) if turned else values
+
+    def weighted(self, rows: Indices, weights: Floats) -> Floats:
+        """Rows that do not fit beside those already here are computed, used and not kept."""
+        used: Mask = np.asarray(weights.any(axis=0))
+        scope = self._in_scope | used | self._mask(rows)
+        if self.fits(_count(self._has_row | used), _count(scope)):
+            self.hold(used, scope)
+            return self._weighted_from_rows(rows, weights, used)
+        sums = np.zeros((len(rows), len(weights)))
+        inside, held = self._in_scope[rows], used & self._has_row
+        if inside.any():
+            sums[inside] = self._weighted_from_rows(rows[inside], weights, held)
+            if (used & ~held).any():
+                sums[inside] += self._source.weighted(rows[inside], weights * ~held)
+        if used.any() and not inside.all():
+            sums[~inside] = self._source.weighted(rows[~inside], weights)
+        found = _count(held) if inside.all() else 0
+        self.hits += found
+        self.misses += _count(used) - found
+        return sums
+
+    def fits(self, rows: int, scope: int) -> bool:
+        """Whether the budget has room for so many rows across a scope of that size."""
+        return _packed(rows, scope) <= self._room
+
+    @property
+    def widest_triangle(self) -> int:
+        """The most examples that can all have a row."""
+        return (math.isqrt(8 * self._room + 1) - 1) // 2
+
+    def hold(self, rows: Mask, scope: Mask) -> None:
+        """Make ``triangle`` hold these rows across this scope, which includes them and fits."""
+        self._clock += 1
+        self._last_use[rows] = self._clock
+        try:
+            kept = self._survivors(rows, scope)
+            self._rescope(kept, scope & ~kept)
+            self.hits += _count(rows & self._has_row)
+            self._compute_rows(np.flatnonzero(rows & ~self._has_row))
+        except BaseException:
+            # Some rows are only half written.
+            nothing = np.zeros_like(rows)
+            self.triangle.rescope(np.flatnonzero(nothing), np.flatnonzero(nothing))
+            self._in_scope, self._has_row = nothing, nothing.copy()
+            raise
+
+    def _survivors(self, rows: Mask, scope: Mask) -> Mask:
+        if self.fits(_count(self._has_row | rows), _count(self._in_scope | scope)):
+            return self._in_scope
+        kept = self._in_scope & scope
+        spare = np.flatnonzero(self._has_row & kept & ~rows)
+        spare = spare[np.argsort(-self._last_use[spare], kind="stable")]
+        # By halves, since each eviction packs the rows anew.
+        staying = len(spare)
+        while not self.fits(_count(rows) + staying, _count(scope)) and staying:
+            staying //= 2
+        kept[spare[staying:]] = False
+        return kept
+
+    def _rescope(self, kept: Mask, added: Mask) -> None:
+        if not added.any() and _count(kept) == _count(self._in_scope):
+            return
+        self.evictions += _count(self._has_row & ~kept)
+        self._in_scope, self._has_row = kept | added, self._has_row & kept
+        newcomers = np.flatnonzero(added)
+        self.triangle.rescope(np.flatnonzero(kept), newcomers)
+        for owners in self._strips(np.flatnonzero(self._has_row)):
+            self._compute(owners, newcomers)
+
+    def _compute_rows(self, rows: Indices) -> None:
+        self.misses += len(rows)
+        self.triangle.add_rows(rows)
+        for owners in self._strips(rows):
+            self._has_row[owners] = True
+            others = np.flatnonzero(self._in_scope & ~self._has_row)
+            # A few rows are cheapest whole, even if that repeats some values.
+            whole = len(owners) * self.shape[1]
+            is_few = len(owners) < _ROW_COST and whole < (len(owners) + _ROW_COST) * len(others)
+            if is_few and self._in_scope.all() and whole <= self._request:
+                self.triangle.write(owners, np.arange(self.shape[1]), self._source.block(owners))
+            else:
+                self.triangle.write(owners, owners, self._source.block(owners, owners))
+                self._compute(owners, others)
+
+    def _compute(self, owners: Indices, others: Indices) -> None:
+        # A source indexes its columns, which costs much more than taking a row.
+        for run in _runs(others, self._request // len(owners)):
+            self.triangle.write(owners, run, self._source.block(run, owners).T)
+
+    def _strips(self, rows: Indices) -> list[Indices]:
+        return _runs(rows, math.isqrt(self._request))
+
+    def _weighted_from_rows(self, rows: Indices, weights: Floats, used: Mask) -> Floats:
+        sums = np.empty((len(weights), len(rows)))
+        for start in range(0, len(weights), _OUTPUTS_A_PASS):
+            outputs = slice(start, start + _OUTPUTS_A_PASS)
+            owners = np.flatnonzero(used & weights[outputs].any(axis=0))
+            factors = weights[outputs].take(owners, axis=1)
+            self.triangle.weighted(owners, factors, rows, sums[outputs])
+        return sums.T
+
+    def _mask(self, examples: Indices) -> Mask:
+        mask = np.zeros(self.shape[0], dtype=bool)
+        mask[examples] = True
+        return mask
+
+
+def _packed(rows: int, scope: int) -> int:
+    return rows * (2 * scope + 1 - rows) // 2
+
+
+def _count(mask: Mask) -> int:
+    return int(np.count_nonzero(mask))
+
+
+def _runs(examples: Indices, longest: int) -> list[Indices]:
+    """Runs of about equal length."""
+    return np.array_split(examples, math.ceil(len(examples) / longest)) if len(examples) else []

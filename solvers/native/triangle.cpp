@@ -1,0 +1,256 @@
+#include "triangle.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+#include <stdexcept>
+
+namespace smo {
+namespace {
+
+// A band's order of columns takes the memory of half a row, so many thin bands are merged.
+constexpr size_t FREE_BANDS = 32, ROWS_A_BAND = 64;
+// A value read down a column costs about as much as this many along a row.
+constexpr size_t COLUMN_COST = 8;
+
+double dot(const double* left, const double* right, size_t count) {
+    // Separate lanes, or each addition would wait for the one before.
+    constexpr size_t LANES = 8;
+    double sums[LANES] = {};
+    size_t at = 0;
+    for (; at + LANES <= count; at += LANES)
+        for (size_t lane = 0; lane < LANES; ++lane)
+            sums[lane] += left[at + lane] * right[at + lane];
+    for (; at < count; ++at) sums[0] += left[at] * right[at];
+    return std::accumulate(sums, sums + LANES, 0.0);
+}
+
+void add_scaled(double* sums, double factor, const double* values, size_t count) {
+    for (size_t at = 0; at < count; ++at) sums[at] += factor * values[at];
+}
+
+void require(bool condition, const char* message) {
+    if (!condition) throw std::invalid_argument(message);
+}
+
+void require_distinct(Examples examples) {
+    std::sort(examples.begin(), examples.end());
+    require(std::adjacent_find(examples.begin(), examples.end()) == examples.end(),
+            "an example is given twice");
+}
+
+}  // namespace
+
+Triangle::Triangle(size_t size, double* values, size_t room)
+    : values_(values), room_(room), slots_(size, NONE) {}
+
+uint32_t Triangle::slot_of(uint32_t example) const {
+    require(example < slots_.size() && slots_[example] != NONE, "an example is out of scope");
+    return slots_[example];
+}
+
+uint32_t Triangle::rank_of(uint32_t example) const {
+    const uint32_t rank = ranks_[slot_of(example)];
+    require(rank != NONE, "an example has no row");
+    return rank;
+}
+
+const Triangle::Band& Triangle::band_of(uint32_t rank) const {
+    return *std::partition_point(bands_.begin(), bands_.end(),
+                                 [&](const Band& band) { return band.last <= rank; });
+}
+
+void Triangle::rescope(const Examples& kept, const Examples& added) {
+    std::vector<uint32_t> old_slots;
+    for (uint32_t example : kept) old_slots.push_back(slot_of(example));
+    std::stable_sort(old_slots.begin(), old_slots.end(),
+                     [&](uint32_t a, uint32_t b) { return ranks_[a] < ranks_[b]; });
+    Examples scope;
+    size_t rows = 0;
+    for (uint32_t slot : old_slots) {
+        scope.push_back(scope_[slot]);
+        rows += ranks_[slot] != NONE;
+    }
+    for (uint32_t example : added) {
+        require(example < slots_.size(), "an example is past the matrix");
+        scope.push_back(example);
+    }
+    require_distinct(scope);
+    require(packed(rows, scope.size()) <= room_, "the rows do not fit");
+
+    // In place: narrowing moves each row towards the front, and widening towards the back.
+    std::vector<double> buffer(kept.size());
+    for (size_t rank = 0; rank < rows; ++rank) {
+        const uint32_t old_rank = ranks_[old_slots[rank]];
+        const Band& band = band_of(old_rank);
+        const double* old_row = row(band, old_rank);
+        for (size_t at = rank; at < kept.size(); ++at)
+            buffer[at] = old_row[band.place[old_slots[at]]];
+        std::copy(buffer.begin() + rank, buffer.end(), values_ + packed(rank, kept.size()));
+    }
+    for (size_t rank = added.empty() ? 0 : rows; rank-- > 0;)
+        std::memmove(values_ + packed(rank, scope.size()), values_ + packed(rank, kept.size()),
+                     (kept.size() - rank) * sizeof(double));
+
+    for (uint32_t example : scope_) slots_[example] = NONE;
+    scope_ = std::move(scope);
+    for (uint32_t slot = 0; slot < scope_.size(); ++slot) slots_[scope_[slot]] = slot;
+    ranks_.assign(scope_.size(), NONE);
+    ranked_.clear();
+    bands_.clear();
+    std::vector<uint32_t> first_slots(rows);
+    std::iota(first_slots.begin(), first_slots.end(), 0);
+    add_band(first_slots);
+}
+
+void Triangle::add_rows(const Examples& examples) {
+    require_distinct(examples);
+    require(ranked_.size() + examples.size() <= scope_.size() &&
+                packed(ranked_.size() + examples.size(), scope_.size()) <= room_,
+            "the rows do not fit");
+    if (bands_.size() > FREE_BANDS + ranked_.size() / ROWS_A_BAND) rescope(Examples(scope_), {});
+    std::vector<uint32_t> slots;
+    for (uint32_t example : examples) {
+        slots.push_back(slot_of(example));
+        require(ranks_[slots.back()] == NONE, "an example has a row already");
+    }
+    add_band(slots);
+}
+
+void Triangle::add_band(const std::vector<uint32_t>& slots) {
+    if (slots.empty()) return;
+    const auto first = static_cast<uint32_t>(ranked_.size());
+    std::vector<uint32_t> place(scope_.size(), NONE);
+    uint32_t next = 0;
+    for (uint32_t slot : slots) {
+        ranks_[slot] = first + next;
+        ranked_.push_back(slot);
+        place[slot] = next++;
+    }
+    for (size_t slot = 0; slot < scope_.size(); ++slot)
+        if (ranks_[slot] == NONE) place[slot] = next++;
+    bands_.push_back({first, static_cast<uint32_t>(ranked_.size()), std::move(place)});
+}
+
+void Triangle::write(const Examples& owners, const Examples& others, const double* values,
+                     ptrdiff_t owner_stride, ptrdiff_t other_stride) {
+    // Few enough that their lines of `values` stay in the processor's cache from owner to owner.
+    constexpr size_t RUN = 128;
+    std::vector<uint32_t> slots;
+    for (uint32_t example : others) slots.push_back(slot_of(example));
+    for (size_t start = 0; start < slots.size(); start += RUN)
+        for (size_t owner = 0; owner < owners.size(); ++owner) {
+            const uint32_t rank = rank_of(owners[owner]);
+            const Band& band = band_of(rank);
+            double* out = row(band, rank);
+            const double* given = values + static_cast<ptrdiff_t>(owner) * owner_stride;
+            for (size_t at = start; at < std::min(slots.size(), start + RUN); ++at)
+                if (ranks_[slots[at]] >= rank)
+                    out[band.place[slots[at]]] = given[static_cast<ptrdiff_t>(at) * other_stride];
+        }
+}
+
+void Triangle::weighted(const Examples& rows, const double* weights, size_t outputs,
+                        const Examples& columns, double* sums) const {
+    const size_t width = scope_.size(), count = columns.size();
+    std::fill_n(sums, outputs * count, 0.0);
+    if (rows.size() * count * COLUMN_COST / 2 < packed(ranked_.size(), width) * outputs) {
+        RowReader reader(*this);
+        reader.focus(columns);
+        std::vector<double> values(count);
+        for (size_t at = 0; at < rows.size(); ++at) {
+            reader.read(rows[at], values.data());
+            for (size_t output = 0; output < outputs; ++output)
+                if (const double weight = weights[output * rows.size() + at]; weight != 0)
+                    add_scaled(sums + output * count, weight, values.data(), count);
+        }
+        return;
+    }
+    std::vector<double> by_slot(outputs * width), totals(outputs * width);
+    for (size_t output = 0; output < outputs; ++output)
+        for (size_t at = 0; at < rows.size(); ++at)
+            by_slot[output * width + ranked_[rank_of(rows[at])]] =
+                weights[output * rows.size() + at];
+    stream(by_slot, outputs, totals);
+    for (size_t output = 0; output < outputs; ++output)
+        for (size_t at = 0; at < count; ++at)
+            sums[output * count + at] = totals[output * width + slot_of(columns[at])];
+}
+
+// The product with all the values, read once in the order of memory. Both vectors are by slot.
+void Triangle::stream(const std::vector<double>& weights, size_t outputs,
+                      std::vector<double>& sums) const {
+    const size_t width = scope_.size();
+    std::vector<double> placed(outputs * width), partial(outputs * width);
+    for (const Band& band : bands_) {
+        const auto each_place = [&](auto visit) {
+            for (size_t start = 0; start < outputs * width; start += width)
+                for (size_t slot = 0; slot < width; ++slot)
+                    if (band.place[slot] != NONE) visit(start + slot, start + band.place[slot]);
+        };
+        each_place([&](size_t slot, size_t place) { placed[place] = weights[slot]; });
+        std::fill(partial.begin(), partial.end(), 0.0);
+        for (size_t rank = band.first; rank < band.last; ++rank) {
+            const size_t own = rank - band.first, length = width - rank;
+            const double* values = row(band, rank) + own;
+            for (size_t at = own; at < outputs * width; at += width) {
+                if (placed[at] != 0) add_scaled(&partial[at], placed[at], values, length);
+                partial[at] += dot(values + 1, placed.data() + at + 1, length - 1);
+            }
+        }
+        each_place([&](size_t slot, size_t place) { sums[slot] += partial[place]; });
+    }
+}
+
+void RowReader::focus(const Examples& columns) {
+    std::vector<uint32_t> all(columns.size());
+    std::iota(all.begin(), all.end(), 0);
+    focus(columns, all);
+}
+
+void RowReader::focus(const Examples& columns, const std::vector<uint32_t>& wanted) {
+    const Triangle& triangle = triangle_;
+    // A counting sort by rank.
+    const size_t rowless = triangle.ranked_.size();
+    const auto key = [&](uint32_t target) {
+        return std::min<size_t>(triangle.ranks_[triangle.slot_of(columns[target])], rowless);
+    };
+    std::vector<uint32_t> starts(rowless + 2);
+    for (uint32_t target : wanted) ++starts[key(target) + 1];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    band_ends_.clear();
+    for (const auto& band : triangle.bands_) band_ends_.push_back(starts[band.last]);
+    targets_.resize(wanted.size());
+    for (uint32_t target : wanted) targets_[starts[key(target)]++] = target;
+
+    slots_.clear();
+    ranks_.clear();
+    rows_.clear();
+    for (uint32_t target : targets_) {
+        slots_.push_back(triangle.slots_[columns[target]]);
+        ranks_.push_back(triangle.ranks_[slots_.back()]);
+    }
+    for (size_t band = 0; band < band_ends_.size(); ++band)
+        while (rows_.size() < band_ends_[band])
+            rows_.push_back(triangle.row(triangle.bands_[band], ranks_[rows_.size()]));
+}
+
+void RowReader::read(uint32_t example, double* out) const {
+    const uint32_t rank = triangle_.rank_of(example), slot = triangle_.slots_[example];
+    const size_t earlier = std::lower_bound(ranks_.begin(), ranks_.end(), rank) - ranks_.begin();
+    const uint32_t *targets = targets_.data(), *slots = slots_.data();
+    const double* const* rows = rows_.data();
+    size_t at = 0;
+    for (size_t band = 0; at < earlier; ++band) {
+        const uint32_t place = triangle_.bands_[band].place[slot];
+        for (const size_t end = std::min(earlier, band_ends_[band]); at < end; ++at)
+            out[targets[at]] = rows[at][place];
+    }
+    const Triangle::Band& band = triangle_.band_of(rank);
+    const double* own = triangle_.row(band, rank);
+    const uint32_t* places = band.place.data();
+    for (const size_t end = targets_.size(); at < end; ++at)
+        out[targets[at]] = own[places[slots[at]]];
+}
+
+}  // namespace smo

@@ -1,0 +1,154 @@
+"""The outer level of SMO (Joachims 1999), for all the problems that share a cache.
+
+A round chooses a working set, has the cache hold its rows, runs plain SMO on it for each problem
+to a loose tolerance, and then updates every gradient in one request.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from . import _smo
+from .cache import CachedSource
+from .iterate import Iterate, Violations
+from .options import Options
+from .problem import Floats, Problem, Solution, Status, summarize
+from .source import Mask
+from .working_sets import WorkingSets
+
+# Variables visited between two returns to Python, which is when Ctrl-C is seen: about 30 ms.
+_VISITS_A_CALL = 4_000_000
+# A round's tolerance, in typical violations: while newcomers are due, and past the cache.
+_GROWING_TOLERANCE, _REPLACING_TOLERANCE = 0.5, 0.05
+# Variables that SMO sets aside return only between rounds, so a round cuts the gap at most so far.
+_DEEPEST_CUT = 0.01
+# An example that is content by this many typical violations sits a problem's round out.
+_IDLE = 2.0
+# Examples are set aside in groups of at least this share, since each keeps a copy of the variables.
+_SMALLEST_GROUP = 1 / 32
+
+
+class Rounds:
+    """Gradients are current for the examples *in play*. Each group that is *set aside* has the
+    coefficients at which its gradients were last current, and catches up before the end.
+    """
+
+    def __init__(
+        self, cache: CachedSource, problems: Sequence[Problem], options: Options, limit: int
+    ) -> None:
+        self._cache, self._options, self._limit = cache, options, limit
+        self._iterates = [Iterate(problem, cache.diagonal()) for problem in problems]
+        self._movable: Mask = np.any([iterate.movable for iterate in self._iterates], axis=0)
+        self._size = int(self._movable.sum())
+        self._in_play = self._movable
+        self._set_aside: list[tuple[Mask, Floats]] = []
+        self._sets = WorkingSets(cache)
+        self._gap = np.inf
+
+    def solve(self) -> list[Solution]:
+        if self._size > self._cache.widest_triangle:
+            self._start_on_a_sample()
+        while True:
+            while self._round():
+                pass
+            if not self._set_aside:
+                break
+            self._bring_back()
+        self._tell(0)
+        return [self._solution(iterate) for iterate in self._iterates]
+
+    def _start_on_a_sample(self) -> None:
+        """A sample gives a rough model cheaply, and shows if the support vectors' rows will fit."""
+        sample = self._sets.sample(self._violations(), self._movable)
+        self._put_aside(self._movable & ~sample)
+        while self._round() and not self._sets.grown_up:
+            pass
+        self._bring_back()
+        expected = min(2 * int(self._sets.examples.sum()), self._size)
+        self._sets.growing = self._cache.fits(expected, self._size)
+
+    def _round(self) -> bool:
+        """Returns whether there was anything to do."""
+        violations, sets = self._violations(), self._sets
+        self._gap = max(v.gap for v in violations)
+        unsolved = {
+            iterate: v
+            for iterate, v in zip(self._iterates, violations, strict=True)
+            if v.gap > max(self._options.tol, 2 * v.noise) and iterate.iterations < self._limit
+        }
+        if not unsolved:
+            return False
+        self._tell(0)
+        before = self._coefficients()
+        sets.choose(list(unsolved.values()), self._in_play, before.any(axis=0))
+        if not sets.growing:
+            settled = sets.settled(violations, self._in_play)
+            if settled.sum() > _SMALLEST_GROUP * self._size:
+                self._put_aside(settled)
+        self._cache.hold(sets.examples, self._in_play if sets.growing else sets.examples)
+        for iterate, v in unsolved.items():
+            self._descend(iterate, v)
+        self._catch_up(self._in_play, before)
+        return True
+
+    def _descend(self, iterate: Iterate, violations: Violations) -> None:
+        busy = violations.by_example > -_IDLE * violations.typical
+        examples = np.flatnonzero(self._sets.examples & busy)
+        if not len(examples):
+            return
+        arrays = iterate.variables, iterate.gradient, iterate.lower, iterate.upper
+        start, gradient, lower, upper = (values.take(examples, axis=1).ravel() for values in arrays)
+        diagonal, tolerance = self._cache.diagonal()[examples], self._tolerance(violations)
+        solver = _smo.Solver(diagonal, start, gradient, lower, upper, tolerance, True)
+        rows = _smo.HeldRows(self._cache.triangle, examples)
+        stride, left = 1 + _VISITS_A_CALL // len(start), self._limit - iterate.iterations
+        converged = False
+        while not converged and (done := solver.iterations) < left:
+            converged = solver.descend(rows, min(stride, left - done))
+            self._tell(solver.iterations - done)
+        iterate.iterations += solver.iterations
+        iterate.variables[:, examples] = solver.coefficients.reshape(-1, len(examples))
+
+    def _tolerance(self, violations: Violations) -> float:
+        if not self._sets.growing:
+            loose = _REPLACING_TOLERANCE * violations.typical
+        elif (violations.by_example[~self._sets.examples] > 0).any():
+            loose = _GROWING_TOLERANCE * violations.typical
+        else:
+            loose = _DEEPEST_CUT * violations.gap
+        # Below tol, so that the next round's small changes do not undo this one's work.
+        return max(loose, self._options.tol / 2, violations.noise)
+
+    def _put_aside(self, examples: Mask) -> None:
+        self._set_aside.append((examples, self._coefficients()))
+        self._in_play = self._in_play & ~examples
+
+    def _bring_back(self) -> None:
+        while self._set_aside:
+            self._catch_up(*self._set_aside.pop())
+        self._in_play = self._movable
+
+    def _catch_up(self, examples: Mask, before: Floats) -> None:
+        changes = self._coefficients() - before
+        moved, rows = np.flatnonzero(changes.any(axis=1)), np.flatnonzero(examples)
+        if len(moved):
+            sums = self._cache.weighted(rows, changes[moved])
+            for at, column in zip(moved.tolist(), sums.T, strict=True):
+                self._iterates[at].gradient[:, rows] -= column
+
+    def _violations(self) -> list[Violations]:
+        return [iterate.violations(self._in_play) for iterate in self._iterates]
+
+    def _coefficients(self) -> Floats:
+        return np.array([iterate.variables.sum(axis=0) for iterate in self._iterates])
+
+    def _tell(self, iterations: int) -> None:
+        if self._options.on_progress:
+            self._options.on_progress(iterations, self._gap)
+
+    def _solution(self, iterate: Iterate) -> Solution:
+        status: Status = "optimal"
+        if iterate.violations(self._movable).gap > self._options.tol:
+            status = "inaccurate" if iterate.iterations < self._limit else "iteration_limit"
+        variables, gradient = iterate.variables.ravel(), iterate.gradient.ravel()
+        return summarize(iterate.problem, variables, gradient, iterate.iterations, status)
