@@ -47,7 +47,8 @@ class EngineSource:
 
     def weighted(self, rows: Indices, weights: Floats) -> Floats:
         ours, theirs = self.encoded
-        return self._charged(len(rows) * theirs.size, ours.weighted_sums, rows, theirs, weights)
+        used = int(np.count_nonzero(weights.any(axis=0)))
+        return self._charged(len(rows) * used, ours.weighted_sums, rows, theirs, weights)
 
     def _charged(self, evaluations: int, compute: Callable[..., Floats], *args: Any) -> Floats:
         started = time.perf_counter()
