@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from relsvm.data.examples import Example, Pair, Sentence, SentencePair
     from relsvm.data.trees import Tree
     from relsvm.errors import DataWarning, InputError, LimitError
-    from relsvm.formats import read_examples, write_examples
+    from relsvm.formats import iter_examples, read_conllu, read_examples, write_examples
     from relsvm.svm.estimators import RelationalRanker, RelationalSVC, RelationalSVR, load
     from relsvm.text import DependencyLinker, Linker
 
@@ -37,7 +37,9 @@ _HOMES = {
     "Sentence": "data.examples",
     "SentencePair": "data.examples",
     "Tree": "data.trees",
+    "iter_examples": "formats",
     "load": "svm.estimators",
+    "read_conllu": "formats",
     "read_examples": "formats",
     "write_examples": "formats",
 }
@@ -56,7 +58,9 @@ __all__ = [
     "Sentence",
     "SentencePair",
     "Tree",
+    "iter_examples",
     "load",
+    "read_conllu",
     "read_examples",
     "write_examples",
 ]

@@ -9,11 +9,10 @@ from functools import partial
 from typing import Any
 
 from relsvm._util.atomic import check_writable
-from relsvm.cli.kernels import change_kernel
+from relsvm.cli.kernels import change_kernel, check_embeddings_are_read
 from relsvm.cli.linking import asks_for_a_linker, configure_linker
-from relsvm.data.examples import AnyExample, Example
+from relsvm.data.examples import AnyExample
 from relsvm.errors import InputError
-from relsvm.kernels import Kernel
 from relsvm.svm.prepare import Plan, Request, prepare
 
 
@@ -41,19 +40,19 @@ def plan(args: Namespace, examples: Sequence[AnyExample]) -> Plan:
         preset=args.preset or "auto",
         implied_preset=implied,
         regression=getattr(args, "regression", False),
-        # Beam search finds only a maximum.
-        keep_maximum=getattr(args, "method", None) == "beam",
+        # Beam search finds only a maximum, and --aggregate has the last word.
+        keep_maximum=getattr(args, "method", None) == "beam"
+        or bool(getattr(args, "aggregate", None)),
         adjust_linker=partial(configure_linker, args=args),
-        adjust_kernel=partial(_changed_kernel, args) if hasattr(args, "decay") else None,
+        adjust_kernel=partial(change_kernel, args) if hasattr(args, "decay") else None,
         **flags,
     )
-    return prepare(examples, request, getattr(examples, "reading", None))
+    chosen = prepare(examples, request, getattr(examples, "reading", None))
+    if request.adjust_kernel:
+        check_embeddings_are_read(args, chosen.kernel, chosen.linker)
+    return chosen
 
 
 def linked(plan: Plan, examples: Sequence[AnyExample]) -> list[Any]:
     """Further examples, linked as the plan's were."""
     return list(examples if plan.linker is None else plan.linker.transform(examples))
-
-
-def _changed_kernel(args: Namespace, kernel: Kernel, examples: list[Example]) -> Kernel:
-    return change_kernel(args, kernel)

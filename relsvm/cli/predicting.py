@@ -3,19 +3,20 @@
 import re
 import warnings
 from argparse import Namespace
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+from relsvm._util.progress import progress
 from relsvm.cli import inputs, output, reading
 from relsvm.cli.linking import place_linker
-from relsvm.cli.predictions import PRINTERS, predictions
+from relsvm.cli.predictions import PRINTERS, Prediction, predictions
 from relsvm.data.coercion import as_examples
 from relsvm.data.examples import AnyExample, Pair
 from relsvm.data.labels import positive_label
-from relsvm.errors import InputError
+from relsvm.errors import InputError, placed
 from relsvm.svm import AnyModel, Classifier, Regressor, load_as
 
+_BATCH, _CLUSTER_BATCH = 8192, 131_072
 _NAMED_FORMAT = re.compile(
     r"\.(jsonl?|[ct]sv|txt|xml|dat|klp|svmlight|conllu|mrg|parquet)(\.\w+)?$"
 )
@@ -25,15 +26,31 @@ def predict(args: Namespace) -> None:
     model, form = load_model(args), _output_form(args)
     if form == "trec" and isinstance(model, Classifier) and len(model.classes_) > 2:
         raise InputError("a run file needs one score for each example, so two classes or a ranker")
-    batches = (
-        [_typed(args, model)] if args.data is None or _is_typed(args) else _batches(args, model)
-    )
-    results = (predictions(model, X, model.decide(X, client=args.scheduler)[0]) for X in batches)
-    PRINTERS[form](args, chain.from_iterable(results))
+    PRINTERS[form](args, _predicted(args, model))
 
 
-def _batches(args: Namespace, model: AnyModel) -> Iterator[list[AnyExample]]:
-    yield reading.read(args, args.data, remembered=model.schema_.reading, unlabelled="keep")[0]
+def _predicted(args: Namespace, model: AnyModel) -> Iterator[Prediction]:
+    """Batch by batch, so that a file of any size takes the same memory."""
+    batches: Iterable[tuple[list[AnyExample], Any]]
+    if args.data is None or _is_typed(args):
+        batches = [(_typed(args, model), None)]
+    else:
+        size = _CLUSTER_BATCH if args.scheduler else _BATCH
+        batches = reading.batches(
+            args, args.data, remembered=model.schema_.reading, labels=False, batch_size=size
+        )
+    done = 0
+    with progress("predicting", None, "examples") as advance:
+        for X, _ in batches:
+            try:
+                values, _ = model.decide(X, client=args.scheduler)
+            except InputError as error:
+                if not done:
+                    raise
+                raise placed(f"counting from example {done:,} of {args.data}", error) from None
+            yield from predictions(model, X, values)
+            done += len(X)
+            advance(len(X))
 
 
 def _output_form(args: Namespace) -> str:

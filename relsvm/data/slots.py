@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import warnings
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal
 
 from relsvm.data.examples import Example, name_of
@@ -66,8 +68,8 @@ class Slots:
             own = getattr(example, attribute)
             if names is None or own is None or own == names:
                 return example
-            items = dict(zip(own, getattr(example, part), strict=True))
-            ordered = tuple(items.get(name, empty) for name in names)
+            items = dict(zip(_numbered(own), getattr(example, part), strict=True))
+            ordered = tuple(items.get(key, empty) for key in _numbered(names))
             return example.replace(**{part: ordered, attribute: names})
 
         return [reordered(example) for example in examples]
@@ -79,8 +81,8 @@ class Slots:
         for own, at in first.items():
             if own is None or self.names is None:
                 continue
-            missing = [name for name in self.names if name not in own]
-            extra = [name for name in own if name not in self.names]
+            missing = list(Counter(self.names) - Counter(own))
+            extra = list(Counter(own) - Counter(self.names))
             found = (
                 f"{name_of(examples[at], at)} has the {part} {', '.join(own) or '(none)'}, and "
                 f"the model was trained on {', '.join(self.names)}"
@@ -120,3 +122,9 @@ class Slots:
                         f"{name_of(example, at)}: its vector {title} has {own} values, and the "
                         f"model was trained on {width}"
                     )
+
+
+@lru_cache(maxsize=64)
+def _numbered(names: tuple[str, ...]) -> list[tuple[str, int]]:
+    """A name may repeat, as in the two halves of one of KeLP's pairs."""
+    return [(name, names[:at].count(name)) for at, name in enumerate(names)]

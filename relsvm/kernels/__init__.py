@@ -7,6 +7,7 @@ from relsvm.kernels.lexical import FeatureKernel, LexicalKernel
 from relsvm.kernels.pair import PairKernel
 from relsvm.kernels.registry import kernel_from_dict
 from relsvm.kernels.rules import RuleKernel
+from relsvm.kernels.strings import StringKernel
 from relsvm.kernels.tree import TreeKernel
 from relsvm.kernels.vector import VectorKernel
 
@@ -18,6 +19,7 @@ __all__ = [
     "PairKernel",
     "Product",
     "RuleKernel",
+    "StringKernel",
     "Sum",
     "TreeKernel",
     "VectorKernel",

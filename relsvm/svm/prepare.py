@@ -96,11 +96,12 @@ def prepare(examples: Sequence[AnyExample], request: Request, reading: Any = Non
     applies = name not in ("none", "linker") and (request.preset or request.kernel is None)
     preset = presets.get_preset(name, prepared) if applies else None
     kernel = request.kernel or (preset.kernel if preset else default_kernel(prepared))
-    is_default = request.kernel is None and request.preset in (None, "auto", "none")
-    if request.regression and is_default and not request.keep_maximum:
-        _use_the_mean(kernel)
+    is_unnamed = request.preset in (None, "auto", "none")
     if request.adjust_kernel:
-        kernel = request.adjust_kernel(kernel, prepared)
+        offered, kernel = kernel, request.adjust_kernel(kernel, prepared)
+        preset = None if is_unnamed and kernel is not offered else preset
+    if request.regression and is_unnamed and request.kernel is None and not request.keep_maximum:
+        _use_the_mean(kernel)
     kernel.check()
     for basic in kernel.basics() if request.kernel is None else ():
         basic.adapt(prepared)

@@ -166,7 +166,7 @@ class Trainer:
                 max_iter=settings.max_iter,
                 repair=settings.repair,
                 threads=thread_count(settings.n_jobs),
-                on_progress=lambda steps, gap: advance(steps),
+                on_progress=lambda steps, gap: advance(steps, gap=gap),
             )
             return solvers.SOLVERS[settings.solver](source, problems, options)
 

@@ -126,7 +126,7 @@ def test_the_study_commands(run, tmp_path):
         ("train train.jsonl .", "folder"),
         ("train train.jsonl m.h5 -C 0", "C must"),
         ("train train.jsonl m.h5 --decay 7", "decay must"),
-        ("train train.jsonl m.h5 --kind ptk", "--kind does not apply"),
+        ("train train.jsonl m.h5 --kernel rules --decay 0.2", "--decay does not apply"),
         ("train train.jsonl m.h5 --epsilon 1", "only to --regression"),
         ("train train.jsonl m.h5 --preset nice", "no preset"),
         ("train train.jsonl m.h5 --preset none --aggregate sum --solver qp", "indefinite"),

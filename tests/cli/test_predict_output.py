@@ -48,3 +48,10 @@ def test_format_names_the_input_of_a_file_without_a_suffix(run):
     shutil.copy("test.jsonl", "pairs")
     assert run("predict m.h5 pairs --format jsonl") == run("predict m.h5 test.jsonl")
     assert run("predict m.h5 pairs --output-format jsonl") == run("predict m.h5 test.jsonl --json")
+
+
+def test_batches_change_no_prediction(run, monkeypatch):
+    run("train train.jsonl m.h5")
+    whole = run("predict m.h5 test.jsonl --scores")
+    monkeypatch.setattr("relsvm.cli.predicting._BATCH", 7)
+    assert run("predict m.h5 test.jsonl --scores") == whole
