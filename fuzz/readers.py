@@ -1,14 +1,33 @@
 """The readers of trees and of data files, and the engine on whatever they accept."""
 
+import bz2
 import gzip
+import io
+import json
+import lzma
+from typing import Any
 
 import numpy as np
 
 from fuzz import scratch
 from relsvm import Example, Pair, Tree, read_examples, write_examples
+from relsvm.formats import from_record, iter_examples, to_record
 from relsvm.kernels import PairKernel, TreeKernel, VectorKernel
 
 _TREE = r"(S (NP[1] (DT the) (NN[1] dog)) (VP[é] (V (barks)) (X\[y] 1\/2 a\ b) ( (# #))))"
+_WORDS = (
+    "1-2\tcan't\t_\t_\t_\t_\t_\t_\t_\t_\n1\tca\tcan\tAUX\t_\t_\t0\troot\t_\t_\n"
+    "2\tn't\tnot\tPART\t_\tPolarity=Neg\t1\tadvmod\t_\tSpaceAfter=No\n\n"
+)
+_OPTIONS: list[dict[str, Any]] = [
+    {"on_bad_row": "skip"},
+    {"header": False, "on_bad_row": "skip"},
+    {"label_at_root": True},
+    {"label_names": {0: "a", "yes": 1}, "no_label": [-1], "literal_labels": True},
+    {"feature_columns": ["score"], "content": "sentences"},
+    {"regression": True, "encoding": "latin-1"},
+    {"format": "conllu", "on_bad_row": "skip"},
+]
 
 
 def read_tree(data: bytes) -> None:
@@ -30,11 +49,29 @@ def tree_seeds() -> list[bytes]:
 
 def read_data(data: bytes) -> None:
     X, y = read_examples(scratch.holding(data), unlabelled="keep")
+    for example in X:
+        assert from_record(json.loads(json.dumps(to_record(example), default=str))) == example
     write_examples(scratch.FILE, X, y)
-    assert read_examples(scratch.FILE, unlabelled="keep")[0] == X
+    content = "sentences" if not any(isinstance(x, Example) for x in X) else None
+    assert read_examples(scratch.FILE, unlabelled="keep", content=content)[0] == X
     parsed = [example for example in X if isinstance(example, Example)]
     if parsed:
         (TreeKernel(slots="preference") + VectorKernel("rbf", slots="all"))(parsed)
+
+
+def read_with_options(data: bytes) -> None:
+    """The first byte picks options. Batches must add up to the whole file."""
+    options = _OPTIONS[data[0] % len(_OPTIONS) if data else 0]
+    path = scratch.holding(data[1:])
+    X, y = read_examples(path, **options)
+    batches = list(iter_examples(path, 2, **options))
+    assert [example for part, _ in batches for example in part] == X
+    assert y is None or [label for _, part in batches for label in part] == list(y)
+    assert read_examples(path, remembered=X.reading, **options)[0] == X
+
+
+def option_seeds() -> list[bytes]:
+    return [bytes([at]) + seed for at in range(len(_OPTIONS)) for seed in data_seeds()]
 
 
 def data_seeds() -> list[bytes]:
@@ -52,6 +89,32 @@ def data_seeds() -> list[bytes]:
         '<pair id="1" value="TRUE"><t>Caf&eacute;.</t><h>Tea.</h></pair></c>',
         '<ave><q id="1"><q_str>Who?</q_str><a id="1_1" value="VALIDATED"><a_str>She</a_str>'
         "<t_str>She did.</t_str></a></q></ave>",
+        "It rains.\tThe road is wet.\tyes\nSun is out.\tIt is dark.\tNA\n",
+        "sentence,score,label\nA fine film.,0.5,0\n(laughs),1,-1\n",
+        "*x* notice\n( (S\n  (NP (NN Rain))\n  (. .)))\n(3 (2 a) (3 b))\n",
+        "# label = a\n"
+        + _WORDS
+        + "# pair_id = 1\n# label = b\n"
+        + _WORDS
+        + "# pair_id = 1\n"
+        + _WORDS,
+        '{"text": {"tokens": [["a", "a", "X", -1, "root", "", true]]}, "hypothesis": "b", '
+        '"vectors": {"v": {"1": 2, "width": 3}}, "columns": {"label": 1}}\n'
+        '{"trees": ["(A a)", "(B b)"], "tree_names": ["t", "t"]}\n',
+        "1 0:1 2:1\n",
+        "a |BDV:d| 1;2 |EDV| |BV:s| x:1 x:2 |EV|\n",
     ]
     plain = [text.encode() for text in files]
-    return [*plain, files[3].encode("utf-16"), gzip.compress(plain[0], mtime=0)]
+    packed = [gzip.compress(plain[0], mtime=0), bz2.compress(plain[0]), lzma.compress(plain[0])]
+    return [*plain, files[3].encode("utf-16"), *packed, _parquet()]
+
+
+def _parquet() -> bytes:
+    import pyarrow.parquet
+
+    classes = {"info": {"features": {"label": {"names": ["yes", "no"]}}}}
+    columns = {"text": ["a", "b"], "hypothesis": ["c", "d"], "label": [0, -1]}
+    file = io.BytesIO()
+    table = pyarrow.table(columns, metadata={"huggingface": json.dumps(classes)})
+    pyarrow.parquet.write_table(table, file, compression="none", store_schema=True)
+    return file.getvalue()

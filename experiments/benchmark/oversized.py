@@ -50,7 +50,8 @@ OVERSIZED = {
     ),
     "search work": Oversized(lambda: _pairs(_graph(0), _graph(1)), 'method="beam"'),
     "line length": Oversized(lambda: _pairs(f"(A {'x' * 2**25})"), "line is longer than"),
-    "unpacked size": Oversized(
+    "lines": Oversized(lambda: gzip.compress(b"\n" * 2**20) * 100, "more lines than"),
+    "compression ratio": Oversized(
         lambda: gzip.compress(b"#" * (2**20 - 1) + b"\n") * 4096, "unpacked: larger than"
     ),
 }

@@ -85,6 +85,10 @@ def holds_trees(column: str) -> bool:
     return _plain(column).endswith((*_TREE_SUFFIXES, "trees"))
 
 
+def spelled_as_in(names: Iterable[str], column: str) -> str:
+    return next((name for name in names if _plain(name) == _plain(column)), column)
+
+
 def is_prose(cells: Iterable[object], words: int) -> bool:
     """Whether most of these cells have that many words, or Chinese or Japanese characters."""
     texts = [cell if isinstance(cell, str) else "" for cell in cells if cell not in (None, "")]

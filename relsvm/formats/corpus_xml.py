@@ -31,10 +31,14 @@ class _Element:
     def text(self, tag: str) -> str:
         if tag not in self.texts:
             raise InputError(f"the <{self.tag}> of line {self.line} has no <{tag}>")
-        return " ".join("".join(self.texts[tag]).split())
+        text = "".join(self.texts[tag]).strip()
+        return text if text.isprintable() and "  " not in text else " ".join(text.split())
 
     def attribute(self, *names: str) -> str | None:
-        return next((self.attributes[name] for name in names if self.attributes.get(name)), None)
+        return next(filter(None, map(self.attributes.get, names)), None)
+
+
+_IN_A_TEXT = _Element("", 0, {})  # of such an element only the characters count
 
 
 def xml_rows(source: Source) -> Iterator[Row]:
@@ -76,7 +80,6 @@ class _CorpusReader:
         self.parser.buffer_text = self.parser.specified_attributes = True
         self.parser.StartElementHandler = self._start
         self.parser.EndElementHandler = self._end
-        self.parser.CharacterDataHandler = self._characters
         self.parser.SkippedEntityHandler = self._undeclared_entity
         self.parser.EntityDeclHandler = self._declared_entity
 
@@ -94,6 +97,10 @@ class _CorpusReader:
                 raise InputError(f"a second <{tag}> in one <{holder.tag}>")
             self._text = holder.texts[tag] = []
             self._text_depth = len(self._open)
+            self.parser.CharacterDataHandler = self._text.append
+        if self._text is not None:
+            self._open.append(_IN_A_TEXT)
+            return
         plain = {key.lower(): value.strip() for key, value in attributes.items()}
         self._open.append(_Element(tag, self.line, plain))
 
@@ -101,7 +108,7 @@ class _CorpusReader:
         element = self._open.pop()
         if self._text is not None:
             if len(self._open) == self._text_depth:
-                self._text = None
+                self._text = self.parser.CharacterDataHandler = None
         elif element.tag == "pair":
             self._add(_rte_row, element)
         elif element.tag == "a" and element.texts:
@@ -120,15 +127,12 @@ class _CorpusReader:
             raise InputError(f"<{tag}> stands outside a <{expected}>")
         return self._open[-1]
 
-    def _characters(self, text: str) -> None:
-        if self._text is not None:
-            self._text.append(text)
-
     def _undeclared_entity(self, name: str, _is_parameter: bool) -> None:
         # The DTD that is not read would declare it; in practice it has HTML's meaning.
         if f"{name};" not in html5:
             raise InputError(f"the entity {quoted(name)} is unknown, and no DTD is read")
-        self._characters(html5[f"{name};"])
+        if self._text is not None:
+            self._text.append(html5[f"{name};"])
 
     def _declared_entity(self, name: str, *_definition: Any) -> None:
         raise InputError(f"the file declares the entity {quoted(name)}; entities are not expanded")

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from typing import Any
 
 from relsvm.data.coercion import looks_like_tree
-from relsvm.data.examples import AnyExample, Pair, Sentence, SentencePair, is_tree
+from relsvm.data.examples import AnyExample, is_tree
 from relsvm.data.labels import Label, as_number
 from relsvm.errors import InputError, LimitError
 from relsvm.formats.columns import (
@@ -19,6 +19,7 @@ from relsvm.formats.columns import (
     holds_trees,
     is_prose,
     no_examples_in,
+    spelled_as_in,
 )
 from relsvm.formats.options import Options
 from relsvm.formats.origin import Origin, Row, option, quoted
@@ -65,6 +66,7 @@ class OtherColumns(Mapping[str, Any]):
 class _Layout:
     columns: Columns
     others: dict[str, int]
+    features: dict[str, str]  # each column's feature, as the user spells it in any file
     content: str
     is_guess: bool
 
@@ -83,13 +85,11 @@ def keyed_rows(
         builder.check_sample(sample[0][0])
     for line, record in chain(sample, records):
         try:
-            example, label = builder.build(line, record)
+            row = builder.build(line, record)
         except InputError as error:
             origin.bad_row(line, error)
-            continue
-        if _is_empty(example):
-            origin.note(line, "the text or the hypothesis is empty")
-        yield line, example, label
+        else:
+            yield row
     if sample and (absent := absent_columns(list(builder.keys_seen), options.columns.names())):
         raise InputError(f"{origin.name}: {absent}")
 
@@ -123,28 +123,36 @@ class _ExampleBuilder:
         if len(errors) == len(layouts):
             raise self._origin.error(line, errors[0])
 
-    def build(self, line: int, record: Record) -> tuple[AnyExample, Label | None]:
+    def build(self, line: int, record: Record) -> Row:
         keys = tuple(record)
         layout = self._layouts.get(keys) or self._add_layout(keys, line)
-        columns = layout.columns
-        label = None if columns.label is None else _label(record[columns.label], columns.label)
-        riders = riders_of(record, columns, _others(record, layout.others))
+        columns, others = layout.columns, layout.others
+        label = record.get(columns.label)  # type: ignore[arg-type]  # no column is named None
+        if type(label) is not str or not label.isascii():
+            label = _label(label, columns.label)
+        cells = OtherColumns(others, tuple(map(record.get, others))) if others else None
+        riders = riders_of(
+            record, columns, _with_nested(cells, record) if "columns" in record else cells
+        )
         if columns.features:
-            named = {name: _feature(record[name], name) for name in columns.features}
-            riders["features"] = (riders["features"] or {}) | named
-        # Among sentences, what is plainly a tree must not be sent to a parser.
-        if layout.content == "trees" or (
-            layout.is_guess and any(map(_is_nested, _cells(record, columns)))
-        ):
+            named = {name: _feature(record[key], key) for key, name in layout.features.items()}
+            riders["features"] = riders.get("features", {}) | named
+        example: AnyExample
+        if layout.content == "trees" or (layout.is_guess and _has_tree(record, columns)):
             try:
-                return parsed_example(record, columns, riders, self._literal_labels), label
+                example = parsed_example(record, columns, riders, self._literal_labels)
             except InputError as error:
-                if layout.is_guess:
-                    raise _with_advice(error, _AS_SENTENCES) from None
-                raise
-        if columns.hypothesis is None and self._has_sentence_pairs:
+                raise (_with_advice(error, _AS_SENTENCES) if layout.is_guess else error) from None
+            filled = all if columns.hypothesis else any
+            is_empty = bool(example.trees) and not filled([tree.brackets for tree in example.trees])
+        elif columns.hypothesis is None and self._has_sentence_pairs:
             raise InputError("the hypothesis is missing")
-        return raw_example(record, columns, riders), label
+        else:
+            example = raw_example(record, columns, riders)
+            is_empty = "" in (example.text, getattr(example, "hypothesis", None))
+        if is_empty:
+            self._origin.note(line, "the text or the hypothesis is empty")
+        return line, example, label
 
     def _add_layout(self, keys: tuple[str, ...], line: int) -> _Layout:
         columns = self._roles or self._find_columns(keys, line)
@@ -166,9 +174,12 @@ class _ExampleBuilder:
             self._layouts.clear()
         if len(self.keys_seen) < _KEPT_LAYOUTS:
             self.keys_seen |= dict.fromkeys(keys)
-        self._layouts[keys] = _Layout(
-            columns, {k: at for at, k in enumerate(others)}, content, is_guess
-        )
+        asked = self._options.feature_columns or self._remembered.feature_columns or ()
+        features = {
+            key: key if key in asked else spelled_as_in(asked, key) for key in columns.features
+        }
+        positions = {key: at for at, key in enumerate(others)}
+        self._layouts[keys] = _Layout(columns, positions, features, content, is_guess)
         return self._layouts[keys]
 
     def _find_columns(self, keys: tuple[str, ...], line: int) -> Columns:
@@ -242,12 +253,8 @@ def _with_advice(error: InputError, advice: str) -> InputError:
     return (LimitError if isinstance(error, LimitError) else InputError)(f"{error}; {advice}")
 
 
-def _others(record: Record, positions: dict[str, int]) -> Record | None:
-    cells = tuple([record[key] for key in positions])
-    others = OtherColumns(positions, cells) if cells else None
-    nested = record.get("columns")
-    if nested is None:
-        return others
+def _with_nested(others: Record | None, record: Record) -> Record:
+    nested = record["columns"] or {}
     return {**(others or {}), **(nested if isinstance(nested, dict) else {"columns": nested})}
 
 
@@ -255,16 +262,17 @@ def _cells(record: Record, columns: Columns) -> list[Any]:
     return [record.get(column) for column in (columns.text, columns.hypothesis) if column]
 
 
-def _is_nested(cell: Any) -> bool:
-    return isinstance(cell, str) and _NESTED.fullmatch(cell) is not None
-
-
-def _is_empty(example: AnyExample) -> bool:
-    if isinstance(example, Pair):
-        return not (example.trees[0].brackets and example.trees[1].brackets)
-    if isinstance(example, SentencePair):
-        return not (example.text and example.hypothesis)
-    return isinstance(example, Sentence) and not example.text
+def _has_tree(record: Record, columns: Columns) -> bool:
+    """Among sentences, what is plainly a tree must not be sent to a parser."""
+    for column in (columns.text, columns.hypothesis):
+        if (
+            column
+            and type(cell := record[column]) is str
+            and "(" in cell
+            and _NESTED.fullmatch(cell)
+        ):
+            return True
+    return False
 
 
 def _feature(value: Any, column: str) -> float:
@@ -274,7 +282,7 @@ def _feature(value: Any, column: str) -> float:
     return number
 
 
-def _label(value: Any, column: str) -> Label | None:
+def _label(value: Any, column: str | None) -> Label | None:
     if value is None or isinstance(value, bool):
         return value
     return str(value) if isinstance(value, float) else checked_text(value, column)

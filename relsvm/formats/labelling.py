@@ -167,7 +167,7 @@ class Labelling:
         for rare, few in places.items():
             for common, many in places.items():
                 is_rarer = 2 * few.count <= many.count and few.count <= max(2, many.count / 50)
-                if is_rarer and _are_near(rare, common):
+                if (is_rarer and _are_near(rare, common)) or rare == f"{common}.":
                     what = f"{quoted(rare)} is read as a class of its own, beside {quoted(common)}"
                     merge = f"label_names={{{rare!r}: {common!r}}} (--label-names) merges them"
                     self._origin.warn(few, what, merge)

@@ -9,6 +9,8 @@ import weakref
 from collections.abc import Iterator
 from typing import IO, Any
 
+import numpy as np
+
 from relsvm._util.atomic import PathLike
 from relsvm.errors import InputError, LimitError, placed
 from relsvm.formats.limits import MAX_LINE_BYTES, MAX_LINES, MIB, check_size, too_long
@@ -18,6 +20,8 @@ _FOREIGN = {
     b"\xd0\xcf\x11\xe0": "an Office document; save it as CSV",
     b"\x89HDF": "an HDF5 file, such as a model of relsvm's own, where text is expected",
 }
+_CHUNK_BYTES = 2**16
+_MAY_BE_PACKED = b"\x1fB\xfd("  # the first bytes of gzip, bzip2, xz and zstd
 _PARQUET = b"PAR1\x15"
 
 
@@ -62,10 +66,13 @@ class Content:
 
     def chunks(self) -> Iterator[bytes]:
         """The bytes, unpacked."""
-        from xopen import xopen
-
         cursor, size = _Cursor(self), 0
-        with xopen(io.BufferedReader(cursor), "rb", threads=0) as stream:
+        stream: IO[bytes] = io.BufferedReader(cursor)
+        if self.read_at(0, 1) in _MAY_BE_PACKED:
+            from xopen import xopen  # late, since it would add a tenth to a short command
+
+            stream = xopen(stream, "rb", threads=0)
+        with stream:
             while chunk := self._read(stream):
                 size += len(chunk)
                 check_size(self.name, cursor.position, size)
@@ -83,7 +90,7 @@ class Content:
                 raise placed(f"{self.name}, line {lines + 1}", too_long("the line"))
             if first >= 0:
                 length = len(chunk) - chunk.rfind(end) - 1
-                lines += max(chunk.count(b"\n"), chunk.count(b"\r") if b"\r" in chunk else 0)
+                lines += max(_count(chunk, b"\n"), _count(chunk, b"\r") if b"\r" in chunk else 0)
             if lines > MAX_LINES:
                 raise LimitError(f"{self.name}: more lines than the limit of {MAX_LINES:,}")
             head.write(chunk[: size - head.tell()])
@@ -91,13 +98,17 @@ class Content:
 
     def _read(self, stream: IO[bytes]) -> bytes:
         try:
-            return stream.read(MIB)
+            return stream.read(_CHUNK_BYTES)
         except Exception as error:  # each unpacker has errors of its own
             if isinstance(error, OSError) and error.strerror:
                 raise InputError(f"cannot read {self.name}: {error.strerror}") from None
             raise InputError(
                 f"{self.name} is a truncated or damaged gzip, bzip2, xz or zstd file: {error}"
             ) from None
+
+
+def _count(chunk: bytes, byte: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == byte[0]))  # bytes.count is slower
 
 
 class _Cursor(io.RawIOBase):

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import chain, compress, islice
 from typing import Any, Literal
 
 from numpy.typing import NDArray
@@ -98,8 +99,7 @@ def read_examples(
     """
     options = {name: value for name, value in locals().items() if name != "path"}
     reader = _Reader(path, **options)
-    rows = [row[1:] for row in reader.labelled_rows()]
-    return reader.batch(rows)
+    return reader.batch(reader.rows(counted=True))
 
 
 def iter_examples(
@@ -121,11 +121,10 @@ def iter_examples(
         raise InputError(f"batch_size is at least 1, not {batch_size!r}")
     reader = _Reader(path, **options)
     if labels:
-        for _ in reader.labelled_rows():
-            pass
+        deque(reader.rows(counted=True), maxlen=0)
     rows = reader.rows(tell=not labels)
-    while batch := [row[1:] for row in islice(rows, batch_size)]:
-        X, y = reader.batch(batch)
+    for first in rows:
+        X, y = reader.batch(chain([first], islice(rows, batch_size - 1)))
         if X:
             yield X, y
 
@@ -151,8 +150,7 @@ class _Reader:
             self._format, self._origin = "parquet", Origin(content.name, "row", on_bad_row)
         else:
             self._origin = source = Source(content, options.encoding, old.encoding, on_bad_row)
-            if not any(block.strip() for block in source.blocks()):
-                raise InputError(f"{source.name} is empty")
+            source.check_start()
             self._format = options.format or detect_format(source, old.format)
             if self._format == "trees" and not (options.format or options.header):
                 self._format = "tsv"
@@ -164,34 +162,33 @@ class _Reader:
         is_svmlight = self._format == "svmlight"
         self._labelling = Labelling(self._origin, regression=regression, is_svmlight=is_svmlight)
 
-    def rows(self, *, tell: bool = True) -> Iterator[Row]:
-        """One pass over the file."""
-        origin = self._origin
+    def rows(self, *, counted: bool = False, tell: bool = True) -> Iterator[Row]:
+        """One pass over the file. After a ``counted`` one, the classes are known."""
+        origin, count, row = self._origin, self._labelling.add, None
         origin.start_again()
-        rows = self._format_rows()
-        if (first := next(rows, None)) is None:
+        for row in self._format_rows():
+            if counted:
+                count(row[0], row[2])
+            yield row
+        if row is None:
             raise origin.first_skipped or InputError(f"{origin.name} holds no examples")
-        yield first
-        yield from rows
         if tell:
             origin.tell()
+        if counted:
+            self._labelling.settle(self._options, self._remembered, skip=self._skip)
 
-    def labelled_rows(self) -> Iterator[Row]:
-        """A pass after which the classes are known."""
-        for row in self.rows():
-            self._labelling.add(row[0], row[2])
-            yield row
-        self._labelling.settle(self._options, self._remembered, skip=self._skip)
-
-    def batch(self, rows: list[Any]) -> Batch:
-        """``rows`` are examples, each with its label as it is spelled."""
-        reading, classes = self._options.given(), self._labelling.classes
+    def batch(self, rows: Iterable[Row]) -> Batch:
+        X, spellings = ExampleList((), self._options.given()), []
+        for _, example, label in rows:
+            X.append(example)
+            spellings.append(label)
         if self._regression and self._origin.label_column and self._options.header:
-            reading.setdefault("label_column", self._origin.label_column)
-        if classes and self._skip:
-            rows = [row for row in rows if row[1] in classes]
-        X = ExampleList([example for example, _ in rows], reading)
-        return X, self._labelling.array(label for _, label in rows) if classes else None
+            X.reading.setdefault("label_column", self._origin.label_column)
+        if not (classes := self._labelling.classes):
+            return X, None
+        if self._skip and not all(kept := list(map(classes.__contains__, spellings))):
+            X[:], spellings = compress(X, kept), list(compress(spellings, kept))
+        return X, self._labelling.array(spellings)
 
     def _format_rows(self) -> Iterator[Row]:
         # Most readers are imported late, to keep short commands quick.

@@ -85,20 +85,23 @@ def with_sentences(linked: AnyExample, raw: AnyExample) -> AnyExample:
 
 def riders_of(record: Record, columns: Columns, others: Record | None) -> dict[str, Any]:
     """The keyword arguments that every kind of example takes."""
-    features, vectors = record.get("features"), record.get("vectors")
-    return {
-        "id": _name(record, columns.id),
-        "group": _name(record, columns.group),
-        "features": None if features is None else _features(features),
-        "vectors": () if vectors is None else _vectors(vectors),
-        "columns": others,
-    }
+    riders: dict[str, Any] = {"columns": others}
+    if columns.id:
+        riders["id"] = _name(record.get(columns.id), columns.id)
+    if columns.group:
+        riders["group"] = _name(record.get(columns.group), columns.group)
+    if (features := record.get("features")) is not None:
+        riders["features"] = _features(features)
+    if (vectors := record.get("vectors")) is not None:
+        riders["vectors"] = _vectors(vectors)
+    return riders
 
 
 def raw_example(
     record: Record, columns: Columns, riders: dict[str, Any]
 ) -> Sentence | SentencePair:
     """A ``SentencePair`` if there is a hypothesis column, else a ``Sentence``."""
+    assert columns.text is not None
     text = _sentence(record, columns.text)
     if columns.hypothesis is None:
         return Sentence(text, **riders)
@@ -182,19 +185,15 @@ def _cell(record: Record, column: str | None) -> Any:
     return record[column]
 
 
-def _sentence(record: Record, column: str | None) -> Any:
-    value = _cell(record, column)
-    if type(value) is not str:
-        if isinstance(value, dict) and isinstance(value.get("tokens"), list):
-            return _parse(value["tokens"], column)
-        if is_parse(value):
-            return value
-    return checked_text(value, column)
-
-
-def is_parse(value: Any) -> bool:
-    """Whether a cell of a DataFrame is a parsed sentence. A spaCy Doc is known by its shape."""
-    return isinstance(value, DependencyParse) or hasattr(value, "has_annotation")
+def _sentence(record: Record, column: str) -> Any:
+    value = record[column]
+    if type(value) is str and value.isascii():
+        return value
+    if isinstance(value, dict) and isinstance(value.get("tokens"), list):
+        return _parse(value["tokens"], column)
+    # A DataFrame may hold parses. A spaCy Doc is known by its shape.
+    is_parse = isinstance(value, DependencyParse) or hasattr(value, "has_annotation")
+    return value if is_parse else checked_text(value, column)
 
 
 def _parse(rows: list[Any], column: str | None) -> DependencyParse:
@@ -219,9 +218,10 @@ def first_without_root(heads: list[int]) -> int | None:
     return min(set(range(len(heads))) - set(reached), default=None)
 
 
-def _name(record: Record, column: str | None) -> str | None:
-    value = None if column is None else record.get(column)
-    return None if value is None or value == "" else checked_text(value, column)
+def _name(value: Any, column: str) -> str | None:
+    if type(value) is str and value.isascii():
+        return value or None
+    return None if value is None else checked_text(value, column)
 
 
 def _tree(cell: Any, column: str | None, literal_labels: bool) -> Tree:

@@ -6,7 +6,7 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 
 from relsvm._util.atomic import PathLike
 from relsvm.errors import InputError
@@ -19,6 +19,10 @@ __all__ = ["Source", "quoted", "read_source"]
 _HEAD_BYTES = 64 * MIB
 _WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"]
 _XML_ENCODING = re.compile(rb"\s*<\?xml[^>]{0,100}encoding=[\"'](?!utf|us-ascii)([\w.-]+)", re.I)
+_LOOK_ALIKES = {
+    "[aeiouAEIOU][\u0300\u0301\u0308]": "is an accent in two parts, unlike the same accent in one",
+    r"\([^\s()]{1,30}\xa0\(": "has a no-break space, which in a tree is part of the label",
+}
 _NAME_IT = "name its encoding with encoding= (--encoding)"
 
 
@@ -45,30 +49,50 @@ class Source(Origin):
         """The text, in runs of whole lines."""
         decoder = codecs.getincrementaldecoder(self.encoding)()
         newlines = io.IncrementalNewlineDecoder(decoder, translate=True)
-        line, rest = 1, ""
+        done, unfinished = 0, []  # how many blocks were whole, and the start of the next
         for chunk in chain(self._content.chunks(), [b""]):
             try:
-                text = rest + newlines.decode(chunk, final=not chunk)
+                text = newlines.decode(chunk, final=not chunk)
             except UnicodeDecodeError as error:
                 before = error.object[: error.start].decode(self.encoding, errors="ignore")
                 cause = f"the byte 0x{error.object[error.start]:02x} is not {self.encoding} text"
-                line += before.count("\n")
-                raise self.error(line, f"{cause}; mend the file, or {_NAME_IT}") from None
+                raise self._error_in(
+                    done, before, f"{cause}; mend the file, or {_NAME_IT}"
+                ) from None
             except UnicodeError as error:
                 raise InputError(f"{self.name} is not {self.encoding} text: {error}") from None
-            if (zero := text.find("\0")) >= 0:
-                line += text.count("\n", 0, zero)
-                raise self.error(line, "a zero byte; this is not a text file")
-            end = text.rfind("\n") + 1
-            # DOS ends a file with Ctrl-Z, and files that were joined with cat keep a mark each.
-            text, rest = (text[:end], text[end:]) if chunk else (text.removesuffix("\x1a"), "")
-            yield text.removeprefix("\ufeff").replace("\n\ufeff", "\n")
-            line += text.count("\n")
+            if "\0" in text:
+                raise self._error_in(
+                    done, text.partition("\0")[0], "a zero byte; this is not a text file"
+                )
+            whole, newline, rest = text.rpartition("\n")
+            if newline or not chunk:
+                # DOS ends a file with Ctrl-Z, and files that were joined with cat keep a mark each.
+                block = "".join([*unfinished, whole, newline, "" if chunk else rest])
+                block = block if chunk else block.removesuffix("\x1a")
+                if "\ufeff" in block:
+                    block = block.removeprefix("\ufeff").replace("\n\ufeff", "\n")
+                yield block
+                done, unfinished = done + 1, []
+            unfinished.append(rest)
+
+    def _error_in(self, block: int, before: str, cause: str) -> InputError:
+        above = sum(text.count("\n") for text in islice(self.blocks(), block))
+        return self.error(above + before.count("\n") + 1, cause)
 
     @property
     def data(self) -> bytes:
         """The whole text, as UTF-8."""
         return "".join(self.blocks()).encode()
+
+    def check_start(self) -> None:
+        """Refuse an empty file, and warn of characters that only look like the usual ones."""
+        start = next((block for block in self.blocks() if block.strip()), None)
+        if start is None:
+            raise InputError(f"{self.name} is empty")
+        for pattern, what in _LOOK_ALIKES.items():
+            if not start.isascii() and (found := re.search(pattern, start)):
+                self.warn(None, f"{found[0][-20:]!a} {what}")
 
     def _encoding_of(self, head: bytes, usual: str | None) -> str:
         from charset_normalizer import from_bytes

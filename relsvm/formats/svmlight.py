@@ -51,13 +51,14 @@ def svmlight_rows(
             rest = fields[1] if len(fields) > 1 else ""
             if opened:
                 trees, tail = _forest(line, len(head), literal_labels)
-                example = _example(trees, rest, tail, zero_based)
+                is_bare = not rest and tail.isspace()
+                example = Example(trees) if is_bare else _example(trees, rest, tail, zero_based)
                 if rest and _NAME.sub("", rest).strip():
                     source.note(
                         number, "text between the label and |BT| is ignored, as in SVM-light-TK"
                     )
             else:
-                example = _example([], "", rest, zero_based)
+                example = _example((), "", rest, zero_based)
         except InputError as error:
             source.bad_row(number, error)
             continue
@@ -107,7 +108,7 @@ def _is_comment(head: str) -> bool:
     return not before or ":" in before[-1] or before[-1] == "|EV|"
 
 
-def _forest(line: str, start: int, literal_labels: bool) -> tuple[list[Tree], str]:
+def _forest(line: str, start: int, literal_labels: bool) -> tuple[tuple[Tree, ...], str]:
     close = line.find("|ET|", start)
     if close < 0:
         raise InputError("|BT| is never closed by |ET|")
@@ -117,12 +118,10 @@ def _forest(line: str, start: int, literal_labels: bool) -> tuple[list[Tree], st
         check_slots(len(trees) + 1)
         start = end
     trees.append(tree_at(line, start + 4, close, literal_labels))
-    return trees, line[close + 4 :]
+    return tuple(trees), line[close + 4 :]
 
 
-def _example(trees: list[Tree], head: str, tail: str, zero_based: bool) -> Example:
-    if not head and not tail.strip():
-        return Example(trees)
+def _example(trees: tuple[Tree, ...], head: str, tail: str, zero_based: bool) -> Example:
     names = {key: unquote(value) for key, value in _NAME.findall(f"{head} {tail}")}
     body, closed, remark = _NAME.sub("", tail.partition("#")[0]).partition("|EV|")
     if _MARKER.search(remark):

@@ -49,9 +49,9 @@ def find_table(source: Source, options: Options, remembered: Options) -> Table:
     top = [row for row in islice(source.lines(), _LINES_SEARCHED_FOR_HEADER) if row[1].strip()]
     if not options.header:
         return _without_header(source, top, options, remembered)
-    headers = [_header(*row) for row in top if len(row[1]) < _LONGEST_HEADER]
-    found = []
-    for header in headers:
+    headers, found = [], []
+    for header in (_header(*row) for row in top if len(row[1]) < _LONGEST_HEADER):
+        headers.append(header)
         try:
             columns = find_columns(header.names, options.columns, remembered.columns)
         except InputError as error:
@@ -107,7 +107,7 @@ def table_records(
             model = "the header has" if table.line else "the first row has"
             source.bad_row(line, f"{model} {width} cells, but this row {len(cells)}")
             continue
-        record = dict(zip(names, cells, strict=False))
+        record = dict(zip(names, cells))  # noqa: B905  # the keyword costs a tenth of the time
         for name in unkept:
             record.pop(name, None)
         if table.separator != ",":

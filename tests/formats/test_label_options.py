@@ -54,6 +54,8 @@ def test_a_stray_label_is_told_and_merged(read):
     content = table([*NLI, *NLI, "contradictory"])
     with pytest.warns(DataWarning, match=r"'contradictory'.*'contradiction' \(line 8\).*label_nam"):
         read(content)
+    with pytest.warns(DataWarning, match="'neutral.' is read as a class of its own"):
+        assert read(table(["neutral", "ｎｅｕｔｒａｌ", "neutral."]))[1][1] == "neutral"
     assert set(read(content, label_names={"Contradictory": "contradiction"})[1]) == set(NLI)
 
 

@@ -125,7 +125,7 @@ def test_single_sentences(read):
 def test_feature_columns(read):
     content = "text;hypothesis;overlap;score;label\na;b;0,5;2;1\n"
     [pair], y = read(content, feature_columns=["Overlap", "score"])
-    assert (pair.features, y.tolist()) == ({"overlap": 0.5, "score": 2}, [1])
+    assert (pair.features, y.tolist()) == ({"Overlap": 0.5, "score": 2}, [1])
     with pytest.raises(InputError, match="line 2: the feature 'overlap' is ''"):
         read(content.replace("0,5", ""), feature_columns=["overlap"])
     with pytest.raises(InputError, match="no column 'length'"):
