@@ -145,7 +145,7 @@ class Labelling:
         spellings = [label for label in self.classes if as_number(label) == -1]
         if not spellings or -1 in new_name:
             return
-        places, others = self._places(spellings), self._numbers() - {-1}
+        places, others = self._places(spellings), set(map(as_number, self.classes)) - {-1}
         is_rare = 6 * places.count < self._places(self.classes).count
         if len(spellings) == len(self.classes):
             if not self._is_svmlight:

@@ -49,7 +49,8 @@ class Source(Origin):
         """The text, in runs of whole lines."""
         decoder = codecs.getincrementaldecoder(self.encoding)()
         newlines = io.IncrementalNewlineDecoder(decoder, translate=True)
-        done, unfinished = 0, []  # how many blocks were whole, and the start of the next
+        done = 0
+        unfinished: list[str] = []
         for chunk in chain(self._content.chunks(), [b""]):
             try:
                 text = newlines.decode(chunk, final=not chunk)

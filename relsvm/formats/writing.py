@@ -93,7 +93,8 @@ def _check_zeros(labels: list[Label | None]) -> None:
 
 
 def _json_line(example: AnyExample, label: Label | None) -> str:
-    record = ({} if label is None else {"label": label}) | to_record(example)
+    record: dict[str, Any] = {} if label is None else {"label": label}
+    record |= to_record(example)
     if others := record.pop("columns", None):
         # Beside a lone sentence, a reader would ask whether other text is its hypothesis.
         for name in (

@@ -80,6 +80,7 @@ def test_class_zero_in_svmlight_data(read):
     with pytest.warns(DataWarning, match=r"if '0' is a class, no_label=\[\]"):
         assert read(content)[1].tolist() == [-1, 1]
     assert read(content, no_label=[])[1].tolist() == [-1, 0, 1]
+    assert read(content + "1 1:1\n" * 9, unlabelled="keep")[1][1] is None
 
 
 def test_a_three_way_model_against_two_way_labels():
