@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from relsvm.errors import DataWarning, InputError, LimitError
     from relsvm.formats import iter_examples, read_conllu, read_examples, write_examples
     from relsvm.svm.estimators import RelationalRanker, RelationalSVC, RelationalSVR, load
+    from relsvm.svm.tuning import tune
     from relsvm.text import DependencyLinker, Linker
 
 __version__ = "0.2.0"
@@ -41,6 +42,7 @@ _HOMES = {
     "load": "svm.estimators",
     "read_conllu": "formats",
     "read_examples": "formats",
+    "tune": "svm.tuning",
     "write_examples": "formats",
 }
 
@@ -62,6 +64,7 @@ __all__ = [
     "load",
     "read_conllu",
     "read_examples",
+    "tune",
     "write_examples",
 ]
 

@@ -15,7 +15,7 @@ _MOVED = {
     "kernels.matrix": ["kernels.axis"],
     "labels": ["data.labels"],
     "machine": ["compute.machine"],
-    "models": ["svm"],
+    "models": ["svm", "svm.loading"],
     "models.classifier": ["svm.classifier"],
     "models.regressor": ["svm.regressor"],
     "presets": ["svm.presets"],

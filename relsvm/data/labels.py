@@ -164,7 +164,9 @@ def unified_spellings(counts: Counter[Label]) -> dict[Any, Any]:
 def identity(label: Any) -> str | float:
     """What the spellings of one class share."""
     number = as_number(label)
-    return unicodedata.normalize("NFKC", str(label)).strip().casefold() if number is None else number
+    return (
+        unicodedata.normalize("NFKC", str(label)).strip().casefold() if number is None else number
+    )
 
 
 def _position(label: Any, classes: list[Any]) -> int:

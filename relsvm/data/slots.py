@@ -60,7 +60,7 @@ class Slots:
         return examples
 
     def reorder(self, examples: list[Example], part: Part) -> list[Example]:
-        """Named items go in this order. One that is missing is empty, and a stranger is left out."""
+        """Named items go in this order. A missing one is empty, and a stranger is left out."""
         names, attribute = self.names, _NAMES[part]
         empty = Tree("") if part == "trees" else SparseVector()
 

@@ -24,6 +24,8 @@ def kernel_from_dict(description: Any, kernels: Mapping[str, Any] | None = None)
             for key, value in description.items()
             if key != "type"
         }
+        if name == "pair" and params.get("method") == "beam":
+            params.setdefault("beam_start", "empty")  # as every file without it was computed
         kernel = _made(BUILT_IN[name], params)
     else:
         raise InputError(f"a kernel's type must be one of {', '.join(BUILT_IN)}, got {name!r}")

@@ -14,6 +14,7 @@ from relsvm.svm.ranker import Ranker
 from relsvm.svm.regressor import Regressor
 from relsvm.svmlight import is_model_file, load_model
 
+AnyModel = Classifier | Regressor | Ranker
 C = TypeVar("C", bound=Classifier)
 R = TypeVar("R", bound=Regressor)
 

@@ -180,7 +180,11 @@ class Model:
             targets = self._targets(y, examples, **more)
             plan = plan or self._plan(examples, X)
             task, weights = self._task(plan, targets, weights)
-            chosen = {"C": plan.C, "solver": plan.solver, "landmarks": plan.landmarks}
+            chosen: dict[str, Any] = {
+                "C": plan.C,
+                "solver": plan.solver,
+                "landmarks": plan.landmarks,
+            }
             settings = dataclasses.replace(settings, **chosen, client=client, share=self._share)
             with open_trainer(plan.kernel, plan.examples, task, weights, settings) as trainer:
                 yield plan, task, trainer
@@ -237,7 +241,8 @@ class Model:
             if field.name not in ("client", "share")
         ]
         given = {name: getattr(self, name) for name in names}
-        return Settings(**given | {"solver": "auto" if self.solver is None else self.solver})
+        given["solver"] = "auto" if self.solver is None else self.solver
+        return Settings(**given)
 
     def _progress(self) -> AbstractContextManager[None]:
         return show_progress() if self.verbose else nullcontext()

@@ -41,7 +41,7 @@ class SavedModel:
 def write_model(path: PathLike, model: SavedModel) -> None:
     machine = model.machine
     description = {**model.description, "kernel": machine.kernel.to_dict()}
-    arrays = {"coefficients": machine.coefficients}
+    arrays: dict[str, Any] = {"coefficients": machine.coefficients}
     if isinstance(machine, LinearMachine):
         description["linear"], arrays = machine.to_saved()
     support = machine.support

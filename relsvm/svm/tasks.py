@@ -81,7 +81,7 @@ class Scores(Task):
 
 
 class Preferences(Task):
-    """Within a group, the more relevant of two examples should score higher by 1 (Joachims 2002)."""
+    """In a group, the more relevant of two examples should score 1 higher (Joachims 2002)."""
 
     def __init__(self, relevance: Floats, groups: Sequence[Any]) -> None:
         members: dict[Any, list[int]] = {}

@@ -16,7 +16,6 @@ from relsvm._util.atomic import PathLike
 from relsvm._util.checks import check_choice, check_count, check_number
 from relsvm._util.progress import progress
 from relsvm.compute.backend import Backend, open_backend
-from relsvm.compute.cache import CachedSource
 from relsvm.compute.combined import CombinedSource
 from relsvm.compute.features import FeatureSource
 from relsvm.compute.machine import Machine
@@ -25,8 +24,9 @@ from relsvm.errors import InputError
 from relsvm.kernels import Kernel
 from relsvm.kernels.axis import Axis
 from relsvm.kernels.context import Stats, thread_count
+from relsvm.solvers.cache import CachedSource
 from relsvm.solvers.qp import REPAIRS, Repair, check_qp_fits
-from relsvm.svm.tasks import Case, Classes, Scores, Task
+from relsvm.svm.tasks import Case, Classes, Preferences, Scores, Task
 
 Share = Callable[[Kernel, Callable[[], solvers.BlockSource]], solvers.BlockSource]
 # The positions of the examples to train on, and of those held out.
@@ -94,10 +94,12 @@ class Trainer:
     ) -> None:
         self._kernel, self._axis, self._task, self._weights = kernel, axis, task, weights
         self._settings, self._backend = settings, backend
+        # A ranking has two caches: of the examples' values, and of the preferences'.
+        self._cache_bytes = int(settings.cache_mb * 2**20) // (1 + isinstance(task, Preferences))
         self._source: Any = (
             FeatureSource(kernel, axis, backend, settings.landmarks)
             if settings.solver == "linear"
-            else CachedSource(self._values(), int(settings.cache_mb * 2**20))
+            else CachedSource(self._values(), self._cache_bytes)
         )
         self._diagonal = self._source.diagonal()
         if not self._diagonal.any():
@@ -165,6 +167,7 @@ class Trainer:
                 tol=settings.tol,
                 max_iter=settings.max_iter,
                 repair=settings.repair,
+                cache_bytes=self._cache_bytes,
                 threads=thread_count(settings.n_jobs),
                 on_progress=lambda steps, gap: advance(steps, gap=gap),
             )

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -33,19 +34,28 @@ def test_start_up_imports_only_what_is_needed(tmp_path):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
-def test_ctrl_c_ends_training_and_leaves_no_file(tmp_path, interruptible):
-    tree = "(S " + " ".join(f"(A[{n}] w)" for n in range(8)) + ")"
+@pytest.mark.parametrize(
+    ("sent", "status", "said"),
+    [(signal.SIGINT, 130, b"relsvm: interrupted\n"), (signal.SIGTERM, 143, b"")],
+)
+def test_a_signal_ends_training_and_leaves_no_file(tmp_path, interruptible, sent, status, said):
+    tree = "(S " + " ".join(f"(A[{n}] w)" for n in range(9)) + ")"
     X = [Pair(tree, f"(B w{n})") for n in range(150)]
-    write_examples(tmp_path / "slow.jsonl", X, [0, 1] * 75)
-    with subprocess.Popen(
+    os.mkfifo(tmp_path / "slow.jsonl")
+    process = subprocess.Popen(
         [*RELSVM, "train", "slow.jsonl", "m.h5", "--method", "naive", "-j", "1"],
         cwd=tmp_path,
         stderr=subprocess.PIPE,
-    ) as process:
-        assert b"training" in process.stderr.read(80)  # the progress bar, past its first frame
-        process.send_signal(signal.SIGINT)
-        assert process.stderr.read().endswith(b"relsvm: interrupted\n")
-    assert process.returncode == 130
+    )
+    try:
+        # Writing to a pipe ends only once the command has started and read it.
+        write_examples(tmp_path / "slow.jsonl", X, [0, 1] * 75)
+        time.sleep(2)
+        process.send_signal(sent)
+        assert process.communicate(timeout=30)[1] == said
+    finally:
+        process.kill()
+    assert process.returncode == status
     assert [path.name for path in tmp_path.iterdir()] == ["slow.jsonl"]
 
 

@@ -141,7 +141,18 @@ def test_the_command_line_takes_an_address(client, tmp_path):
 
 def start_training(folder, address):
     write_examples(folder / "pairs.jsonl", random_pairs(0, 3000), [1, -1] * 1500)
-    command = "train pairs.jsonl model.h5 --preset none --cache-mb 2 -C 1000 --scheduler".split()
+    command = [
+        "train",
+        "pairs.jsonl",
+        "model.h5",
+        "--preset",
+        "none",
+        "--cache-mb",
+        "2",
+        "-C",
+        "1000",
+        "--scheduler",
+    ]
     return subprocess.Popen(
         [sys.executable, "-m", "relsvm", *command, address],
         cwd=folder,

@@ -31,7 +31,7 @@ def fit(request, tmp_path):
 
 def test_a_missing_or_renamed_feature_is_an_error(fit):
     model = fit(FeatureKernel("rbf"))
-    with pytest.raises(InputError, match="lacks features.*'same_words'"):
+    with pytest.raises(InputError, match=r"lacks features.*'same_words'"):
         model.predict(without("same_words"))
     with pytest.raises(InputError, match="'same_words'; it has 'words' instead"):
         model.predict(with_features(lambda own: {"words": own.pop("same_words"), **own}))
@@ -96,7 +96,7 @@ def test_a_model_of_format_1_has_the_schema_of_its_support_vectors():
 
 def test_a_matrix_of_another_width_is_an_error(fit):
     model = fit(None, np.eye(4), [0, 1] * 2)
-    with pytest.raises(InputError, match="3 (features|values)"):
+    with pytest.raises(InputError, match=r"3 (features|values)"):
         model.predict(np.eye(3))
 
 
