@@ -48,22 +48,24 @@ def rules_page(lists: Mapping[str, Sequence[Rule]], counted: str) -> str:
 
 def trees_in(spelling: str) -> list[Tree]:
     """A fragment's tree, or a rule's two. A lone word has none."""
-    trees: list[list[str]] = []
-    depth = 0
+    trees: list[str] = []
+    depth, childless = 0, False
     for match in _SYMBOL.finditer(spelling):
         parent, leaf, closing = match.groups()
         if parent is not None:
             if depth == 0:
-                trees.append([])
+                trees.append("")
+            trees[-1] += "(*[X]" if parent == "[X]" and depth == 0 else f"({parent}"
             depth += 1
-            trees[-1].append("(*[X]" if parent == "[X]" and depth == 1 else f"({parent}")
         elif depth and closing:
+            # A child without a label is spelled as nothing.
+            trees[-1] += "(*))" if childless else closing
             depth -= 1
-            trees[-1].append(closing)
         elif depth:
             # A word cannot bear a placeholder, so an open node gets something below it.
-            trees[-1].append(f"({leaf} …)" if _PLACEHOLDER.search(leaf[1:]) else f"({leaf})")
-    return [Tree(" ".join(symbols)) for symbols in trees]
+            trees[-1] += f"({leaf} …)" if _PLACEHOLDER.search(leaf[1:]) else f"({leaf})"
+        childless = parent is not None
+    return list(map(Tree, trees))
 
 
 def _row(rule: Rule) -> str:

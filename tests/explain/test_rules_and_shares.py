@@ -145,7 +145,7 @@ def test_every_spelling_can_be_drawn():
     ]
     assert list(map(str, trees_in(NEGATION))) == ["(*[X] … (det a))", "(*[X] … (det no))"]
     awkward = Pair(r"( (A[1] (B \() (… \\) (C\[X] a\ b)))", r"(A[1] (B [X]) (⇒ (D \)) e) 犬)")
-    for pair in [awkward, Pair("( (A x))", ""), *random_pairs(0, 5)]:
+    for pair in [awkward, Pair("( (A ( (B x))))", ""), *random_pairs(0, 5)]:
         for spelling in RuleKernel().features(pair):
             sides = 0 if spelling.startswith("only") else 1 if ": " in spelling else 2
             assert len(trees_in(spelling)) == sides
