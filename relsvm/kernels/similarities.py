@@ -27,6 +27,8 @@ Mask = NDArray[np.bool_]
 # Unit vectors in multiples of 2^-26 have dot products that float64 holds exactly at every step, so
 # no cosine depends on the order in which BLAS adds.
 _GRID = 2.0**26
+# Few enough to stay in the processor's cache from one step to the next.
+_CELLS_AT_ONCE = 2**15
 
 
 class Words(NamedTuple):
@@ -65,10 +67,11 @@ class Vocabulary:
         return np.array(numbers, dtype=np.int64)[self.groups]
 
     def words_among(self, used: Mask) -> dict[GroupName, Words]:
-        kept = {name: used[words.symbols] for name, words in self.words.items()}
+        kept = {name: np.flatnonzero(used[words.symbols]) for name, words in self.words.items()}
         return {
             name: Words(*(array[kept[name]] for array in words))
             for name, words in self.words.items()
+            if len(kept[name])
         }
 
     def places(self, words: dict[GroupName, Words]) -> Indices:
@@ -126,6 +129,11 @@ def _hash(text: str | None) -> int:
 def _fill(block: Floats, rows: Words, columns: Words, threshold: float, *, by_tag: bool) -> None:
     # For one array against its own transpose, numpy has BLAS compute just a triangle.
     np.matmul(rows.vectors, columns.vectors.T, out=block)
-    for row, label, tag in zip(block, rows.labels, rows.tags, strict=True):
-        row *= (row >= threshold) & (columns.tags == tag) if by_tag else row >= threshold
-        row[columns.labels == label] = 1
+    step = 1 + _CELLS_AT_ONCE // max(1, block.shape[1])
+    for first in range(0, len(block), step):
+        part, own = block[first : first + step], slice(first, first + step)
+        kept = part >= threshold
+        if by_tag:
+            kept &= rows.tags[own, None] == columns.tags
+        part *= kept
+        np.copyto(part, 1, where=rows.labels[own, None] == columns.labels)

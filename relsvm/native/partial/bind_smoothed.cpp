@@ -11,7 +11,7 @@ namespace {
 using namespace nb::literals;
 
 // A shard ends at this many nodes, so that one sweep's sums stay in the processor's cache.
-constexpr size_t SHARD_NODES = 24'000;
+constexpr size_t SHARD_NODES = 64'000;
 constexpr size_t ROWS_A_TASK = 16;
 
 struct Shards {

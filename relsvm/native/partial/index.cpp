@@ -3,6 +3,29 @@
 #include <algorithm>
 
 namespace relsvm::partial {
+namespace {
+
+// From the order of columns to that of Group::occurrences.
+void interleave(std::vector<Occurrence>& occurrences) {
+    if (occurrences.empty() || occurrences.front().column == occurrences.back().column) return;
+    std::vector<Occurrence> interleaved;
+    interleaved.reserve(occurrences.size());
+    std::vector<size_t> next;
+    for (size_t at = 0; at < occurrences.size(); ++at)
+        if (at == 0 || occurrences[at - 1].column != occurrences[at].column) next.push_back(at);
+    while (!next.empty()) {
+        size_t unfinished = 0;
+        for (size_t at : next) {
+            interleaved.push_back(occurrences[at]);
+            if (at + 1 < occurrences.size() && occurrences[at + 1].column == occurrences[at].column)
+                next[unfinished++] = at + 1;
+        }
+        next.resize(unfinished);
+    }
+    occurrences.swap(interleaved);
+}
+
+}  // namespace
 
 class IndexBuilder {
 public:
@@ -15,7 +38,7 @@ public:
         const Seat seat = seats_[number];
         if (node.count)
             index_.groups[seat.group].occurrences.push_back(
-                {column, seat.member, static_cast<double>(node.count)});
+                {column, seat.member, static_cast<float>(node.count)});
     }
 
 private:
@@ -97,6 +120,7 @@ Index::Index(const Subtrees& forest, Span<int64_t> trees, ColumnSymbols symbols,
         for (const TreeNode& node : forest.nodes(trees[column])) builder.add_node(node, column);
         thread.tick(16 * forest.nodes(trees[column]).size() + 1);
     }
+    for (Group& group : groups) interleave(group.occurrences);
 }
 
 }  // namespace relsvm::partial

@@ -32,14 +32,15 @@ struct Member {
 
 struct Occurrence {
     uint32_t column, member;
-    double count;
+    float count;
 };
 
 struct Group {
     std::vector<Member> members;
     // The tail of each list. A tail's own comes before it, and 0 is the empty list.
     std::vector<uint32_t> tail_of_whole = {0}, tail_of_tail = {0};
-    std::vector<Occurrence> occurrences;  // in order of column
+    // Each column's first, then each one's second, and so on: no sum waits for the one before it.
+    std::vector<Occurrence> occurrences;
     uint32_t last_place = 0;
 };
 
