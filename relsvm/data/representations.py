@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from relsvm._util.checks import check_choice
 from relsvm.data.dependencies import DEPENDENCY, DependencyParse
 from relsvm.data.examples import Example
+from relsvm.data.spacy_docs import parse_of
 from relsvm.data.trees import Node, Tree
 from relsvm.data.vectors import SparseVector
 from relsvm.errors import InputError
@@ -110,6 +111,8 @@ def _as_tree(parse: Any) -> Tree:
         return parse
     if isinstance(parse, DependencyParse):
         return parse.tree()
+    if hasattr(parse, "has_annotation"):
+        return parse_of(parse).tree()
     raise InputError(f"a parse is a DependencyParse or a spaCy Doc, not {type(parse).__name__}")
 
 

@@ -24,6 +24,7 @@ class EncodedPartialPairs(Encoded):
 
     def __init__(self, kernel: PairKernel, trees: list[str], name: Namer) -> None:
         self.size, self.name = len(trees) // 2, name
+        self._advice = _advice(kernel)
         with self._naming_examples(self):
             self._forest = _partial.PairForest(
                 trees,
@@ -34,6 +35,7 @@ class EncodedPartialPairs(Encoded):
                 kernel.normalize == "tree",
                 kernel.aggregate,
                 kernel.combine == "product",
+                kernel.on_limit == "best",
             )
         finite = np.isfinite(np.reshape(self._forest.self_kernels, (-1, 2))).all(axis=1)
         if not finite.all():
@@ -70,6 +72,10 @@ class EncodedPartialPairs(Encoded):
         with self._naming_examples(other):
             return self._matrix_with(other).correspondence(row, column)
 
+    def take_cutoffs(self, context: Context) -> list[tuple[int, int, float]]:
+        """The row, column and gap of each search of the last request that stopped at its limit."""
+        return self._matrix[1].take_cutoffs() if self._matrix else []
+
     def _matrix_with(self, other: EncodedPartialPairs) -> _partial.PairMatrix:
         known = self._matrix
         if known is None or known[0] is not other._forest:
@@ -86,5 +92,11 @@ class EncodedPartialPairs(Encoded):
                 f"{self.name(row)} is past a limit: it has {cause}"
                 if column < 0
                 else f"the kernel of {self.name(row)} and {other.name(column)} is past the work "
-                f'limit, with {cause}; aggregate="mean" with combine="sum" needs the least work'
+                f"limit, with {cause}{self._advice}"
             ) from None
+
+
+def _advice(kernel: PairKernel) -> str:
+    if kernel.aggregate == "max" and kernel.on_limit == "error":
+        return '; on_limit="best" takes the best value found'
+    return '; combine="sum" needs less work' if kernel.combine == "product" else ""

@@ -13,6 +13,7 @@ KERNEL_OPTIONS = (
     "combine",
     "method",
     "beam_width",
+    "beam_start",
     "on_limit",
     "decay",
     "mu",
@@ -83,6 +84,12 @@ def _add_pairs(group: Any) -> None:
         help="of computing it (default: exact)",
     )
     group.add_argument("--beam-width", type=int, metavar="N", help="for --method beam (default: 5)")
+    group.add_argument(
+        "--beam-start",
+        choices=["assignment", "empty"],
+        help="whether the beam also holds the best assignment of single links, or starts from "
+        "nothing, as in the paper",
+    )
     group.add_argument(
         "--on-limit",
         choices=["error", "best"],

@@ -1,4 +1,6 @@
 // Python's view of the pair kernel over partial trees.
+#include <nanobind/stl/tuple.h>
+
 #include "binding.hpp"
 #include "blame.hpp"
 #include "pairs.hpp"
@@ -14,17 +16,32 @@ struct PairMatrix {
     PairMatrix(const PairForest& rows, const PairForest& columns)
         : rows(rows), columns(columns), keys(rows.forest.keys_in(columns.forest)) {}
 
-    double value(PairRow& scratch, int64_t row, int64_t column, ThreadState& thread) const {
-        return naming_examples(row, column, [&] { return scratch.value(column, thread); });
+    double value(PairRow& scratch, int64_t row, int64_t column, ThreadState& thread,
+                 std::vector<Link>* winner = nullptr) const {
+        const Bracket found =
+            naming_examples(row, column, [&] { return scratch.value(column, thread, winner); });
+        if (found.gap() > ROUNDING * found.best) {
+            std::lock_guard lock(mutex);
+            cutoffs.emplace_back(row, column, found.gap());
+        }
+        return found.best;
+    }
+
+    auto take_cutoffs() {
+        std::lock_guard lock(mutex);
+        return std::exchange(cutoffs, {});
     }
 
     const PairForest &rows, &columns;
     std::vector<uint32_t> keys;
+    // The row, column and gap of each search that stopped at its limit.
+    mutable std::vector<std::tuple<int64_t, int64_t, double>> cutoffs;
+    mutable std::mutex mutex;
 };
 
 void make_forest(PairForest* self, const std::vector<std::string_view>& trees, double decay,
                  double mu, double terminal_factor, std::optional<size_t> max_subsequence,
-                 bool normalize, std::string_view aggregate, bool product) {
+                 bool normalize, std::string_view aggregate, bool product, bool best_on_limit) {
     expect(max_subsequence != 0u, "max_subsequence is 0");
     Spec spec;
     spec.kind = Kind::ptk;
@@ -39,6 +56,7 @@ void make_forest(PairForest* self, const std::vector<std::string_view>& trees, d
                      : aggregate == "sum" ? Aggregate::sum
                                           : Aggregate::mean;
     spec.product = product;
+    spec.best_on_limit = best_on_limit;
     spec.method = Method::naive;  // which shares no subtrees
     run_tasks<NoScratch>(1, 1, [&](size_t, ThreadState& thread, auto&) {
         new (self) PairForest(spec, trees, thread);
@@ -80,14 +98,13 @@ uint64_t diagonal(const PairMatrix& matrix, const Numbers& numbers, const Array<
 auto correspondence(const PairMatrix& matrix, size_t row, size_t column) {
     expect(row < matrix.rows.forest.size() && column < matrix.columns.forest.size(),
            "an example is out of range");
-    std::vector<std::pair<uint32_t, uint32_t>> from_the_row;
+    std::vector<Link> winner;
     run_tasks<PairRow>(1, 1, [&](size_t, ThreadState& thread, PairRow& scratch) {
         scratch.set_row(matrix.rows, row, matrix.keys.data(), matrix.columns);
-        naming_examples(row, static_cast<int64_t>(column), [&] {
-            for (Link link : scratch.winner(column, thread))
-                from_the_row.emplace_back(link.b, link.a);
-        });
+        matrix.value(scratch, row, column, thread, &winner);
     });
+    std::vector<std::pair<uint32_t, uint32_t>> from_the_row;
+    for (Link link : winner) from_the_row.emplace_back(link.b, link.a);
     return from_the_row;
 }
 
@@ -96,7 +113,8 @@ auto correspondence(const PairMatrix& matrix, size_t row, size_t column) {
 void bind_pairs(nb::module_& module) {
     nb::class_<PairForest>(module, "PairForest")
         .def("__init__", make_forest, "trees"_a, "decay"_a, "mu"_a, "terminal_factor"_a,
-             "max_subsequence"_a.none(), "normalize"_a, "aggregate"_a, "product"_a)
+             "max_subsequence"_a.none(), "normalize"_a, "aggregate"_a, "product"_a,
+             "best_on_limit"_a)
         .def_ro("self_kernels", &PairForest::self_kernels);
 
     nb::class_<PairMatrix>(module, "PairMatrix")
@@ -104,7 +122,8 @@ void bind_pairs(nb::module_& module) {
              nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>())
         .def("block", block, "rows"_a, "columns"_a, "upper"_a, "out"_a.noconvert(), "threads"_a)
         .def("diagonal", diagonal, "rows"_a, "out"_a.noconvert(), "threads"_a)
-        .def("correspondence", correspondence, "row"_a, "column"_a);
+        .def("correspondence", correspondence, "row"_a, "column"_a)
+        .def("take_cutoffs", &PairMatrix::take_cutoffs);
 }
 
 }  // namespace relsvm::partial

@@ -8,6 +8,8 @@
 
 namespace relsvm::partial {
 
+constexpr size_t LINKS_PAST_LIMIT = 2;
+
 PairForest::PairForest(const Spec& spec, const std::vector<std::string_view>& trees,
                        ThreadState& thread)
     : forest(spec, trees, thread) {
@@ -54,39 +56,54 @@ void PairRow::set_row(const PairForest& rows, size_t row, const uint32_t* keys,
     expansion_.set_second(rows[row], keys, columns.forest.keys.size());
 }
 
-// Against a copy no correspondence beats the identity, by the Cauchy–Schwarz inequality.
-bool PairRow::is_copy(size_t column) const {
-    return compare(rows_->forest[row_], columns_->forest[column]) == 0;
-}
-
-double PairRow::value(size_t column, ThreadState& thread) {
+Bracket PairRow::value(size_t column, ThreadState& thread, std::vector<Link>* winner) {
     const Spec& spec = rows_->forest.spec;
+    if (spec.aggregate == Aggregate::max) return maximum(column, thread, winner);
     Budget budget(thread);
-    if (spec.aggregate == Aggregate::max) {
-        const std::array<double, 2>& own = rows_->self_kernels[row_];
-        if (is_copy(column))
-            return spec.combine(scale(column, 0) * own[0], scale(column, 1) * own[1]);
-        load(column, budget, thread);
-        return maximizer_.maximize(polynomial_, budget);
-    }
     if (spec.product) load(column, budget, thread);
-    const double mean =
+    double total =
         spec.product ? averager_.mean(polynomial_, budget) : mean_of_sum(column, budget, thread);
-    if (spec.aggregate == Aggregate::mean) return mean;
-    return mean *
-           correspondences(rows_->forest[row_].placeholders, columns_->forest[column].placeholders);
+    if (spec.aggregate == Aggregate::sum)
+        total *= correspondences(rows_->forest[row_].placeholders,
+                                 columns_->forest[column].placeholders);
+    return Bracket::exactly(total);
 }
 
-std::vector<Link> PairRow::winner(size_t column, ThreadState& thread) {
-    if (is_copy(column)) {
-        std::vector<Link> identity;
-        for (uint32_t a = 0; a < rows_->forest[row_].placeholders; ++a) identity.push_back({a, a});
-        return identity;
+Bracket PairRow::maximum(size_t column, ThreadState& thread, std::vector<Link>* winner) {
+    // Against a copy no correspondence beats the identity, by the Cauchy–Schwarz inequality.
+    if (compare(rows_->forest[row_], columns_->forest[column]) == 0) {
+        for (uint32_t a = 0; winner && a < rows_->forest[row_].placeholders; ++a)
+            winner->push_back({a, a});
+        return Bracket::exactly(combined(column, rows_->self_kernels[row_]));
     }
+    const bool best_on_limit = rows_->forest.spec.best_on_limit;
+    Bracket found{};
+    try {
+        Budget budget(thread);
+        load(column, budget, thread);
+        found = best_on_limit ? maximizer_.bracket(polynomial_, budget)
+                              : Bracket::exactly(maximizer_.maximize(polynomial_, budget));
+    } catch (const LimitError&) {
+        if (!best_on_limit) throw;
+        found = maximum_past_limit(column, thread);
+    }
+    if (winner) *winner = maximizer_.winner();
+    return found;
+}
+
+// Too many monomials to list: takes the correspondence that is best for those of few links. The
+// bound is Cauchy and Schwarz's.
+Bracket PairRow::maximum_past_limit(size_t column, ThreadState& thread) {
     Budget budget(thread);
-    load(column, budget, thread);
-    maximizer_.maximize(polynomial_, budget);
-    return maximizer_.winner();
+    load(column, budget, thread, LINKS_PAST_LIMIT);
+    maximizer_.bracket(polynomial_, budget);
+    std::vector<uint32_t> image(polynomial_.rows, NONE);
+    for (Link link : maximizer_.winner()) image[link.a] = link.b;
+    std::array<double, 2> bounds{};
+    for (size_t slot = 0; slot < 2; ++slot)
+        bounds[slot] = std::sqrt(rows_->self_kernels[row_][slot]) *
+                       std::sqrt(columns_->self_kernels[column][slot]);
+    return {combined(column, under(column, image, thread)), combined(column, bounds)};
 }
 
 std::array<double, 2> PairRow::under(size_t column, const std::vector<uint32_t>& image,
@@ -118,8 +135,8 @@ double PairRow::mean_of_sum(size_t column, Budget& budget, ThreadState& thread) 
     return total;
 }
 
-void PairRow::load(size_t column, Budget& budget, ThreadState& thread) {
-    expansion_.expand((*columns_)[column], {}, budget, thread);
+void PairRow::load(size_t column, Budget& budget, ThreadState& thread, size_t most_links) {
+    expansion_.expand((*columns_)[column], {nullptr, false, most_links}, budget, thread);
     const bool product = rows_->forest.spec.product;
     polynomial_.parts = product ? 2 : 1;
     polynomial_.rows = columns_->forest[column].placeholders;

@@ -38,8 +38,8 @@ public:
     void set_row(const PairForest& rows, size_t row, const uint32_t* keys,
                  const PairForest& columns);
 
-    double value(size_t column, ThreadState& thread);
-    std::vector<Link> winner(size_t column, ThreadState& thread);
+    // `winner`, if given, gets the links of K_max.
+    Bracket value(size_t column, ThreadState& thread, std::vector<Link>* winner = nullptr);
     // Both trees' kernels, not normalised, when the column's placeholder a becomes image[a].
     std::array<double, 2> under(size_t column, const std::vector<uint32_t>& image,
                                 ThreadState& thread);
@@ -48,9 +48,13 @@ private:
     double scale(size_t column, size_t slot) const {
         return rows_->scales[row_][slot] * columns_->scales[column][slot];
     }
-    bool is_copy(size_t column) const;
+    double combined(size_t column, const std::array<double, 2>& trees) const {
+        return rows_->forest.spec.combine(scale(column, 0) * trees[0], scale(column, 1) * trees[1]);
+    }
+    Bracket maximum(size_t column, ThreadState& thread, std::vector<Link>* winner);
+    Bracket maximum_past_limit(size_t column, ThreadState& thread);
     double mean_of_sum(size_t column, Budget& budget, ThreadState& thread);
-    void load(size_t column, Budget& budget, ThreadState& thread);
+    void load(size_t column, Budget& budget, ThreadState& thread, size_t most_links = SIZE_MAX);
     void add_terms(uint32_t part, Budget& budget);
 
     const PairForest *rows_ = nullptr, *columns_ = nullptr;
