@@ -4,7 +4,7 @@ import random
 
 import numpy as np
 
-from fuzz.scratch import scratch_file
+from fuzz.scratch import holding
 from relsvm import Pair, Tree
 from relsvm.data.trees import Node
 from relsvm.formats.word_vectors import WordVectorFile
@@ -66,7 +66,7 @@ def seeds() -> list[bytes]:
 
 
 def read_word_vectors(data: bytes) -> None:
-    file = WordVectorFile(str(scratch_file(data)))
+    file = WordVectorFile(str(holding(data)))
     file.read([word for word in data.decode(errors="replace").split() if word in file])
 
 

@@ -118,6 +118,12 @@ class EncodedSlots(Encoded):
                 np.add.at(sums, places[run], values * ours.signs[items[run], None])
         return sums
 
+    def column_cuts(self, columns: Indices) -> list[int]:
+        if not all(channel.one_each for channel in self.channels):
+            return [0, len(columns)]
+        cuts = (channel.items.column_cuts(columns) for channel in self.channels)
+        return sorted(set(range(len(columns) + 1)).intersection(*cuts))
+
 
 def read_each(
     read: Callable[[Example], Sequence[T]], examples: Sequence[Example], name: Namer

@@ -28,7 +28,7 @@ SPELLED = {
 def test_a_parse_converts_to_kelps_spelling(name):
     assert dependency_tree(PARSE, name) == Tree(SPELLED[name])
     kernel, parsed = TreeKernel("ptk", representation=name), Example({"dependency": PARSE.tree()})
-    assert kernel([parsed], [Example({name: SPELLED[name]})]).item() == pytest.approx(1)
+    assert kernel([parsed, Example({name: SPELLED[name]})])[0, 1] == pytest.approx(1)
 
 
 def test_a_spacy_doc_converts():
