@@ -8,7 +8,7 @@ import numpy as np
 
 from fuzz import scratch
 from relsvm import Linker, Pair, RelationalSVC, RelationalSVR, load
-from relsvm.kernels import FeatureKernel, PairKernel, TreeKernel, VectorKernel
+from relsvm.kernels import FeatureKernel, PairKernel, RuleKernel, TreeKernel, VectorKernel
 from relsvm.svm.model_file import write_datasets
 from relsvm.svmlight import save_model
 from relsvm.text.features import FEATURE_NAMES
@@ -33,7 +33,7 @@ def read_resealed_model(data: bytes) -> None:
     """The two JSON parts of a model, under a valid digest, which hides them from ``read_model``."""
     description, _, support_vectors = data.partition(b"\n")
     arrays = {
-        **_datasets()[b'"classes"' not in description],
+        **_datasets()[2 if b'"key_version"' in description else b'"classes"' not in description],
         "description": np.frombuffer(description, np.uint8),
         "support_vectors": np.frombuffer(support_vectors, np.uint8),
     }
@@ -57,8 +57,10 @@ def hdf5_seeds() -> list[bytes]:
     kernel = PairKernel() * TreeKernel("ptk") + FeatureKernel() + VectorKernel("poly")
     classifier = RelationalSVC(kernel, class_weight={"no": 2}, linker=Linker(similarity="stem"))
     regressor = RelationalSVR().fit(_PAIRS, [0.5, 4, 2])
+    listed = RuleKernel() + FeatureKernel() + VectorKernel("rbf")
+    linear = RelationalSVC(listed, solver="linear", landmarks=2).fit(_PAIRS, [1, 2, 3])
     seeds = []
-    for model in (classifier.fit(_PAIRS, ["yes", "no", "yes"]), regressor):
+    for model in (classifier.fit(_PAIRS, ["yes", "no", "yes"]), regressor, linear):
         model.save(scratch.FILE)
         seeds.append(scratch.FILE.read_bytes())
     return seeds
@@ -70,7 +72,7 @@ def content_seeds() -> list[bytes]:
 
 @cache
 def _datasets() -> list[dict[str, Any]]:
-    """Of the classifier, then of the regressor."""
+    """Of the classifier, the regressor and the linear model."""
     found = []
     for seed in hdf5_seeds():
         with h5py.File(scratch.holding(seed)) as file:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from fuzz import engine, models, readers
+from fuzz import engine, models, readers, rules, store
 
 
 class Target(NamedTuple):
@@ -14,8 +14,12 @@ class Target(NamedTuple):
 TARGETS = {
     "trees": Target(readers.read_tree, readers.tree_seeds),
     "data": Target(readers.read_data, readers.data_seeds),
+    "data-options": Target(readers.read_with_options, readers.option_seeds),
     "svmlight-model": Target(models.read_model, models.svmlight_seeds),
     "model": Target(models.read_model, models.hdf5_seeds),
     "model-content": Target(models.read_resealed_model, models.content_seeds),
     "engine": Target(engine.compare_methods, engine.seeds),
+    "rules": Target(rules.compare_features, rules.feature_seeds),
+    "linear": Target(rules.check_descent, rules.descent_seeds),
+    "gather": Target(store.gather_values, store.seeds),
 }

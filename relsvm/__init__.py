@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from relsvm import _aliases
 
 if TYPE_CHECKING:
+    from relsvm.compute.gram import fill_store, write_gram
     from relsvm.data.examples import Example, Pair, Sentence, SentencePair
     from relsvm.data.trees import Tree
     from relsvm.errors import DataWarning, InputError, LimitError
@@ -38,12 +39,14 @@ _HOMES = {
     "Sentence": "data.examples",
     "SentencePair": "data.examples",
     "Tree": "data.trees",
+    "fill_store": "compute.gram",
     "iter_examples": "formats",
     "load": "svm.estimators",
     "read_conllu": "formats",
     "read_examples": "formats",
     "tune": "svm.tuning",
     "write_examples": "formats",
+    "write_gram": "compute.gram",
 }
 
 __all__ = [
@@ -60,12 +63,14 @@ __all__ = [
     "Sentence",
     "SentencePair",
     "Tree",
+    "fill_store",
     "iter_examples",
     "load",
     "read_conllu",
     "read_examples",
     "tune",
     "write_examples",
+    "write_gram",
 ]
 
 
