@@ -1,6 +1,7 @@
 """``relsvm cross-validate`` and ``relsvm tune``."""
 
 import copy
+import math
 import os
 from argparse import Namespace
 from pathlib import Path
@@ -26,6 +27,7 @@ def cross_validate(args: Namespace) -> None:
         raise InputError("--metric names the figure that --ablate tests, so it needs --ablate")
     X, y = reading.read_labelled(args, args.data, regression=args.regression)
     model = planned_model(args, plan_in_place(args, X))
+    _note_a_small_cache(args, model, len(X))
     validation = Validation(model, X, y, args.folds, args.seed, args.ranked, shares=args.ablate)
     if args.ablate:
         output.print_tables(args, _ablation(args, model, validation))
@@ -52,7 +54,9 @@ def tune(args: Namespace) -> None:
     options = {
         name: getattr(args, name) for name in ("search", "folds", "metric", "ranked", "seed")
     }
-    found = tuning.tune(planned_model(args, plan), X, y, grid, **options)
+    model = planned_model(args, plan)
+    _note_a_small_cache(args, model, len(X))
+    found = tuning.tune(model, X, y, grid, **options)
     found.model.save(args.model)
     with replacing(trials) as temporary:
         temporary.write_text(found.table().render(style) + "\n", encoding="utf-8")
@@ -73,6 +77,16 @@ def tune(args: Namespace) -> None:
         best=found.best.settings,
         trials=found.table().records(),
     )
+
+
+def _note_a_small_cache(args: Namespace, model: Any, examples: int) -> None:
+    triangle_mb = 4 * examples**2 / 2**20
+    if model.solver == "smo" and triangle_mb > model.cache_mb:
+        output.note(
+            args,
+            f"the kernel's values do not fit in the cache, so the folds will compute many of them "
+            f"again; --cache-mb {math.ceil(1.1 * triangle_mb)} would hold them all",
+        )
 
 
 def _ablation(args: Namespace, model: Any, validation: Validation) -> Table:

@@ -8,6 +8,7 @@ from relsvm._util.arrays import Floats, Indices, index_range, index_runs
 from relsvm._util.progress import progress
 from relsvm.kernels import Kernel
 from relsvm.solvers import BlockSource
+from relsvm.solvers.memory import usable_memory
 
 _ROWS_AT_ONCE = 256
 
@@ -19,7 +20,8 @@ class SharedValues:
     """
 
     def __init__(self, examples: int, budget_bytes: float) -> None:
-        self._room = int(budget_bytes // (8 * examples**2))
+        # The solver's cache needs as much again.
+        self._room = int(min(budget_bytes, usable_memory() / 2) // (8 * examples**2))
         # With its kernel, since an identity may name objects that must stay alive.
         self._kept: dict[str, tuple[Kernel, _Matrix]] = {}
 

@@ -15,7 +15,7 @@ from relsvm.kernels import PairKernel
 from relsvm.kernels.axis import Axis
 from relsvm.kernels.context import Context, Stats
 from relsvm.study.corpora import Corpus, markable_nodes, self_pair, texts_to_mark
-from relsvm.study.plan import EXACT_ON_ALL, Plan
+from relsvm.study.plan import ASSIGNED_BEAM, EXACT_ON_ALL, Plan
 from relsvm.svm.estimators import RelationalSVC
 
 _SYNTHETIC_TEXTS = 40
@@ -111,7 +111,8 @@ def _beam(plan: Plan, name: str, corpus: Corpus) -> Iterator[Case]:
 
     yield Case("beam", name, "exact", 0, partial(measure, plan.kernel("exact")))
     for width in plan.beam_widths:
-        yield Case("beam", name, "beam", width, partial(measure, plan.kernel("beam", width)))
+        for method in ("beam", ASSIGNED_BEAM):
+            yield Case("beam", name, method, width, partial(measure, plan.kernel(method, width)))
 
 
 def _cache(plan: Plan, name: str, corpus: Corpus) -> Iterator[Case]:

@@ -10,6 +10,8 @@ STUDIES = ("training", "testing", "placeholders", "beam", "cache")
 METHODS = ("naive", "fast", "beam", "exact")
 # The exact method once more, on the pairs above the cap as well.
 EXACT_ON_ALL = "exact, all pairs"
+# "beam" is the paper's, which starts from no links. This one is PairKernel's default.
+ASSIGNED_BEAM = "beam from an assignment"
 
 
 @dataclass(frozen=True)
@@ -65,5 +67,7 @@ class Plan:
 
     def kernel(self, method: str, beam_width: int | None = None) -> PairKernel:
         width = self.beam_width if beam_width is None else beam_width
-        kernel = PairKernel(decay=self.decay, beam_width=width)
-        return kernel.set_params(method="exact" if method == EXACT_ON_ALL else method)
+        return PairKernel(decay=self.decay, beam_width=width).set_params(
+            method={EXACT_ON_ALL: "exact", ASSIGNED_BEAM: "beam"}.get(method, method),
+            beam_start="empty" if method == "beam" else "assignment",
+        )

@@ -11,7 +11,7 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from relsvm._util.atomic import replacing
 from relsvm._util.terminal import terminal_safe
-from relsvm.study.plan import EXACT_ON_ALL
+from relsvm.study.plan import ASSIGNED_BEAM, EXACT_ON_ALL
 from relsvm.study.results import Results
 
 # Okabe and Ito's palette, with markers that tell the methods apart in grey too.
@@ -19,6 +19,7 @@ _STYLES = {
     "naive": ("#D55E00", "s", "-"),
     "fast": ("#E69F00", "^", "-"),
     "beam": ("#009E73", "D", "-"),
+    ASSIGNED_BEAM: ("#CC79A7", "v", "-"),
     "exact": ("#0072B2", "o", "-"),
     EXACT_ON_ALL: ("#56B4E9", "", "--"),
 }
@@ -66,7 +67,7 @@ def plot_placeholders(results: Results, titles: bool = True) -> Figure:
 
 def plot_beam(results: Results, titles: bool = True) -> Figure:
     figure, ((error, time),) = _panels(1)
-    beam = results.select(method="beam")
+    beam = Results(results.description, [run for run in results.runs if run["method"] != "exact"])
     _draw(error, beam, "mean_error", "mean shortfall from K_max (%)", 100)
     _draw(time, beam, "seconds", "seconds")
     for exact in results.select(method="exact").series("seconds").median:
@@ -83,12 +84,13 @@ def plot_beam(results: Results, titles: bool = True) -> Figure:
 
 def plot_cache(results: Results, titles: bool = True) -> Figure:
     figure, (panels,) = _panels(1)
-    _draw(panels[0], results, "hit_rate", "rows served by the cache (%)", 100)
+    matrix = results.runs[0]["examples"] ** 2
+    _draw(panels[0], results, "kernel_evaluations", "kernel evaluations over n²", 1 / matrix)
     _draw(panels[1], results, "seconds", "seconds")
     for axes in panels:
         axes.set(xlabel="cache size (% of the Gram matrix)", ylim=(0, None))
     if titles:
-        figure.suptitle("Cache size against hit rate and training time")
+        figure.suptitle("Cache size against kernel evaluations and training time")
     return figure
 
 

@@ -23,7 +23,7 @@ _EXTRA_COLUMNS = {
         "max_error": "largest",
         "wrong_share": "values below K_max",
     },
-    "cache": {"hit_rate": "hit rate"},
+    "cache": {"hit_rate": "hit rate", "share_computed": "kernel evaluations over n²"},
 }
 
 
@@ -110,8 +110,10 @@ def _by_x(results: Results, study: str) -> list[str]:
     for x in results.distinct("x"):
         for method in results.select(x=x).distinct("method"):
             own = results.select(x=x, method=method)
-            shares = (f"{own.runs[0][column]:.2%}" for column in extra)
-            rows.append([f"{x:g}", method, _seconds(own), own.runs[0]["delta_iterations"], *shares])
+            run = own.runs[0]
+            run = run | {"share_computed": run["kernel_evaluations"] / run["examples"] ** 2}
+            shares = (f"{run[column]:.2%}" for column in extra)
+            rows.append([f"{x:g}", method, _seconds(own), run["delta_iterations"], *shares])
     return _table([_X_NAMES[study], "method", "seconds", "Δ iterations", *extra.values()], rows)
 
 

@@ -44,8 +44,10 @@ def test_the_further_studies(study, sample):
     assert len(self_pair(sample[0][0].text.without_placeholders(), 4, 0).placeholders) == 4
     narrow, wide = results.select(study="beam", method="beam").series("mean_error").median
     assert narrow > wide
-    small, large = results.select(study="cache").series("hit_rate").median
-    assert small < large
+    assigned = results.select(method="beam from an assignment").series("mean_error").median
+    assert assigned[0] < narrow
+    small, large = results.select(study="cache").series("kernel_evaluations").median
+    assert small > 150**2 > large
 
 
 def test_the_report_comes_from_the_file_alone(study, monkeypatch):

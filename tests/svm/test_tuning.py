@@ -60,7 +60,7 @@ def test_the_best_model_is_the_one_that_fit_gives(sample, held_out, tmp_path):
 def test_all_values_of_C_and_the_final_fit_share_one_matrix(sample):
     found = tune(RelationalSVC(PairKernel()), *sample, {"C": CS})
     assert len(found.trials) == 5
-    assert found.stats.kernel_evaluations <= 150**2 + 150
+    assert found.stats.kernel_evaluations <= 1.05 * triangle(150)
 
 
 def test_weights_recompute_no_term(sample):
