@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import mmap
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -118,19 +118,30 @@ def write_block(
             file.update(header, digest=digest)
             offset = file.create_dataset("values", data=values).id.get_offset()
         size = temporary.stat().st_size
-    return Block(path, size, family, keys, layout, digests, draft.cost, known, replaces, offset)
+    block = Block(path, size, family, keys, layout, digests, draft.cost, known, replaces, offset)
+    with suppress(VanishedError):
+        _memory_of(path)[:] = [block]
+    return block
 
 
 def open_block(path: Path) -> Block:
     """Like ``read_block``, but remembered: a grid search opens the same files many times."""
+    memory = _memory_of(path)
+    if not memory:
+        memory.append(read_block(path))
+    return memory[0]
+
+
+def _memory_of(path: Path) -> list[Block]:
     with _explained(path):
         status = path.stat()
-    return _remembered_block(path, status.st_size, status.st_ctime_ns)
+    return _memory(path, status.st_size, status.st_ctime_ns)
 
 
 @lru_cache(maxsize=256)
-def _remembered_block(path: Path, size: int, changed: int) -> Block:
-    return read_block(path)
+def _memory(path: Path, size: int, changed: int) -> list[Block]:
+    """A place for the block of this state of a file, for its writer or first reader to fill."""
+    return []
 
 
 def read_block(path: Path) -> Block:
