@@ -2,6 +2,7 @@
 
 import random
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
@@ -40,7 +41,8 @@ def gather_values(data: bytes) -> None:
         assert value in options if options else np.isnan(value)
 
     # Any one wrong number may be refused, but never lead outside an array.
-    victim = (*layout, *places)[below(4, 1)[0]].ravel()
+    arrays: list[Any] = [*layout, *places]
+    victim = arrays[below(4, 1)[0]].ravel()
     victim[below(len(victim), 1)[0]] = (-1, 0, _KEYS, 100, 2**31 - 1, -(2**31))[below(6, 1)[0]]
     with suppress(ValueError):
         _gather.gather(*layout, places[0], places[1], stored, np.full_like(out, np.nan))

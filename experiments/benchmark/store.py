@@ -19,7 +19,8 @@ from relsvm.store import Store
 
 def store(setup: Setup) -> Iterator[Result]:
     pairs, labels = read_examples(setup.data / "linked/snli_dev.jsonl.gz")
-    X, y, root = pairs[:1000], np.asarray(labels)[:1000], setup.scratch / "stores"
+    y_all = np.asarray(labels)
+    X, y, root = pairs[:1000], y_all[:1000], setup.scratch / "stores"
 
     def fit_each(folder: Path, subsets: Iterable[Any]) -> None:
         for chosen in subsets:
@@ -32,7 +33,7 @@ def store(setup: Setup) -> Iterator[Result]:
     fit_each(root / "subsets", (rng.permutation(1000)[:600] for _ in range(20)))
     yield from _reused(setup, "5 folds and 20 random subsets", root / "subsets", X, y)
     fill_store(root / "filled", PairKernel(), pairs[:4000])
-    yield from _reused(setup, "`store fill`", root / "filled", pairs[:4000], labels[:4000])
+    yield from _reused(setup, "`store fill`", root / "filled", pairs[:4000], y_all[:4000])
 
     models = (RelationalSVC(PairKernel(), store=s).fit(X, y) for s in (root / "curve", None))
     stored, plain = medians(3, *(partial(_singly, model, pairs[1000:2000]) for model in models))
@@ -51,7 +52,7 @@ def cluster(setup: Setup) -> Iterator[Result]:
     X, y = recombined(setup.data, 20_000)
     model = RelationalSVC(PairKernel()).fit(X[:5000], y[:5000])
     beam, gram = PairKernel(method="beam"), setup.scratch / "gram.h5"
-    jobs = {
+    jobs: dict[str, Callable[..., object]] = {
         "predicting 20,000 pairs from 5,000": partial(model.predict, X),
         "beam Gram file, 3,000 pairs": partial(write_gram, gram, beam, X[:3000]),
     }

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from relsvm.errors import InputError, import_extra
 
 if TYPE_CHECKING:
-    import distributed
+    import distributed as distributed
 else:
     distributed = import_extra("distributed", "dask", "computing on a cluster")
 

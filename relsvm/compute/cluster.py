@@ -127,7 +127,7 @@ class ClusterSource:
 
     def _triangle(self, items: Indices) -> Floats:
         """In bands of columns, each a small triangle and the rectangle above it."""
-        bands = list(pairwise([0, len(items)]))
+        bands = list(pairwise(self._engine.encoded[1].column_cuts(items)))
         hands: list[list[tuple[slice, slice]]] = [[] for _ in bands[: self._cluster.threads]]
         for turn, (start, stop) in enumerate(reversed(bands)):
             # To and fro, which evens out the bands' heights.

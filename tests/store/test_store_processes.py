@@ -1,6 +1,7 @@
 """The store against kills, rivals and disks that refuse, in real processes."""
 
 import os
+import re
 import subprocess
 import sys
 import time
@@ -68,6 +69,32 @@ def test_two_processes_share_a_store(job, tmp_path):
     assert [finish(process, expected) for process in (start(), start())] == ["", ""]
     assert not Store(tmp_path / "store").verify()
     assert RelationalSVC(store=tmp_path / "store").fit(X, y).stats_.delta_iterations == 0
+
+
+def test_compacting_disturbs_no_run(job, tmp_path):
+    X, y, expected, start = job
+    RelationalSVC(store=tmp_path / "store").fit(X[:300], y[:300])
+    processes = start(), start()
+    while any(process.poll() is None for process in processes):
+        Store(tmp_path / "store").compact()
+        time.sleep(0.05)
+    assert [finish(process, expected) for process in processes] == ["", ""]
+    assert not Store(tmp_path / "store").verify()
+    assert RelationalSVC(store=tmp_path / "store").fit(X, y).stats_.delta_iterations == 0
+
+
+def test_a_compaction_on_a_full_disk_changes_nothing(job, tmp_path):
+    X, y, _, start = job
+    RelationalSVC(store=tmp_path / "store").fit(X, y)
+    before = Store(tmp_path / "store").info()
+    limit = "resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))"
+    process = start(
+        f"import relsvm.cli; {limit}; sys.exit(relsvm.cli.main(['store', 'compact', 'store']))"
+    )
+    assert re.fullmatch(
+        r"relsvm: error: cannot write \S+ File too large\n", process.communicate()[1]
+    )
+    assert Store(tmp_path / "store").info() == before
 
 
 def test_a_full_disk_gives_one_message_and_damages_nothing(job, tmp_path):

@@ -1,5 +1,6 @@
 import re
 import threading
+import time
 
 import h5py
 import numpy as np
@@ -186,6 +187,7 @@ def swap_keys(path):
 def test_a_damaged_block_is_reported_and_recomputed(sample, tmp_path, damage):
     expected = fit(*sample, tmp_path).dual_coef_
     victim = largest_block(tmp_path)
+    time.sleep(0.02)  # a file's clock may tick this slowly
     damage(victim)
     assert list(Store(tmp_path).verify()) == [victim]
     with pytest.warns(DataWarning, match=re.escape(victim.name)):
