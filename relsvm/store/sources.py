@@ -159,8 +159,7 @@ class StoredSource:
 
     def expect(self, rows: Indices, columns: Indices) -> None:
         """Over a cluster: let it start on a block, unless the store has some of that."""
-        overlap = self._table.overlap(self._rows[rows], self._columns[columns])
-        if overlap < _LEAST_KNOWN_SHARE * len(rows) * len(columns):
+        if not self._table.may_hold(_LEAST_KNOWN_SHARE, self._rows[rows], self._columns[columns]):
             cast("Any", self._inner).expect(rows, columns)
             self._expected.add((rows.tobytes(), columns.tobytes()))
 
@@ -169,8 +168,11 @@ class StoredSource:
         if self._expected and (request := (rows.tobytes(), wanted.tobytes())) in self._expected:
             self._expected.remove(request)
             return self._computed(rows, columns)
-        values, known = self._table.read(self._rows[rows], self._columns[wanted])
-        if values is None or known < _LEAST_KNOWN_SHARE * values.size:
+        numbers = self._rows[rows], self._columns[wanted]
+        if not self._table.may_hold(_LEAST_KNOWN_SHARE, *numbers):
+            return self._computed(rows, columns)
+        values, known = self._table.read(*numbers)
+        if values is None:
             return self._computed(rows, columns)
         is_triangle = self._is_triangle(rows, wanted)
         # Counted as evaluations are: a triangle's values once.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,10 +49,11 @@ class Table:
             # Newest first, so that recomputed values are found before damaged ones.
             self._readers.insert(0, _Reader(block, numbers, is_checked))
 
-    def overlap(self, rows: Indices, columns: Indices) -> int:
-        """At least as many values as ``read`` would find."""
+    def may_hold(self, share: float, rows: Indices, columns: Indices) -> bool:
+        """Whether ``read`` could find more than this share of the values. It reads none."""
         holders = self._holders(self._places(rows), self._places(columns))
-        return sum(_gather.overlap(*request) for _, request in holders)
+        totals = accumulate(_gather.overlap(*request) for _, request in holders)
+        return any(total > share * len(rows) * len(columns) for total in totals)
 
     def partners(self, rows: Indices) -> Indices:
         """The columns for which the files may have a value in one of ``rows``."""
