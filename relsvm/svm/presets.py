@@ -64,20 +64,20 @@ def _rules(examples: Sequence[AnyExample] = ()) -> Preset:
     from relsvm.text import DependencyLinker
 
     kernel = Sum(
-        rules=RuleKernel(),
+        rules=0.35 * RuleKernel(),
         features=FeatureKernel(standardize=True),
-        interactions=FeatureKernel(kind="rbf", gamma=0.5, standardize=True),
+        interactions=4 * FeatureKernel(kind="rbf", gamma=0.25, standardize=True),
         **_on_vectors(examples),
     )
     linker = _maker(examples, "rules") or DependencyLinker()
     return Preset(
         linker,
         kernel,
-        C=0.5,
+        C=1.0,
         class_weight=None,
         solver="auto",
         landmarks=500,
-        grouped={"C": 0.05, "class_weight": "balanced"},
+        grouped={"C": 0.1, "class_weight": "balanced"},
         regression={"C": 0.5, "epsilon": 0.1},
     )
 

@@ -34,7 +34,8 @@ def pair_features(alignment: Alignment) -> dict[str, float]:
     features = {
         f"{side}_{name}": value for side, own in sides.items() for name, value in own.items()
     }
-    features |= _polarity(alignment) | _structure(alignment) | _order(alignment)
+    features |= _polarity(alignment) | _monotonicity(alignment)
+    features |= _structure(alignment) | _order(alignment)
     if text.text_vector is not None and hypothesis.text_vector is not None:
         features[COSINE] = float(text.text_vector.astype(float) @ hypothesis.text_vector)
     return _rounded(features)
@@ -97,6 +98,25 @@ def _polarity(alignment: Alignment) -> dict[str, float]:
             (ours in hypothesis.negated) != (theirs in text.negated)
             for ours, theirs in alignment.anchors.items()
         ),
+    }
+
+
+def _monotonicity(alignment: Alignment) -> dict[str, float]:
+    """A statement stays true with a word less, or a more general one. Under "no" it is reversed."""
+    text, hypothesis = alignment.text, alignment.hypothesis
+    dropped, added = ~alignment.equal.any(axis=1), ~alignment.equal.any(axis=0)
+    downward = np.concatenate([text.downward[dropped], hypothesis.downward[added]])
+    direction = 1 - 2 * downward.mean() if len(downward) else 0.0
+    alternatives = np.sign(hypothesis.disjunctions - text.disjunctions)
+    commoner = 0.0
+    if dropped.any() and added.any():
+        commoner = text.rarities[dropped].mean() - hypothesis.rarities[added].mean()
+    return {
+        "change_direction": direction,
+        "added_alternative": alternatives,
+        "commoner_words": commoner,
+        "weaker_statement": direction * (alternatives or np.sign(dropped.sum() - added.sum())),
+        "weaker_words": direction * commoner,
     }
 
 

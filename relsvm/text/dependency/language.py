@@ -15,6 +15,18 @@ _UNMARKED_NEGATIONS = {
     "de": "kein keine keinen keinem keiner keines nicht nichts nie niemals niemand ohne weder",
     "zh": "不 没 没有 未 无",
 }
+# Other words under which a more specific statement follows from a more general one: in all that
+# comes after them, and in the phrase that they head or belong to.
+_LIMITING = {
+    "en": "few hardly rarely seldom less fewer at_most",
+    "de": "wenige kaum selten höchstens",
+}
+_GENERALISING = {
+    "en": "every all each any everyone everybody everything anyone if when whenever unless",
+    "de": "jede jeder jeden jedem jedes alle allen alles wenn falls",
+    "zh": "每 所有 如果",
+}
+_DISJUNCTIONS = {"en": "or", "de": "oder", "zh": "或 或者"}
 # On the Zipf scale: the logarithm of a word's occurrences in a billion.
 _COMMONEST, _RAREST = 7.5, 3.0
 
@@ -23,6 +35,10 @@ class Language:
     def __init__(self, code: str) -> None:
         self._code = code
         self._negations = frozenset(_UNMARKED_NEGATIONS.get(code, "").split())
+        self.limiting, self.generalising, self.disjunctions = (
+            frozenset(words.get(code, "").split())
+            for words in (_LIMITING, _GENERALISING, _DISJUNCTIONS)
+        )
 
     @cached_property
     def _frequencies(self) -> dict[str, float]:

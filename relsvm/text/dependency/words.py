@@ -45,12 +45,34 @@ class Words:
         # The nearest content word above each, as its rank in ``content``, or -1.
         self.governors = [_governor(tokens, at, ranks) for at in self.content]
         self.negated = {_governor(tokens, at, ranks) for at in negations}
+        downward = _downward(tokens, negations, language)
+        self.downward = np.array([downward[at] for at in self.content], dtype=bool)
+        self.disjunctions = sum(lemma in language.disjunctions for lemma in self.lemmas)
         self.word_vectors = None if vectors is None else vectors.words[self.content]
         self.text_vector = None if vectors is None else vectors.text
 
 
 def _is_number(token: Token) -> bool:
     return token.pos == "NUM" or "NumType=Card" in token.morphology or token.form[:1].isdigit()
+
+
+def _downward(tokens: tuple[Token, ...], negations: set[int], language: Language) -> list[bool]:
+    """Whether each token lies under an odd number of negations and their like."""
+    forms = [token.form.lower() for token in tokens]
+    phrases = {
+        at if tokens[at].pos == "PRON" and tokens[at].relation != "det" else tokens[at].head
+        for at, form in enumerate(forms)
+        if form in language.generalising
+    }
+    downward, after = [], False
+    for at, form in enumerate(forms):
+        inside, above = False, at
+        while phrases and above >= 0:
+            inside, above = inside ^ (above in phrases), tokens[above].head
+        downward.append(after ^ inside)
+        after ^= at in negations or form in language.limiting
+        after ^= at > 0 and f"{forms[at - 1]}_{form}" in language.limiting
+    return downward
 
 
 def _governor(tokens: tuple[Token, ...], at: int, ranks: dict[int, int]) -> int:
