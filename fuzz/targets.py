@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from fuzz import engine, models, readers, rules, store
+from fuzz import engine, models, partial, readers, rules, store
 
 
 class Target(NamedTuple):
@@ -19,6 +19,8 @@ TARGETS = {
     "model": Target(models.read_model, models.hdf5_seeds),
     "model-content": Target(models.read_resealed_model, models.content_seeds),
     "engine": Target(engine.compare_methods, engine.seeds),
+    "partial": Target(partial.compare_with_reference, partial.seeds),
+    "word-vectors": Target(partial.read_word_vectors, partial.word_vector_seeds),
     "rules": Target(rules.compare_features, rules.feature_seeds),
     "linear": Target(rules.check_descent, rules.descent_seeds),
     "gather": Target(store.gather_values, store.seeds),

@@ -175,7 +175,7 @@ def aligned(examples: Sequence[AnyExample], like: Sequence[AnyExample]) -> list[
     if len(parsed) < len(examples) or not like or not isinstance(like[0], Example):
         return list(examples)
     for part, names in (("trees", like[0].tree_names), ("vectors", like[0].vector_names)):
-        parsed = Slots(names=names).reorder(parsed, part)  # type: ignore[arg-type]
+        parsed = Slots(names=names).reorder(parsed, part, keep_others=True)  # type: ignore[arg-type]
     return list(parsed)
 
 

@@ -59,8 +59,13 @@ class Slots:
             self._check_widths(examples)
         return examples
 
-    def reorder(self, examples: list[Example], part: Part) -> list[Example]:
-        """Named items go in this order. A missing one is empty, and a stranger is left out."""
+    def reorder(
+        self, examples: list[Example], part: Part, *, keep_others: bool = False
+    ) -> list[Example]:
+        """Named items go in this order. A missing one's slot is empty, and has no name.
+
+        Items of other names are left out, or with ``keep_others`` go last.
+        """
         names, attribute = self.names, _NAMES[part]
         empty = Tree("") if part == "trees" else SparseVector()
 
@@ -69,8 +74,11 @@ class Slots:
             if names is None or own is None or own == names:
                 return example
             items = dict(zip(_numbered(own), getattr(example, part), strict=True))
-            ordered = tuple(items.get(key, empty) for key in _numbered(names))
-            return example.replace(**{part: ordered, attribute: names})
+            keys = _numbered(names)
+            keys = keys + [key for key in items if keep_others and key not in keys]
+            ordered = tuple(items.get(key, empty) for key in keys)
+            named = tuple(key[0] if key in items else "" for key in keys)
+            return example.replace(**{part: ordered, attribute: named})
 
         return [reordered(example) for example in examples]
 

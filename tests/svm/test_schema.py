@@ -72,6 +72,13 @@ def test_named_parts_are_matched_by_name(fit):
         model.predict([Example({"a": "(A w0)", "c": "(A w1)"})])
 
 
+def test_aligning_never_makes_up_a_representation():
+    ours, theirs = [Example({"a": "(A w)", "c": "(C w)"})], [Example({"b": "(C w)", "a": "(A w)"})]
+    assert TreeKernel()(ours, theirs) == pytest.approx(1)
+    with pytest.raises(InputError, match="'b'"):
+        TreeKernel(representation="b")(ours, theirs)
+
+
 def unlinked(pairs):
     return [p.replace(trees=tuple(tree.without_placeholders() for tree in p.trees)) for p in pairs]
 
