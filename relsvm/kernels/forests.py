@@ -21,13 +21,6 @@ _PAIR_SHARD_WIDTH = 256
 _TREE_SHARD_WIDTH = 1024
 _FOLDED_SHARD_WIDTH = 2**30
 _MAX_INDEXES = 64
-# What to try past the work limit, by a word of the cause.
-_REMEDIES = {
-    "beam": "use a smaller beam_width",
-    "search": 'with aggregate="max", on_limit="best" (--on-limit best) goes on with the best '
-    'correspondence found, and method="beam" approximates every value',
-    "": 'approximate it with aggregate="max", method="beam"',
-}
 
 
 class EncodedForest(EncodedItems):
@@ -95,6 +88,10 @@ class EncodedForest(EncodedItems):
             self._naming_examples(other, matrix.weighted_values, rows, index, kept, out, workspace)
         return out
 
+    def take_cutoffs(self, context: Context) -> list[tuple[int, int, float]]:
+        """The row, column and gap of each search that has stopped at its limit since last asked."""
+        return context.workspace.take_cutoffs()
+
     def column_cuts(self, columns: Indices) -> list[int]:
         return self.forest.shard_cuts(columns, self._shard_width)
 
@@ -155,8 +152,19 @@ class EncodedForest(EncodedItems):
             cause, row, column = error.args
         if column < 0:
             raise LimitError(f"{self.name(row)} is past a limit: it has {cause}")
-        advice = next(remedy for word, remedy in _REMEDIES.items() if word in cause)
         raise LimitError(
             f"the kernel of {self.name(row)} and {other.name(column)} is past the work limit, "
-            f"with {cause}; {advice}"
+            f"with {cause}; {self._remedy(cause)}"
+        )
+
+    def _remedy(self, cause: str) -> str:
+        if "beam" in cause:
+            return "use a smaller beam_width"
+        if self._spec.aggregate != _engine.Aggregate.max:
+            return 'try combine="sum", or aggregate="max" with on_limit="best" or method="beam"'
+        if "search" not in cause:
+            return 'approximate it with method="beam"'
+        return (
+            'on_limit="best" (--on-limit best) goes on with the best correspondence found, and '
+            'method="beam" approximates every value'
         )

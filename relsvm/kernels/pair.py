@@ -212,7 +212,7 @@ class _EncodedPairs(Encoded):
         return self.forest.column_cuts(columns)
 
     def _note_cutoffs(self, other: _EncodedPairs, context: Context) -> None:
-        for row, column, gap in context.workspace.take_cutoffs():
+        for row, column, gap in self.forest.take_cutoffs(context):
             scale = 1 if self._norms is None else self._scales[row] * other._scales[column]
             where = f"{self.forest.name(row)} and {other.forest.name(column)}"
             context.cutoffs = context.cutoffs.plus(Cutoffs(1, float(gap * scale), where))

@@ -29,36 +29,64 @@ double Beam::search(const Matches& matches, ThreadState& thread) {
     return matches.combine(agenda_.totals[0], agenda_.totals[1]);
 }
 
-// Each match shares the Δ that it would have at best among its guard's links.
+// The best of three assignments: for both trees, and with each in turn put first. Where the two
+// want different links, an assignment for both may serve neither.
 void Beam::start_from_assignment(ThreadState& thread) {
-    const Matches& matches = *matches_;
-    const uint32_t fewer = matches.small.placeholders, more = matches.large.placeholders;
-    double* at_best = agenda_.deltas.data();
-    weights_.assign(size_t{fewer} * more, 0);
-    for (size_t number = 0; number < matches.all.size(); ++number) {
-        const Match& match = matches.all[number];
-        at_best[number] = matches.unguarded_delta(match, at_best);
-        const double worth = at_best[number] * matches.scale(match.slot);
-        if (!std::isfinite(worth)) throw LimitError("a value beyond the range of float64");
-        for (const Link& link : matches.guard(match))
-            weights_[link.a * more + link.b] += worth / matches.guard(match).size();
+    constexpr double SECOND_PLACE = 1e-3;
+    weigh_links(thread);
+    double best = -1;
+    for (const auto& [text, hypothesis] :
+         {std::pair{1.0, 1.0}, {1.0, SECOND_PLACE}, {SECOND_PLACE, 1.0}}) {
+        assign(text, hypothesis, thread);
+        const double value = matches_->evaluate(assigned_.data(), agenda_.deltas.data());
+        thread.count_deltas(matches_->all.size());
+        if (value > best) best = value, agenda_.images = assigned_;
     }
-    thread.count_deltas(matches.all.size());
+}
 
+// If every guard held, a match that failed would cost its own Δ and its part in those above it.
+// Its guard's links share that loss.
+void Beam::weigh_links(ThreadState& thread) {
+    const Matches& matches = *matches_;
+    const size_t more = matches.large.placeholders, count = matches.all.size();
+    double* at_best = agenda_.deltas.data();
+    for (size_t number = 0; number < count; ++number)
+        at_best[number] = matches.unguarded_delta(matches.all[number], at_best);
+    thread.count_deltas(count);
+
+    link_weights_.assign(2 * more * matches.small.placeholders, 0);
+    leverage_.assign(count, 1);
+    for (size_t number = count; number-- > 0;) {
+        const Match& match = matches.all[number];
+        const double loss = leverage_[number] * at_best[number];
+        if (!std::isfinite(loss)) throw LimitError("a value beyond the range of float64");
+        for (uint32_t child : matches.children(match))
+            leverage_[child] += loss / (1 + at_best[child]);
+        for (const Link& link : matches.guard(match))
+            link_weights_[2 * (link.a * more + link.b) + match.slot] +=
+                loss * matches.scale(match.slot) / static_cast<double>(matches.guard(match).size());
+    }
+}
+
+void Beam::assign(double text, double hypothesis, ThreadState& thread) {
+    const uint32_t fewer = matches_->small.placeholders, more = matches_->large.placeholders;
+    weights_.clear();
     starts_.assign(1, 0);
     arcs_.clear();
     for (uint32_t a = 0; a < fewer; ++a) {
         for (uint32_t b = 0; b < more; ++b) {
-            if (weights_[a * more + b] == 0) continue;
-            weights_[arcs_.size()] = weights_[a * more + b];
+            const double* by_tree = &link_weights_[2 * (a * more + b)];
+            if (by_tree[0] + by_tree[1] == 0) continue;
+            weights_.push_back(text * by_tree[0] + hypothesis * by_tree[1]);
             arcs_.push_back({a, b});
         }
         starts_.push_back(static_cast<uint32_t>(arcs_.size()));
     }
     Budget budget(thread);
     assignment_.solve(span(starts_, 0, fewer + 1), arcs_.data(), weights_.data(), more, budget);
+    assigned_.assign(fewer, NONE);
     for (uint32_t a = 0; a < fewer; ++a)
-        if (assignment_.arc_of(a) != NONE) agenda_.images[a] = arcs_[assignment_.arc_of(a)].b;
+        if (assignment_.arc_of(a) != NONE) assigned_[a] = arcs_[assignment_.arc_of(a)].b;
 }
 
 // By Eq. 5, a link affects Δ only where both subtrees hold its placeholders.

@@ -35,6 +35,8 @@ private:
     };
 
     void start_from_assignment(ThreadState& thread);
+    void weigh_links(ThreadState& thread);
+    void assign(double text, double hypothesis, ThreadState& thread);
     void list_affected(ThreadState& thread);
     const std::vector<uint32_t>& affected_by(uint32_t placeholder, uint32_t holder);
     void propose(uint32_t placeholder, ThreadState& thread);
@@ -48,9 +50,11 @@ private:
     std::vector<uint32_t> either_, holders_;
 
     Assignment assignment_;
-    std::vector<uint32_t> starts_;
+    std::vector<uint32_t> starts_, assigned_;
     std::vector<Link> arcs_;
-    std::vector<double> weights_;
+    std::vector<double> leverage_;      // by match: what a unit of its Δ adds to its tree's kernel
+    std::vector<double> link_weights_;  // by link, then tree
+    std::vector<double> weights_;       // by arc
 };
 
 }  // namespace relsvm

@@ -106,6 +106,7 @@ void bind_spec(nb::module_& module) {
             "decay"_a, "normalize"_a, "placeholders"_a, "aggregate"_a, "product"_a, "method"_a,
             "beam_width"_a, "beam_from_assignment"_a, "best_on_limit"_a)
         .def_ro("slots", &Spec::slots)
+        .def_ro("aggregate", &Spec::aggregate)
         .def_ro("normalize", &Spec::normalize)
         .def_prop_ro("additive", &Spec::additive);
 }

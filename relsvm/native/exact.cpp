@@ -24,6 +24,7 @@ void ExactRow::collect(const Query& query, const Shard& shard, Sweep& sweep,
     }
     first_roots_.assign(shard.size(), NONE);
     roots_.clear();
+    positive_rows_.clear();
     for (uint32_t number : sweep.matched()) {
         const Node& node = query.example.nodes[number];
         if (node.guard_size == 0) sweep.scatter_twins(number, constants_[node.slot]);
@@ -147,7 +148,7 @@ Bracket ExactRow::value(size_t column, ThreadState& thread) {
         constants_[0][column] +=
             expansion_.finish([&](Link link, double weight) { linear(0, column, link) += weight; });
         if (spec_->aggregate != Aggregate::max) return Bracket::exactly(mean_of_expansion(column));
-        if (const auto value = flat_maximizer_.maximize(linear_terms, expansion_, *path_))
+        if (const auto value = maximum_of_expansion(column))
             return Bracket::exactly(constants_[0][column] + *value);
     }
     Budget budget(thread);
@@ -177,6 +178,21 @@ bool ExactRow::expand(size_t column) {
         if (!expansion_.add(roots_[next].node, roots_[next].member, roots_[next].weight))
             return false;
     return true;
+}
+
+std::optional<double> ExactRow::maximum_of_expansion(size_t column) {
+    const Grid linear_terms = grid(0, column);
+    if (std::max(linear_terms.rows, linear_terms.columns) > 64) return {};
+    if (const auto value = FlatMaximizer::by_subsets(linear_terms, expansion_, *path_))
+        return value;
+    // Coefficients that expansions add later are missed here, but their links are in the table.
+    if (positive_rows_.empty()) {
+        positive_rows_.resize(stride_ + LANES);
+        for (size_t a = 0; a < linear_terms.rows; ++a)
+            path_->flag_positive(positive_rows_.data(), linear_[0] + a * stride_, bit(a), stride_);
+    }
+    return flat_maximizer_.by_search(linear_terms, &positive_rows_[shard_->mark(column, 0)],
+                                     expansion_);
 }
 
 double ExactRow::mean_of_expansion(size_t column) {

@@ -43,6 +43,7 @@ private:
     Grid grid(size_t slot, size_t column) const;
     double from_mean(double mean, size_t marks) const;
     bool expand(size_t column);
+    std::optional<double> maximum_of_expansion(size_t column);
     double mean_of_expansion(size_t column);
     void load_linear(size_t column);
     void load_expansion();
@@ -64,6 +65,7 @@ private:
     std::vector<uint32_t> first_roots_, nested_, left_over_;
     std::vector<Root> roots_;
 
+    std::vector<uint64_t> positive_rows_;  // by mark; empty until a search needs it
     Expansion expansion_;
     FlatMaximizer flat_maximizer_;
 

@@ -12,6 +12,7 @@ void Expansion::start(const Query& query, const Shard& shard, const Sweep& sweep
 
 bool Expansion::add(uint32_t node, uint32_t member, double weight) {
     if (size_ == MAX_PRODUCTS) return false;
+    // The first product overwrites this seed.
     products_[size_] = {0, weight};
     return multiply(size_, size_ + 1, node, member);
 }

@@ -26,12 +26,15 @@ public:
 
     // The set of just this link, or the empty set if the table has no room for it.
     uint64_t intern(Link link) {
-        if (const uint64_t known = in_row_[link.a] & in_column_[link.b]) return known;
-        if (size_ == CAPACITY) return 0;
+        const uint64_t known = in_row_[link.a] & in_column_[link.b];
+        if (size_ == CAPACITY) return known;
+        // Without a branch, since whether it is known is hard to predict.
+        const uint64_t added = uint64_t{known == 0} << size_;
         links_[size_] = link;
-        in_row_[link.a] |= bit(size_);
-        in_column_[link.b] |= bit(size_);
-        return bit(size_++);
+        in_row_[link.a] |= added;
+        in_column_[link.b] |= added;
+        size_ += known == 0;
+        return known | added;
     }
 
     uint64_t in_row_of(size_t link) const { return in_row_[links_[link].a]; }
@@ -45,6 +48,7 @@ private:
     std::array<uint64_t, MAX_PLACEHOLDERS> in_row_{}, in_column_{};
 };
 
+// Worth its weight if the correspondence holds all its links.
 struct Product {
     uint64_t links;
     double weight;

@@ -7,12 +7,11 @@
 
 namespace relsvm {
 
-std::optional<double> FlatMaximizer::maximize(const Grid& linear, Expansion& expansion,
-                                              const VectorPath& path) {
+std::optional<double> FlatMaximizer::by_search(const Grid& linear, const uint64_t* positive_rows,
+                                               Expansion& expansion) {
     links_ = &expansion.links;
     products_ = expansion.products();
-    if (const std::optional<double> value = by_subsets(linear, path)) return value;
-    if (!list_links(linear)) return {};
+    if (!list_links(linear, positive_rows)) return {};
     best_ = 0;
     bounds_ = 0;
     const uint64_t all = links_->size() == CAPACITY ? ~uint64_t{0} : bit(links_->size()) - 1;
@@ -22,18 +21,17 @@ std::optional<double> FlatMaximizer::maximize(const Grid& linear, Expansion& exp
 
 // The best correspondence holds some subset of the products, and is otherwise the best assignment
 // of the placeholders that those leave free. Few subsets can all be tried, one in each lane.
-std::optional<double> FlatMaximizer::by_subsets(const Grid& linear, const VectorPath& path) const {
-    if (std::min(linear.rows, linear.columns) > MAX_LANE_ASSIGNMENT ||
-        std::max(linear.rows, linear.columns) > 64)
-        return {};
-    const LinkTable& table = *links_;
+std::optional<double> FlatMaximizer::by_subsets(const Grid& linear, const Expansion& expansion,
+                                                const VectorPath& path) {
+    if (std::min(linear.rows, linear.columns) > MAX_LANE_ASSIGNMENT) return {};
+    const LinkTable& table = expansion.links;
     // One more than are kept, for a subset that is written before it is known to be possible.
     uint64_t links[MAX_SUBSETS + 1], rows[MAX_SUBSETS + 1] = {}, columns[MAX_SUBSETS + 1] = {};
     double gains[MAX_SUBSETS + 1], rest[MAX_SUBSETS];
     links[0] = 0;
     gains[0] = 0;
     size_t count = 1;
-    for (const Product& product : products_) {
+    for (const Product& product : expansion.products()) {
         for (size_t subset = 0, known = count; subset < known; ++subset) {
             uint64_t rivals = 0, used_rows = rows[subset], used_columns = columns[subset];
             double gain = gains[subset] + product.weight;
@@ -59,18 +57,22 @@ std::optional<double> FlatMaximizer::by_subsets(const Grid& linear, const Vector
     return best;
 }
 
-bool FlatMaximizer::list_links(const Grid& linear) {
+bool FlatMaximizer::list_links(const Grid& linear, const uint64_t* positive_rows) {
     LinkTable& table = *links_;
-    Link* found = at_least(found_, linear.rows * linear.columns + 1);
-    size_t count = 0;
-    for (uint32_t a = 0; a < linear.rows; ++a) {
-        for (uint32_t b = 0; b < linear.columns; ++b) {
-            found[count] = {a, b};
-            count += linear.at(a, b) > 0;
+    // Round by round, one link of each column that has any left, since a loop over each column's
+    // one or two would be mispredicted every time.
+    uint64_t left[64], unfinished = 0;
+    for (size_t b = 0; b < linear.columns; ++b) {
+        left[b] = positive_rows[b * linear.column_step];
+        unfinished |= uint64_t{left[b] != 0} << b;
+    }
+    while (unfinished) {
+        for (uint32_t b : Members{unfinished}) {
+            if (table.intern({lowest_bit(left[b]), b}) == 0) return false;
+            left[b] &= left[b] - 1;
+            unfinished ^= uint64_t{left[b] == 0} << b;
         }
     }
-    for (const Link& link : span(found_, 0, count))
-        if (table.intern(link) == 0) return false;
     for (uint32_t link = 0; link < table.size(); ++link) {
         row_[link] = lowest_bit(in_row_[link] = table.in_row_of(link));
         column_[link] = lowest_bit(in_column_[link] = table.in_column_of(link));

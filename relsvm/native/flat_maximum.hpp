@@ -11,10 +11,16 @@ namespace relsvm {
 
 class FlatMaximizer {
 public:
-    // The greatest value of the linear terms plus the products. It gives up, with nothing, on a
-    // problem that is large or proves hard.
-    std::optional<double> maximize(const Grid& linear, Expansion& expansion,
-                                   const VectorPath& path);
+    // Both give the greatest value of the linear terms plus the products, or give up. Neither side
+    // of the grid may exceed 64.
+
+    // For few products and a small grid.
+    static std::optional<double> by_subsets(const Grid& linear, const Expansion& expansion,
+                                            const VectorPath& path);
+    // For any that does not prove hard. `positive_rows` holds a set for each column, at the
+    // grid's column_step.
+    std::optional<double> by_search(const Grid& linear, const uint64_t* positive_rows,
+                                    Expansion& expansion);
 
 private:
     static constexpr uint32_t CAPACITY = LinkTable::CAPACITY;
@@ -25,8 +31,7 @@ private:
     template <class T>
     using ByLink = std::array<T, CAPACITY>;
 
-    std::optional<double> by_subsets(const Grid& linear, const VectorPath& path) const;
-    bool list_links(const Grid& linear);
+    bool list_links(const Grid& linear, const uint64_t* positive_rows);
     bool search(uint64_t open, uint64_t taken, double settled);
     double share_weights(uint64_t open, uint64_t taken);
     uint64_t assign(uint64_t open);
@@ -37,7 +42,6 @@ private:
 
     LinkTable* links_ = nullptr;
     Span<Product> products_{};
-    std::vector<Link> found_;
     double best_ = 0;
     uint32_t bounds_ = 0;
 

@@ -29,6 +29,7 @@ Bracket Maximizer::bracket(const Polynomial& polynomial, Budget& budget) {
     ceiling_ = INFINITY;
     stopped_ = false;
     search(0);
+    if (stopped_) follow_heaviest_terms();
     return {best_, stopped_ ? std::max(best_, ceiling_) : best_};
 }
 
@@ -72,6 +73,40 @@ void Maximizer::search(size_t depth) {
         if (stopped_ || room(sum_with_arc) <= 0) break;
         take(arc);
     }
+    undo(decided);
+}
+
+// Where large terms compete, an assignment takes half of each and so meets none. This tries the
+// opposite: all the links of one heavy tree of terms, then of the heaviest that is still open.
+void Maximizer::follow_heaviest_terms() {
+    constexpr size_t STARTS = 4, ROUNDS = 8;
+    const std::vector<Term>& terms = polynomial_->terms;
+    std::vector<uint32_t> starts;
+    for (size_t start = 0; start < STARTS; ++start, undo(0)) {
+        std::vector<uint32_t> passed = starts;
+        for (size_t round = 0; round <= ROUNDS; ++round) {
+            bound();
+            uint32_t heaviest = NONE;
+            double most = 0;
+            for (uint32_t root = 0; root < terms.size(); root = terms[root].end) {
+                const double worth = estimates_[root].ceiling * balance_[terms[root].part];
+                if (worth > most && std::find(passed.begin(), passed.end(), root) == passed.end())
+                    most = worth, heaviest = root;
+            }
+            try_candidate();
+            if (heaviest == NONE) break;
+            if (round == 0) starts.push_back(heaviest), passed.clear();
+            passed.push_back(heaviest);
+            for (uint32_t term = heaviest; term < terms[heaviest].end; ++term)
+                for (uint32_t link = terms[term].first_link; link < terms[term].last_link; ++link)
+                    if (states_[graph_.arc_of_link[link]] == undecided)
+                        take(graph_.arc_of_link[link]);
+        }
+    }
+}
+
+// Back to when the trail was this long.
+void Maximizer::undo(size_t decided) {
     for (; trail_.size() > decided; trail_.pop_back()) {
         const uint32_t arc = trail_.back();
         if (states_[arc] == taken) taken_[graph_.arcs[arc].a] = NONE;

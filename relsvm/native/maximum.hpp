@@ -3,6 +3,13 @@
 // Sharing the weight of each term among its undecided links gives a linear function that is never
 // below the polynomial, so one assignment gives both a bound and a candidate. Where they differ,
 // the search decides one link of the term that caused most of the difference.
+//
+// Invariants:
+// - A bound is at least the value of every correspondence that holds the links taken so far and
+//   none of those refused. A candidate is the true value of one such correspondence.
+// - A branch is dropped only if its bound does not exceed the best candidate, so a search that
+//   ends has proved that candidate the maximum, up to ROUNDING.
+// - Its work is counted in steps, never timed, so it stops at the same place on every machine.
 #pragma once
 
 #include <vector>
@@ -52,6 +59,8 @@ private:
 
     void link_terms();
     void search(size_t depth);
+    void follow_heaviest_terms();
+    void undo(size_t decided);
     double room(double bound) const;
     double bound();
     void share_weights();

@@ -1,5 +1,11 @@
-// One kernel evaluation as a polynomial in x_ab, which is 1 when the correspondence maps the
-// query's placeholder a to the column's b. Terms of several variables stay factored.
+// One kernel evaluation as a polynomial in x_ab, which is 1 when the correspondence holds the link
+// from the query's placeholder a to the column's b. Terms of several variables stay factored.
+//
+// Invariants:
+// - Its value at a correspondence is Eq. 2's value there. x² = x, and a product of two links that
+//   share just one placeholder is 0.
+// - No weight is negative. So another link never lowers the value, and the best partial
+//   correspondence is worth as much as the best complete one.
 #pragma once
 
 #include <cstring>

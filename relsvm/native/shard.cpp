@@ -30,8 +30,18 @@ private:
         uint32_t group, member;
     };
 
+    struct Found {
+        uint64_t key;
+        uint32_t cell;
+        Edge edge;
+    };
+
     void collect_subtrees() {
-        Numbering seen;
+        size_t nodes = 0;
+        for (int64_t number : shard_.examples) nodes += forest_[number].nodes.size();
+        visits_.reserve(nodes);
+        subtrees_.reserve(nodes);
+        BasicNumbering<uint32_t> seen(nodes * 3 / 4);
         for (int64_t number : shard_.examples) {
             const Example example = forest_[number];
             const size_t first_visit = visits_.size();
@@ -40,6 +50,8 @@ private:
                 if (subtree == subtrees_.size()) {
                     const uint32_t group = shard_.group_numbers_.intern(node.key);
                     if (group == shard_.groups_.size()) shard_.groups_.emplace_back();
+                    shard_.key_filter_[node.key / 64 % shard_.key_filter_.size()] |=
+                        uint64_t{1} << node.key % 64;
                     Group& joined = shard_.groups_[group];
                     joined.guard_size = node.guard_size;
                     joined.positions = std::max(joined.positions, node.arity);
@@ -130,44 +142,68 @@ private:
         }
     }
 
+    // Group by group, so that what one query node looks up lies together.
     void place_edges() {
-        struct Found {
-            uint32_t list, cell;
-            Edge edge;
-        };
+        size_t edges = 0;
+        for (const Subtree& subtree : subtrees_) edges += subtree.node->arity;
+        shard_.edges_.reserve(edges);
+        // Shared by the groups that have no edges.
+        shard_.edge_lists_.emplace_back();
+        for (Group& group : shard_.groups_) {
+            find_edges(group);
+            if (!found_.empty()) file_edges(group);
+        }
+        shard_.edge_lists_.shrink_to_fit();
+    }
+
+    void find_edges(const Group& group) {
         const Kind kind = forest_.spec.kind;
-        std::vector<Found> found;
-        found.reserve(subtrees_.size() * 2);
-        for (uint32_t number : order_) {
-            const Subtree& parent = subtrees_[number];
-            const Group& group = shard_.groups_[parent.group];
+        found_.clear();
+        for (uint32_t member = 0; member < group.size; ++member) {
+            const Subtree& parent = subtrees_[order_[group.first_member + member]];
             for (uint32_t position = 0; position < parent.node->arity; ++position) {
                 const uint32_t local = parent.children[position];
                 if (local == WORD && kind != Kind::st) continue;
                 const Subtree* child =
                     local == WORD ? nullptr : &subtrees_[visits_[parent.first_visit + local]];
                 const uint64_t key =
-                    Shard::edge_key(group, kind == Kind::ptk ? 0 : position,
+                    Shard::edge_key(kind == Kind::ptk ? 0 : position,
                                     child ? &shard_.groups_[child->group] : nullptr);
                 const uint32_t cell =
-                    kind == Kind::ptk ? shard_.positions(group)[position].first_cell + parent.member
-                                      : 0;
-                found.push_back({shard_.edge_lists_.intern(key),
-                                 cell,
-                                 {parent.member, child ? child->member : 0}});
+                    kind == Kind::ptk ? shard_.positions(group)[position].first_cell + member : 0;
+                found_.push_back({key, cell, {member, child ? child->member : 0}});
             }
         }
+    }
 
-        std::vector<uint32_t>& starts = shard_.edge_starts_;
-        starts.assign(shard_.edge_lists_.size() + 2, 0);
-        for (const Found& edge : found) ++starts[edge.list + 2];
-        std::partial_sum(starts.begin(), starts.end(), starts.begin());
-        shard_.edges_.resize(found.size());
-        if (kind == Kind::ptk) shard_.cells_.resize(found.size());
-        for (const Found& edge : found) {
-            const uint32_t at = starts[edge.list + 1]++;
-            shard_.edges_[at] = edge.edge;
-            if (kind == Kind::ptk) shard_.cells_[at] = edge.cell;
+    void file_edges(Group& group) {
+        // Count each list's edges in a table that surely has room, then move to one that fits.
+        const auto wide_mask = static_cast<uint32_t>(power_of_two_from(2 * found_.size()) - 1);
+        counts_.assign(wide_mask + 1, {});
+        uint32_t *counted = at_least(counted_, found_.size()), distinct = 0;
+        for (const Found& found : found_) {
+            const uint32_t at = counted[distinct] =
+                Shard::probe(counts_.data(), wide_mask, found.key);
+            counts_[at].key = found.key;
+            distinct += counts_[at].last++ == 0;
+        }
+        group.first_list = static_cast<uint32_t>(shard_.edge_lists_.size());
+        group.list_mask = static_cast<uint32_t>(power_of_two_from(2 * size_t{distinct}) - 1);
+        shard_.edge_lists_.resize(group.first_list + group.list_mask + 1);
+        Shard::EdgeList* lists = &shard_.edge_lists_[group.first_list];
+
+        auto edges = static_cast<uint32_t>(shard_.edges_.size());
+        for (uint32_t at : span(counted_, 0, distinct)) {
+            lists[Shard::probe(lists, group.list_mask, counts_[at].key)] = {counts_[at].key, edges,
+                                                                            edges};
+            edges += counts_[at].last;
+        }
+        shard_.edges_.resize(edges);
+        if (forest_.spec.kind == Kind::ptk) shard_.cells_.resize(edges);
+        for (const Found& found : found_) {
+            const uint32_t at = lists[Shard::probe(lists, group.list_mask, found.key)].last++;
+            shard_.edges_[at] = found.edge;
+            if (forest_.spec.kind == Kind::ptk) shard_.cells_[at] = found.cell;
         }
     }
 
@@ -176,6 +212,9 @@ private:
     std::vector<Subtree> subtrees_;
     std::vector<uint32_t> visits_;  // the subtree of each node of each example
     std::vector<uint32_t> order_;   // the subtree of each member
+    std::vector<Found> found_;      // the edges of one group
+    std::vector<Shard::EdgeList> counts_;
+    std::vector<uint32_t> counted_;
 };
 
 Shard::Shard(const Forest& forest, const double* scales, Span<int64_t> numbers, size_t first_column)

@@ -1,7 +1,16 @@
-// A run of column examples as one DAG of distinct subtrees, grouped by key. A query node meets
-// a whole group at once, in loops that visit only the children that match.
+// A shard: a run of column examples as one DAG of distinct subtrees, grouped by key. A query node
+// meets a whole group at once, in loops that visit only the children that match.
+//
+// Invariants:
+// - Each distinct subtree is exactly one member of one group, however many columns hold it.
+// - A group's occurrences are in order of column, then of node within the example. So each column's
+//   sums are added in an order that the other columns do not affect.
+// - A member has one edge for each child that is a node, so one list names it at most once; the
+//   partial tree kernel's lists, which ignore positions, are the exception.
+// - It never changes once built, so threads share it.
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "forest.hpp"
@@ -13,6 +22,7 @@ struct Group {
     uint32_t first_member = 0;  // in a numbering of all the shard's members
     uint32_t first_guard = 0, guard_size = 0;
     uint32_t first_occurrence = 0, last_occurrence = 0;
+    uint32_t first_list = 0, list_mask = 0;      // its own hash table of edge lists
     uint32_t first_weight = NONE;                // if it is dense
     uint32_t first_position = 0, positions = 0;  // as many as its widest member has children
 };
@@ -50,6 +60,11 @@ public:
 
     size_t size() const { return examples.size(); }
 
+    // False for most keys that the shard lacks, and cheaper to ask than group_of.
+    bool may_hold(uint32_t key) const {
+        return key_filter_[key / 64 % key_filter_.size()] >> key % 64 & 1;
+    }
+
     const Group* group_of(uint32_t key) const {
         const uint32_t found = group_numbers_.find(key);
         return found == NONE ? nullptr : &groups_[found];
@@ -59,7 +74,7 @@ public:
         return span(occurrences_, group.first_occurrence, group.last_occurrence);
     }
 
-    // For a group of one member that most columns hold: each column's weight, or 0. Else null.
+    // For a group of one member that many columns hold: each column's weight, or 0. Else null.
     const double* dense_weights(const Group& group) const {
         return group.first_weight == NONE ? nullptr : dense_weights_.data() + group.first_weight;
     }
@@ -81,9 +96,9 @@ public:
     // Edges to members of `child` (null for words) at one position. The partial tree kernel
     // files every edge under position 0, and finds the true one through cells().
     Span<Edge> edges(const Group& parent, size_t position, const Group* child) const {
-        const uint32_t list = edge_lists_.find(edge_key(parent, position, child));
-        return list == NONE ? Span<Edge>{}
-                            : span(edges_, edge_starts_[list], edge_starts_[list + 1]);
+        const EdgeList* lists = edge_lists_.data() + parent.first_list;
+        const EdgeList& list = lists[probe(lists, parent.list_mask, edge_key(position, child))];
+        return span(edges_, list.first, list.last);
     }
 
     const uint32_t* cells(Span<Edge> edges) const {
@@ -111,21 +126,34 @@ private:
 
     void form_bands(const Forest& forest);
 
-    static uint64_t edge_key(const Group& parent, size_t position, const Group* child) {
-        return uint64_t{parent.first_position + position} << 32 |
-               (child ? child->first_member : NONE);
+    // A key of 0 marks a free cell, whose list is empty.
+    struct EdgeList {
+        uint64_t key;
+        uint32_t first, last;
+    };
+
+    static uint64_t edge_key(size_t position, const Group* child) {
+        return uint64_t{position + 1} << 32 | (child ? child->first_member : NONE);
     }
 
+    static uint32_t probe(const EdgeList* lists, uint32_t mask, uint64_t key) {
+        auto at = static_cast<uint32_t>(mix(key) & mask);
+        while ((lists[at].key != key) & (lists[at].key != 0)) at = (at + 1) & mask;
+        return at;
+    }
+
+    std::array<uint64_t, 1024> key_filter_{};
     std::vector<Seat> seats_;
     std::vector<uint32_t> column_of_lane_;
     std::vector<double> dense_weights_;
-    Numbering group_numbers_, edge_lists_;
+    BasicNumbering<uint32_t> group_numbers_;
     std::vector<Group> groups_;
     uint32_t members_ = 0;
     std::vector<uint32_t> guards_;
     std::vector<Occurrence> occurrences_;
     std::vector<Position> positions_;
-    std::vector<uint32_t> edge_starts_, cells_;
+    std::vector<EdgeList> edge_lists_;
+    std::vector<uint32_t> cells_;
     std::vector<Edge> edges_;
 };
 

@@ -51,6 +51,18 @@ struct Routines {
         }
     }
 
+    RELSVM_INLINE static void flag_positive(uint64_t* out, const double* values, uint64_t flag,
+                                            size_t count) {
+        for (size_t at = 0; at < count; at += WIDTH) {
+            Bits flags;
+            Real value;
+            load(flags, out + at);
+            load(value, values + at);
+            flags |= value > 0 ? Bits{} + flag : Bits{};
+            std::memcpy(out + at, &flags, sizeof flags);
+        }
+    }
+
     RELSVM_INLINE static void totals(const Grid& grid, size_t count, double* out) {
         fill(out, 0, count);
         for (size_t row = 0; row < grid.rows; ++row)
@@ -152,6 +164,7 @@ VectorPath path(std::string_view name) {
             Compiled<Set::fill>::call,
             Compiled<Set::scale>::call,
             Compiled<Set::add_scaled>::call,
+            Compiled<Set::flag_positive>::call,
             Compiled<Set::totals>::call,
             Compiled<Set::assignments>::call,
             Compiled<Set::assignments_without>::call};

@@ -36,6 +36,8 @@ struct VectorPath {
     void (*scale)(double* out, const double* values, double factor, size_t count);
     // out += factor × values
     void (*add_scaled)(double* out, const double* values, double factor, size_t count);
+    // Sets the bits of `flag` in out where values is positive.
+    void (*flag_positive)(uint64_t* out, const double* values, uint64_t flag, size_t count);
     // For each of `count` matrices, the sum of its cells.
     void (*totals)(const Grid& first, size_t count, double* out);
     // For each of `count` matrices, the weight of its heaviest matching.

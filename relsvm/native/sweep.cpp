@@ -28,10 +28,15 @@ size_t Sweep::locate() {
     const Span<Node> nodes = query_->example.nodes;
     at_least(places_, nodes.size());
     uint32_t *matched = at_least(matched_, nodes.size()), count = 0;
-    size_t total = 0;
+    uint32_t candidates = 0;
     for (uint32_t node = 0; node < nodes.size(); ++node) {
-        const uint32_t key = query_->column_keys[nodes[node].key];
-        const Group* found = key == NONE ? nullptr : shard_->group_of(key);
+        places_[node] = {nullptr, 0, NONE};
+        matched[candidates] = node;
+        candidates += shard_->may_hold(query_->column_keys[nodes[node].key]);
+    }
+    size_t total = 0;
+    for (uint32_t node : span(matched_, 0, candidates)) {
+        const Group* found = shard_->group_of(query_->column_keys[nodes[node].key]);
         places_[node] = {found, static_cast<uint32_t>(total), NONE};
         if (!found) continue;
         total += whole_lanes(found->size);

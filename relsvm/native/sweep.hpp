@@ -1,5 +1,12 @@
-// Δ between each distinct subtree of a query and every distinct subtree of a shard that shares
-// its key.
+// A sweep: Δ between each distinct subtree of a query and every distinct subtree of a shard that
+// shares its key. Each of those is one Δ iteration.
+//
+// Invariants:
+// - The query's nodes are visited children first, so a node's children are complete when it starts.
+// - Δ = weight × guard × factors. The weight is a plain number, and has absorbed each child whose
+//   links the node's own guard already demands. Only the other children become factors.
+// - Nothing outlives the next run(), and no run uses an earlier one's values. So a row's values and
+//   counts do not depend on which rows its thread did before.
 #pragma once
 
 #include <vector>

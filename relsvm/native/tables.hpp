@@ -16,6 +16,12 @@ inline uint64_t mix(uint64_t bits) {
     return bits ^ (bits >> 32);
 }
 
+inline size_t power_of_two_from(size_t least) {
+    size_t power = 1;
+    while (power < least) power *= 2;
+    return power;
+}
+
 // Numbers byte strings in order of first appearance.
 class Interner {
 public:
@@ -89,13 +95,17 @@ private:
 };
 
 // Numbers integers in order of first appearance.
-class Numbering {
+template <class Key>
+class BasicNumbering {
 public:
+    BasicNumbering() : BasicNumbering(7) {}
+    explicit BasicNumbering(size_t expected) : cells_(power_of_two_from(2 * expected + 2)) {}
+
     uint32_t size() const { return size_; }
 
-    uint32_t find(uint64_t key) const { return cells_[probe(key)].id; }
+    uint32_t find(Key key) const { return cells_[probe(key)].id; }
 
-    uint32_t intern(uint64_t key) {
+    uint32_t intern(Key key) {
         Cell& cell = cells_[probe(key)];
         if (cell.id != NONE) return cell.id;
         cell = {key, size_++};
@@ -105,11 +115,11 @@ public:
 
 private:
     struct Cell {
-        uint64_t key = 0;
+        Key key = 0;
         uint32_t id = NONE;
     };
 
-    size_t probe(uint64_t key) const {
+    size_t probe(Key key) const {
         const size_t mask = cells_.size() - 1;
         size_t at = mix(key ^ (key >> 23)) & mask;
         while (cells_[at].id != NONE && cells_[at].key != key) at = (at + 1) & mask;
@@ -123,9 +133,11 @@ private:
             if (cell.id != NONE) cells_[probe(cell.key)] = cell;
     }
 
-    std::vector<Cell> cells_ = std::vector<Cell>(16);
+    std::vector<Cell> cells_;
     uint32_t size_ = 0;
 };
+
+using Numbering = BasicNumbering<uint64_t>;
 
 // A view of consecutive elements, until C++20's std::span can be assumed.
 template <class T>

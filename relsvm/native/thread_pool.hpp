@@ -44,8 +44,6 @@ private:
     uint64_t unpolled_ = 0;
 };
 
-using Worker = ThreadState;
-
 class ThreadPool {
 public:
     using Task = std::function<void(size_t task, ThreadState& thread)>;

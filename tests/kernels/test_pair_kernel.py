@@ -87,14 +87,16 @@ def test_values_are_symmetric_and_ignore_names(method):
 
 
 @pytest.mark.parametrize("combine", COMBINES)
-def test_beam_is_a_lower_bound_that_a_wide_beam_attains(combine):
+@pytest.mark.parametrize("start", ["assignment", "empty"])
+def test_beam_is_a_lower_bound_that_a_wide_beam_attains(combine, start):
     pairs = random_pairs(6, 30, most_placeholders=5)
     exact = PairKernel(combine=combine)(pairs)
     narrow, wide = (
-        PairKernel(combine=combine, method="beam", beam_width=w)(pairs) for w in (1, 120)
+        PairKernel(combine=combine, method="beam", beam_width=w, beam_start=start)(pairs)
+        for w in (1, 120)
     )
     assert np.all(narrow <= exact * (1 + 1e-12))
-    assert np.any(narrow < exact - 1e-6)
+    assert start == "assignment" or np.any(narrow < exact - 1e-6)
     assert_allclose(wide, exact, rtol=1e-12)
 
 
