@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -57,7 +56,7 @@ def kelp_rows(source: Source, literal_labels: bool) -> Iterator[Row]:
             source.note(number, "sequences and graphs are left out; trees and vectors are read")
         if len(line.labels) > 1:
             source.note(number, "several labels on one line are taken together as one class")
-        trees = [line.trees.get(slot, no_tree) for slot in tree_slots]
+        trees = tuple([line.trees.get(slot, no_tree) for slot in tree_slots])
         example = Example(trees, [line.vectors.get(slot, no_vector) for slot in vector_slots])
         example.tree_names, example.vector_names = tree_names, vector_names
         yield number, example, _label(line.labels)
@@ -99,7 +98,7 @@ def _read_line(text: str, literal_labels: bool) -> _Line:
     if marker is None:
         raise InputError("no representation, such as |BT| tree |ET| or |BV| vector |EV|")
     line = _Line(text[: marker.start()].split())
-    seen: Counter[tuple[int, str, str]] = Counter()
+    seen: dict[tuple[int, str, str], int] = {}
     parts, open_parts = 0, [0]
     while marker:
         start = end = marker.end()
@@ -114,8 +113,8 @@ def _read_line(text: str, literal_labels: bool) -> _Line:
             if end < 0:
                 raise InputError(f"column {marker.start() + 1}: {marker[0]} has no {closer}")
             alike = open_parts[-1], marker["name"] or "", kind
+            seen[alike] = seen.get(alike, -1) + 1
             slot = (*alike, seen[alike])
-            seen[alike] += 1
             if kind == "T":
                 line.trees[slot] = tree_at(text, start, end, literal_labels)
             elif kind == "V":
@@ -137,8 +136,15 @@ def _read_line(text: str, literal_labels: bool) -> _Line:
 
 def _sparse_vector(text: str) -> SparseVector:
     """Of a feature that is repeated, the last value counts, as in KeLP."""
-    entries = map(sparse_entry, _ENTRY.findall(text.strip()))
-    return SparseVector({_index(name): value for name, value in entries})
+    entries = dict(map(_entry, _ENTRY.findall(text.strip())))
+    indices = sorted(entries)
+    return SparseVector.from_entries(indices, [entries[index] for index in indices])
+
+
+@lru_cache(maxsize=2**14)
+def _entry(text: str) -> tuple[int, float]:
+    name, value = sparse_entry(text)
+    return _index(name), value
 
 
 def _dense_vector(text: str) -> SparseVector:
@@ -151,7 +157,6 @@ def _dense_vector(text: str) -> SparseVector:
     return SparseVector(values)
 
 
-@lru_cache(maxsize=2**16)
 def _index(name: str) -> int:
     """An index that depends on the name alone, so that all files agree on it."""
     if _FEATURE_NUMBER.fullmatch(name):

@@ -29,18 +29,15 @@ class Labelling:
 
     def __init__(self, origin: Origin, *, regression: bool, is_svmlight: bool) -> None:
         self._origin, self._regression, self._is_svmlight = origin, regression, is_svmlight
-        self._met: dict[Spelling, Places] = {}
+        self.met: dict[Spelling, Places] = {}
         self.classes: dict[Spelling, Any] = {}
 
-    def add(self, line: int, label: Spelling) -> None:
-        places = self._met.get(label)
-        if places is None:
-            # A numpy array gives every string the room of the longest.
-            if len(str(label)) > MAX_LABEL_CHARACTERS:
-                cause = f"the label is longer than the limit of {MAX_LABEL_CHARACTERS} characters"
-                raise self._origin.error(line, LimitError(cause))
-            places = self._met[label] = Places()
-        places.add(line)
+    def first_met(self, line: int, label: Spelling) -> Places:
+        # A numpy array gives every string the room of the longest.
+        if len(str(label)) > MAX_LABEL_CHARACTERS:
+            cause = f"the label is longer than the limit of {MAX_LABEL_CHARACTERS} characters"
+            raise self._origin.error(line, LimitError(cause))
+        return self.met.setdefault(label, Places())
 
     def settle(self, options: Options, remembered: Options, *, skip: bool) -> None:
         names = options.label_names or self._fitting_names(remembered, options)
@@ -49,18 +46,18 @@ class Labelling:
             self._fitting_no_label(remembered) if options.no_label is None else options.no_label
         )
         absent = self._absent(no_label, new_name)
-        named = {old: new_name.get(identity(old), old) for old in self._met if old not in absent}
+        named = {old: new_name.get(identity(old), old) for old in self.met if old not in absent}
         counts: Counter[Label] = Counter()
         for old, new in named.items():
             if new is not None:
-                counts[new] += self._met[old].count
+                counts[new] += self.met[old].count
         unified = unified_spellings(counts)
         self.classes = {old: unified[new] for old, new in named.items() if new is not None}
         if not self.classes:
             return
         self._check_numbers(unified.values())
         self._tell_missing(is_default=no_label is None, skip=skip)
-        if options.label_names and not any(identity(old) in new_name for old in self._met):
+        if options.label_names and not any(identity(old) in new_name for old in self.met):
             self._origin.warn(None, "label_names renames none of its labels")
         if not self._regression:
             self._check_strays()
@@ -72,7 +69,7 @@ class Labelling:
         return np.array(labels, dtype=object if None in labels else None)
 
     def _numbers(self) -> set[float]:
-        return {n for label in self._met if (n := as_number(label)) is not None}
+        return {n for label in self.met if (n := as_number(label)) is not None}
 
     def _fitting_names(self, remembered: Options, options: Options) -> dict[str, Any]:
         """A model's names, unless this file numbers its classes in another way."""
@@ -88,30 +85,30 @@ class Labelling:
         """A model's marks, unless this file has the classes 1 and -1, or only the usual marks."""
         numbers = self._numbers()
         are_zeros = self._is_svmlight and numbers == {0}
-        if numbers == {-1, 1} or are_zeros or all(map(is_missing, self._met)):
+        if numbers == {-1, 1} or are_zeros or all(map(is_missing, self.met)):
             return None
         return remembered.no_label
 
     def _absent(self, no_label: Any, new_name: dict[Any, Any]) -> set[Spelling]:
         if no_label is not None:
             marks = {"", *map(identity, no_label)}
-            return {label for label in self._met if label is None or identity(label) in marks}
-        absent = set(filter(is_missing, self._met))
+            return {label for label in self.met if label is None or identity(label) in marks}
+        absent = set(filter(is_missing, self.met))
         if (
             self._is_svmlight
             and not self._regression
             and marks_unlabelled_with_zero(self._numbers())
         ):
-            absent |= {label for label in self._met if as_number(label) == 0}
+            absent |= {label for label in self.met if as_number(label) == 0}
         return {label for label in absent if label is None or identity(label) not in new_name}
 
     def _places(self, spellings: Iterable[Spelling]) -> Places:
-        parts = [self._met[label] for label in spellings]
+        parts = [self.met[label] for label in spellings]
         first = sorted(line for part in parts for line in part.first)[:3]
         return Places(sum(part.count for part in parts), first)
 
     def _tell_missing(self, *, is_default: bool, skip: bool) -> None:
-        missing = [label for label in self._met if label not in self.classes]
+        missing = [label for label in self.met if label not in self.classes]
         marks = [label for label in missing if is_default and str(label or "").strip()]
         # Where none is skipped, only a mark that looks like a class's name needs telling.
         marks = marks if skip else [label for label in marks if str(label).isalpha()]
@@ -120,7 +117,7 @@ class Labelling:
             listed = " or ".join(quoted(label) for label in marks[:3])
             advice = f'if {listed} is a class, no_label=[] (--no-label "") keeps it'
         if marks or (missing and skip):
-            places, total = self._places(missing), self._places(self._met).count
+            places, total = self._places(missing), self._places(self.met).count
             what = f"{'skipped' if skip else 'kept'} {places.count:,} of {total:,} examples"
             self._origin.warn(places, f"{what} without a label", advice)
 

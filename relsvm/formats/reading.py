@@ -164,11 +164,12 @@ class _Reader:
 
     def rows(self, *, counted: bool = False, tell: bool = True) -> Iterator[Row]:
         """One pass over the file. After a ``counted`` one, the classes are known."""
-        origin, count, row = self._origin, self._labelling.add, None
+        origin, met, row = self._origin, self._labelling.met, None
         origin.start_again()
         for row in self._format_rows():
             if counted:
-                count(row[0], row[2])
+                places = met.get(row[2]) or self._labelling.first_met(row[0], row[2])
+                places.add(row[0])
             yield row
         if row is None:
             raise origin.first_skipped or InputError(f"{origin.name} holds no examples")

@@ -99,7 +99,8 @@ def _vector(text: str, zero_based: bool) -> SparseVector:
         if index in entries:
             raise InputError(f"the feature {quoted(name)} is given twice in one vector")
         entries[index] = value
-    return SparseVector(entries)
+    indices = sorted(entries)
+    return SparseVector.from_entries(indices, [entries[index] for index in indices])
 
 
 def _is_comment(head: str) -> bool:
