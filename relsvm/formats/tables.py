@@ -27,7 +27,7 @@ _SEPARATORS = "\t,;|"
 _LINES_SEARCHED_FOR_HEADER = 50
 _LONGEST_HEADER = 100_000
 _DECIMAL_COMMA = re.compile(r"[-+]?[0-9]+,[0-9]+")
-_ANNOTATORS_THEN_GOLD = re.compile(r"(?:\tlabel[0-9])+\tgold_label\Z")
+_ANNOTATORS_THEN_GOLD = re.compile(r"(?:\tlabel[0-9]){1,9}\tgold_label\Z")
 _NO_HEADER = "if the file has no header, header=False (--no-header) reads it"
 
 Cells = Iterator[tuple[int, list[str]]]
@@ -46,7 +46,8 @@ class Table:
 
 
 def find_table(source: Source, options: Options, remembered: Options) -> Table:
-    top = [row for row in islice(source.lines(), _LINES_SEARCHED_FOR_HEADER) if row[1].strip()]
+    filled = (row for row in source.lines() if not row[1].isspace())
+    top = list(islice(filled, _LINES_SEARCHED_FOR_HEADER))
     if not options.header:
         return _without_header(source, top, options, remembered)
     headers, found = [], []
@@ -141,7 +142,9 @@ def _separator(lines: list[str]) -> str:
     sniffer = csv.Sniffer()
     sniffer.preferred = list(_SEPARATORS)
     # Only separators are shown to it, since its search for quotes is quadratic.
-    sample = "\n".join(re.sub(r'"[^"\t]*"|[^\t,;|]', "", line)[:1000] for line in lines)
+    sample = "\n".join(
+        re.sub(r'"[^"\t]*"|[^\t,;|]', "", line[:_LONGEST_HEADER])[:1000] for line in lines
+    )
     with suppress(csv.Error):
         return sniffer.sniff(sample, _SEPARATORS).delimiter
     return "\t"
