@@ -17,8 +17,11 @@ FORMAT_VERSION = 1
 
 
 def cached_word_vectors(encoder: Encoder, words: Sequence[str], n_threads: int = 1) -> Vectors:
-    """``encoder.embed_words(words)``. A damaged entry is computed again."""
-    keys = {word: xxhash.xxh3_128_digest(f"{encoder.version}\n{word}".encode()) for word in words}
+    """Each word's vector as a text of its own, which is what the encoder was trained to compare.
+
+    A damaged entry is computed again.
+    """
+    keys = {word: xxhash.xxh3_128_digest(f"{word}\n{encoder.version}".encode()) for word in words}
     rows = _run("SELECT key, vector, digest FROM words WHERE key = ?", zip(keys.values()))
     known = {
         key: vector
@@ -26,7 +29,8 @@ def cached_word_vectors(encoder: Encoder, words: Sequence[str], n_threads: int =
         if isinstance(vector, bytes) and digest == xxhash.xxh3_64_digest(key + vector)
     }
     if missing := [word for word, key in keys.items() if key not in known]:
-        vectors = encoder.embed_words(missing, n_threads).astype("<f4")
+        texts = encoder.embed_texts([[word] for word in missing], n_threads)
+        vectors = [own.text.astype("<f4") for own in texts]
         fresh = {keys[word]: row.tobytes() for word, row in zip(missing, vectors, strict=True)}
         _run(
             "INSERT OR REPLACE INTO words VALUES (?, ?, ?)",
