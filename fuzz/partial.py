@@ -1,6 +1,8 @@
 """The partial tree extension against its plain Python statement, and the reader of word vectors."""
 
 import random
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -8,8 +10,7 @@ from fuzz.scratch import holding
 from relsvm import Pair, Tree
 from relsvm.data.trees import Node
 from relsvm.formats.word_vectors import WordVectorFile
-from relsvm.kernels import PairKernel, TreeKernel
-from relsvm.kernels.strings import StringKernel
+from relsvm.kernels import Kernel, PairKernel, StringKernel, TreeKernel
 from relsvm.reference.partial import partial_pair_kernel, smoothed_kernel, string_kernel
 
 _LABELS = ("A", "A", "a", "b", "LEX##a::n", "LEX##b::n", "LEX##b::v", "LEX##c", "POS##A")
@@ -33,8 +34,12 @@ def compare_with_reference(data: bytes) -> None:
         return Tree(nodes[0])
 
     decay, longest = (0.4, 1.0, 1e-3)[pick(3)], (None, 1, 2, 3)[pick(4)]
-    weights = {"decay": decay, "max_subsequence": longest, "terminal_factor": pick(3)}
-    options = {
+    weights: dict[str, Any] = {
+        "decay": decay,
+        "max_subsequence": longest,
+        "terminal_factor": pick(3),
+    }
+    options: dict[str, Any] = {
         "aggregate": ("max", "mean", "sum", "none")[pick(4)],
         "combine": ("sum", "product")[pick(2)],
         "normalize": ("tree", "pair", None)[pick(3)],
@@ -42,7 +47,7 @@ def compare_with_reference(data: bytes) -> None:
     pairs = [Pair(tree(_LABELS[:3]), tree(_LABELS[:3])) for _ in range(2)]
     trees = [tree(_LABELS).without_placeholders() for _ in range(3)]
     smoothed = TreeKernel("sptk", normalize=False, embeddings=_VECTORS).set_params(**weights)
-    for kernel, examples, reference in [
+    cases: list[tuple[Kernel, list[Any], Callable[[Any, Any], float]]] = [
         (
             PairKernel(kind="ptk").set_params(**weights, **options),
             pairs,
@@ -54,7 +59,8 @@ def compare_with_reference(data: bytes) -> None:
             trees,
             lambda a, b: string_kernel(a.words(), b.words(), decay, longest),
         ),
-    ]:
+    ]
+    for kernel, examples, reference in cases:
         expected = np.array([[reference(a, b) for b in examples] for a in examples])
         np.testing.assert_allclose(kernel(examples), expected, rtol=1e-9)
         np.testing.assert_allclose(kernel(examples[1:], examples), expected[1:], rtol=1e-9)

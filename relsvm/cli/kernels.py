@@ -20,11 +20,11 @@ from relsvm.kernels import (
     LexicalKernel,
     PairKernel,
     RuleKernel,
+    StringKernel,
     Sum,
     TreeKernel,
     VectorKernel,
 )
-from relsvm.kernels.strings import StringKernel
 
 _KERNELS: dict[str, Callable[..., Kernel]] = {
     "pair": PairKernel,

@@ -170,3 +170,8 @@ class EncodedSmoothed(EncodedItems):
         except _engine.LimitError as error:
             cause, row, _ = error.args
             raise LimitError(f"{self._name(row)} is past a limit: it has {cause}") from None
+
+
+def knows_a_word(embeddings: Embeddings, trees: list[str]) -> bool:
+    symbols = _partial.Subtrees(trees, False).symbols()
+    return bool(Vocabulary(symbols, embeddings, 1).words)

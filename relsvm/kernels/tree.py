@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import copy
 import os
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from relsvm import _engine
 from relsvm._util.checks import check_choice, check_count, check_flag, check_number
-from relsvm.data.examples import Example, Pair
+from relsvm.data.examples import Example, Pair, name_of
 from relsvm.data.representations import named_trees
 from relsvm.data.trees import Tree
-from relsvm.errors import InputError
+from relsvm.errors import DataWarning, InputError, placed
 from relsvm.kernels import _partial
 from relsvm.kernels.base import BasicKernel
 from relsvm.kernels.context import Context
@@ -22,7 +23,7 @@ from relsvm.kernels.encoded import Encoded, EncodedItems, Namer
 from relsvm.kernels.forests import EncodedForest
 from relsvm.kernels.parameters import OPTIONAL
 from relsvm.kernels.slots import SLOTS, EncodedSlots, Slots, check_representation, read_each
-from relsvm.kernels.smoothed import EncodedSmoothed, Smoothing
+from relsvm.kernels.smoothed import EncodedSmoothed, Smoothing, knows_a_word
 
 KINDS = ("sst", "st", "sst_bow", "st_bow", "ptk", "sptk", "st_v12")
 
@@ -96,10 +97,26 @@ class TreeKernel(BasicKernel):
     def adapt(self, examples: Sequence[Example]) -> None:
         """Pin a file or an encoder, so that a model notices if it changes."""
         self.embeddings_version = None
+        if self.embeddings is None:
+            return
+        embeddings = open_embeddings(self.embeddings)
         if isinstance(self.embeddings, str):
-            self.embeddings_version = open_embeddings(self.embeddings).version
+            self.embeddings_version = embeddings.version
             if self.embeddings != DEFAULT:
                 self.embeddings = os.path.abspath(os.path.expanduser(self.embeddings))
+        # Almost always the first example settles it.
+        for at, example in enumerate(examples):
+            try:
+                trees = self.trees_of(example)
+            except InputError as error:
+                raise placed(name_of(example, at), error) from None
+            if knows_a_word(embeddings, [tree.brackets for tree in trees]):
+                return
+        warnings.warn(
+            f'no word of the data has a vector in {self.embeddings}, so "sptk" equals "ptk"',
+            DataWarning,
+            stacklevel=2,
+        )
 
     def family(self) -> str:
         if self.embeddings is None:

@@ -6,9 +6,8 @@ import math
 from typing import Final, Literal
 
 from relsvm.errors import InputError
-from relsvm.kernels import Kernel, Product, Sum, TreeKernel, VectorKernel
+from relsvm.kernels import Kernel, Product, StringKernel, Sum, TreeKernel, VectorKernel
 from relsvm.kernels.slots import Slots
-from relsvm.kernels.strings import StringKernel
 from relsvm.svmlight.flags import Flags
 
 TREES_AND_VECTORS = 5  # the value of -t

@@ -7,8 +7,15 @@ from relsvm.cli import main
 from relsvm.cli.arguments.kernel import add_kernel
 from relsvm.cli.kernels import change_kernel
 from relsvm.errors import DataWarning, InputError
-from relsvm.kernels import LexicalKernel, PairKernel, RuleKernel, Sum, TreeKernel, VectorKernel
-from relsvm.kernels.strings import StringKernel
+from relsvm.kernels import (
+    LexicalKernel,
+    PairKernel,
+    RuleKernel,
+    StringKernel,
+    Sum,
+    TreeKernel,
+    VectorKernel,
+)
 from relsvm.svm.prepare import default_kernel
 
 KELP = [Example({"grct": "(A a)", "lct": "(B b)"}, {"bow": [1.0]})]

@@ -77,7 +77,7 @@ def test_past_the_limit_it_stops_or_takes_the_best_found():
     with pytest.raises(LimitError, match=r'example 0 and column example 0 .* on_limit="best"'):
         kernel(*near_copies(40))
     with pytest.warns(
-        SearchLimitWarning, match="for 1 kernel value.* gap to the upper bound is 1,"
+        SearchLimitWarning, match=r"for 1 kernel value.* gap to the upper bound is 1,"
     ):
         assert kernel.set_params(on_limit="best")(*near_copies(40)).item() == pytest.approx(1)
 

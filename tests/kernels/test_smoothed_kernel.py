@@ -12,7 +12,7 @@ from relsvm.compute.engine import EngineSource
 from relsvm.data.coercion import as_examples
 from relsvm.data.examples import Example
 from relsvm.data.trees import Tree
-from relsvm.errors import InputError, LimitError, MissingResourceError
+from relsvm.errors import DataWarning, InputError, LimitError, MissingResourceError
 from relsvm.kernels import TreeKernel, kernel_from_dict, smoothed
 from relsvm.kernels.axis import Axis
 from relsvm.kernels.context import Context
@@ -171,6 +171,11 @@ def fitted(embeddings, **options):
     return RelationalSVC(TreeKernel("sptk", embeddings=embeddings), C=100, **options).fit(*TRAINING)
 
 
+def test_vectors_that_fit_no_word_are_pointed_out():
+    with pytest.warns(DataWarning, match="no word of the data has a vector"):
+        fitted({"Hund": [1, 0]})
+
+
 def test_a_saved_model_holds_its_mapping_and_knows_unseen_words(tmp_path):
     vectors = {**VECTORS, "third": [1 / 3, 0, 0]}
     model = fitted(vectors)
@@ -191,7 +196,7 @@ def test_a_saved_model_finds_and_checks_its_file(tmp_path, monkeypatch):
     assert load("model.h5").predict(UNSEEN).tolist() == ["animal", "vehicle"]
 
     (tmp_path / "old/vectors.txt").unlink()
-    with pytest.raises(MissingResourceError, match="no longer at .*old/vectors.txt"):
+    with pytest.raises(MissingResourceError, match=r"no longer at .*old/vectors.txt"):
         load("model.h5").predict(UNSEEN)
     (tmp_path / "vectors.txt").write_text(GLOVE)
     assert load("model.h5").predict(UNSEEN).tolist() == ["animal", "vehicle"]

@@ -5,8 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from relsvm.data.trees import Node, Tree
-from relsvm.kernels import kernel_from_dict
-from relsvm.kernels.strings import StringKernel
+from relsvm.kernels import StringKernel, kernel_from_dict
 from relsvm.reference.partial import string_kernel
 
 
