@@ -3,16 +3,19 @@
 from experiments.arguments import experiment_parser
 from relsvm import read_examples
 from relsvm._util.progress import show_progress
-from relsvm.study import run_study, write_report
+from relsvm.study import Plan, run_study, write_report
 
 
 def main() -> None:
-    options = experiment_parser("timing", __doc__).parse_args()
+    parser = experiment_parser("timing", __doc__)
+    parser.add_argument("--steps", type=int, default=5, help="sizes of the data to time")
+    options = parser.parse_args()
     linked, folder = options.data / "linked", options.out / "timing"
     data = {f"RTE{n} dev": read_examples(linked / f"rte{n}_dev.jsonl") for n in (1, 2)}
+    test = read_examples(linked / "rte1_test.jsonl")[0]
     with show_progress():
-        run_study(folder, data, test=read_examples(linked / "rte1_test.jsonl")[0])
-    print(write_report(folder).read_text(encoding="utf-8"))
+        run_study(folder, data, test, Plan(steps=options.steps))
+    print(write_report(folder, plots=["png", "pdf"]).read_text(encoding="utf-8"))
 
 
 if __name__ == "__main__":
