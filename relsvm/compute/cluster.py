@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import time
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -20,6 +22,7 @@ from relsvm.kernels.context import Cost
 _AHEAD_A_THREAD = 4
 # A request that takes less is answered here, sooner than a task could return.
 _ROUND_TRIP_SECONDS = 0.005
+_RECOUNT_SECONDS = 2.0
 
 
 @contextmanager
@@ -36,10 +39,18 @@ def open_cluster(client: Any) -> Iterator[Cluster]:
 class Cluster:
     def __init__(self, client: Any) -> None:
         self._client = client
-        self.threads = max(1, worker_threads(client))
+        self._threads, self._counted_at = 1, -math.inf
         self.blocks_ahead = _AHEAD_A_THREAD * max(2, self.threads)
         self._shipped: dict[object, str] = {}
         self._running: set[Any] = set()
+
+    @property
+    def threads(self) -> int:
+        """Counted again now and then, since workers come and go."""
+        if time.monotonic() - self._counted_at > _RECOUNT_SECONDS:
+            self._threads = max(1, worker_threads(self._client))
+            self._counted_at = time.monotonic()
+        return self._threads
 
     def wrap(self, engine: EngineSource) -> ClusterSource:
         return ClusterSource(self, engine)

@@ -46,24 +46,6 @@ def contents(path):
         )
 
 
-def test_a_killed_worker_changes_no_value_and_no_counter(client, tmp_path, monkeypatch):
-    X, kernel = random_pairs(0, 400), PairKernel() + TreeKernel("ptk")
-    gram.write_gram(tmp_path / "local.h5", kernel, X, block_size=50)
-    victim, blocks = min(client.run(os.getpid).values()), gram._blocks
-
-    def killing_midway(*args):
-        for number, block in enumerate(blocks(*args)):
-            if number == 10:
-                os.kill(victim, signal.SIGKILL)
-            yield block
-
-    monkeypatch.setattr(gram, "_blocks", killing_midway)
-    gram.write_gram(tmp_path / "remote.h5", kernel, X, block_size=50, client=client)
-    assert contents(tmp_path / "remote.h5") == contents(tmp_path / "local.h5")
-    client.wait_for_workers(2)
-    assert victim not in client.run(os.getpid).values()
-
-
 def test_filling_a_store(client, sample, tmp_path):
     for name, where in [("local", None), ("remote", client)]:
         gram.fill_store(tmp_path / name, PairKernel(), sample[0], block_size=40, client=where)
@@ -131,9 +113,18 @@ def test_bulk_prediction(client, sample, held_out, tmp_path):
 
 def test_the_command_line_takes_an_address(client, tmp_path):
     data = str(sample_path("train.jsonl"))
-    assert main(["gram", data, str(tmp_path / "local.h5")]) == 0
+    assert main(["gram", "--preset=none", data, str(tmp_path / "local.h5")]) == 0
     assert (
-        main(["gram", data, str(tmp_path / "remote.h5"), "--scheduler", client.scheduler.address])
+        main(
+            [
+                "gram",
+                "--preset=none",
+                data,
+                str(tmp_path / "remote.h5"),
+                "--scheduler",
+                client.scheduler.address,
+            ]
+        )
         == 0
     )
     assert contents(tmp_path / "remote.h5") == contents(tmp_path / "local.h5")
@@ -141,20 +132,9 @@ def test_the_command_line_takes_an_address(client, tmp_path):
 
 def start_training(folder, address):
     write_examples(folder / "pairs.jsonl", random_pairs(0, 3000), [1, -1] * 1500)
-    command = [
-        "train",
-        "pairs.jsonl",
-        "model.h5",
-        "--preset",
-        "none",
-        "--cache-mb",
-        "2",
-        "-C",
-        "1000",
-        "--scheduler",
-    ]
+    command = "train pairs.jsonl model.h5 --preset none --cache-mb 2 -C 1000 --scheduler"
     return subprocess.Popen(
-        [sys.executable, "-m", "relsvm", *command, address],
+        [sys.executable, "-m", "relsvm", *command.split(), address],
         cwd=folder,
         stderr=subprocess.PIPE,
         text=True,
@@ -176,6 +156,24 @@ def test_sigterm_leaves_nothing_behind(client, tmp_path):
         os.killpg(process.pid, 0)
     assert not shipments(client)
     assert [path.name for path in tmp_path.iterdir()] == ["pairs.jsonl"]
+
+
+# The last to use the shared cluster, which may not get its worker back.
+def test_a_killed_worker_changes_no_value_and_no_counter(client, tmp_path, monkeypatch):
+    X, kernel = random_pairs(0, 400), PairKernel() + TreeKernel("ptk")
+    gram.write_gram(tmp_path / "local.h5", kernel, X, block_size=50)
+    victim, blocks = min(client.run(os.getpid).values()), gram._blocks
+
+    def killing_midway(*args):
+        for number, block in enumerate(blocks(*args)):
+            if number == 10:
+                os.kill(victim, signal.SIGKILL)
+            yield block
+
+    monkeypatch.setattr(gram, "_blocks", killing_midway)
+    gram.write_gram(tmp_path / "remote.h5", kernel, X, block_size=50, client=client)
+    assert contents(tmp_path / "remote.h5") == contents(tmp_path / "local.h5")
+    assert victim not in client.run(os.getpid).values()
 
 
 CLUSTER = """

@@ -58,8 +58,9 @@ def test_representations_are_matched_by_name(tmp_path):
 def test_a_full_disk_keeps_the_old_file(tmp_path, limit):
     resource = pytest.importorskip("resource")
     (tmp_path / "g.h5").write_text("old")
+    data = sample_path("train.jsonl")
     done = subprocess.run(
-        [sys.executable, "-m", "relsvm", "gram", "-q", sample_path("train.jsonl"), "g.h5"],
+        [sys.executable, "-m", "relsvm", "gram", "--preset=none", data, "g.h5"],
         cwd=tmp_path,
         capture_output=True,
         text=True,
