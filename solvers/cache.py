@@ -12,8 +12,8 @@ from .source import BlockSource, Indices, Mask
 # Values in one request to the source: a share of the budget, within these limits.
 _REQUEST_SHARE = 1 / 25
 _SMALLEST_REQUEST, _LARGEST_REQUEST = 2**15, 2**21
-# A source's fixed cost for each row of a request, in values.
-_ROW_COST = 40
+# So few rows are not worth a request of its own for the triangle among them.
+_FEW_ROWS = 32
 # Room past the whole triangle, for the rows that SMO gathers, as the side of a square.
 _SPARE_SIDE = 4096
 # Outputs in one pass over the cache, so that their vectors stay in the processor's cache.
@@ -45,10 +45,14 @@ class CachedSource:
         size, budget = len(self._diagonal), int(min(budget_bytes, usable_memory())) // 8
         reserved = min(int(budget * _REQUEST_SHARE), _LARGEST_REQUEST)
         self._request = max(reserved, _SMALLEST_REQUEST)
-        useful = _packed(size, size) + min(size, _SPARE_SIDE) ** 2
-        self._room = min(max(budget - reserved, 2 * size), useful)
+        self._room = max(budget - reserved, 2 * size)
+        layout: type[_smo.Square | _smo.Triangle]
+        if size**2 <= self._room:
+            layout, useful = _smo.Square, size**2
+        else:
+            layout, useful = _smo.Triangle, _packed(size, size) + _SPARE_SIDE**2
         # The system backs only the pages that get written.
-        self.triangle = _smo.Triangle(size, np.empty(self._room))
+        self.layout = layout(size, np.empty(min(self._room, useful)))
         self._in_scope, self._has_row = np.zeros((2, size), dtype=bool)
         self._last_use, self._clock = np.zeros(size, dtype=np.int64), 0
 
@@ -66,7 +70,7 @@ class CachedSource:
         self.hold(owners, down | along)
         first, second = (across, rows) if turned else (rows, across)
         values = np.empty((len(first), len(second)))
-        self.triangle.read(first, second, values)
+        self.layout.read(first, second, values)
         return np.ascontiguousarray(values.T) if turned else values
 
     def weighted(self, rows: Indices, weights: Floats) -> Floats:
@@ -99,7 +103,7 @@ class CachedSource:
         return (math.isqrt(8 * self._room + 1) - 1) // 2
 
     def hold(self, rows: Mask, scope: Mask) -> None:
-        """Make ``triangle`` hold these rows across this scope, which includes them and fits."""
+        """Make ``layout`` hold these rows across this scope, which includes them and fits."""
         self._clock += 1
         self._last_use[rows] = self._clock
         try:
@@ -110,7 +114,7 @@ class CachedSource:
         except BaseException:
             # Some rows are only half written.
             nothing = np.zeros_like(rows)
-            self.triangle.rescope(np.flatnonzero(nothing), np.flatnonzero(nothing))
+            self.layout.rescope(np.flatnonzero(nothing), np.flatnonzero(nothing))
             self._in_scope, self._has_row = nothing, nothing.copy()
             raise
 
@@ -133,29 +137,25 @@ class CachedSource:
         self.evictions += _count(self._has_row & ~kept)
         self._in_scope, self._has_row = kept | added, self._has_row & kept
         newcomers = np.flatnonzero(added)
-        self.triangle.rescope(np.flatnonzero(kept), newcomers)
+        self.layout.rescope(np.flatnonzero(kept), newcomers)
         for owners in self._strips(np.flatnonzero(self._has_row)):
             self._compute(owners, newcomers)
 
     def _compute_rows(self, rows: Indices) -> None:
         self.misses += len(rows)
-        self.triangle.add_rows(rows)
         for owners in self._strips(rows):
+            self.layout.add_rows(owners)
+            others = self._in_scope & ~self._has_row
+            if len(owners) > _FEW_ROWS:
+                self.layout.write(owners, owners, self._source.block(owners, owners))
+                others[owners] = False
+            self._compute(owners, np.flatnonzero(others))
             self._has_row[owners] = True
-            others = np.flatnonzero(self._in_scope & ~self._has_row)
-            # A few rows are cheapest whole, even if that repeats some values.
-            whole = len(owners) * self.shape[1]
-            is_few = len(owners) < _ROW_COST and whole < (len(owners) + _ROW_COST) * len(others)
-            if is_few and self._in_scope.all() and whole <= self._request:
-                self.triangle.write(owners, np.arange(self.shape[1]), self._source.block(owners))
-            else:
-                self.triangle.write(owners, owners, self._source.block(owners, owners))
-                self._compute(owners, others)
 
     def _compute(self, owners: Indices, others: Indices) -> None:
         # A source indexes its columns, which costs much more than taking a row.
         for run in _runs(others, self._request // len(owners)):
-            self.triangle.write(owners, run, self._source.block(run, owners).T)
+            self.layout.write(owners, run, self._source.block(run, owners).T)
 
     def _strips(self, rows: Indices) -> list[Indices]:
         return _runs(rows, math.isqrt(self._request))
@@ -166,7 +166,7 @@ class CachedSource:
             outputs = slice(start, start + _OUTPUTS_A_PASS)
             owners = np.flatnonzero(used & weights[outputs].any(axis=0))
             factors = weights[outputs].take(owners, axis=1)
-            self.triangle.weighted(owners, factors, rows, sums[outputs])
+            self.layout.weighted(owners, factors, rows, sums[outputs])
         return sums.T
 
     def _mask(self, examples: Indices) -> Mask:

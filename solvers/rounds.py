@@ -23,7 +23,7 @@ _GROWING_TOLERANCE, _REPLACING_TOLERANCE = 0.5, 0.05
 # Variables that SMO sets aside return only between rounds, so a round cuts the gap at most so far.
 _DEEPEST_CUT = 0.01
 # An example that is content by this many typical violations sits a problem's round out.
-_IDLE = 2.0
+_IDLE = 0.5
 # Examples are set aside in groups of at least this share, since each keeps a copy of the variables.
 _SMALLEST_GROUP = 1 / 32
 
@@ -100,7 +100,7 @@ class Rounds:
         start, gradient, lower, upper = (values.take(examples, axis=1).ravel() for values in arrays)
         diagonal, tolerance = self._cache.diagonal()[examples], self._tolerance(violations)
         solver = _smo.Solver(diagonal, start, gradient, lower, upper, tolerance, True)
-        rows = _smo.HeldRows(self._cache.triangle, examples)
+        rows = self._cache.layout.rows(examples)
         stride, left = 1 + _VISITS_A_CALL // len(start), self._limit - iterate.iterations
         converged = False
         while not converged and (done := solver.iterations) < left:

@@ -16,7 +16,8 @@ from .source import Mask
 _BOLD_YIELD = 0.9
 # The most newcomers, as a share of the set and as a share of the violators outside it.
 _BOLD, _WARY = (3.0, 1.0), (0.5, 0.4)
-_FEW_VIOLATORS = 64
+# So few are always welcome, since a request has a cost of its own.
+_FEW_VIOLATORS = 48
 # The last few violators bring the next in line along, up to this share of the set.
 _SMALLEST_GROWTH = 1 / 64
 # The worst violators resemble each other, and a few rows would satisfy them all. So newcomers are
@@ -77,7 +78,7 @@ class WorkingSets:
         wanted = max(
             violators * of_violators, min(violators, _FEW_VIOLATORS), size * _SMALLEST_GROWTH
         )
-        count = int(min(wanted, size * of_set)) if violators else 0
+        count = int(min(wanted, max(size * of_set, _FEW_VIOLATORS))) if violators else 0
         self.grown_up = violators - count <= size / 10
         luck = self._random.standard_exponential(len(worst)) ** -_LUCK
         return grown | self._best(np.where(worst > 0, worst * luck, worst), count)

@@ -5,9 +5,9 @@
 
 #include <stdexcept>
 
-#include "held_rows.hpp"
 #include "smo.hpp"
-#include "triangle.hpp"
+#include "square.hpp"
+#include "triangle_rows.hpp"
 
 namespace nb = nanobind;
 using namespace nb::literals;
@@ -71,30 +71,30 @@ private:
     Vector held_[2];
 };
 
-void bind_triangle(nb::module_& module) {
-    using smo::Triangle;
+template <class Layout, class LayoutRows>
+void bind_layout(nb::module_& module, const char* name, const char* rows_name,
+                 nb::class_<smo::Solver>& solver) {
     const nb::call_guard<nb::gil_scoped_release> released;
-    nb::class_<Triangle>(module, "Triangle")
+    nb::class_<Layout>(module, name)
         .def(
             "__init__",
-            [](Triangle* self, uint32_t size, const Memory& memory) {
-                new (self) Triangle(size, memory.data(), memory.size());
+            [](Layout* self, uint32_t size, const Memory& memory) {
+                new (self) Layout(size, memory.data(), memory.size());
             },
             "size"_a, "memory"_a.noconvert(), nb::keep_alive<1, 3>())
         .def(
             "rescope",
-            [](Triangle& self, const Indices& kept, const Indices& added) {
+            [](Layout& self, const Indices& kept, const Indices& added) {
                 self.rescope(examples_of(kept), examples_of(added));
             },
             "kept"_a, "added"_a, released)
         .def(
             "add_rows",
-            [](Triangle& self, const Indices& examples) { self.add_rows(examples_of(examples)); },
+            [](Layout& self, const Indices& examples) { self.add_rows(examples_of(examples)); },
             "examples"_a, released)
         .def(
             "write",
-            [](Triangle& self, const Indices& owners, const Indices& others,
-               const Strided& values) {
+            [](Layout& self, const Indices& owners, const Indices& others, const Strided& values) {
                 check_shape(values, owners.size(), others.size());
                 self.write(examples_of(owners), examples_of(others), values.data(),
                            values.stride(0), values.stride(1));
@@ -102,43 +102,45 @@ void bind_triangle(nb::module_& module) {
             "owners"_a, "others"_a, "values"_a, released)
         .def(
             "read",
-            [](const Triangle& self, const Indices& rows, const Indices& columns,
-               const Output& out) {
+            [](const Layout& self, const Indices& rows, const Indices& columns, const Output& out) {
                 check_shape(out, rows.size(), columns.size());
-                smo::RowReader reader(self);
-                reader.focus(examples_of(columns));
-                double* row = out.data();
-                for (uint32_t example : examples_of(rows)) {
-                    reader.read(example, row);
-                    row += columns.size();
-                }
+                self.read(examples_of(rows), examples_of(columns), out.data());
             },
             "rows"_a, "columns"_a, "out"_a.noconvert(), released)
         .def(
             "weighted",
-            [](const Triangle& self, const Indices& rows, const Matrix& weights,
+            [](const Layout& self, const Indices& rows, const Matrix& weights,
                const Indices& columns, const Output& out) {
                 check_shape(weights, out.shape(0), rows.size());
                 check_shape(out, weights.shape(0), columns.size());
                 self.weighted(examples_of(rows), weights.data(), weights.shape(0),
                               examples_of(columns), out.data());
             },
-            "rows"_a, "weights"_a, "columns"_a, "out"_a.noconvert(), released);
+            "rows"_a, "weights"_a, "columns"_a, "out"_a.noconvert(), released)
+        .def(
+            "rows",
+            [](const Layout& self, const Indices& examples) {
+                return new LayoutRows(self, examples_of(examples));
+            },
+            "examples"_a, nb::keep_alive<0, 1>());
+    nb::class_<LayoutRows>(module, rows_name);
+    solver.def(
+        "descend",
+        [](smo::Solver& self, LayoutRows& rows, size_t steps) {
+            smo::require(rows.size() == self.size(), "the working set has the wrong size");
+            return self.descend(rows, steps);
+        },
+        "rows"_a, "steps"_a, released);
 }
 
 }  // namespace
 
 NB_MODULE(_smo, module) {
-    bind_triangle(module);
-    nb::class_<smo::HeldRows>(module, "HeldRows")
-        .def(
-            "__init__",
-            [](smo::HeldRows* self, const smo::Triangle& triangle, const Indices& examples) {
-                new (self) smo::HeldRows(triangle, examples_of(examples));
-            },
-            "triangle"_a, "examples"_a, nb::keep_alive<1, 2>());
     using smo::Solver;
-    nb::class_<Solver>(module, "Solver")
+    nb::class_<Solver> solver(module, "Solver");
+    bind_layout<smo::Square, smo::SquareRows>(module, "Square", "SquareRows", solver);
+    bind_layout<smo::Triangle, smo::TriangleRows>(module, "Triangle", "TriangleRows", solver);
+    solver
         .def(
             "__init__",
             [](Solver* self, const Vector& diagonal, const Vector& start, const Vector& gradient,
@@ -159,15 +161,6 @@ NB_MODULE(_smo, module) {
                 PythonRows rows(source, self.size());
                 nb::gil_scoped_release released;
                 return self.advance(rows, steps);
-            },
-            "rows"_a, "steps"_a)
-        .def(
-            "descend",
-            [](Solver& self, smo::HeldRows& rows, size_t steps) {
-                if (rows.size() != self.size())
-                    throw std::invalid_argument("the working set has the wrong size");
-                nb::gil_scoped_release released;
-                return self.descend(rows, steps);
             },
             "rows"_a, "steps"_a)
         .def(

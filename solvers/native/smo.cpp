@@ -48,7 +48,10 @@ bool Solver::advance(Rows& rows, size_t steps) {
 }
 
 bool Solver::descend(Rows& rows, size_t steps) {
-    if (frozen_coefficients_.empty()) frozen_coefficients_ = coefficients;
+    if (frozen_coefficients_.empty()) {
+        frozen_coefficients_ = coefficients;
+        for (uint32_t& column : active_.column) column = rows.place_of(column);
+    }
     for (size_t done = 0; gap() > tolerance_; ++done) {
         if (done == steps) return false;
         const bool shrinks = iterations % SHRINK_INTERVAL == 0;

@@ -17,6 +17,8 @@ namespace smo {
 class Rows {
 public:
     virtual const double* row(size_t number) = 0;
+    // For descend(): the number by which to ask for an example's row, and to find it in a row.
+    virtual uint32_t place_of(uint32_t number) const { return number; }
     // Only these columns of the next rows will be read.
     virtual void focus(const std::vector<uint32_t>&) {}
 

@@ -25,14 +25,6 @@ double dot(const double* left, const double* right, size_t count) {
     return std::accumulate(sums, sums + LANES, 0.0);
 }
 
-void add_scaled(double* sums, double factor, const double* values, size_t count) {
-    for (size_t at = 0; at < count; ++at) sums[at] += factor * values[at];
-}
-
-void require(bool condition, const char* message) {
-    if (!condition) throw std::invalid_argument(message);
-}
-
 void require_distinct(Examples examples) {
     std::sort(examples.begin(), examples.end());
     require(std::adjacent_find(examples.begin(), examples.end()) == examples.end(),
@@ -134,8 +126,6 @@ void Triangle::add_band(const std::vector<uint32_t>& slots) {
 
 void Triangle::write(const Examples& owners, const Examples& others, const double* values,
                      ptrdiff_t owner_stride, ptrdiff_t other_stride) {
-    // Few enough that their lines of `values` stay in the processor's cache from owner to owner.
-    constexpr size_t RUN = 128;
     std::vector<uint32_t> slots;
     for (uint32_t example : others) slots.push_back(slot_of(example));
     for (size_t start = 0; start < slots.size(); start += RUN)
@@ -144,10 +134,16 @@ void Triangle::write(const Examples& owners, const Examples& others, const doubl
             const Band& band = band_of(rank);
             double* out = row(band, rank);
             const double* given = values + static_cast<ptrdiff_t>(owner) * owner_stride;
-            for (size_t at = start; at < std::min(slots.size(), start + RUN); ++at)
+            for (size_t at = start, end = std::min(slots.size(), start + RUN); at < end; ++at)
                 if (ranks_[slots[at]] >= rank)
                     out[band.place[slots[at]]] = given[static_cast<ptrdiff_t>(at) * other_stride];
         }
+}
+
+void Triangle::read(const Examples& rows, const Examples& columns, double* out) const {
+    RowReader reader(*this);
+    reader.focus(columns);
+    for (size_t at = 0; at < rows.size(); ++at) reader.read(rows[at], out + at * columns.size());
 }
 
 void Triangle::weighted(const Examples& rows, const double* weights, size_t outputs,

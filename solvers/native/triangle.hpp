@@ -8,13 +8,9 @@
 // then those that had no row yet. So a new row never moves an old one.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <vector>
+#include "vectors.hpp"
 
 namespace smo {
-
-using Examples = std::vector<uint32_t>;
 
 class Triangle {
 public:
@@ -28,6 +24,7 @@ public:
     // Stores the values that belong to the rows of `owners`. Strides count values.
     void write(const Examples& owners, const Examples& others, const double* values,
                ptrdiff_t owner_stride, ptrdiff_t other_stride);
+    void read(const Examples& rows, const Examples& columns, double* out) const;
     // sums[k][c] = Σ_r weights[k][r] K(rows[r], columns[c]), with no example twice in `rows`.
     void weighted(const Examples& rows, const double* weights, size_t outputs,
                   const Examples& columns, double* sums) const;

@@ -10,9 +10,9 @@ namespace smo {
 
 // Half of a row lies down a column of the triangle, which is slow to read. So a row that has been
 // gathered is kept in the triangle's spare memory. It stays good, since the focus only narrows.
-class HeldRows final : public Rows {
+class TriangleRows final : public Rows {
 public:
-    HeldRows(const Triangle& triangle, Examples examples)
+    TriangleRows(const Triangle& triangle, Examples examples)
         : reader_(triangle), examples_(std::move(examples)), gathered_(size(), nullptr) {
         const size_t spare_rows = triangle.spare_size() / std::max<size_t>(size(), 1);
         if (spare_rows < 2) own_memory_.resize(2 * size());
