@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .apart import call_apart
 from .memory import usable_memory
 from .options import Options, Repair
-from .problem import Floats, Problem, Solution, SolverError, summarize
+from .problem import Floats, Problem, Solution, SolverError, Status, check_size, summarize
 from .rows import RowSource, row_source_for
 from .source import BlockSource
 
@@ -18,6 +19,8 @@ REPAIRS = ("clip", "flip", "shift")
 
 # The matrix, its eigenvectors and LAPACK's workspace, then cvxopt's copy and its factor.
 _DENSE_COPIES = 6
+# Up to here a call into LAPACK takes a small part of a second, and Ctrl-C can wait for it.
+_MOST_VARIABLES_IN_PROCESS = 1200
 # Negative eigenvalues within this share of the largest are rounding.
 _ROUNDING = 1e-10
 
@@ -42,30 +45,54 @@ def solve_qp(
     ``max_bytes`` defaults to the memory that this process may use.
     """
     source = row_source_for(problem, rows)
-    if repair is not None and repair not in REPAIRS:
-        raise SolverError(f"repair must be None or one of {REPAIRS}, got {repair!r}")
-    check_qp_fits(len(problem.targets), max_bytes)
+    _check([problem], repair, max_bytes)
     matrix = np.empty((source.size, source.size))
     for number in range(source.size):
         matrix[number] = source.row(number)
-    matrix = _made_convex(matrix, repair)
-
-    variables, iterations = _interior_point(matrix, problem, max_iter or 200)
-    coefficients = variables.reshape(-1, problem.size).sum(axis=0)
-    gradient = problem.targets - np.resize(matrix @ coefficients, len(variables))
-    # cvxopt's own status proves little, so the optimality conditions are checked here.
-    gap = gradient[variables < problem.upper].max() - gradient[variables > problem.lower].min()
-    return summarize(
-        problem, variables, gradient, iterations, "optimal" if gap <= tol else "inaccurate"
-    )
+    return _solve(matrix, [problem], Options(tol, max_iter, repair))[0]
 
 
 def solve_all(source: BlockSource, problems: Sequence[Problem], options: Options) -> list[Solution]:
-    matrix = source.block(np.arange(source.shape[0]))
-    return [
-        solve_qp(matrix, p, tol=options.tol, max_iter=options.max_iter, repair=options.repair)
-        for p in problems
-    ]
+    """Solve problems on the same examples, checking and repairing their matrix once."""
+    for problem in problems:
+        check_size(problem, source.shape)
+    _check(problems, options.repair, None)
+    return _solve(source.block(np.arange(source.shape[0])), problems, options) if problems else []
+
+
+def _check(problems: Sequence[Problem], repair: Repair | None, max_bytes: int | None) -> None:
+    if repair is not None and repair not in REPAIRS:
+        raise SolverError(f"repair must be None or one of {REPAIRS}, got {repair!r}")
+    for problem in problems:
+        check_qp_fits(len(problem.targets), max_bytes)
+
+
+def _solve(matrix: Floats, problems: Sequence[Problem], options: Options) -> list[Solution]:
+    job = matrix, problems, options.repair, options.max_iter or 200
+    is_long = max(len(problem.targets) for problem in problems) > _MOST_VARIABLES_IN_PROCESS
+    optima = call_apart(_optima, *job) if is_long else _optima(*job)
+    solutions = []
+    for problem, (variables, gradient, iterations) in zip(problems, optima, strict=True):
+        # cvxopt's own status proves little, so the optimality conditions are checked here.
+        gap = gradient[variables < problem.upper].max() - gradient[variables > problem.lower].min()
+        status: Status = "optimal" if gap <= options.tol else "inaccurate"
+        solutions.append(summarize(problem, variables, gradient, iterations, status))
+        if options.on_progress:
+            options.on_progress(iterations, solutions[-1].kkt_gap)
+    return solutions
+
+
+def _optima(
+    matrix: Floats, problems: Sequence[Problem], repair: Repair | None, max_iter: int
+) -> list[tuple[Floats, Floats, int]]:
+    """Each problem's variables, gradient and iterations."""
+    matrix, optima = _made_convex(matrix, repair), []
+    for problem in problems:
+        variables, iterations = _interior_point(matrix, problem, max_iter)
+        coefficients = variables.reshape(-1, problem.size).sum(axis=0)
+        gradient = problem.targets - np.resize(matrix @ coefficients, len(variables))
+        optima.append((variables, gradient, iterations))
+    return optima
 
 
 def check_qp_fits(variables: int, max_bytes: int | None = None) -> None:

@@ -22,8 +22,9 @@ _VISITS_A_CALL = 4_000_000
 _GROWING_TOLERANCE, _REPLACING_TOLERANCE = 0.5, 0.05
 # Variables that SMO sets aside return only between rounds, so a round cuts the gap at most so far.
 _DEEPEST_CUT = 0.01
-# An example that is content by this many typical violations sits a problem's round out.
-_IDLE = 0.5
+# While the set grows, an example that is content by this many typical violations sits a problem's
+# round out. Later, rounds cost too many kernel values to leave anything for the next.
+_IDLE = 1.0
 # Examples are set aside in groups of at least this share, since each keeps a copy of the variables.
 _SMALLEST_GROUP = 1 / 32
 
@@ -92,8 +93,8 @@ class Rounds:
         return True
 
     def _descend(self, iterate: Iterate, violations: Violations) -> None:
-        busy = violations.by_example > -_IDLE * violations.typical
-        examples = np.flatnonzero(self._sets.examples & busy)
+        idle = _IDLE * violations.typical if self._sets.growing else np.inf
+        examples = np.flatnonzero(self._sets.examples & (violations.by_example > -idle))
         if not len(examples):
             return
         arrays = iterate.variables, iterate.gradient, iterate.lower, iterate.upper

@@ -23,7 +23,7 @@ _SMALLEST_GROWTH = 1 / 64
 # The worst violators resemble each other, and a few rows would satisfy them all. So newcomers are
 # drawn by lot, with odds that rise with the violation; an exponent of 0 would take the worst.
 _LUCK = 0.7
-# What being free counts for, in typical violations, when a set can serve whole problems and when not.
+# What being free counts for, in typical violations: if a set serves whole problems, and if not.
 _FREE_BONUS, _CROWDED_FREE_BONUS = 2.0, 0.5
 # An example is settled when it is content by this many typical violations, in every problem.
 _SETTLED = 3.0

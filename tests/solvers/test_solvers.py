@@ -1,3 +1,8 @@
+import os
+import signal
+import threading
+import time
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -13,6 +18,7 @@ from relsvm.solvers import (
     solve_qp,
     solve_smo,
 )
+from relsvm.solvers.apart import call_apart
 
 SOLVERS = [solve_smo, solve_qp]
 
@@ -166,3 +172,33 @@ def test_qp_checks_memory_before_any_row():
 def test_bad_problems_are_named(attempt, message):
     with pytest.raises(SolverError, match=message):
         attempt()
+
+
+def test_qp_in_a_process_of_its_own_gives_the_same_answers(monkeypatch):
+    gram, signs, _ = blobs(9)
+    problem = classification_problem(signs, 1)
+    here = solve_qp(gram, problem)
+    monkeypatch.setattr("relsvm.solvers.qp._MOST_VARIABLES_IN_PROCESS", 0)
+    assert_allclose(solve_qp(gram, problem).coefficients, here.coefficients, atol=1e-8)
+    with pytest.raises(IndefiniteKernelError, match="eigenvalues from"):
+        solve_qp(indefinite(9)[0], problem)
+
+
+def test_a_process_that_dies_is_reported():
+    with pytest.raises(SolverError, match="status 3"):
+        call_apart(os._exit, 3)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a signal")
+def test_ctrl_c_does_not_wait_for_the_other_process():
+    timer = threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT))
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    started = time.monotonic()
+    timer.start()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            call_apart(time.sleep, 60)
+    finally:
+        timer.cancel()
+        signal.signal(signal.SIGINT, previous)
+    assert time.monotonic() - started < 30
