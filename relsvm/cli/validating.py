@@ -66,6 +66,7 @@ def tune(args: Namespace) -> None:
         print(Table(table.rows[:_TRIALS_SHOWN], table.formats))
     elif output.table_style(args) != "json":
         output.print_tables(args, found.table(None if args.table == "csv" else [found.metric]))
+    _note_an_extreme_C(args, found)
     best = ", ".join(f"{name}={value}" for name, value in found.best.settings.items())
     output.report_work(
         args,
@@ -87,6 +88,14 @@ def _note_a_small_cache(args: Namespace, model: Any, examples: int) -> None:
             f"the kernel's values do not fit in the cache, so the folds will compute many of them "
             f"again; --cache-mb {math.ceil(1.1 * triangle_mb)} would hold them all",
         )
+
+
+def _note_an_extreme_C(args: Namespace, found: tuning.Tuning) -> None:
+    tried = sorted({trial.settings["C"] for trial in found.trials if trial.settings.get("C")})
+    best = found.best.settings.get("C")
+    if len(tried) > 2 and best in (tried[0], tried[-1]):
+        end = "least" if best == tried[0] else "largest"
+        output.note(args, f"the best C is the {end} that was tried, so try a wider --grid C=...")
 
 
 def _ablation(args: Namespace, model: Any, validation: Validation) -> Table:

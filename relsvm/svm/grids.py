@@ -22,6 +22,7 @@ _FACTORS = {"C": (0.1, 0.3, 1, 3, 10), "weight": (0.25, 1, 4), "gamma": (0.25, 1
 _VALUES: dict[str, tuple[Any, ...]] = {
     "decay": (0.2, 0.4, 0.8),
     "mu": (0.2, 0.4, 0.8),
+    "terminal_factor": (0.2, 1.0),
     "class_weight": (None, "balanced"),
 }
 

@@ -11,6 +11,7 @@ from scipy import stats
 from sklearn.model_selection import cross_val_score
 
 from relsvm import Pair, RelationalSVC, load, write_examples
+from relsvm.cli import main
 from relsvm.kernels import LexicalKernel, PairKernel
 from relsvm.metrics import make_folds, ranking_metrics
 
@@ -214,3 +215,10 @@ def test_scoring_does_without_scikit_learn_and_scipys_statistics(run):
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+def test_tune_says_when_its_grid_or_its_cache_is_too_small(run, capsys):
+    line = "tune train.jsonl m.h5 --preset none --folds 2 --grid C=0.001,0.01,1 --cache-mb 0.05"
+    assert main(line.split()) == 0
+    said = capsys.readouterr().err
+    assert "the best C is the largest" in said and "--cache-mb 1 would hold them all" in said

@@ -72,7 +72,7 @@ def _add_tune(commands: Any) -> None:
         action="append",
         metavar="NAME[=V,V,...]",
         help="a setting to vary, such as C=0.1,1,10 or pair__weight=0.5,2; repeat it for more. "
-        "C, decay, mu, gamma and weights have default values "
+        "C, decay, weights and a few more have default values "
         "(default: C, decay and weights, less those that an option fixes)",
     )
     parser.add_argument(
