@@ -59,8 +59,8 @@ double Descent::slope_of(const Variable& variable) const {
 }
 
 void Descent::prefetch_after(size_t at) const {
-    if (at + 6 < variables_.size()) matrix_.prefetch_place(variables_[at + 6].row);
-    if (at + 2 < variables_.size()) matrix_.prefetch_row(variables_[at + 2].row);
+    if (at + 10 < variables_.size()) matrix_.prefetch_place(variables_[at + 10].row);
+    if (at + 4 < variables_.size()) matrix_.prefetch_row(variables_[at + 4].row);
 }
 
 void Descent::visit() {
