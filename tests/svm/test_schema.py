@@ -88,7 +88,7 @@ def test_unlinked_pairs_for_a_linked_model(fit):
     with pytest.raises(InputError, match="none of these 24 has"):
         model.predict(unlinked(X))
     with pytest.warns(DataWarning, match="placeholders"):
-        model.predict(unlinked(X[:1]))
+        model.predict(unlinked(X[:3]))
     assert len(fit(PairKernel("none")).predict(unlinked(X))) == 24
 
 
