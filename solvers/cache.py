@@ -93,6 +93,10 @@ class CachedSource:
         self.misses += _count(used) - found
         return sums
 
+    def examples_with_rows(self) -> Indices:
+        """Requests among these compute nothing."""
+        return np.flatnonzero(self._has_row)
+
     def fits(self, rows: int, scope: int) -> bool:
         """Whether the budget has room for so many rows across a scope of that size."""
         return _packed(rows, scope) <= self._room
