@@ -1,1 +1,1 @@
-"""Tables 1 and 2 of the paper: ``python -m experiments.accuracy``."""
+"""The tables of docs/accuracy.md: ``python -m experiments.accuracy``."""

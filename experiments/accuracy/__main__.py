@@ -1,10 +1,11 @@
-"""Rebuild the paper's Tables 1 and 2, and print them beside the published figures."""
+"""Rebuild the paper's Tables 1 and 2, or with --sentences the table of the preset rules."""
 
 import json
 import sys
 
 from experiments.accuracy.measure import measure
 from experiments.accuracy.report import report
+from experiments.accuracy.sentences import measure_sentences, report_sentences
 from experiments.arguments import experiment_parser
 from relsvm._util.atomic import check_writable, replacing
 from relsvm._util.progress import show_progress
@@ -12,15 +13,20 @@ from relsvm.errors import InputError, MissingExtraError
 
 
 def main() -> None:
-    options = experiment_parser("accuracy", __doc__).parse_args()
+    parser = experiment_parser("accuracy", __doc__)
+    parser.add_argument("--sentences", action="store_true", help="measure the preset rules")
+    options = parser.parse_args()
+    name, run, spell = "accuracy", measure, report
+    if options.sentences:
+        name, run, spell = "sentences", measure_sentences, report_sentences
     try:
         options.out.mkdir(parents=True, exist_ok=True)
-        check_writable(options.out / "accuracy.json")
+        check_writable(options.out / f"{name}.json")
         with show_progress():
-            results = measure(options.data)
-        outputs = {"json": json.dumps(results, indent=1), "md": report(results)}
+            results = run(options.data)
+        outputs = {"json": json.dumps(results, indent=1), "md": spell(results)}
         for suffix, content in outputs.items():
-            with replacing(options.out / f"accuracy.{suffix}") as path:
+            with replacing(options.out / f"{name}.{suffix}") as path:
                 path.write_text(content, encoding="utf-8")
     except (InputError, MissingExtraError, OSError) as error:
         sys.exit(str(error))

@@ -60,7 +60,7 @@ def load(path: Path) -> Corpus:
     if labels is None:
         raise InputError(f"{path} has no labels")
     positive = labels == positive_label(np.unique(labels).tolist())
-    return Corpus(Linker().transform(examples), positive)
+    return Corpus(Linker(version=1).transform(examples), positive)
 
 
 def held_out(scorer: Scorer, train: Corpus, test: Corpus) -> Column:

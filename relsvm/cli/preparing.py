@@ -1,7 +1,6 @@
 """``relsvm prepare``, ``relsvm download`` and ``relsvm sample``."""
 
 from argparse import Namespace
-from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -10,23 +9,24 @@ from relsvm._util.atomic import replacing
 from relsvm._util.checks import check_choice
 from relsvm.cli import inputs, output, reading
 from relsvm.cli.linking import asks_for_a_linker, configure_linker
-from relsvm.data.examples import AnyExample, Raw, SentencePair
+from relsvm.data.examples import Raw
 from relsvm.errors import InputError
 from relsvm.formats import write_examples
 from relsvm.sample import SAMPLE_FILES, sample_path
-from relsvm.svm.presets import get_preset, recognised_preset
-from relsvm.text.resources import PARTS, charniak_is_installed, default_parts
+from relsvm.svm.prepare import Request, preset_name
+from relsvm.svm.presets import get_preset
+from relsvm.text.resources import PARTS, default_parts
 
 
 def prepare(args: Namespace) -> None:
     inputs.check_output(args.output, args.data)
     X, y = reading.read(args, args.data, unlabelled="keep")
-    name = args.preset or asks_for_a_linker(args) or _preset_for(X)
+    request = Request(preset="auto", implied_preset=asks_for_a_linker(args))
+    # Pairs with placeholders of their own train with no preset, but here they gain features.
+    name = args.preset or preset_name(X, request).replace("none", "best")
     if name == "none":
         if asks_for_a_linker(args) or any(isinstance(example, Raw) for example in X):
-            raise InputError(
-                "--preset none uses no linker, so it needs trees, and no linker's options"
-            )
+            raise InputError("--preset none uses no linker: it needs trees, and no linker's flags")
         write_examples(args.output, X, y)
         output.note(args, f"wrote {len(X):,} examples to {args.output}")
         return
@@ -46,16 +46,6 @@ def prepare(args: Namespace) -> None:
         write_examples(args.output, linker.stream(X), y)
     summary = f"preset {name} ({linker.summary()})"
     output.note(args, f"wrote {len(X):,} examples to {args.output}, for the {summary}")
-
-
-def _preset_for(examples: Sequence[AnyExample]) -> str:
-    if recognised := recognised_preset(examples):
-        return recognised
-    raw = [example for example in examples if isinstance(example, Raw)]
-    is_plain = all(isinstance(e, SentencePair) and isinstance(e.text, str) for e in raw)
-    if raw and not (is_plain and charniak_is_installed()):
-        return "rules"
-    return "qa" if any(example.group is not None for example in examples) else "best"
 
 
 def download(args: Namespace) -> None:

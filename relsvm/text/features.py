@@ -8,7 +8,7 @@ from relsvm.text.lexicon import STEM_LEXICON
 from relsvm.text.polarity import polarity_features
 from relsvm.text.questions import question_features
 from relsvm.text.similarity import same_word
-from relsvm.text.spelling import idf, stem, word_set
+from relsvm.text.spelling import idf, stem, stems_of, word_set
 from relsvm.text.structure import saturated, structure_features
 from relsvm.text.syntax import Syntax, Word
 
@@ -17,7 +17,6 @@ _LIGHT_WORDS = word_set(
     "also based called exists happened held known located made make named occurred people person "
     "place said says situated someone something take took very"
 )
-_LIGHT_STEMS = frozenset(map(stem, _LIGHT_WORDS))
 _LIGHT_IDF = 0.02
 
 
@@ -79,7 +78,7 @@ def _mean(words: Iterable[Word], score: Callable[[Word], float], idf_power: floa
 
 
 def _importance(word: Word) -> float:
-    return _LIGHT_IDF if stem(word.form) in _LIGHT_STEMS else idf(word.form)
+    return _LIGHT_IDF if stem(word.form) in stems_of(_LIGHT_WORDS) else idf(word.form)
 
 
 _NO_WORDS = Syntax(Tree(""))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import sys
 import threading
 import unicodedata
 from collections.abc import Callable, Sequence
@@ -12,7 +11,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from relsvm.data.dependencies import DependencyParse, Token
+from relsvm.data.dependencies import DependencyParse
+from relsvm.data.spacy_docs import parse_of
 from relsvm.errors import InputError, MissingResourceError, import_extra
 from relsvm.text.warm import kept_warm
 
@@ -114,24 +114,3 @@ def _description(folder: str) -> dict[str, Any]:
 def tidied(text: str) -> str:
     """Without the differences that a reader cannot see, which would each change the parse."""
     return " ".join(unicodedata.normalize("NFC", text).translate(_INVISIBLE).split())
-
-
-def parse_of(doc: Any) -> DependencyParse:
-    """What relsvm reads of a spaCy ``Doc``."""
-    if len(doc) and not doc.has_annotation("DEP"):
-        raise InputError("this spaCy Doc has no dependency parse: use a pipeline with a parser")
-    intern = sys.intern
-    return DependencyParse(
-        tuple(
-            Token(
-                intern(token.text),
-                intern(token.lemma_ or token.text),
-                intern(token.pos_ or token.tag_ or "X"),
-                -1 if token.head.i == token.i else token.head.i,
-                intern(token.dep_ or "dep"),
-                intern(str(token.morph)),
-                bool(token.whitespace_),
-            )
-            for token in doc
-        )
-    )

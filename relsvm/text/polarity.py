@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from relsvm.text.anchors import Alignment
 from relsvm.text.similarity import same_word
-from relsvm.text.spelling import stem, word_set
+from relsvm.text.spelling import stem, stems_of, word_set
 from relsvm.text.syntax import Word
 
 _NEGATIONS = word_set("not n't no never nobody nothing none neither nor without cannot nowhere")
@@ -12,13 +12,10 @@ _HEDGES = word_set(
     "may might could would should if unless whether possibly perhaps probably allegedly reportedly"
 )
 # Words whose complement need not have happened.
-_NON_FACTIVES = frozenset(
-    stem(word)
-    for word in word_set(
-        "accuse allege appear ask attempt believe claim consider decline deny expect fail forget "
-        "forgot hope intend likely plan possible prevent promise propose refuse reject seek seem "
-        "suggest suspect think threaten try unable unlikely urge want"
-    )
+_NON_FACTIVES = word_set(
+    "accuse allege appear ask attempt believe claim consider decline deny expect fail forget "
+    "forgot hope intend likely plan possible prevent promise propose refuse reject seek seem "
+    "suggest suspect think threaten try unable unlikely urge want"
 )
 
 
@@ -46,7 +43,7 @@ def _is_hedged(alignment: Alignment) -> bool:
     stated = {stem(word.form) for word in alignment.hypothesis.words}
     added = [word for word in alignment.text.words if stem(word.form) not in stated]
     hedged = {word.governor for word in added if word.form in _HEDGES}
-    embedding = {word for word in added if stem(word.form) in _NON_FACTIVES}
+    embedding = {word for word in added if stem(word.form) in stems_of(_NON_FACTIVES)}
     lineages = (anchor.lineage(2) for w, anchor in alignment.firm.items() if w.category == "v")
     return any(hedged.intersection(up) or embedding.intersection(up[1:]) for up in lineages)
 

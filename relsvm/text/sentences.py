@@ -1,8 +1,8 @@
 """Splitting a text into sentences, in the spelling that a Penn Treebank parser expects."""
 
 import unicodedata
-
-from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer
+from functools import cache
+from typing import Any
 
 _ABBREVIATIONS = """
     mr mrs ms messrs dr prof rev fr sr jr st sen rep gov pres gen lt col maj capt sgt cpl adm cmdr
@@ -16,14 +16,14 @@ _PLAIN = str.maketrans(
 )
 
 
-def _splitter() -> PunktSentenceTokenizer:
+@cache
+def _splitter() -> Any:
+    from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer
+
     # A fixed list, not a trained model: NLTK's versions cannot read each other's models.
     parameters = PunktParameters()
     parameters.abbrev_types = set(_ABBREVIATIONS.split())
     return PunktSentenceTokenizer(parameters)
-
-
-_SPLITTER = _splitter()
 
 
 def split_sentences(text: str) -> list[str]:
@@ -31,7 +31,7 @@ def split_sentences(text: str) -> list[str]:
     spaced = "".join(" " if unicodedata.category(c) in ("Cc", "Cs") else c for c in text)
     plain = " ".join(unicodedata.normalize("NFC", spaced).translate(_PLAIN).split())
     sentences: list[str] = []
-    for piece in _SPLITTER.tokenize(plain):
+    for piece in _splitter().tokenize(plain):
         # In tokenised text a closing quote comes after the full stop and a space.
         if sentences and not (_has_words(piece) and _has_words(sentences[-1])):
             sentences[-1] += f" {piece}"

@@ -2,10 +2,8 @@
 
 import re
 import unicodedata
-from functools import lru_cache
-
-from nltk.stem.snowball import EnglishStemmer
-from wordfreq import zipf_frequency
+from functools import cache, lru_cache
+from typing import Any
 
 MEMO_SIZE = 1 << 15
 
@@ -29,7 +27,6 @@ _SHORT_FORMS = {f"{month[:3]}.": month for month in MONTHS.split()} | {
     "%": "percent",
 }
 _COMMONEST_ZIPF, _RAREST_ZIPF = 7.5, 1.5
-_STEMMER = EnglishStemmer()
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -53,7 +50,19 @@ def with_separators(form: str) -> str | None:
 
 @lru_cache(MEMO_SIZE)
 def stem(form: str) -> str:
-    return _STEMMER.stem(plain(form))
+    return _stemmer().stem(plain(form))
+
+
+@cache
+def stems_of(words: frozenset[str]) -> frozenset[str]:
+    return frozenset(map(stem, words))
+
+
+@cache
+def _stemmer() -> Any:
+    from nltk.stem.snowball import EnglishStemmer  # late, since linked pairs do without NLTK
+
+    return EnglishStemmer()
 
 
 @lru_cache(MEMO_SIZE)
@@ -67,6 +76,8 @@ def number(form: str) -> float | None:
 @lru_cache(MEMO_SIZE)
 def idf(form: str) -> float:
     """Rarity in general English, from about 0 for "the" to 1 for an unknown word."""
+    from wordfreq import zipf_frequency
+
     zipf = min(max(zipf_frequency(form[:100], "en"), _RAREST_ZIPF), _COMMONEST_ZIPF - 0.1)
     return (_COMMONEST_ZIPF - zipf) / (_COMMONEST_ZIPF - _RAREST_ZIPF)
 

@@ -1,13 +1,18 @@
 import hashlib
 import shutil
+import threading
+import urllib.request
 import zipfile
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import nltk.data
 import pytest
 
+from relsvm.cli import main
 from relsvm.data.examples import Pair
 from relsvm.errors import InputError, MissingResourceError
 from relsvm.text import Linker, download_resources
+from relsvm.text.downloading import INDEX_URL
 from relsvm.text.resources import (
     PARSER_MODEL,
     WORDNET,
@@ -20,8 +25,8 @@ PAIR = Pair("(NP (NN sofa))", "(NP (NN couch))")
 
 
 @pytest.fixture
-def mirror(tmp_path, monkeypatch):
-    """A mock of NLTK's index, in which WordNet stays zipped as it does in the real one."""
+def mirror(tmp_path):
+    """A mock of NLTK's index."""
     folder = tmp_path / "mirror"
     folder.mkdir(mode=0o700)
     entries = []
@@ -39,8 +44,6 @@ def mirror(tmp_path, monkeypatch):
         )
     index = folder / "index.xml"
     index.write_text(f"<nltk_data><packages>{''.join(entries)}</packages></nltk_data>")
-    # NLTK opens file URLs only inside its data folders.
-    monkeypatch.setattr(nltk.data, "path", [str(folder)])
     return index
 
 
@@ -53,7 +56,47 @@ def test_download_fills_a_folder_where_all_resources_are_found(mirror, tmp_path)
         assert content.decode() == resource.split("/")[1]
 
 
-@pytest.mark.parametrize("fault", ["no index", "bad index", "no package", "target is a file"])
+@pytest.fixture
+def server(mirror, monkeypatch):
+    """Serves a plain copy of NLTK's files, and answers as a proxy too. It lists what was asked."""
+    asked = []
+
+    class Handler(SimpleHTTPRequestHandler):
+        def translate_path(self, path):
+            asked.append(path)
+            return str(mirror.with_name(path.rpartition("/")[2]))
+
+        def log_message(self, *arguments):
+            pass
+
+    original = INDEX_URL.rpartition("/")[0]
+    mirror.write_text(mirror.read_text().replace(mirror.parent.as_uri(), original))
+    for name in ("http_proxy", "HTTP_PROXY", "no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr(urllib.request, "_opener", None)  # which remembers the proxies
+    with HTTPServer(("127.0.0.1", 0), Handler) as running:
+        threading.Thread(target=running.serve_forever, args=[0.02], daemon=True).start()
+        yield f"http://127.0.0.1:{running.server_port}", asked
+        running.shutdown()
+
+
+@pytest.mark.parametrize("proxied", [False, True])
+def test_a_mirror_fills_a_groups_folder(server, tmp_path, monkeypatch, proxied):
+    address, asked = server
+    if proxied:
+        monkeypatch.setenv("http_proxy", address)
+    shared = tmp_path / "shared"
+    shared.mkdir()
+    shared.chmod(0o775)
+    main(["download", "wordnet", "--to", str(shared), "--index-url", f"{address}/index.xml"])
+    assert read_resource(find_resource(WORDNET, shared), "README") == b"wordnet"
+    assert f"{address if proxied else ''}/wordnet_ic.zip" in asked
+    assert [path.name for path in shared.iterdir()] == ["corpora"]
+
+
+@pytest.mark.parametrize(
+    "fault", ["no index", "bad index", "no package", "altered", "target is a file"]
+)
 def test_a_failed_download_is_one_line(mirror, tmp_path, fault):
     if fault == "no index":
         mirror.unlink()
@@ -61,6 +104,8 @@ def test_a_failed_download_is_one_line(mirror, tmp_path, fault):
         mirror.write_text("<html")
     elif fault == "no package":
         mirror.with_name("wordnet.zip").unlink()
+    elif fault == "altered":
+        mirror.with_name("wordnet.zip").write_bytes(mirror.with_name("wordnet_ic.zip").read_bytes())
     else:
         (tmp_path / "data").touch()
     with pytest.raises(InputError, match=r"\Acannot download WordNet to .*data: [^\n]+\Z"):
@@ -72,7 +117,7 @@ def test_a_missing_resource_names_the_command(tmp_path, monkeypatch):
         Linker(resources=tmp_path).transform([PAIR])
     monkeypatch.setattr(nltk.data, "path", [])
     monkeypatch.setenv("NLTK_DATA", str(tmp_path))
-    with pytest.raises(MissingResourceError, match=r"Charniak's parser .* `relsvm download`"):
+    with pytest.raises(MissingResourceError, match=r"Charniak's parser .* `relsvm download"):
         Linker("stem").transform([("It rains.", "It pours.")])
 
 

@@ -11,15 +11,16 @@ from typing import Any
 
 from relsvm._util.atomic import PathLike
 from relsvm._util.progress import progress
-from relsvm.data.dependencies import DependencyParse
+from relsvm.data.dependencies import DEPENDENCY, DependencyParse
 from relsvm.data.examples import AnyExample, Example, Pair, Sentence, SentencePair, name_of
+from relsvm.data.spacy_docs import parse_of
 from relsvm.errors import DataWarning, InputError, LimitError, placed
 from relsvm.formats.frames import examples_from
 from relsvm.text import pipelines
 from relsvm.text.dependency import provenance
 from relsvm.text.dependency.distributed import link_on_cluster
 from relsvm.text.dependency.features import COSINE, PAIR_FEATURES, SENTENCE_FEATURES
-from relsvm.text.dependency.linking import Linking, Numbered, texts_of
+from relsvm.text.dependency.linking import Linking, Numbered, texts_of, with_features
 from relsvm.text.encoder import load_encoder
 from relsvm.text.encoder_files import DEFAULT, DEFAULT_REPOSITORY, DEFAULT_REVISION
 from relsvm.text.english import warn_if_foreign
@@ -63,7 +64,9 @@ class DependencyLinker:
         if X is not None and (examples := examples_from(X)):
             self._trained = None
             raw = self._unlinked(examples, warn=False)
-            self._trained = self._settings(raw) if raw else settings_of(examples[0])
+            made = None if raw else settings_of(examples[0])
+            is_unknown = not raw and made is None and not _is_bare(examples[0])
+            self._trained = made or (None if is_unknown else self._settings(raw))
         return self
 
     def transform(self, X: Any) -> list[Example]:
@@ -100,7 +103,7 @@ class DependencyLinker:
                     advance(1)
                 else:
                     assert isinstance(example, Example)
-                    yield example
+                    yield with_features(example, self._language()) if _is_bare(example) else example
 
     @property
     def feature_names(self) -> tuple[str, ...]:
@@ -238,7 +241,7 @@ class DependencyLinker:
                     if self._is_linked(settings, verdicts, warn):
                         continue
                     # Such as a pair that the user rebuilt without its columns.
-                    if settings is None and self._has_features(example):
+                    if settings is None and (self._has_features(example) or _is_bare(example)):
                         continue
                     example, relinked = _as_raw(example), relinked + 1
                 raw.append((position, _checked(example, language)))
@@ -270,6 +273,11 @@ class DependencyLinker:
             self._compare(settings)
         verdicts[:] = [(settings, verdict), *verdicts[:7]]
         return verdict
+
+
+def _is_bare(example: Example) -> bool:
+    """One dependency tree, as a CoNLL-U file gives, which lacks only the features."""
+    return example.tree_names == (DEPENDENCY,) and SENTENCE_FEATURES[0] not in example.features
 
 
 def _as_raw(example: Example) -> Sentence | SentencePair:
@@ -331,4 +339,4 @@ def _plain(text: Any, language: str) -> str | DependencyParse:
             f"a Doc's language is {text.lang_!r} and the linker's {language!r}: "
             f"use DependencyLinker(language={text.lang_!r})"
         )
-    return pipelines.parse_of(text)
+    return parse_of(text)

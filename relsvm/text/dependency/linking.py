@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from relsvm.data.dependencies import DEPENDENCY, DependencyParse
+from relsvm.data.dependencies import DEPENDENCY, DependencyParse, Token
 from relsvm.data.examples import Example, Pair, Sentence, SentencePair, name_of
 from relsvm.errors import InputError, placed
 from relsvm.text.dependency.alignment import align
@@ -71,6 +71,19 @@ class Linking:
         alignment = align(*sides)
         riders["features"] = _joined(pair_features(alignment), example.features)
         return Pair(*alignment.trees(), **riders)
+
+
+def with_features(example: Example, language: str) -> Example:
+    """An example of one dependency tree, with the features that its sentence would get."""
+    root = example.trees[0].to_node()
+    tokens = tuple(
+        Token(word.children[0].label, "", word.label, -1, node.label)
+        for node in (root.walk() if root else ())
+        for word in node.children
+        if word.is_preterminal
+    )
+    words = Words(DependencyParse(tokens), language_named(language), None)
+    return example.replace(features=_joined(sentence_features(words), example.features))
 
 
 def texts_of(example: Sentence | SentencePair) -> tuple[Any, ...]:

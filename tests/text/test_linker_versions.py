@@ -1,0 +1,49 @@
+import pytest
+
+from relsvm import Pair
+from relsvm.data.examples import SentencePair
+from relsvm.errors import DataWarning
+from relsvm.svm.presets import get_preset
+from relsvm.text import Linker, charniak, linker_from_dict
+
+
+@pytest.mark.parametrize(
+    ("text", "hypothesis", "same"),
+    [
+        ("1.5bn", "15bn", False),
+        ("1.5BN", "15BN", False),
+        ("3:30", "330", False),
+        ("2-1", "21", False),
+        ("1,500m", "1500m", True),
+        ("1.5-bn", "1.5bn", True),
+    ],
+)
+def test_the_marks_inside_a_number_count(text, hypothesis, same):
+    (pair,) = Linker("stem").transform([Pair(f"(NP (CD {text}))", f"(NP (CD {hypothesis}))")])
+    assert (pair.features["lexical"] == 1) == same
+
+
+def test_version_1_links_as_it_did():
+    settings = {"version": 1, "similarity": "stem", "prune": True, "parser": "charniak"}
+    (pair,) = linker_from_dict(settings).transform([Pair("(NP (CD 1.5bn))", "(NP (CD 15bn))")])
+    assert pair.features["lexical"] == 1
+    assert pair.columns["linker"] == settings
+
+
+def test_words_are_split_as_in_the_treebank_by_a_parser_that_stays_warm(parser_model, monkeypatch):
+    linker = Linker("stem", prune=False, n_jobs=1)
+    raw = SentencePair("O'Brien cannot pay £300 [sic].", "`` It's late ''", features={"own": 1})
+    (pair,) = linker.transform([raw])
+    assert " ".join(pair.text.words()) == "O'Brien can not pay £ 300 -LSB- sic -RSB- ."
+    assert " ".join(pair.hypothesis.words()) == "`` It 's late ''"
+    assert (pair.features["own"], pair.columns["text"]) == (1, raw.text)
+    monkeypatch.delattr(charniak._Worker, "_launch")
+    with pytest.warns(DataWarning, match="example 0 is not in Latin script"):
+        linker.transform([("学生喜欢音乐", "It rains.")])
+
+
+def test_trees_in_another_language_need_no_wordnet(tmp_path):
+    chinese = Pair("(IP (NN 学生) (VV 唱歌))", "(IP (NN 学生))")
+    assert Linker(resources=tmp_path).transform([chinese])[0].placeholders
+    german = Pair("(S (ART Der) (NN Hund) (VVFIN schläft))", "(S (NN Hund) (VVFIN bellt))")
+    assert get_preset("best", [german] * 30).linker.similarity == "stem"
