@@ -1,27 +1,74 @@
-"""Large jobs: peak memory, growth with the size of the data, and a cluster. Each runs once."""
+"""Training beside the release, up to sizes far past the cache, and growth with the data."""
 
-import multiprocessing
-from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
+from experiments.benchmark.beside import Figures, beside_release, run_job
 from experiments.benchmark.corpora import linked, recombined
-from experiments.benchmark.measuring import Result, Setup, medians, seconds, speed_up, spell
+from experiments.benchmark.measuring import Result, Setup, medians, speed_up, spell
 from relsvm import RelationalSVC, load, read_examples, write_examples
-from relsvm.compute.gram import write_gram
 from relsvm.kernels import PairKernel
 
-_MANY_PAIRS = 20_000
+_IMPORTS = """\
+from relsvm import RelationalSVC, read_examples
+from relsvm.kernels import PairKernel, TreeKernel
+"""
+_FIT = """\
+model.fit(X, y)
+figures["squares"] = model.stats_.kernel_evaluations / len(X) ** 2
+"""
+_SNLI = 'X, y = read_examples(data / "linked/snli_dev.jsonl.gz")\n'
+_RTE = """\
+X, y = read_examples(data / "linked/rte2_dev.jsonl")
+X, y = zip(*((pair, label) for pair, label in zip(X, y) if len(pair.placeholders) <= 6))
+X, y = list(X), list(y)
+RelationalSVC(PairKernel()).fit(X, y)  # so that late imports are not timed
+"""
+
+
+def fits(setup: Setup) -> Iterator[Result]:
+    yield _faster("`fit`, the 782 RTE2 pairs", *_fit(setup, _RTE, "PairKernel()"), 2)
+
+    first = _SNLI + "X, y = X[:4000], y[:4000]\n"
+    for work, reading, arguments, most in [
+        ("`fit`, 4,000 SNLI pairs, `cache_mb=12.8`", first, "PairKernel(), cache_mb=12.8", 3),
+        ("`fit`, all 9,842", _SNLI, "PairKernel()", 0.55),
+    ]:
+        ours, theirs = _fit(setup, reading, arguments, repeats=min(2, setup.repeats))
+        yield _faster(work, ours, theirs, 2.5)
+        yield _evaluations(ours, theirs, most)
+
+    questions = 'X, y = read_examples(data / "questions/NUM_train.dat")\n'
+    ours, theirs = _fit(setup, questions, 'TreeKernel("sst")')
+    yield _faster("SST `fit`, 5,483 questions", ours, theirs, 1)
+    yield _evaluations(ours, theirs, theirs["squares"] if theirs else float("inf"))
+
+
+def many_classes(setup: Setup) -> Iterator[Result]:
+    reading = _SNLI + "X, y = X[:2000], [at % 50 for at in range(2000)]\n"
+    half = 8 * 2000**2 / 2 / 2**20
+    ours, theirs = _fit(setup, reading, f"PairKernel(), cache_mb={half}", repeats=1)
+    work = "`fit`, 2,000 SNLI pairs in 50 arbitrary classes, a cache of half the matrix"
+    yield _faster(work, ours, theirs, 2.5)
+    yield _evaluations(ours, theirs, 3)
 
 
 def memory(setup: Setup) -> Iterator[Result]:
-    # A new process, whose peak holds nothing of the other benchmarks.
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        time, peak_mb = pool.submit(_fit_many, setup.data).result()
-    work = f"peak memory of `fit`, {_MANY_PAIRS:,} pairs, `cache_mb=256`"
-    gram = f"the Gram matrix: {8 * _MANY_PAIRS**2 / 1e9:g} GB"
-    yield Result(work, spell(time), gram, peak_mb, at_most=800, unit=" MB")
+    """The release takes several minutes."""
+    ours, theirs = _fit(setup, _written(setup, 20_000), "PairKernel(), cache_mb=256", repeats=1)
+    yield _faster("`fit`, 20,000 pairs, `cache_mb=256`", ours, theirs, 3)
+    yield _evaluations(ours, theirs, float("inf"))
+    beside = f"the release: {theirs['peak_mb']:.0f} MB" if theirs else ""
+    yield Result("its peak memory", "", beside, ours["peak_mb"], at_most=800, unit=" MB")
+
+
+def fifty_thousand(setup: Setup) -> Iterator[Result]:
+    """This takes many minutes, and the release is not run."""
+    model = "model = RelationalSVC(PairKernel(), cache_mb=256)"
+    ours = run_job(setup, _IMPORTS + _written(setup, 50_000) + model, _FIT)
+    work = "`fit`, 50,000 pairs, `cache_mb=256`"
+    yield Result(work, spell(ours["seconds"]), "the matrix: 20 GB", ours["peak_mb"], unit=" MB")
+    yield _evaluations(ours, None, float("inf"))
 
 
 def growth(setup: Setup) -> Iterator[Result]:
@@ -44,32 +91,24 @@ def growth(setup: Setup) -> Iterator[Result]:
         )
 
 
-def cluster(setup: Setup) -> Iterator[Result]:
-    from distributed import Client, LocalCluster
-
-    X, y = recombined(setup.data, 40_000)
-    model = RelationalSVC(PairKernel()).fit(X[:5000], y[:5000])
-    jobs: dict[str, Callable[..., object]] = {
-        "predicting 40,000 pairs from 5,000": partial(model.predict, X),
-        "beam Gram file, 6,000 pairs": partial(
-            write_gram, setup.scratch / "gram.h5", PairKernel(method="beam"), X[:6000]
-        ),
-    }
-    times: dict[str, list[float]] = {name: [] for name in jobs}
-    for workers in (2, 1):
-        local = LocalCluster(
-            n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
-        )
-        with local, Client(local) as client:
-            for name, job in jobs.items():
-                times[name].append(seconds(partial(job, client=client)))
-    for name, (two, one) in times.items():
-        yield speed_up(f"{name}, two Dask workers", two, one, "one", 1.6)
+def _fit(
+    setup: Setup, reading: str, arguments: str, repeats: int | None = None
+) -> tuple[Figures, Figures | None]:
+    prepare = f"{_IMPORTS}{reading}model = RelationalSVC({arguments})"
+    return beside_release(setup, prepare, _FIT, repeats=repeats)
 
 
-def _fit_many(data: Path) -> tuple[float, float]:
-    X, y = recombined(data, _MANY_PAIRS)
-    model = RelationalSVC(PairKernel(), cache_mb=256).fit(X, y)
-    # Not ru_maxrss, which a process inherits from its parent.
-    status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
-    return model.stats_.seconds, int(status["VmHWM"].split()[0]) * 1024 / 1e6
+def _written(setup: Setup, count: int) -> str:
+    """Source that reads so many recombined pairs."""
+    write_examples(setup.scratch / "many.jsonl", *recombined(setup.data, count))
+    return 'X, y = read_examples(scratch / "many.jsonl")\n'
+
+
+def _faster(work: str, ours: Figures, theirs: Figures | None, target: float) -> Result:
+    before = theirs["seconds"] if theirs else None
+    return speed_up(work, ours["seconds"], before, "the release", target)
+
+
+def _evaluations(ours: Figures, theirs: Figures | None, most: float) -> Result:
+    beside = f"the release: {theirs['squares']:.3g} n²" if theirs else ""
+    return Result("its kernel evaluations", "", beside, ours["squares"], at_most=most, unit=" n²")
