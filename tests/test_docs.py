@@ -11,7 +11,8 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 WITH_EXAMPLES = [page for page in PAGES if pages.BLOCK.search(page.read_text("utf-8"))]
 NEEDS = {
-    "text.md": ["english_pipeline", "parser_model", "wordnet_files"],
+    "charniak.md": ["parser_model", "wordnet_files"],
+    "text.md": ["english_pipeline"],
     "tutorial.md": ["english_pipeline"],
 }
 DECIMAL = re.compile(r"\d+\.\d+")

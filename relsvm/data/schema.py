@@ -12,7 +12,7 @@ from relsvm.data.slots import Slots
 from relsvm.errors import DataWarning, InputError
 
 # Enough pairs to tell what share of them is linked.
-_LINK_SAMPLE = 1000
+_LINK_SAMPLE = 200
 # Of so many pairs from linked data, some would have a placeholder.
 _SURELY_UNLINKED = 10
 _IMPROBABLE = 0.01
@@ -69,7 +69,7 @@ class Schema:
             trees,
             vectors,
             tuple(sorted(frozenset.intersection(*names))),
-            sum(map(_is_linked, sample)) / len(sample),
+            sum(map(is_linked, sample)) / len(sample),
             dict(reading or {}),
         )
 
@@ -129,7 +129,7 @@ class Schema:
         """For a kernel that reads placeholders, on pairs that came ready-made."""
         if self.kind != "pairs" or not examples or 0 < self.linked < 0.5:
             return
-        are_linked = any(map(_is_linked, examples))
+        are_linked = any(map(is_linked, examples))
         if are_linked and not self.linked:
             _warn("the model was trained on pairs without placeholders, but these have some")
         elif self.linked and not are_linked:
@@ -179,9 +179,10 @@ def aligned(examples: Sequence[AnyExample], like: Sequence[AnyExample]) -> list[
     return list(parsed)
 
 
-def _is_linked(example: Example) -> bool:
+def is_linked(example: Example) -> bool:
+    """Whether it is a pair with a placeholder; quicker than listing them."""
     return isinstance(example, Pair) and any(
-        "[" in tree.brackets and tree.placeholders for tree in example.trees
+        "[" in tree.brackets and tree.without_placeholders() != tree for tree in example.trees
     )
 
 

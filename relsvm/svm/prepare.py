@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 from relsvm.compute.linear_machine import split_terms
 from relsvm.data.examples import AnyExample, Example, Pair, Raw, SentencePair
-from relsvm.data.schema import Reads, Schema
+from relsvm.data.schema import Reads, Schema, is_linked
 from relsvm.errors import InputError
 from relsvm.kernels import (
     FeatureKernel,
@@ -193,13 +193,15 @@ def _kind_of_data(examples: Sequence[AnyExample]) -> Data:
         return "other"
     if all("lexical" in pair.features for pair in pairs):
         return "scored pairs"
-    return "other" if any(pair.placeholders for pair in pairs) else "bare pairs"
+    return "other" if any(map(is_linked, pairs)) else "bare pairs"
 
 
 def preset_name(examples: Sequence[AnyExample], request: Request) -> str:
     name = request.preset
     if name is None and request.linker is not None:
         return "rules" if type(request.linker).__name__ == "DependencyLinker" else "none"
+    if name is None and request.kernel is not None and not _may_need_a_linker(examples):
+        return "none"
     if name in (None, "auto"):
         name = request.implied_preset or _DEFAULTS[_kind_of_data(examples)][name == "auto"]
         if request.preset is None and request.kernel and _reads_linker_scores(request.kernel):
@@ -254,6 +256,11 @@ def _use_the_mean(kernel: Kernel) -> None:
     for basic in kernel.basics():
         if isinstance(basic, PairKernel) and basic.aggregate == "max":
             basic.aggregate = "mean"
+
+
+def _may_need_a_linker(examples: Sequence[AnyExample]) -> bool:
+    # Prepared examples name their linker among their columns.
+    return any(isinstance(example, Raw) or example.columns for example in examples)
 
 
 def _has_raw(examples: Sequence[AnyExample]) -> bool:

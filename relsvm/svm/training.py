@@ -18,6 +18,7 @@ from relsvm._util.progress import progress
 from relsvm.compute.backend import Backend, open_backend
 from relsvm.compute.combined import CombinedSource
 from relsvm.compute.features import FeatureSource
+from relsvm.compute.indefinite import warn_if_spoilt
 from relsvm.compute.machine import Machine
 from relsvm.data.examples import AnyExample
 from relsvm.errors import InputError
@@ -122,7 +123,13 @@ class Trainer:
             np.ascontiguousarray(coefficients[:, support]),
             intercepts,
         )
-        return Training(machine, support, case[0], solutions, self.stats())
+        training = Training(machine, support, case[0], solutions, self.stats())
+        if self._settings.solver == "smo" and not isinstance(self._task, Preferences):
+            # An output without a problem, for a class that weighs 0, has no coefficients.
+            problems, solved = self._task.problems(*case), [s for s in solutions if s.iterations]
+            if len(solved) == len(problems):
+                warn_if_spoilt(self._source, problems, solved, case[0], self._kernel)
+        return training
 
     def held_out(self, folds: Folds, Cs: Sequence[float | None]) -> Floats:
         """Each example's decision values when held out, of shape (Cs, examples, outputs)."""

@@ -16,6 +16,7 @@ from sklearn.svm import SVC, SVR
 
 from generators import random_pairs
 from relsvm import InputError, Linker, Pair, RelationalSVC, RelationalSVR, read_examples
+from relsvm.errors import IndefiniteKernelWarning
 from relsvm.kernels import LexicalKernel, PairKernel, TreeKernel, VectorKernel
 
 VALID = LexicalKernel() + PairKernel("mean")
@@ -174,3 +175,16 @@ def test_a_kernel_that_sees_nothing_is_an_error(C):
 def test_predicting_another_kind_of_data_is_an_error(trained_on, given):
     with pytest.raises(InputError, match="but the examples have none"):
         RelationalSVC().fit(trained_on, [0, 1]).predict(given)
+
+
+def test_a_fit_that_k_max_spoils_is_warned_of(data):
+    X, y = (part[:2000] for part in read_examples(data / "linked/snli_dev.jsonl.gz"))
+    scores = (y == "entailment") * 1.0 - (y == "contradiction")
+    with pytest.warns(IndefiniteKernelWarning, match="mean"):
+        RelationalSVR(PairKernel(), C=10).fit(X, scores)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("preset", [None, "paper", "best"])
+def test_the_usual_configurations_fit_without_a_warning(sample, preset):
+    assert RelationalSVC(preset=preset).fit(*sample).score(*sample) > 0.8
