@@ -93,7 +93,7 @@ def _against_liblinear(setup: Setup) -> Iterator[Result]:
     """LIBLINEAR at each of its tolerances, and ours at the loosest that is at least as close."""
     X, y = read_examples(setup.data / "linked" / "snli_dev.jsonl.gz")
     matrix = RuleKernel().transform(X, RuleKernel().vocabulary(X))
-    signs = np.where(np.asarray(y) == np.unique(y)[:, None], 1.0, -1.0)
+    signs = np.where(np.asarray(y) == np.unique(np.asarray(y))[:, None], 1.0, -1.0)
 
     def objective(weights: Any, intercepts: Any) -> float:
         losses = np.maximum(0, 1 - signs * (matrix @ weights.T + intercepts).T)

@@ -101,7 +101,7 @@ def _shared(
             if basic.aggregate == "none":
                 ours, theirs = (Pair(*plain_trees(pair, None)) for pair in (ours, theirs))
             links = [] if basic.aggregate == "none" else _links(basic, ours, theirs)
-            if getattr(basic, "kind", "sst") != "sst":
+            if basic.kind != "sst":
                 return links, []
             meetings = zip(named_trees(ours), ours.trees, theirs.trees, (1, 1), strict=True)
             return links, _fragments(meetings, links, basic.decay, basic.normalize == "tree")

@@ -19,9 +19,9 @@ def render_text(findings: Findings) -> str:
         width = max(len(share.term) for share in shares)
         lines += ["", f"{'adds':>11}  {'value':>9}  {'part':<{width}}  rule or feature"]
         for share in shares:
-            value = "" if share.value is None else f"{share.value:.4g}"
+            shown = "" if share.value is None else f"{share.value:.4g}"
             lines.append(
-                f"  {share.contribution:+9.4f}  {value:>9}  {share.term:<{width}}  {share.name}"
+                f"  {share.contribution:+9.4f}  {shown:>9}  {share.term:<{width}}  {share.name}"
             )
 
     for support in findings.supports:

@@ -127,7 +127,7 @@ def _vector_rows(
     owners = np.repeat(np.arange(len(items)), [len(vector.values) for vector in chosen])
     values = np.concatenate([vector.values for vector in chosen])
     with np.errstate(over="ignore"):
-        squares = np.bincount(owners, values * values, len(items))
+        squares = np.bincount(owners, values * values, len(items)).astype(np.float64)
     if not np.isfinite(squares).all():
         raise InputError(f"{name(rows[squares.argmax()])}: its linear kernel with itself is inf")
     values *= (np.array(signs) * (inverse_roots(squares) if kernel.normalize else 1))[owners]

@@ -18,7 +18,6 @@ from relsvm.data.representations import named_trees
 from relsvm.errors import InputError, LimitError
 from relsvm.formats.frames import examples_from
 from relsvm.kernels import _rules
-from relsvm.kernels._rules import KEY_VERSION, Vocabulary
 from relsvm.kernels.axis import Axis
 from relsvm.kernels.base import BasicKernel
 from relsvm.kernels.context import Context, thread_count
@@ -27,6 +26,8 @@ from relsvm.kernels.parameters import OPTIONAL
 from relsvm.kernels.slots import check_representation, read_each
 from relsvm.solvers.features import FeatureMatrix, SetRows
 
+KEY_VERSION = _rules.KEY_VERSION
+Vocabulary = _rules.Vocabulary
 Keys = NDArray[np.uint64]
 # From keys to the numbers of their columns.
 Numbering = Callable[[Keys], NDArray[np.int32]]
@@ -158,7 +159,8 @@ class RuleKernel(BasicKernel):
                 advance(len(batch))
         numbers = np.frombuffer(columns, np.int32)
         starts = np.concatenate([[0], sizes.cumsum()])
-        return SetRows(starts, numbers, inverse_roots(sizes), int(numbers.max(initial=-1)) + 1)
+        values = inverse_roots(sizes.astype(np.float64))
+        return SetRows(starts, numbers, values, int(numbers.max(initial=-1)) + 1)
 
     def spell(self, examples: Sequence[Example], keys: Keys) -> dict[int, str]:
         """The spellings of those ``keys`` that the examples have."""
