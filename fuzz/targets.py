@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from fuzz import engine, models, partial, readers, rules, store
+from fuzz import cache, engine, models, partial, readers, rules, store
 
 
 class Target(NamedTuple):
@@ -24,4 +24,5 @@ TARGETS = {
     "rules": Target(rules.compare_features, rules.feature_seeds),
     "linear": Target(rules.check_descent, rules.descent_seeds),
     "gather": Target(store.gather_values, store.seeds),
+    "cache": Target(cache.compare_requests, cache.seeds),
 }

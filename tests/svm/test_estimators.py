@@ -178,7 +178,7 @@ def test_predicting_another_kind_of_data_is_an_error(trained_on, given):
 
 
 def test_a_fit_that_k_max_spoils_is_warned_of(data):
-    X, y = (part[:2000] for part in read_examples(data / "linked/snli_dev.jsonl.gz"))
+    X, y = (part[:3000] for part in read_examples(data / "linked/snli_dev.jsonl.gz"))
     scores = (y == "entailment") * 1.0 - (y == "contradiction")
     with pytest.warns(IndefiniteKernelWarning, match="mean"):
         RelationalSVR(PairKernel(), C=10).fit(X, scores)
