@@ -40,6 +40,8 @@ def store(setup: Setup) -> Iterator[Result]:
     yield slow_down("1,000 single predictions with a store", stored, plain, "without", 2)
 
     rte = linked(setup.data, "rte2_dev")
+    fill_store(root / "rte", PairKernel(), rte[0])
+    yield from _reused(setup, "`store fill` of RTE2", root / "rte", *rte)
     yield _empty(setup, "K_max, 800 pairs", PairKernel(), *rte)
     yield _empty(setup, "K_max, 2,967 pairs", PairKernel(), *linked(setup.data, *ALL_RTE))
     questions = read_examples(setup.data / "questions/NUM_train.dat")

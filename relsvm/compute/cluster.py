@@ -20,8 +20,8 @@ from relsvm.kernels.context import Cost
 
 # Blocks to announce for each of the workers' threads, so that none waits for the next.
 _AHEAD_A_THREAD = 4
-# A request that takes less is answered here, sooner than a task could return.
-_ROUND_TRIP_SECONDS = 0.005
+# A request that takes less is answered here, about as soon as a task could return.
+_ROUND_TRIP_SECONDS = 0.02
 _RECOUNT_SECONDS = 2.0
 
 
