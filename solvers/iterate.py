@@ -51,9 +51,10 @@ class Iterate:
         falling = np.where(can_fall, self.gradient, np.inf)
         highest, lowest = float(rising.max()), float(falling.min())
         free, gap = can_rise & can_fall, highest - lowest
+        has_free: Mask = np.asarray(free.any(axis=0))
         if not 0 < gap < np.inf:
             content = np.where(in_play & self.movable, 0.0, -np.inf)
-            return Violations(0.0, content, 0.0, free.any(axis=0), np.empty(0, np.int64), 0.0)
+            return Violations(0.0, content, 0.0, has_free, np.empty(0, np.int64), 0.0)
 
         tie, intercept = _TIE * gap, (highest + lowest) / 2
         essential = [(rising >= highest - tie).argmax(), (falling <= lowest + tie).argmax()]
@@ -67,7 +68,7 @@ class Iterate:
             gap,
             by_example,
             typical=float(np.sqrt(np.square(by_example[by_example > 0]).mean())),
-            free=free.any(axis=0),
+            free=has_free,
             essential=np.array(essential) % self.problem.size,
             noise=_ROUNDING * (largest_term + abs(intercept)),
         )

@@ -81,7 +81,7 @@ class Rounds:
             return False
         self._tell(0)
         before = self._coefficients()
-        sets.choose(list(unsolved.values()), self._in_play, before.any(axis=0))
+        sets.choose(list(unsolved.values()), self._in_play, np.asarray(before.any(axis=0)))
         if not sets.growing:
             settled = sets.settled(violations, self._in_play)
             if settled.sum() > _SMALLEST_GROUP * self._size:
