@@ -40,7 +40,7 @@ def randomisation_p_value(
     kinds, counts = np.unique(halves * np.sign(leading)[:, None], axis=0, return_counts=True)
 
     if len(kinds) == 1 or np.log2(counts + 1).sum() <= math.log2(_MAX_EXACT_OUTCOMES):
-        kept = np.indices(counts + 1).reshape(len(kinds), -1).T
+        kept = np.indices((counts + 1).tolist()).reshape(len(kinds), -1).T
         chances = np.prod([_binomial(n)[k] for n, k in zip(counts, kept.T, strict=True)], axis=0)
         as_far = gap((2 * kept - counts) @ kinds) >= observed
         return float(chances[as_far].sum() / chances.sum())
