@@ -1,19 +1,22 @@
 """The engine's methods against each other, on trees that the bytes choose."""
 
+import os
 import random
 from functools import partial
 from typing import TypeVar
+from unittest import mock
 
 import numpy as np
 
-from relsvm import Pair, Tree
+from relsvm import Pair, Tree, reference
 from relsvm.compute.machine import Machine
 from relsvm.data.trees import Node
 from relsvm.kernels import Kernel, PairKernel, TreeKernel
 
 T = TypeVar("T")
 
-_NAMES = (None, *"abcde")
+_FEW_NAMES = (None, *"abcde")
+_MANY_NAMES = (None, *"abcdefghijkl")
 _MOST_NODES = 24
 _assert_close = partial(np.testing.assert_allclose, rtol=1e-9, atol=1e-12)
 
@@ -23,6 +26,7 @@ class _Choices:
 
     def __init__(self, data: bytes) -> None:
         self._bytes = iter(data)
+        self.names: tuple[str | None, ...] = _FEW_NAMES
 
     def of(self, *options: T) -> T:
         return options[next(self._bytes, 0) % len(options)]
@@ -40,7 +44,7 @@ class _Choices:
         assert root is not None
         for node in root.walk():
             if node.children:
-                node.placeholder = self.of(node.placeholder, *_NAMES)
+                node.placeholder = self.of(node.placeholder, *self.names)
         return Tree(root)
 
 
@@ -52,10 +56,13 @@ def compare_methods(data: bytes) -> None:
         combine=choose.of("sum", "product"),
         normalize=choose.of("tree", "pair", None),
         beam_width=choose.of(1, 2, 7),
+        beam_start=choose.of("assignment", "empty"),
+        on_limit=choose.of("error", "best"),
     )
     on_trees = TreeKernel(decay=decay).set_params(
-        kind=choose.of("ptk", "sst", "st", "sst_bow", "st_v12"),
-        max_subsequence=choose.of(5, 1, 2, 3),
+        kind=choose.of("ptk", "sst", "st", "sst_bow", "st_v12", "st_bow"),
+        max_subsequence=choose.of(5, 1, 2, 3, None),
+        terminal_factor=choose.of(1.0, 5.0),
         normalize=choose.of(True, False),
         slots=choose.of("matching", "all", "preference"),
     )
@@ -69,9 +76,21 @@ def compare_methods(data: bytes) -> None:
     if on_pairs.aggregate == "max":
         assert (_check_paths(on_pairs.set_params(method="beam"), pairs) <= exact * (1 + 1e-9)).all()
 
+    choose.names = _MANY_NAMES
+    _check_searches(decay, [Pair(*map(choose.marked, first.trees)) for _ in range(2)])
+
 
 def seeds() -> list[bytes]:
-    return [random.Random(seed).randbytes(200) for seed in range(20)]
+    return [random.Random(seed).randbytes(400) for seed in range(20)]
+
+
+def _check_searches(decay: float, pairs: list[Pair]) -> None:
+    """Past what can be enumerated, a value and its correspondence come from separate searches."""
+    kernel, (first, second) = PairKernel(decay=decay, normalize=None), pairs
+    c = kernel.correspondence(first, second)
+    trees = zip(first.trees, second.trees, strict=True)
+    attained = sum(reference.tree_kernel(ours, theirs, c, decay) for ours, theirs in trees)
+    _assert_close(kernel([first], [second]).item(), attained)
 
 
 def _check_paths(kernel: Kernel, pairs: list[Pair]) -> np.ndarray:
@@ -80,6 +99,8 @@ def _check_paths(kernel: Kernel, pairs: list[Pair]) -> np.ndarray:
     rounding = 1e-9 * np.abs(gram).max()
     _assert_close(kernel(pairs[::-1], pairs), gram[::-1], atol=rounding)
     _assert_close(kernel.diag(pairs), gram.diagonal(), atol=rounding)
+    with mock.patch.dict(os.environ, RELSVM_VECTOR_PATH="scalar"):
+        np.testing.assert_array_equal(kernel(pairs), gram)
     machine = Machine(kernel, pairs, np.eye(len(pairs)), np.zeros(len(pairs)))
     _assert_close(machine.decide(pairs), gram, atol=rounding)
     return gram

@@ -1,22 +1,39 @@
-"""The engine, the solver and the store against themselves and scikit-learn."""
+"""The engine and the solver against the release, themselves and scikit-learn."""
 
-import shutil
 from collections.abc import Iterator
 from functools import partial
 
-from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC
 
+from experiments.benchmark.beside import beside_release
 from experiments.benchmark.corpora import ALL_RTE, linked, recombined
 from experiments.benchmark.measuring import Result, Setup, medians, slow_down, speed_up
-from relsvm import RelationalSVC, read_examples
-from relsvm.kernels import Kernel, PairKernel, TreeKernel
+from relsvm import RelationalSVC
+from relsvm.kernels import PairKernel
 from relsvm.solvers import classification_problem, solve_smo
-from relsvm.store import Store
+
+_IMPORTS = "import relsvm\nfrom relsvm.kernels import PairKernel, TreeKernel\n"
+_SNLI = _IMPORTS + 'X, y = relsvm.read_examples(data / "linked/snli_dev.jsonl.gz")\n'
+_FITTED = """\
+model = relsvm.RelationalSVC(PairKernel()).fit(X[:4000], y[:4000])
+X_test, _ = relsvm.read_examples(data / "linked/snli_test.jsonl.gz")
+"""
+_QUESTIONS = _IMPORTS + 'X, y = relsvm.read_examples(data / "questions/NUM_train.dat")\n'
+
+
+def values(setup: Setup) -> Iterator[Result]:
+    for work, prepare, timed, target in [
+        ("Gram matrix, SNLI", _SNLI, "PairKernel()(X)", 1.4),
+        ("`predict`, SNLI, trained on 4,000", _SNLI + _FITTED, "model.predict(X_test)", 1.4),
+        ("Gram matrix, SST, 5,483 questions", _QUESTIONS, "TreeKernel()(X)", 1),
+    ]:
+        ours, theirs = beside_release(setup, prepare, timed)
+        released = theirs["seconds"] if theirs else None
+        yield speed_up(work, ours["seconds"], released, "the release", target)
 
 
 def exactness(setup: Setup) -> Iterator[Result]:
-    for name, target in [("rte2_dev", 5), ("many_placeholders", 10)]:
+    for name, target in [("rte2_dev", 5), ("many_placeholders", 4)]:
         X, _ = linked(setup.data, name)
         jobs = (partial(PairKernel(aggregate), X) for aggregate in ("max", "none"))
         k_max, k_base = medians(3 * setup.repeats, *jobs)
@@ -42,33 +59,3 @@ def solver(setup: Setup) -> Iterator[Result]:
             partial(SVC(kernel="precomputed", C=C).fit, gram, y),
         )
         yield slow_down(f"SMO, precomputed, n = 3,000, C = {C}", ours, theirs, "scikit-learn", 1.5)
-
-
-def store(setup: Setup) -> Iterator[Result]:
-    rte = linked(setup.data, "rte2_dev")
-    yield _empty_store(setup, "K_max, 800 pairs", PairKernel(), *rte)
-    yield _empty_store(setup, "K_max, 2,967 pairs", PairKernel(), *linked(setup.data, *ALL_RTE))
-    questions = read_examples(setup.data / "questions/NUM_train.dat")
-    yield _empty_store(setup, "SST, 5,483 questions", TreeKernel(), *questions)
-
-    folder = setup.scratch / "grid"
-    search = GridSearchCV(RelationalSVC(PairKernel(), store=folder), {"C": [0.01, 0.1, 1, 10, 100]})
-    search.fit(*rte)
-    spent = Store(folder).info().delta_iterations
-    one_pass = (
-        RelationalSVC(PairKernel(), solver="qp", repair="shift").fit(*rte).stats_.delta_iterations
-    )
-    work = "Δ iterations of a 5 × 5 grid search with a store"
-    yield Result(work, f"{spent:,}", f"all rows once: {one_pass:,}", spent / one_pass, at_most=1.25)
-
-
-def _empty_store(setup: Setup, name: str, kernel: Kernel, X: object, y: object) -> Result:
-    root = setup.scratch / "stores"
-    folders = [root / str(repeat) for repeat in range(setup.repeats)]
-    stored, plain = medians(
-        setup.repeats,
-        lambda: RelationalSVC(kernel, store=folders.pop()).fit(X, y),
-        lambda: RelationalSVC(kernel).fit(X, y),
-    )
-    shutil.rmtree(root)
-    return slow_down(f"`fit` with an empty store, {name}", stored, plain, "without", 1.25)

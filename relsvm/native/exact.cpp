@@ -148,7 +148,7 @@ Bracket ExactRow::value(size_t column, ThreadState& thread) {
         constants_[0][column] +=
             expansion_.finish([&](Link link, double weight) { linear(0, column, link) += weight; });
         if (spec_->aggregate != Aggregate::max) return Bracket::exactly(mean_of_expansion(column));
-        if (const auto value = maximum_of_expansion(column))
+        if (const auto value = maximum_of_expansion(column, thread))
             return Bracket::exactly(constants_[0][column] + *value);
     }
     Budget budget(thread);
@@ -180,7 +180,7 @@ bool ExactRow::expand(size_t column) {
     return true;
 }
 
-std::optional<double> ExactRow::maximum_of_expansion(size_t column) {
+std::optional<double> ExactRow::maximum_of_expansion(size_t column, ThreadState& thread) {
     const Grid linear_terms = grid(0, column);
     if (std::max(linear_terms.rows, linear_terms.columns) > 64) return {};
     if (const auto value = FlatMaximizer::by_subsets(linear_terms, expansion_, *path_))
@@ -192,7 +192,7 @@ std::optional<double> ExactRow::maximum_of_expansion(size_t column) {
             path_->flag_positive(positive_rows_.data(), linear_[0] + a * stride_, bit(a), stride_);
     }
     return flat_maximizer_.by_search(linear_terms, &positive_rows_[shard_->mark(column, 0)],
-                                     expansion_);
+                                     expansion_, thread);
 }
 
 double ExactRow::mean_of_expansion(size_t column) {

@@ -43,7 +43,7 @@ private:
     Grid grid(size_t slot, size_t column) const;
     double from_mean(double mean, size_t marks) const;
     bool expand(size_t column);
-    std::optional<double> maximum_of_expansion(size_t column);
+    std::optional<double> maximum_of_expansion(size_t column, ThreadState& thread);
     double mean_of_expansion(size_t column);
     void load_linear(size_t column);
     void load_expansion();

@@ -8,14 +8,16 @@
 namespace relsvm {
 
 std::optional<double> FlatMaximizer::by_search(const Grid& linear, const uint64_t* positive_rows,
-                                               Expansion& expansion) {
+                                               Expansion& expansion, ThreadState& thread) {
     links_ = &expansion.links;
     products_ = expansion.products();
     if (!list_links(linear, positive_rows)) return {};
     best_ = 0;
     bounds_ = 0;
     const uint64_t all = links_->size() == CAPACITY ? ~uint64_t{0} : bit(links_->size()) - 1;
-    if (!search(all, 0, 0)) return {};
+    const bool finished = search(all, 0, 0);
+    thread.tick(bounds_ * (CAPACITY + products_.size()));
+    if (!finished) return {};
     return best_;
 }
 

@@ -20,7 +20,7 @@ public:
     // For any that does not prove hard. `positive_rows` holds a set for each column, at the
     // grid's column_step.
     std::optional<double> by_search(const Grid& linear, const uint64_t* positive_rows,
-                                    Expansion& expansion);
+                                    Expansion& expansion, ThreadState& thread);
 
 private:
     static constexpr uint32_t CAPACITY = LinkTable::CAPACITY;

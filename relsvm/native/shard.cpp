@@ -111,7 +111,14 @@ private:
         }
     }
 
+    // First twins before second ones, and so on: a scatter stalls where neighbouring occurrences
+    // add to the same sum.
     void place_occurrences(const double* scales) {
+        constexpr size_t RANKS = 4;
+        std::vector<std::pair<uint32_t, Occurrence>> later[RANKS];
+        const auto place = [&](uint32_t group, const Occurrence& found) {
+            shard_.occurrences_[shard_.groups_[group].last_occurrence++] = found;
+        };
         const uint32_t* visit = visits_.data();
         for (uint32_t column = 0; column < shard_.size(); ++column) {
             const Example example = forest_[shard_.examples[column]];
@@ -120,10 +127,15 @@ private:
                 const Subtree& subtree = subtrees_[*visit++];
                 const uint32_t target =
                     node.guard_size == 1 ? shard_.mark(column, example.guard(node)[0]) : column;
-                shard_.occurrences_[shard_.groups_[subtree.group].last_occurrence++] = {
-                    subtree.member, target, node.count * scale[node.slot]};
+                const Occurrence found{subtree.member, target, node.count * scale[node.slot]};
+                if (node.twin_rank == 0) place(subtree.group, found);
+                else
+                    later[std::min<size_t>(node.twin_rank, RANKS) - 1].emplace_back(subtree.group,
+                                                                                    found);
             }
         }
+        for (const auto& rank : later)
+            for (const auto& [group, found] : rank) place(group, found);
     }
 
     void place_dense_weights() {

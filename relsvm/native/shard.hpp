@@ -3,7 +3,7 @@
 //
 // Invariants:
 // - Each distinct subtree is exactly one member of one group, however many columns hold it.
-// - A group's occurrences are in order of column, then of node within the example. So each column's
+// - A group lists one column's occurrences in the order of that example's nodes. So each column's
 //   sums are added in an order that the other columns do not affect.
 // - A member has one edge for each child that is a node, so one list names it at most once; the
 //   partial tree kernel's lists, which ignore positions, are the exception.
