@@ -3,7 +3,16 @@
 #include <cstring>
 #include <utility>
 
-#if defined(__GNUC__)
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define RELSVM_CHECKED
+#endif
+#endif
+
+#if defined(RELSVM_CHECKED)
+// With a check on each access, the inlined routines would take minutes to compile.
+#define RELSVM_INLINE __attribute__((noinline))
+#elif defined(__GNUC__)
 // A routine takes on the instruction set of the path that it is inlined into.
 #define RELSVM_INLINE __attribute__((always_inline)) inline
 #else
