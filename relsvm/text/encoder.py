@@ -179,4 +179,4 @@ def _mapped(
 
 def _unit(vectors: Vectors) -> Vectors:
     norms = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return vectors / np.where(norms > 0, norms, np.float32(1))
+    return np.asarray(vectors / np.where(norms > 0, norms, np.float32(1)), np.float32)

@@ -36,7 +36,8 @@ def reads_as_foreign(texts: Iterable[str]) -> bool:
 
 def warn_if_foreign(texts: Iterable[tuple[str, Any]], remedy: str) -> None:
     """``texts`` holds each text after the name of its example."""
-    sample, foreign = [], []
+    sample: list[str] = []
+    foreign = []
     for place, text in texts:
         spelled = str(text)
         if in_another_script(spelled):

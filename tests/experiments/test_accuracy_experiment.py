@@ -1,3 +1,4 @@
+import gzip
 import json
 
 import numpy as np
@@ -5,7 +6,7 @@ import pytest
 from scipy import stats
 
 from experiments.accuracy import __main__ as command
-from experiments.accuracy import measure, resampling
+from experiments.accuracy import measure, resampling, sentences
 from experiments.accuracy.systems import SYSTEMS
 from relsvm import Pair
 from relsvm.sample import sample_path
@@ -65,3 +66,16 @@ def test_the_command_writes_every_table(tmp_path, monkeypatch, capsys):
     printed = capsys.readouterr().out
     assert f"| best |  | {best['accuracy']:.3f} (" in printed
     assert "| LK + K_max | 0.631 |" in printed
+
+
+def test_the_table_of_sentences_compares_two_systems(english_pipeline, tmp_path):
+    rows = sample_path("sentences.csv").read_text().splitlines(keepends=True)[:13]
+    (tmp_path / "med").mkdir()
+    for part in ("train", "test"):
+        (tmp_path / f"med/{part}.tsv.gz").write_bytes(gzip.compress("".join(rows).encode()))
+    results = sentences.measure_sentences(tmp_path, ["MED"])
+    assert results["MED"]["units"] == 12
+    assert results["MED"]["first"] > 0.8  # it was trained on these pairs
+    assert f"| MED | accuracy | {results['MED']['second']:.3f} |" in sentences.report_sentences(
+        results
+    )

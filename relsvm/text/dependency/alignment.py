@@ -51,7 +51,7 @@ def align(text: Words, hypothesis: Words) -> Alignment:
         cosines = text.word_vectors.astype(float) @ hypothesis.word_vectors.astype(float).T
     similarity = np.where(equal, 1.0, np.clip(cosines, 0, 1))
     # An encoder finds all numbers alike.
-    words = np.outer(*([tag != "NUM" for tag in side.tags] for side in (text, hypothesis)))
+    words = np.outer([t != "NUM" for t in text.tags], [t != "NUM" for t in hypothesis.tags])
     rows, columns = np.nonzero(equal | ((cosines > LEAST_COSINE) & (words > 0)))
     # Among equal lemmas, a word with the same governor or relation comes first.
     fit = cosines + equal * (

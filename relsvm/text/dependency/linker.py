@@ -192,8 +192,8 @@ class DependencyLinker:
     def _parameters(self) -> dict[str, str | None]:
         return {
             "language": self._language(),
-            "model": self.model and os.fspath(self.model),
-            "embeddings": self.embeddings and os.fspath(self.embeddings),
+            "model": os.fspath(self.model) if self.model else None,
+            "embeddings": os.fspath(self.embeddings) if self.embeddings else None,
         }
 
     def _links_as(self, settings: dict[str, Any]) -> bool:
@@ -209,7 +209,7 @@ class DependencyLinker:
         """With the parser and encoder that these examples call for."""
         name = version = encoder_version = None
         if any(isinstance(text, str) for _, example in raw for text in texts_of(example)):
-            trained = self._trained and self._trained["pipeline"]
+            trained = self._trained["pipeline"] if self._trained else None
             name = self._parameters()["model"] or pipelines.pipeline_for(self._language(), trained)
             version = pipelines.version_of(name)
         if (encoder := self._encoder()) and any(isinstance(e, SentencePair) for _, e in raw):
@@ -275,8 +275,10 @@ class DependencyLinker:
         return verdict
 
 
-def _is_bare(example: Example) -> bool:
+def _is_bare(example: AnyExample) -> bool:
     """One dependency tree, as a CoNLL-U file gives, which lacks only the features."""
+    if not isinstance(example, Example):
+        return False
     return example.tree_names == (DEPENDENCY,) and SENTENCE_FEATURES[0] not in example.features
 
 
@@ -317,7 +319,7 @@ def _made_features(example: Example) -> tuple[str, ...]:
 
 def _checked(example: Sentence | SentencePair, language: str) -> Sentence | SentencePair:
     texts = texts_of(example)
-    plain = [_plain(text, language) for text in texts]
+    plain: list[Any] = [_plain(text, language) for text in texts]
     if all(new is old for new, old in zip(plain, texts, strict=True)):
         return example
     return replace(example, **dict(zip(("text", "hypothesis"), plain, strict=False)))
