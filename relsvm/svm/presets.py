@@ -64,6 +64,7 @@ def _rules(examples: Sequence[AnyExample] = ()) -> Preset:
     from relsvm.text import DependencyLinker
 
     kernel = Sum(
+        weight=1.0,
         rules=0.35 * RuleKernel(),
         features=FeatureKernel(standardize=True),
         interactions=4 * FeatureKernel(kind="rbf", gamma=0.25, standardize=True),
