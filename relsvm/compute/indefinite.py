@@ -13,7 +13,7 @@ import numpy as np
 
 from relsvm._util.arrays import Floats, Indices, index_range
 from relsvm.errors import IndefiniteKernelWarning
-from relsvm.kernels import Kernel
+from relsvm.kernels import Kernel, PairKernel
 from relsvm.kernels.base import BasicKernel
 from relsvm.kernels.precomputed import PrecomputedKernel
 from relsvm.solvers import BlockSource, Problem, Solution
@@ -23,6 +23,9 @@ from relsvm.solvers.cache import CachedSource
 _SPOILT_SHARE = 0.25
 # β'Kβ over Σ β² K(x, x). Above this the two parts cancel too little to be worth measuring.
 _SUSPECT_RATIO = 0.4
+# Past the cache the share cannot be measured. For K_max on more pairs than this, it reaches
+# _SPOILT_SHARE at about this ratio; on fewer, a low ratio comes from a large C and does no harm.
+_FEW_PAIRS, _SPOILT_RATIO = 3000, 0.28
 _MOST_SUSPECTS = 4
 _LANCZOS_STEPS = 16
 _ROUNDING = 1e-6
@@ -52,6 +55,8 @@ def warn_if_spoilt(
         return
     if suspects[0][0] < -_ROUNDING:
         evidence = "the model's squared norm is negative"
+    elif suspects[0][0] < _SPOILT_RATIO and _is_hidden(source, kernel):
+        evidence = f"the model's squared norm has cancelled to {suspects[0][0]:.0%} of its terms"
     else:
         weights = np.array([solutions[at].coefficients for _, at in suspects])
         share = max(negative_shares(source, weights))
@@ -110,12 +115,26 @@ def _norm_ratio(problem: Problem, solution: Solution, diagonal: Floats) -> float
     return float(squared_norm / scale) if scale else np.inf
 
 
+def _is_hidden(source: BlockSource, kernel: Kernel | None) -> bool:
+    """Whether only the ratio can tell. A kernel with other terms can cancel and be sound."""
+    return (
+        isinstance(source, CachedSource)
+        and source.shape[0] > max(source.widest_triangle, _FEW_PAIRS)
+        and kernel is not None
+        and all(map(_searches, kernel.basics()))
+    )
+
+
+def _searches(kernel: Kernel) -> bool:
+    return isinstance(kernel, PairKernel) and kernel.aggregate in ("max", "sum")
+
+
 def _may_be_indefinite(kernel: Kernel) -> bool:
     if not isinstance(kernel, BasicKernel) or isinstance(kernel, PrecomputedKernel):
         return True
     parameters = kernel.get_params(deep=False)
     return (
-        parameters.get("aggregate") in ("max", "sum")
+        _searches(kernel)
         or parameters.get("kind") in ("sigmoid", "sptk")
         or (parameters.get("kind") == "poly" and min(parameters["gamma"], parameters["coef0"]) < 0)
     )

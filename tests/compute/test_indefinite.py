@@ -6,7 +6,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 
 from relsvm.compute.indefinite import negative_shares, warn_if_spoilt
 from relsvm.errors import IndefiniteKernelWarning
-from relsvm.kernels import PairKernel
+from relsvm.kernels import PairKernel, VectorKernel
 from relsvm.solvers import Options, classification_problem, regression_problem
 from relsvm.solvers.cache import CachedSource
 from relsvm.solvers.matrix import MatrixSource
@@ -57,3 +57,14 @@ def test_the_share_is_that_of_the_whole_spectrum():
     parts = values * (beta @ vectors) ** 2
     (share,) = negative_shares(MatrixSource(INDEFINITE), beta[None])
     assert 0.05 < share == pytest.approx(-parts[parts < 0].sum() / np.abs(parts).sum(), abs=0.01)
+
+
+def test_past_a_cache_too_small_to_show_it_the_norm_decides(monkeypatch):
+    monkeypatch.setattr("relsvm.compute.indefinite._FEW_PAIRS", 100)
+    cache, problems = CachedSource(CountingSource(POINTS @ POINTS.T), 2**14), [POSERS[0](1)]
+    solutions = solve_all(cache, problems, Options())
+    with pytest.warns(IndefiniteKernelWarning, match="cancelled"):
+        warn_if_spoilt(cache, problems, solutions, 1, PairKernel())
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        warn_if_spoilt(cache, problems, solutions, 1, PairKernel() + VectorKernel())
