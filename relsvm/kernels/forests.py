@@ -20,6 +20,8 @@ T = TypeVar("T")
 _PAIR_SHARD_WIDTH = 256
 _TREE_SHARD_WIDTH = 1024
 _FOLDED_SHARD_WIDTH = 2**30
+# An indexed column takes a few kilobytes.
+_KEPT_COLUMNS = 4096
 _MAX_INDEXES = 64
 
 
@@ -119,12 +121,12 @@ class EncodedForest(EncodedItems):
         return known[1]
 
     def _index(self, columns: Indices | None, context: Context) -> _engine.ColumnIndex:
-        """The latest indexes are kept, up to twice the forest's columns in all."""
+        """The latest index is kept, and earlier ones while all together are small."""
         columns = index_range(0, self.size) if columns is None else columns
         key, kept = columns.tobytes(), dict(self._indexes)
         index = kept.pop(key, None)
         if index is None:
-            room = 2 * self.size * columns.itemsize - len(key) - sum(map(len, kept))
+            room = _KEPT_COLUMNS * columns.itemsize - len(key) - sum(map(len, kept))
             while kept and (room < 0 or len(kept) >= _MAX_INDEXES):
                 oldest = next(iter(kept))
                 room += len(oldest)

@@ -91,4 +91,4 @@ def test_indexes_of_subsets_are_bounded(pairs):
     items, context = encoded(PairKernel(), pairs)
     for start in range(100):
         items.block(index_range(0, 1), items, index_range(start, start + 200), False, context)
-        assert 0 < sum(map(len, items.forest._indexes)) // 8 <= 2 * len(pairs)
+        assert 0 < sum(map(len, items.forest._indexes)) // 8 <= 4096
