@@ -13,7 +13,8 @@ _KERNELS: dict[str, Kernel] = {
     "LK + K_max": get_preset("paper").kernel,
     # With only its trees normalised, K_Σ grows with |C| and drowns LK.
     "LK + K_Σ": LexicalKernel() + PairKernel(aggregate="sum", normalize="pair"),
-    "LK + K_max + beam": LexicalKernel() + PairKernel(aggregate="max", method="beam"),
+    "LK + K_max + beam": LexicalKernel()
+    + PairKernel(aggregate="max", method="beam", beam_start="empty"),
     "LK + mean": LexicalKernel() + PairKernel(aggregate="mean"),
 }
 SYSTEMS = (*_KERNELS, BEST)
