@@ -1,29 +1,61 @@
 """Measure speed and memory against their targets, on one thread unless a row says otherwise."""
 
 import tempfile
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
 from experiments.arguments import experiment_parser
-from experiments.benchmark import engine, oversized, peers, scale
-from experiments.benchmark.measuring import Setup
+from experiments.benchmark import (
+    engine,
+    kelp,
+    oversized,
+    peers,
+    reading,
+    rules,
+    scale,
+    start,
+    store,
+    text,
+    tuning,
+)
+from experiments.benchmark.measuring import Result, Setup
 from relsvm.study.running import describe_machine, describe_versions
 
-BENCHMARKS = {
-    benchmark.__name__: benchmark
-    for benchmark in (
-        peers.entailment,
-        peers.questions,
-        engine.exactness,
-        engine.threads,
-        engine.solver,
-        engine.store,
-        scale.memory,
-        scale.growth,
-        scale.cluster,
-        oversized.refusals,
-    )
+_USUAL = (
+    peers.entailment,
+    peers.questions,
+    scale.fits,
+    scale.many_classes,
+    engine.values,
+    engine.exactness,
+    engine.threads,
+    engine.solver,
+    rules.rules,
+    kelp.smoothed,
+    kelp.partial_pairs,
+    tuning.tuning,
+    store.store,
+    store.cluster,
+    text.serving,
+    reading.reading,
+    scale.growth,
+    start.start,
+    oversized.refusals,
+)
+# Minutes each, so they run only when named.
+_LONG = (
+    scale.memory,
+    scale.fifty_thousand,
+    store.cluster_training,
+    rules.rules_at_scale,
+    reading.reading_at_scale,
+    text.preparing,
+    text.preparing_ten_times,
+)
+BENCHMARKS: dict[str, Callable[[Setup], Iterator[Result]]] = {
+    benchmark.__name__: benchmark for benchmark in (*_USUAL, *_LONG)
 }
 
 
@@ -34,7 +66,9 @@ def main() -> None:
             flag, type=Path, help=f"the folder of SVM-light-TK {version}'s binaries"
         )
     parser.add_argument("--release", type=Path, help="the Python of a venv with relsvm 0.1")
-    parser.add_argument("--only", nargs="+", choices=BENCHMARKS, default=list(BENCHMARKS))
+    parser.add_argument(
+        "--only", nargs="+", choices=BENCHMARKS, default=[b.__name__ for b in _USUAL]
+    )
     parser.add_argument("--repeats", type=int, default=5, help="runs behind each median")
     options = parser.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)
