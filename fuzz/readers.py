@@ -52,7 +52,7 @@ def read_data(data: bytes) -> None:
     for example in X:
         assert from_record(json.loads(json.dumps(to_record(example), default=str))) == example
     write_examples(scratch.FILE, X, y)
-    content = "sentences" if not any(isinstance(x, Example) for x in X) else None
+    content: Any = "sentences" if not any(isinstance(x, Example) for x in X) else None
     assert read_examples(scratch.FILE, unlabelled="keep", content=content)[0] == X
     parsed = [example for example in X if isinstance(example, Example)]
     if parsed:
@@ -66,7 +66,8 @@ def read_with_options(data: bytes) -> None:
     X, y = read_examples(path, **options)
     batches = list(iter_examples(path, 2, **options))
     assert [example for part, _ in batches for example in part] == X
-    assert y is None or [label for _, part in batches for label in part] == list(y)
+    labels = [label for _, part in batches if part is not None for label in part]
+    assert y is None or labels == list(y)
     assert read_examples(path, remembered=X.reading, **options)[0] == X
 
 

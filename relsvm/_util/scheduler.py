@@ -43,7 +43,7 @@ def connected(client: Any) -> Iterator[distributed.Client]:
             raise
         except Exception as error:
             # Dask reports a lost scheduler by many types, depending on what it was doing.
-            if not is_alive(client) or isinstance(error, distributed.comm.CommClosedError):
+            if not is_alive(client) or isinstance(error, distributed.comm.core.CommClosedError):
                 raise InputError(f"lost the Dask scheduler at {address}") from None
             if isinstance(error, distributed.KilledWorker | distributed.CancelledError):
                 raise InputError(f"the Dask cluster gave up on a task: {error}") from None

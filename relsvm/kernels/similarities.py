@@ -69,7 +69,7 @@ class Vocabulary:
     def words_among(self, used: Mask) -> dict[GroupName, Words]:
         kept = {name: np.flatnonzero(used[words.symbols]) for name, words in self.words.items()}
         return {
-            name: Words(*(array[kept[name]] for array in words))
+            name: Words._make(array[kept[name]] for array in words)
             for name, words in self.words.items()
             if len(kept[name])
         }
