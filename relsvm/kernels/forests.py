@@ -18,6 +18,7 @@ T = TypeVar("T")
 # Columns in one DAG. Wider ones share more subtrees; narrower ones stay in the processor's cache
 # and give threads more to divide. With folded weights there is no row to divide.
 _PAIR_SHARD_WIDTH = 256
+_MANY_PAIRS, _MANY_PAIRS_SHARD_WIDTH = 2000, 512
 _TREE_SHARD_WIDTH = 1024
 _FOLDED_SHARD_WIDTH = 2**30
 # An indexed column takes a few kilobytes.
@@ -34,7 +35,7 @@ class EncodedForest(EncodedItems):
         self.size = len(trees) // spec.slots
         self.name = name
         self._spec = spec
-        self._shard_width = _TREE_SHARD_WIDTH if spec.slots == 1 else _PAIR_SHARD_WIDTH
+        self._shard_width = _shard_width(spec, self.size)
         self.forest = self._naming_examples(self, _engine.Forest, spec, trees, context.workspace)
         self._self_kernels = context.per_item(
             f"self-kernels of {family}",
@@ -170,3 +171,10 @@ class EncodedForest(EncodedItems):
             'on_limit="best" (--on-limit best) goes on with the best correspondence found, and '
             'method="beam" approximates every value'
         )
+
+
+def _shard_width(spec: _engine.Spec, size: int) -> int:
+    if spec.slots == 1:
+        return _TREE_SHARD_WIDTH
+    # A triangle sweeps the shards on its diagonal whole, which only a large one can afford.
+    return _PAIR_SHARD_WIDTH if size < _MANY_PAIRS else _MANY_PAIRS_SHARD_WIDTH

@@ -149,7 +149,7 @@ class _EncodedPairs(Encoded):
         self.size = len(examples)
         self._method, self._aggregate = kernel.method, kernel.aggregate
         self._placeholders: list[int] = []
-        self.forest: EncodedForest | EncodedPartialPairs
+        self.forest: Any
         if kernel.kind == "ptk":
             self.forest = EncodedPartialPairs(kernel, trees, name)
         else:

@@ -270,7 +270,8 @@ std::vector<double> Shard::fold(const double* coefficients) const {
 std::vector<size_t> cut_into_shards(const Forest& forest, Span<int64_t> examples, size_t width) {
     // By Cauchy-Schwarz, a query matches a shard in at most √(its own matches) × `load` node pairs.
     const double max_load = std::sqrt(static_cast<double>(MAX_MATCHES));
-    constexpr size_t max_marks = 8 * MAX_PLACEHOLDERS, max_nodes = 4 * MAX_NODES;
+    // Few marks keep a row's linear coefficients in the processor's cache.
+    constexpr size_t max_marks = 1280, max_nodes = 4 * MAX_NODES;
     const size_t shards = examples.size() / width + (examples.size() % width > 0);
     const size_t even_width = shards ? (examples.size() + shards - 1) / shards : 0;
 

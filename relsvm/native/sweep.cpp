@@ -120,6 +120,9 @@ void Sweep::scatter(const Group& group, const double* values, double factor, dou
         path_->add_scaled(sums, weights, factor * values[0], shard_->size());
         return;
     }
+#if defined(__GNUC__)
+#pragma GCC unroll 4
+#endif
     for (const Occurrence& found : shard_->occurrences(group))
         sums[found.target] += found.weight * (factor * values[found.member]);
 }
