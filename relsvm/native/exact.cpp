@@ -4,12 +4,13 @@
 
 namespace relsvm {
 
-void ExactRow::collect(const Query& query, const Shard& shard, Sweep& sweep,
+void ExactRow::collect(const Query& query, const Shard& shard, size_t first, Sweep& sweep,
                        const VectorPath& path) {
     query_ = &query;
     shard_ = &shard;
     sweep_ = &sweep;
     path_ = &path;
+    first_ = first;
     spec_ = &query.example.forest->spec;
     polynomial_.parts = spec_->product ? 2 : 1;
     polynomial_.rows = query.example.placeholders;
@@ -59,6 +60,7 @@ void ExactRow::collect_roots(uint32_t number) {
 }
 
 void ExactRow::add_root(uint32_t number, uint32_t member, double weight, uint32_t column) {
+    if (column < first_) return;
     // Without a guard, w (1 + Δ of one child) is a constant and that child's Δ, which is
     // often just linear.
     while (query_->example.nodes[number].guard_size <= 1) {
@@ -99,7 +101,8 @@ double ExactRow::from_mean(double mean, size_t marks) const {
                                                : mean * correspondences(polynomial_.rows, marks);
 }
 
-Span<uint32_t> ExactRow::by_bands(size_t first, double* out) {
+Span<uint32_t> ExactRow::by_bands(double* out) {
+    const size_t first = first_;
     // Room to mark the columns that no band served, and then to list them in the same place.
     uint32_t* left_over = at_least(left_over_, shard_->size());
     std::copy(first_roots_.begin(), first_roots_.end(), left_over);

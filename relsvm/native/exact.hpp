@@ -17,11 +17,13 @@ namespace relsvm {
 
 class ExactRow {
 public:
-    void collect(const Query& query, const Shard& shard, Sweep& sweep, const VectorPath& path);
+    // Only the columns from `first` on will be asked for.
+    void collect(const Query& query, const Shard& shard, size_t first, Sweep& sweep,
+                 const VectorPath& path);
 
-    // Writes the values that whole bands give, from column `first` on. Returns the other columns,
+    // Writes the values that whole bands give. Returns the other columns,
     // in order, each of which needs one call of value().
-    Span<uint32_t> by_bands(size_t first, double* out);
+    Span<uint32_t> by_bands(double* out);
 
     // Whether the column has a term of several links, which is what may take a search.
     bool entangled(size_t column) const { return first_roots_[column] != NONE; }
@@ -60,7 +62,7 @@ private:
     // By slot, though the two are one unless the trees' kernels multiply: a constant for each
     // column; and for each placeholder of the query, `stride_` coefficients, one for each mark.
     double *constants_[2] = {}, *linear_[2] = {};
-    size_t stride_ = 0;
+    size_t stride_ = 0, first_ = 0;
     std::vector<double> sums_, by_lane_;
     std::vector<uint32_t> first_roots_, nested_, left_over_;
     std::vector<Root> roots_;

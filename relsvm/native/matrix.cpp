@@ -146,8 +146,8 @@ void Matrix::segment(size_t row, const Shard& shard, size_t first, double* out, 
             scratch.sweep.scatter(out);
             return;
         }
-        scratch.exact.collect(asked, shard, scratch.sweep, *scratch.path);
-        for (uint32_t column : scratch.exact.by_bands(first, out)) {
+        scratch.exact.collect(asked, shard, first, scratch.sweep, *scratch.path);
+        for (uint32_t column : scratch.exact.by_bands(out)) {
             current = shard.examples[column];
             const bool needs_no_search = spec_.aggregate == Aggregate::max &&
                                          scratch.exact.entangled(column) &&
@@ -253,7 +253,7 @@ std::vector<Link> Matrix::correspondence(int64_t row, int64_t column, Workspace&
         } else if (spec_.method == Method::exact) {
             const Shard alone(columns.forest, columns.scales.data(), {&column, &column + 1}, 0);
             scratch.sweep.run(asked, alone, *scratch.path, thread);
-            scratch.exact.collect(asked, alone, scratch.sweep, *scratch.path);
+            scratch.exact.collect(asked, alone, 0, scratch.sweep, *scratch.path);
             Bracket value{};
             links = scratch.exact.winner(0, value, thread);
             settle_for(value, row, column, scratch);
