@@ -22,7 +22,7 @@ from relsvm.solvers.cache import CachedSource
 # The negative part's share of both at which a fit counts as spoilt; docs/solvers.md has the cases.
 _SPOILT_SHARE = 0.25
 # β'Kβ over Σ β² K(x, x). Above this the two parts cancel too little to be worth measuring.
-_SUSPECT_RATIO = 0.4
+_SUSPECT_RATIO = 0.33
 # Past the cache the share cannot be measured. For K_max on more pairs than this, it reaches
 # _SPOILT_SHARE at about this ratio; on fewer, a low ratio comes from a large C and does no harm.
 _FEW_PAIRS, _SPOILT_RATIO = 3000, 0.28
