@@ -31,7 +31,7 @@ def entailment(setup: Setup) -> Iterator[Result]:
         theirs = _run(setup.tk12 / "svm_learn", "-t", "14", *_PEER_CACHE, train, peer_model)
         _write_renamings(test, X[:30], y[:30])
         _classify(setup.tk12, test, peer_model, model.decision_function(X[:30]))
-    yield speed_up(f"`fit`, K_max, {len(X)} RTE2 pairs", ours, theirs, "1.2 `-t 14`", 300)
+    yield speed_up(f"`fit`, K_max, {len(X)} RTE2 pairs", ours, theirs, "1.2 `-t 14`", 1000)
 
 
 def questions(setup: Setup) -> Iterator[Result]:
