@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any, Literal
 
 from relsvm.data.examples import Example, name_of
@@ -32,8 +33,8 @@ class Slots:
 
     @classmethod
     def of(cls, examples: Sequence[Example], part: Part) -> Slots:
-        counts = {len(getattr(example, part)) for example in examples}
-        names = {getattr(example, _NAMES[part]) for example in examples}
+        counts = set(map(len, map(attrgetter(part), examples)))
+        names = set(map(attrgetter(_NAMES[part]), examples))
         widths: list[int | None] = []
         for slot in range(min(counts) if part == "vectors" else 0):
             found = {example.vectors[slot].width for example in examples}

@@ -160,12 +160,12 @@ class Kernel(Parameters):
         # A Pair's placeholders mean something else than the same spelling in a lone tree.
         parts = [b"pair" if isinstance(example, Pair) else b"example"]
         parts += [tree.brackets.encode() for tree in example.trees]
-        parts += [
-            b"vector " + xxhash.xxh3_128_hexdigest(v.tobytes()).encode() for v in example.vectors
-        ]
-        if not self.is_built_in or getattr(self, "representation", None):
+        for vector in example.vectors:
+            parts.append(b"vector " + xxhash.xxh3_128_hexdigest(vector.tobytes()).encode())
+        is_custom = not self.is_built_in
+        if is_custom or getattr(self, "representation", None):
             parts.append(ascii((example.tree_names, example.vector_names)).encode())
-        if not self.is_built_in:
+        if is_custom:
             widths, features = [v.width for v in example.vectors], sorted(example.features.items())
             parts.append(
                 ascii((features, widths, example.id, example.group, example.columns)).encode()

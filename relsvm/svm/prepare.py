@@ -200,8 +200,6 @@ def preset_name(examples: Sequence[AnyExample], request: Request) -> str:
     name = request.preset
     if name is None and request.linker is not None:
         return "rules" if type(request.linker).__name__ == "DependencyLinker" else "none"
-    if name is None and request.kernel is not None and not _may_need_a_linker(examples):
-        return "none"
     if name in (None, "auto"):
         name = request.implied_preset or _DEFAULTS[_kind_of_data(examples)][name == "auto"]
         if request.preset is None and request.kernel and _reads_linker_scores(request.kernel):
@@ -256,11 +254,6 @@ def _use_the_mean(kernel: Kernel) -> None:
     for basic in kernel.basics():
         if isinstance(basic, PairKernel) and basic.aggregate == "max":
             basic.aggregate = "mean"
-
-
-def _may_need_a_linker(examples: Sequence[AnyExample]) -> bool:
-    # Prepared examples name their linker among their columns.
-    return any(isinstance(example, Raw) or example.columns for example in examples)
 
 
 def _has_raw(examples: Sequence[AnyExample]) -> bool:

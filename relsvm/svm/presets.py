@@ -106,8 +106,10 @@ def recognised_preset(examples: Sequence[AnyExample]) -> str | None:
     """The preset for examples that one linker has all made: ``rules``, ``best`` or ``qa``."""
     from relsvm.text.settings import settings_of
 
-    kinds = {_kind(settings_of(example)) for example in examples}
-    kind = kinds.pop() if len(kinds) == 1 else None
+    kinds = (_kind(settings_of(example)) for example in examples)
+    kind = next(kinds, None)
+    if kind is None or any(other != kind for other in kinds):
+        return None
     return "qa" if kind == "best" and any(e.group is not None for e in examples) else kind
 
 
