@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from relsvm.store import _gather
+from relsvm import _gather
 
 _KEYS = 6
 

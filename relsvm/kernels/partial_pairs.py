@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from relsvm import _engine
+from relsvm import _engine, _partial
 from relsvm._util.arrays import Floats, Indices, index_range
 from relsvm.errors import InputError, LimitError
-from relsvm.kernels import _partial
 from relsvm.kernels.context import Context, Cost
 from relsvm.kernels.encoded import Encoded, Namer
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from relsvm import _rules
 from relsvm._util.arrays import Floats, Indices, inverse_roots
 from relsvm._util.checks import check_count, check_flag
 from relsvm._util.progress import progress
@@ -17,7 +18,6 @@ from relsvm.data.examples import Example, Pair
 from relsvm.data.representations import named_trees
 from relsvm.errors import InputError, LimitError
 from relsvm.formats.frames import examples_from
-from relsvm.kernels import _rules
 from relsvm.kernels.axis import Axis
 from relsvm.kernels.base import BasicKernel
 from relsvm.kernels.context import Context, thread_count

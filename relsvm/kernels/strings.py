@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from relsvm import _engine
+from relsvm import _engine, _partial
 from relsvm._util.checks import check_choice, check_count, check_flag, check_number
 from relsvm.data.examples import Example
 from relsvm.data.trees import Tree
-from relsvm.kernels import _partial
 from relsvm.kernels.base import BasicKernel
 from relsvm.kernels.context import Context
 from relsvm.kernels.encoded import Encoded, EncodedItems, Namer

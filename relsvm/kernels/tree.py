@@ -9,13 +9,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from relsvm import _engine
+from relsvm import _engine, _partial
 from relsvm._util.checks import check_choice, check_count, check_flag, check_number
 from relsvm.data.examples import Example, Pair, name_of
 from relsvm.data.representations import named_trees
 from relsvm.data.trees import Tree
 from relsvm.errors import DataWarning, InputError, placed
-from relsvm.kernels import _partial
 from relsvm.kernels.base import BasicKernel
 from relsvm.kernels.context import Context
 from relsvm.kernels.embeddings import DEFAULT, as_parameter, check_embeddings, open_embeddings

@@ -9,9 +9,9 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
+from relsvm import _gather
 from relsvm._util.arrays import Floats, Indices
 from relsvm.errors import InputError
-from relsvm.store import _gather
 from relsvm.store.blocks import Block, Bytes, VanishedError
 from relsvm.store.family import Family
 from relsvm.store.keys import KeyIndex

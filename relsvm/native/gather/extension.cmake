@@ -1,1 +1,1 @@
-add_extension(_gather relsvm/native/gather relsvm/store)
+add_extension(_gather relsvm/native/gather relsvm)
