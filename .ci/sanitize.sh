@@ -40,6 +40,8 @@ for target in "${targets[@]}"; do
 done
 
 build thread g++ -fsanitize=thread
+# pyarrow, which scikit-learn imports, starts a thread that the sanitizer loses in a fork.
+export JE_ARROW_MALLOC_CONF=background_thread:false
 LD_PRELOAD=$(g++ -print-file-name=libtsan.so) TSAN_OPTIONS="halt_on_error=1 die_after_fork=0" \
     OPENBLAS_NUM_THREADS=1 "$python" -S -m pytest --quiet --capture=sys -p no:cacheprovider \
     "$root/tests/compute/test_concurrency.py" "$root/tests/kernels/test_counters.py"
