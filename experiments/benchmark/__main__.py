@@ -27,6 +27,7 @@ _USUAL = (
     peers.entailment,
     peers.questions,
     scale.fits,
+    scale.single_trees,
     scale.many_classes,
     engine.values,
     engine.exactness,
@@ -51,6 +52,7 @@ _LONG = (
     store.cluster_training,
     rules.rules_at_scale,
     reading.reading_at_scale,
+    text.preparing_a_quarter,
     text.preparing,
     text.preparing_ten_times,
 )

@@ -23,6 +23,8 @@ figures.setdefault("seconds", time.perf_counter() - started)
 status = dict(line.split(":", 1) for line in open("/proc/self/status"))
 print(json.dumps({{**figures, "peak_mb": int(status["VmHWM"].split()[0]) * 1024 / 1e6}}))
 """
+# A virtual machine takes pages from its host at their first use, which can cost more than the job.
+TOUCH_MEMORY = "import numpy\nnumpy.ones((len(X), len(X)))\n"
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 

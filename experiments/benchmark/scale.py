@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from experiments.benchmark.beside import Figures, beside_release, run_job
+from experiments.benchmark.beside import TOUCH_MEMORY, Figures, beside_release, run_job
 from experiments.benchmark.corpora import linked, recombined
 from experiments.benchmark.measuring import Result, Setup, medians, speed_up, spell
 from relsvm import RelationalSVC, load, read_examples, write_examples
@@ -38,8 +38,10 @@ def fits(setup: Setup) -> Iterator[Result]:
         yield _faster(work, ours, theirs, 2.5)
         yield _evaluations(ours, theirs, most)
 
+
+def single_trees(setup: Setup) -> Iterator[Result]:
     questions = 'X, y = read_examples(data / "questions/NUM_train.dat")\n'
-    ours, theirs = _fit(setup, questions, 'TreeKernel("sst")')
+    ours, theirs = _fit(setup, questions + TOUCH_MEMORY, 'TreeKernel("sst")')
     yield _faster("SST `fit`, 5,483 questions", ours, theirs, 1)
     yield _evaluations(ours, theirs, theirs["squares"] if theirs else float("inf"))
 

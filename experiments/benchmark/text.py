@@ -37,6 +37,10 @@ def serving(setup: Setup) -> Iterator[Result]:
     yield speed_up("one raw pair on a loaded model", seconds("rules"), theirs, "relsvm 0.1", 50)
 
 
+def preparing_a_quarter(setup: Setup) -> Iterator[Result]:
+    yield from preparing(setup, 2500)
+
+
 def preparing(setup: Setup, pairs: int = SICK_PAIRS) -> Iterator[Result]:
     """At the full size relsvm 0.1 takes over six minutes."""
     path = _sick(setup, pairs)
