@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 from relsvm._util.arrays import Floats
 from relsvm._util.terminal import terminal_safe
 from relsvm.cli import output
-from relsvm.cli.scoring import positive_scores
 from relsvm.data.examples import AnyExample
 from relsvm.errors import InputError
 from relsvm.formats import csv_safe
 from relsvm.svm import AnyModel, Classifier
+from relsvm.svm.classifier import positive_scores
 
 
 class Prediction(NamedTuple):
@@ -30,7 +30,9 @@ def predictions(model: AnyModel, X: Sequence[AnyExample], values: Floats) -> Ite
     else:
         labels = model.labels_for(values).tolist()
         two = len(model.classes_) == 2
-        scores = (positive_scores(model, values) if two else values.max(axis=1)).tolist()
+        scores = (
+            positive_scores(model.classes_.tolist(), values) if two else values.max(axis=1)
+        ).tolist()
         if model.probability:
             names = [*map(str, model.classes_.tolist())]
             rows = model.probabilities_for(values).tolist()

@@ -5,15 +5,10 @@ from argparse import Namespace
 from collections.abc import Mapping
 from typing import Any
 
-from relsvm._util.arrays import Floats
 from relsvm.cli import reading
 from relsvm.data.examples import ExampleList
 from relsvm.errors import DataWarning
-from relsvm.svm import AnyModel, Classifier, Regressor, scoring
-
-
-def positive_scores(model: Classifier, values: Floats) -> Floats:
-    return scoring.positive_scores(model.classes_.tolist(), values)
+from relsvm.svm import AnyModel, Regressor
 
 
 def read_for(args: Namespace, model: AnyModel) -> tuple[ExampleList, Any]:

@@ -15,7 +15,6 @@ import xxhash
 
 from relsvm._util.arrays import Floats, index_range
 from relsvm._util.checks import check_number
-from relsvm._util.fingerprint import fingerprint
 from relsvm.data.examples import Example, Pair
 from relsvm.data.schema import aligned
 from relsvm.errors import InputError
@@ -142,6 +141,8 @@ class Kernel(Parameters):
         """A store's key: equal for two kernels only if their values are, weight aside."""
         described = self.to_dict()
         if not self.is_built_in:
+            from relsvm._util.fingerprint import fingerprint  # late, as few runs need it
+
             unweighted = {n: value for n, value in vars(self).items() if n != "weight"}
             described["code"] = fingerprint((type(self), *sorted(unweighted.items())))
         params = {n: float(v) if type(v) is int else v for n, v in described.items()}

@@ -93,7 +93,7 @@ class Sum(_Composite):
 
     def terms(self) -> dict[str, Kernel]:
         return {
-            f"{name}__{inner}" if isinstance(part, Sum) else name: self.weight * term
+            f"{name}__{inner}" if isinstance(part, Sum) else name: _weighted(term, self.weight)
             for name, part in self.parts.items()
             for inner, term in part.terms().items()
         }
@@ -111,3 +111,10 @@ class Product(_Composite):
 
     name = "product"
     _operation = np.multiply
+
+
+def _weighted(term: Kernel, factor: float) -> Kernel:
+    # Each prediction asks for the terms, and a deep copy of learnt parameters would show.
+    own = copy.deepcopy(term) if isinstance(term, _Composite) else copy.copy(term)
+    own.weight = term.weight * factor
+    return own

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +13,8 @@ from relsvm._util.arrays import Floats, Indices
 from relsvm._util.atomic import PathLike
 from relsvm._util.checks import check_flag, check_number
 from relsvm.data.examples import AnyExample
+from relsvm.data.labels import positive_label
 from relsvm.errors import InputError
-from relsvm.explain import Explanation, explain, top_rules
 from relsvm.metrics import groups_of, make_folds
 from relsvm.solvers.qp import Repair
 from relsvm.svm.calibration import Calibration
@@ -23,6 +23,9 @@ from relsvm.svm.model_file import SavedModel, plain_value
 from relsvm.svm.prepare import Plan
 from relsvm.svm.tasks import Classes, Task
 from relsvm.svm.training import Trainer
+
+if TYPE_CHECKING:
+    from relsvm.explain import Explanation
 
 Self = TypeVar("Self", bound="Classifier")
 
@@ -109,6 +112,8 @@ class Classifier(Model):
         The score is the one for ``label``. By default it is ``decision_function``'s value for two
         classes, and the predicted class's for more.
         """
+        from relsvm.explain import explain  # late, so that predicting starts sooner
+
         (prepared,) = self.prepare([example])
         predicted = self.labels_for(self.machine_.decide([prepared])).tolist()[0]
         if label is None:
@@ -123,6 +128,8 @@ class Classifier(Model):
         Of two classes the default is the second. ``group`` is "fragments", "rules", "edits" or
         "words".
         """
+        from relsvm.explain import top_rules
+
         self._check_fitted()
         if label is None and len(self.classes_) > 2:
             raise InputError(f"choose a class with label=: one of {self.classes_.tolist()}")
@@ -253,3 +260,8 @@ def _label_array(labels: list[Any]) -> NDArray[Any]:
     if len({type(label) for label in labels}) == 1 and np.isscalar(labels[0]):
         return np.array(labels)
     return np.fromiter(labels, dtype=object, count=len(labels))
+
+
+def positive_scores(classes: list[Any], values: Floats) -> Floats:
+    """For two classes: above 0 for the positive one, wherever its name sorts."""
+    return values[:, 0] if positive_label(classes) == classes[1] else -values[:, 0]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -11,12 +11,14 @@ from relsvm._util.arrays import Floats
 from relsvm._util.atomic import PathLike
 from relsvm.data.examples import AnyExample
 from relsvm.errors import InputError
-from relsvm.explain import Explanation, explain, top_rules
 from relsvm.solvers.qp import Repair
 from relsvm.svm.model import Model
 from relsvm.svm.model_file import SavedModel
 from relsvm.svm.prepare import Plan
 from relsvm.svm.tasks import Scores, Task
+
+if TYPE_CHECKING:
+    from relsvm.explain import Explanation
 
 Self = TypeVar("Self", bound="Regressor")
 
@@ -30,11 +32,15 @@ class Scorer(Model):
 
     def explain(self, example: Any, *, top: int = 5) -> Explanation:
         """Why one example got its score, with the ``top`` support vectors that weigh most."""
+        from relsvm.explain import explain  # late, so that predicting starts sooner
+
         (prepared,) = self.prepare([example])
         return explain(self.machine_, prepared, 0, 1, None, None, top)
 
     def top_rules(self, n: int = 10, *, group: str | None = None) -> list[tuple[str, float]]:
         """The ``n`` rules of a ``RuleKernel`` that raise the score most, with their weights."""
+        from relsvm.explain import top_rules
+
         self._check_fitted()
         return top_rules(self.machine_, 0, 1, n, group)
 

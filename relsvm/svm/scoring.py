@@ -16,7 +16,7 @@ from relsvm.data.labels import match_labels, polarity, positive_label, two_way_c
 from relsvm.errors import InputError
 from relsvm.metrics import Comparison, Resampling
 from relsvm.metrics.ranking import Ranked
-from relsvm.svm.classifier import Classifier, _encode
+from relsvm.svm.classifier import Classifier, _encode, positive_scores
 from relsvm.svm.model import Model
 from relsvm.svm.ranker import Ranker, relevance
 
@@ -121,11 +121,6 @@ def held_out_outcomes(
         _classified(classes[codes], groups, classes.tolist(), classes[won], own)
         for won, own in zip(winners, values, strict=True)
     ]
-
-
-def positive_scores(classes: list[Any], values: Floats) -> Floats:
-    """For two classes: above 0 for the positive one, wherever its name sorts."""
-    return values[:, 0] if positive_label(classes) == classes[1] else -values[:, 0]
 
 
 def _groups(model: Model, X: Sequence[AnyExample]) -> NDArray[Any] | None:
