@@ -52,7 +52,6 @@ _LONG = (
     store.cluster_training,
     rules.rules_at_scale,
     reading.reading_at_scale,
-    text.preparing_a_quarter,
     text.preparing,
     text.preparing_ten_times,
 )

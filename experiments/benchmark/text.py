@@ -37,12 +37,8 @@ def serving(setup: Setup) -> Iterator[Result]:
     yield speed_up("one raw pair on a loaded model", seconds("rules"), theirs, "relsvm 0.1", 50)
 
 
-def preparing_a_quarter(setup: Setup) -> Iterator[Result]:
-    yield from preparing(setup, 2500)
-
-
 def preparing(setup: Setup, pairs: int = SICK_PAIRS) -> Iterator[Result]:
-    """At the full size relsvm 0.1 takes over six minutes."""
+    """At the full size relsvm 0.1 takes minutes."""
     path = _sick(setup, pairs)
     theirs = _prepare(setup, path, "best", setup.release)["seconds"] if setup.release else None
     ours = _prepare(setup, path, "rules")["seconds"]
