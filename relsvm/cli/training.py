@@ -38,11 +38,6 @@ def describe(plan: Plan) -> str:
     return f"preset {plan.preset}" + (f" ({plan.linker.summary()})" if plan.linker else "")
 
 
-def configured_model(args: Namespace, X: list[AnyExample]) -> AnyModel:
-    """An unfitted model for the flags and the data. It links X in place."""
-    return planned_model(args, plan_in_place(args, X))
-
-
 def plan_in_place(args: Namespace, X: list[AnyExample]) -> Plan:
     """X then holds the plan's examples, so that nothing is parsed twice."""
     task = "regression" if args.regression else "rank" if args.rank else None

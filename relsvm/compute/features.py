@@ -12,6 +12,7 @@ from relsvm._util.arrays import BATCH_VALUES, Floats, Indices, index_range, inde
 from relsvm._util.checks import check_count
 from relsvm._util.progress import progress
 from relsvm.compute.backend import Backend
+from relsvm.compute.differences import fold_preferences
 from relsvm.compute.linear_machine import LinearMachine, split_terms, sum_of
 from relsvm.compute.weights import Weights
 from relsvm.errors import InputError
@@ -91,10 +92,7 @@ class FeatureSource(FeatureMatrix):
     def _by_example(self, coefficients: Floats) -> Floats:
         if self._differences is None:
             return np.asarray(coefficients)
-        (first, second), size = self._differences, len(self._axis)
-        return np.array(
-            [np.bincount(first, row, size) - np.bincount(second, row, size) for row in coefficients]
-        )
+        return fold_preferences(coefficients, *self._differences, len(self._axis))
 
 
 def check_landmarks(kernel: Kernel, landmarks: int | None) -> None:
