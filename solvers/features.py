@@ -20,6 +20,7 @@ class SetRows:
 
     Set s of row i has the value ``values[i, s]``, and the ``columns`` from ``starts[k]`` to
     ``starts[k + 1]``, where k is that value's flat position. No row names a column twice.
+    ``data``, ``indices`` and ``indptr`` are those of the same matrix in CSR.
     """
 
     starts: Indices
@@ -32,11 +33,15 @@ class SetRows:
         return len(self.values), self.width
 
     @property
-    def row_starts(self) -> Indices:
+    def indptr(self) -> Indices:
         return self.starts[:: self.values.shape[1]]
 
-    def entry_values(self) -> Floats:
-        """A value for each of ``columns``, as CSR has."""
+    @property
+    def indices(self) -> NDArray[np.int32]:
+        return self.columns
+
+    @property
+    def data(self) -> Floats:
         return np.repeat(self.values.ravel(), np.diff(self.starts))
 
 

@@ -5,6 +5,7 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .matrix import MatrixSource
 from .problem import Floats, Problem, SolverError, check_size
 
 
@@ -22,19 +23,14 @@ class RowSource(Protocol):
         ...
 
 
-class MatrixRows:
+class MatrixRows(MatrixSource):
     """The row source of a precomputed matrix."""
 
     def __init__(self, matrix: ArrayLike) -> None:
-        self.matrix = np.ascontiguousarray(matrix, dtype=np.float64)
-        if self.matrix.ndim != 2 or self.matrix.shape[0] != self.matrix.shape[1]:
-            raise SolverError(f"a kernel matrix is square, got shape {self.matrix.shape}")
-        if not np.isfinite(self.matrix.sum()):
-            raise SolverError("the kernel matrix holds NaN or infinite values")
+        if len(shape := np.shape(matrix)) != 2 or shape[0] != shape[1]:
+            raise SolverError(f"a kernel matrix is square, got shape {shape}")
+        super().__init__(matrix)
         self.size = len(self.matrix)
-
-    def diagonal(self) -> Floats:
-        return self.matrix.diagonal().copy()
 
     def row(self, number: int) -> Floats:
         return self.matrix[number]

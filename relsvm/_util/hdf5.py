@@ -18,7 +18,7 @@ from numpy.typing import DTypeLike, NDArray
 from relsvm._util.atomic import PathLike, replacing
 from relsvm.errors import InputError, placed
 
-FORMAT_VERSIONS = {"model": 2, "block": 2, "gram": 1, "study": 1}
+FORMAT_VERSIONS = {"model": 3, "block": 2, "gram": 1, "study": 1}
 # From 1.10 on, all of a file's metadata carries checksums.
 _LIBVER = ("v110", "v110")
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"

@@ -50,6 +50,14 @@ def connected(client: Any) -> Iterator[distributed.Client]:
             raise
 
 
+def results(client: distributed.Client, tasks: list[Any]) -> list[Any]:
+    # Dask logs a traceback if Ctrl-C comes while it waits within gather.
+    for task in tasks:
+        if task.exception():
+            task.result()
+    return client.gather(tasks)
+
+
 def is_alive(client: distributed.Client) -> bool:
     return bool(client.status == "running")
 

@@ -1,5 +1,6 @@
 """The ``relsvm`` command."""
 
+import io
 import os
 import signal
 import sys
@@ -18,6 +19,8 @@ _INTERRUPTED, _PIPE_CLOSED, _TERMINATED = 130, 141, 143
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command. A user's mistake becomes one line on standard error, never a traceback."""
+    # Python leaves None for a stream that was closed, and print() then takes standard output.
+    sys.stdout, sys.stderr = sys.stdout or _ClosedOutput(), sys.stderr or io.StringIO()
     try:
         with warnings.catch_warnings(), _unwinding_when_terminated():
             warnings.showwarning = _show_warning
@@ -37,6 +40,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         _say("error: out of memory; lower --cache-mb or --jobs, or use less data")
         return 1
     return status or 0
+
+
+class _ClosedOutput(io.StringIO):
+    def write(self, text: str) -> int:
+        raise OSError("standard output is closed, so the results have nowhere to go")
 
 
 @contextmanager

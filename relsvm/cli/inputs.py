@@ -5,15 +5,26 @@ from __future__ import annotations
 import os
 from argparse import Namespace
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 from relsvm._util.atomic import check_writable
+from relsvm.cli.arguments.common import given
+from relsvm.cli.arguments.kernel import KERNEL_OPTIONS
 from relsvm.cli.kernels import change_kernel, check_embeddings_are_read
 from relsvm.cli.linking import asks_for_a_linker, configure_linker
+from relsvm.cli.settings import fixed_settings
 from relsvm.data.examples import AnyExample
 from relsvm.errors import InputError
-from relsvm.svm.prepare import Plan, Request, prepare
+from relsvm.svm import grids
+from relsvm.svm.prepare import DEFAULTS, Choice, TrainingPlan, choose, prepare, use_the_mean
+from relsvm.svm.presets import PRESETS
+
+# Flags that suit only one task.
+_ONLY_FOR = {
+    "epsilon": "regression",
+    "class_weight": "classification",
+    "probability": "classification",
+}
 
 
 def check_output(output: str, *inputs: str | None) -> None:
@@ -28,31 +39,53 @@ def check_output(output: str, *inputs: str | None) -> None:
     check_writable(output)
 
 
-def plan(args: Namespace, examples: Sequence[AnyExample]) -> Plan:
-    """The linked examples, and the linker, kernel and settings that the flags and the data give."""
+def choice_for(args: Namespace, examples: Sequence[AnyExample], preset: str | None) -> Choice:
+    """The preset, and its linker as the flags set it."""
     implied = asks_for_a_linker(args)
-    if args.preset == "none" and implied:
+    if preset == "none" and implied:
         raise InputError("--preset none uses no linker, so it takes no linker's options")
-    flags = {
-        n: getattr(args, n, None) for n in ("C", "class_weight", "epsilon", "solver", "landmarks")
-    }
-    request = Request(
-        preset=args.preset or "auto",
-        implied_preset=implied,
-        regression=getattr(args, "regression", False),
+    choice = choose(examples, _task(args), preset or "auto", implied=implied)
+    if choice.linker is not None:
+        configure_linker(choice.linker, args)
+    return choice
+
+
+def plan(args: Namespace, examples: Sequence[AnyExample]) -> TrainingPlan:
+    """The flags are all checked before any sentence is parsed."""
+    task, choice, kernel = _task(args), choice_for(args, examples, args.preset), None
+    settings = given(args, *DEFAULTS)
+    if hasattr(args, "kernel"):
+        usual = PRESETS[choice.preset].kernel(examples)
+        kernel = change_kernel(args, usual, examples)
+        choice = choice if kernel is usual else choice.for_another_kernel()
         # Beam search finds only a maximum, and --aggregate has the last word.
-        keep_maximum=getattr(args, "method", None) == "beam"
-        or bool(getattr(args, "aggregate", None)),
-        adjust_linker=partial(configure_linker, args=args),
-        adjust_kernel=partial(change_kernel, args) if hasattr(args, "decay") else None,
-        **flags,
-    )
-    chosen = prepare(examples, request, getattr(examples, "reading", None))
-    if request.adjust_kernel:
-        check_embeddings_are_read(args, chosen.kernel, chosen.linker)
-    return chosen
+        keeps_maximum = choice.is_named or args.method == "beam" or args.aggregate
+        fixed = grids.spelled_out(fixed_settings(args), kernel, task, "change")
+        if task == "regression" and not keeps_maximum and "beam" not in fixed.values():
+            use_the_mean(kernel)
+        kernel, own = grids.applied(fixed, kernel, task)
+        flags = {name: f"--{name.replace('_', '-')}" for name in given(args, *KERNEL_OPTIONS)}
+        for name, flag in (flags | {name: f"--set {name}" for name in fixed}).items():
+            grids.warn_if_idle(name, [kernel], flag)
+        check_embeddings_are_read(args, kernel, choice.linker, examples[0])
+        settings |= own
+    return prepare(examples, task, choice, kernel, settings, getattr(examples, "reading", None))
 
 
-def linked(plan: Plan, examples: Sequence[AnyExample]) -> list[Any]:
+def linked(plan: TrainingPlan, examples: Sequence[AnyExample]) -> list[Any]:
     """Further examples, linked as the plan's were."""
     return list(examples if plan.linker is None else plan.linker.transform(examples))
+
+
+def _task(args: Namespace) -> str:
+    flag = "rank" if vars(args).get("rank") else "regression"
+    task = {"rank": "ranking"}.get(flag, flag) if vars(args).get(flag) else "classification"
+    for name in given(args, *_ONLY_FOR):
+        if _ONLY_FOR[name] != task:
+            how = (
+                "applies only to --regression"
+                if name == "epsilon"
+                else f"does not apply to --{flag}"
+            )
+            raise InputError(f"--{name.replace('_', '-')} {how}")
+    return task

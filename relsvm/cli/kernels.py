@@ -1,117 +1,103 @@
 """From the command line's arguments to a kernel."""
 
+import os
 import warnings
 from argparse import Namespace
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NoReturn
 
 from relsvm.cli.arguments.common import given
-from relsvm.cli.arguments.kernel import KERNEL_OPTIONS
-from relsvm.data.examples import Example, Pair, name_of
+from relsvm.cli.arguments.kernel import KERNEL_NAMES, KERNEL_OPTIONS
+from relsvm.data.examples import AnyExample, Example, Pair, SentencePair, name_of
 from relsvm.data.representations import (
     missing_representation,
     tree_representations,
     vector_representations,
 )
 from relsvm.errors import DataWarning, InputError, placed
-from relsvm.kernels import (
-    FeatureKernel,
-    Kernel,
-    LexicalKernel,
-    PairKernel,
-    RuleKernel,
-    StringKernel,
-    Sum,
-    TreeKernel,
-    VectorKernel,
-)
+from relsvm.kernels import Kernel, Sum
+from relsvm.kernels.base import BUILT_IN
 
-_KERNELS: dict[str, Callable[..., Kernel]] = {
-    "pair": PairKernel,
-    "tree": TreeKernel,
-    "string": StringKernel,
-    "vector": VectorKernel,
-    "rules": RuleKernel,
-    "lexical": LexicalKernel,
-    "features": FeatureKernel,
-}
-_ON_NAMED_TREES = ("tree", "string", "rules")
-# The options that only some kinds of a tree or pair kernel read.
-_KINDS_THAT_READ = {
-    "terminal_factor": ("ptk", "sptk"),
-    "max_subsequence": ("ptk", "sptk"),
-    "threshold": ("sptk",),
-}
+# Scripts have long given these where they do nothing, so they get a warning and no error.
+_TOLERATED = ("beam_width", "beam_start", "on_limit")
 
 
-def change_kernel(args: Namespace, kernel: Kernel, examples: Sequence[Example] = ()) -> Kernel:
+def change_kernel(args: Namespace, kernel: Kernel, examples: Sequence[AnyExample] = ()) -> Kernel:
     """The preset's or the default kernel as the options change it, or a new one in its place."""
-    has_trees = bool(examples and examples[0].trees)
+    first = examples[0] if examples else Example()
+    has_trees = not isinstance(first, Example) or first.trees
     if args.kernel or args.representation:
         kernel = _named_kernel(args, kernel, examples)
     elif args.kind and has_trees and not args.preset and not _takers("kind", kernel):
-        kernel = PairKernel() if isinstance(examples[0], Pair) else TreeKernel()
+        kernel = BUILT_IN["pair" if isinstance(first, Pair | SentencePair) else "tree"]()
     for name, value in given(args, *KERNEL_OPTIONS).items():
-        takers = _takers(name, kernel)
-        if not takers:
-            raise _does_not_apply(f"{'no-' * (value is False)}{name.replace('_', '-')}", kernel)
-        for basic in takers:
+        flag = f"--{'no-' * (value is False)}{name.replace('_', '-')}"
+        for basic in _takers(name, kernel) or _refuse(flag, kernel):
             basic.set_params(**{name: _parameter(basic, name, value)})
     if args.normalize_vectors:
-        on_vectors = [basic for basic in kernel.basics() if isinstance(basic, VectorKernel)]
-        if not on_vectors:
-            raise _does_not_apply("normalize-vectors", kernel)
-        for basic in on_vectors:
-            basic.normalize = True
+        on_vectors = [basic for basic in kernel.basics() if basic.reads().vectors != ()]
+        for basic in on_vectors or _refuse("--normalize-vectors", kernel):
+            basic.set_params(normalize=True)
     _give_embeddings(args, kernel)
-    kernel.check()
     return kernel
 
 
-def check_embeddings_are_read(args: Namespace, kernel: Kernel, linker: Any) -> None:
-    """Refuse ``--embeddings`` where neither the kernel nor the linker has a use for it."""
-    is_read = _smoothed(kernel) or hasattr(linker, "embeddings")
-    if getattr(args, "embeddings", None) is not None and not is_read:
+def smoothed(kernel: Kernel) -> list[Kernel]:
+    """Its parts that read word vectors."""
+    return _takers("embeddings", kernel)
+
+
+def check_embeddings_are_read(
+    args: Namespace, kernel: Kernel, linker: Any, first: AnyExample
+) -> None:
+    if args.embeddings is None or smoothed(kernel):
+        return
+    if not hasattr(linker, "embeddings") or os.path.isfile(args.embeddings):
         raise InputError(
-            "--embeddings is read by --kind sptk and by the linker of --preset rules, and this "
-            f"data has neither: its kernel is {kernel!r}"
+            "--embeddings is read by --kind sptk and, unless it is a file of word vectors, by the "
+            f"linker of --preset rules; this data has neither: its kernel is {kernel!r}"
         )
+    if args.embeddings.lower() != "none" and not isinstance(first, Pair | SentencePair):
+        warnings.warn("--embeddings does nothing: only pairs have words to link", DataWarning, 2)
 
 
-def _named_kernel(args: Namespace, usual: Kernel, examples: Sequence[Example]) -> Kernel:
+def _named_kernel(args: Namespace, usual: Kernel, examples: Sequence[AnyExample]) -> Kernel:
     """Each of ``--kernel``, once for each of ``--representation`` that it can read."""
     names = list(dict.fromkeys(args.kernel or ()))
     if not args.representation:
-        return _sum([(name, _KERNELS[name]()) for name in names])
-    on_trees = [name for name in names if name in _ON_NAMED_TREES]
+        return _sum([(name, BUILT_IN[name]()) for name in names])
+    selecting = [name for name in KERNEL_NAMES if _takers("representation", BUILT_IN[name]())]
+    on_trees = [name for name in names if name in selecting]
     if not names:
-        has_rules = args.preset and any(isinstance(b, RuleKernel) for b in usual.basics())
-        on_trees = ["rules" if has_rules and not args.kind else "tree"]
+        presets = _takers("representation", usual) if args.preset and not args.kind else []
+        on_trees = [presets[0].name if presets else "tree"]
     parts, served = [], set()
     for representation in dict.fromkeys(args.representation):
         is_tree = _names_a_tree(representation, examples)
         if is_tree and not on_trees:
             raise InputError(
                 f"--representation {representation} names trees, which only --kernel "
-                f"{', '.join(_ON_NAMED_TREES)} can select"
+                f"{', '.join(selecting)} can select"
             )
         for name in on_trees if is_tree else ["vector"]:
             # In a sum, a part is named as its representation is, where that can be a name.
             is_plain = representation.isidentifier() and "__" not in representation
             is_free = is_plain and representation not in ("type", "weight") and len(on_trees) < 2
-            part = _KERNELS[name](representation=representation)
+            part = BUILT_IN[name]().set_params(representation=representation)
             parts.append((representation if is_free else name, part))
             served.add(name)
-    return _sum([*parts, *((name, _KERNELS[name]()) for name in names if name not in served)])
+    return _sum([*parts, *((name, BUILT_IN[name]()) for name in names if name not in served)])
 
 
-def _names_a_tree(representation: str, examples: Sequence[Example]) -> bool:
-    if not examples or representation in tree_representations(examples[0]):
+def _names_a_tree(representation: str, examples: Sequence[AnyExample]) -> bool:
+    first = examples[0]
+    if not isinstance(first, Example):  # its trees have yet to be made
+        return representation not in vector_representations(Example((), first.vectors))
+    if representation in tree_representations(first):
         return True
-    if representation in vector_representations(examples[0]):
+    if representation in vector_representations(first):
         return False
-    error = missing_representation("tree or vector", representation, examples[0])
-    raise placed(name_of(examples[0], 0), error)
+    raise placed(name_of(first, 0), missing_representation("tree or vector", representation, first))
 
 
 def _sum(parts: list[tuple[str, Kernel]]) -> Kernel:
@@ -122,19 +108,23 @@ def _sum(parts: list[tuple[str, Kernel]]) -> Kernel:
 
 
 def _takers(option: str, kernel: Kernel) -> list[Kernel]:
-    def takes(basic: Kernel) -> bool:
-        if not isinstance(basic, PairKernel | TreeKernel):
-            return isinstance(basic, StringKernel | RuleKernel) and option in basic.get_params()
-        kind = basic.get_params().get("kind")
-        if option == "mu" and isinstance(basic, PairKernel):
-            return kind == "ptk"
-        return option in basic.get_params() and kind in _KINDS_THAT_READ.get(option, (kind,))
+    """The kernels on trees that a flag sets."""
 
-    return [basic for basic in kernel.basics() if takes(basic)]
+    def takes(basic: Kernel) -> bool:
+        is_tolerated = option in _TOLERATED or (option == "mu" and not _is_on_pairs(basic))
+        return option in basic.get_params() and (
+            is_tolerated or option not in basic.idle_parameters()
+        )
+
+    return [basic for basic in kernel.basics() if basic.reads().trees != () and takes(basic)]
+
+
+def _is_on_pairs(kernel: Kernel) -> bool:
+    return "aggregate" in kernel.get_params()
 
 
 def _parameter(kernel: Kernel, name: str, value: Any) -> Any:
-    on_pairs = isinstance(kernel, PairKernel)
+    on_pairs = _is_on_pairs(kernel)
     if name == "kind" and on_pairs and value not in ("sst", "ptk"):
         raise InputError(
             f"--kind {value} does not apply to the pair kernel, which has sst and ptk; with "
@@ -147,21 +137,19 @@ def _parameter(kernel: Kernel, name: str, value: Any) -> Any:
     return None if name in ("normalize", "max_subsequence") and value == "none" else value
 
 
-def _smoothed(kernel: Kernel) -> list[TreeKernel]:
-    return [b for b in kernel.basics() if isinstance(b, TreeKernel) and b.kind == "sptk"]
-
-
 def _give_embeddings(args: Namespace, kernel: Kernel) -> None:
-    if args.embeddings is None and _smoothed(kernel):
+    if args.embeddings is None and smoothed(kernel):
         warnings.warn(
             "--kind sptk has no word vectors, so it equals --kind ptk: give --embeddings default, "
             "or a file",
             DataWarning,
             stacklevel=2,
         )
-    for basic in _smoothed(kernel):
-        basic.embeddings = None if str(args.embeddings).lower() == "none" else args.embeddings
+    for basic in smoothed(kernel):
+        basic.set_params(
+            embeddings=None if str(args.embeddings).lower() == "none" else args.embeddings
+        )
 
 
-def _does_not_apply(flag: str, kernel: Kernel) -> InputError:
-    return InputError(f"--{flag} does not apply to this data's kernel, {kernel!r}")
+def _refuse(flag: str, kernel: Kernel) -> NoReturn:
+    raise InputError(f"{flag} does not apply to this data's kernel, {kernel!r}")

@@ -1,7 +1,7 @@
 """The commands and their arguments. Each names its handler as module:function."""
 
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from relsvm import __version__
 from relsvm.cli.arguments import evaluation, models, rules, stores, studies, text
@@ -17,6 +17,16 @@ examples:
 
 
 class _Parser(ArgumentParser):
+    _is_retrying = False
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        """A flag may stand anywhere, even before an optional DATA."""
+        parsed, rest = super().parse_known_args(args, namespace)
+        if not rest or self._subparsers or self._is_retrying:
+            return parsed, rest
+        self._is_retrying = True
+        return self.parse_known_intermixed_args(args, namespace)
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"relsvm: error: {message} (see `{self.prog} --help`)\n")
 

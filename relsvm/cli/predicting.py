@@ -13,6 +13,7 @@ from relsvm.cli.predictions import PRINTERS, Prediction, predictions
 from relsvm.data.coercion import as_examples
 from relsvm.data.examples import AnyExample, Pair
 from relsvm.data.labels import positive_label
+from relsvm.data.survey import Survey
 from relsvm.errors import InputError, placed
 from relsvm.svm import AnyModel, Classifier, Regressor, load_as
 
@@ -32,18 +33,19 @@ def predict(args: Namespace) -> None:
 def _predicted(args: Namespace, model: AnyModel) -> Iterator[Prediction]:
     """Batch by batch, so that a file of any size takes the same memory."""
     batches: Iterable[tuple[list[AnyExample], Any]]
+    size = _CLUSTER_BATCH if args.scheduler else _BATCH
     if args.data is None or _is_typed(args):
         batches = [(_typed(args, model), None)]
     else:
-        size = _CLUSTER_BATCH if args.scheduler else _BATCH
         batches = reading.batches(
             args, args.data, remembered=model.schema_.reading, labels=False, batch_size=size
         )
-    done = 0
+    done, survey = 0, Survey()
     with progress("predicting", None, "examples") as advance:
         for X, _ in batches:
+            survey.may_continue = len(X) >= size
             try:
-                values, _ = model.decide(X, client=args.scheduler)
+                values, _ = model.decide(X, client=args.scheduler, survey=survey)
             except InputError as error:
                 if not done:
                     raise
@@ -51,6 +53,7 @@ def _predicted(args: Namespace, model: AnyModel) -> Iterator[Prediction]:
             yield from predictions(model, X, values)
             done += len(X)
             advance(len(X))
+    survey.close()
 
 
 def _output_form(args: Namespace) -> str:

@@ -3,37 +3,30 @@
 from argparse import Namespace
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 from relsvm._util.atomic import replacing
 from relsvm._util.checks import check_choice
 from relsvm.cli import inputs, output, reading
-from relsvm.cli.linking import asks_for_a_linker, configure_linker
-from relsvm.data.examples import Raw
 from relsvm.errors import InputError
 from relsvm.formats import write_examples
 from relsvm.sample import SAMPLE_FILES, sample_path
-from relsvm.svm.prepare import Request, preset_name
-from relsvm.svm.presets import get_preset
 from relsvm.text.resources import PARTS, default_parts
 
 
 def prepare(args: Namespace) -> None:
     inputs.check_output(args.output, args.data)
     X, y = reading.read(args, args.data, unlabelled="keep")
-    request = Request(preset="auto", implied_preset=asks_for_a_linker(args))
-    # Pairs with placeholders of their own train with no preset, but here they gain features.
-    name = args.preset or preset_name(X, request).replace("none", "best")
-    if name == "none":
-        if asks_for_a_linker(args) or any(isinstance(example, Raw) for example in X):
-            raise InputError("--preset none uses no linker: it needs trees, and no linker's flags")
+    choice = inputs.choice_for(args, X, args.preset)
+    if choice.linker is None and not args.preset:
+        # Pairs with placeholders of their own train with no preset, but here they gain features.
+        choice = inputs.choice_for(args, X, "best")
+    name, linker = choice.preset, choice.linker
+    if linker is None:
         write_examples(args.output, X, y)
         output.note(args, f"wrote {len(X):,} examples to {args.output}")
         return
-    linker: Any = get_preset(name, X).linker
-    configure_linker(linker, args)
     linker.fit(X)
-    if name != "rules":
+    if not hasattr(linker, "stream"):
         if args.scheduler:
             raise InputError(f"--scheduler needs --preset rules, and the preset here is {name}")
         write_examples(args.output, linker.transform(X), y)

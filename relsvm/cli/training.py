@@ -1,65 +1,53 @@
 """``relsvm train``."""
 
 from argparse import Namespace
+from dataclasses import replace
+from typing import Any
 
 from relsvm.cli import inputs, output, reading
 from relsvm.cli.arguments.common import given
-from relsvm.data.examples import AnyExample
-from relsvm.errors import InputError
 from relsvm.svm import AnyModel, Classifier, Ranker, Regressor
-from relsvm.svm.prepare import Plan
+from relsvm.svm.prepare import FOR_GROUPS, TrainingPlan
 
-# Flags that suit only one task: None stands for classification.
-_ONLY_FOR = {"epsilon": "regression", "class_weight": None, "probability": None}
+_MODELS = {"classification": Classifier, "regression": Regressor, "ranking": Ranker}
 
 
 def train(args: Namespace) -> None:
     inputs.check_output(args.model, args.data)
-    X, y = reading.read_labelled(args, args.data, regression=args.regression)
-    plan = plan_in_place(args, X)
-    model = planned_model(args, plan).fit(X, y, client=args.scheduler)
-    model.save(args.model)
-    support = len(model.support_)
+    model, plan, y = planned(args)
+    model.fit(plan, y, client=args.scheduler).save(args.model)
+    support, examples = len(model.support_), len(plan.examples)
     learnt = "a linear model" if plan.solver == "linear" else f"{support:,} support vectors"
+    choices = tell_choices(args, replace(plan, C=model.C_))
     output.report_work(
         args,
-        f"wrote {args.model}: {describe(plan)}; {learnt} of {len(X):,} examples, trained",
+        f"wrote {args.model}: {describe(plan)}; {learnt} of {examples:,} examples, trained",
         model.stats_,
-        examples=len(X),
+        examples=examples,
         support_vectors=support,
-        C=model.C_,
         kernel=model.kernel_.to_dict(),
-        preset=plan.preset,
-        solver=plan.solver,
+        **choices,
     )
 
 
-def describe(plan: Plan) -> str:
+def planned(args: Namespace) -> tuple[AnyModel, TrainingPlan, Any]:
+    """The model that the flags ask for, its plan for the data, and the labels."""
+    X, y = reading.read_labelled(args, args.data, regression=args.regression)
+    plan = inputs.plan(args, X)
+    params = given(args, "repair", "tol", "max_iter", "cache_mb", "store", "probability")
+    return _MODELS[plan.task](**params, n_jobs=args.jobs).following(plan), plan, y
+
+
+def describe(plan: TrainingPlan) -> str:
     return f"preset {plan.preset}" + (f" ({plan.linker.summary()})" if plan.linker else "")
 
 
-def plan_in_place(args: Namespace, X: list[AnyExample]) -> Plan:
-    """X then holds the plan's examples, so that nothing is parsed twice."""
-    task = "regression" if args.regression else "rank" if args.rank else None
-    for name, suited in _ONLY_FOR.items():
-        if getattr(args, name) is not None and task != suited:
-            how = f"applies only to --{suited}" if suited else f"does not apply to --{task}"
-            raise InputError(f"--{name.replace('_', '-')} {how}")
-    plan = inputs.plan(args, X)
-    X[:] = plan.examples
-    return plan
-
-
-def planned_model(args: Namespace, plan: Plan) -> AnyModel:
-    params = {
-        **{n: getattr(plan, n) for n in ("kernel", "linker", "C", "solver", "landmarks")},
-        **given(args, "repair", "tol", "max_iter", "cache_mb", "store", "probability"),
-        "n_jobs": args.jobs,
-    }
-    if args.regression:
-        return Regressor(**params, epsilon=plan.epsilon)
-    if args.rank:
-        return Ranker(**params)
-    return Classifier(
-        **params, class_weight=None if plan.class_weight == "none" else plan.class_weight
-    )
+def tell_choices(args: Namespace, plan: TrainingPlan) -> dict[str, Any]:
+    """Say what was chosen and why, and return the same for JSON."""
+    if output.table_style(args) != "json":
+        output.note(args, plan.summary())
+        if plan.task == "classification" and any(
+            FOR_GROUPS in why for why in plan.reasons.values()
+        ):
+            output.note(args, "if the groups only keep folds apart, give -C 1 --class-weight none")
+    return {name: getattr(plan, name) for name in plan.reasons} | {"reasons": plan.reasons}

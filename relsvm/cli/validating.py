@@ -1,21 +1,22 @@
 """``relsvm cross-validate`` and ``relsvm tune``."""
 
-import copy
 import math
 import os
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from relsvm._util.atomic import replacing
 from relsvm._util.progress import progress
-from relsvm.cli import inputs, output, reading
-from relsvm.cli.training import describe, plan_in_place, planned_model
-from relsvm.data.labels import as_number
+from relsvm.cli import inputs, output
+from relsvm.cli.settings import fixed_by, grid_of
+from relsvm.cli.training import describe, planned, tell_choices
 from relsvm.errors import InputError
 from relsvm.metrics import Resampling, Table
 from relsvm.metrics.tables import title_of
 from relsvm.svm import grids, tuning
+from relsvm.svm.prepare import TrainingPlan
 from relsvm.svm.validation import Validation, choose_metric, without_each_term
 
 _STYLES = {".csv": "csv", ".json": "json", ".tex": "latex", ".md": "markdown", ".txt": "text"}
@@ -25,38 +26,38 @@ _TRIALS_SHOWN = 10
 def cross_validate(args: Namespace) -> None:
     if args.metric and not args.ablate:
         raise InputError("--metric names the figure that --ablate tests, so it needs --ablate")
-    X, y = reading.read_labelled(args, args.data, regression=args.regression)
-    model = planned_model(args, plan_in_place(args, X))
+    model, plan, y = planned(args)
+    X = plan.examples
     _note_a_small_cache(args, model, len(X))
     validation = Validation(model, X, y, args.folds, args.seed, args.ranked, shares=args.ablate)
+    choices = tell_choices(args, plan)
     if args.ablate:
-        output.print_tables(args, _ablation(args, model, validation))
+        output.print_tables(args, _ablation(args, plan, validation))
         return
-    (outcome,) = validation.run(model, [model.C])
+    (outcome,) = validation.run(plan, [plan.C])
     summary = validation.summary(outcome)
     if output.table_style(args) == "json":
         means = {name: spread.mean for name, spread in summary.items()}
-        output.print_json({**means, "folds": validation.by_fold(outcome)})
+        output.print_json({**means, "folds": validation.by_fold(outcome), "choices": choices})
     else:
         output.print_figures(args, {"folds": args.folds, **summary})
 
 
 def tune(args: Namespace) -> None:
     trials, style = _trials_file(args)
-    grid = _grid(args.grid) if args.grid else None
-    X, y = reading.read_labelled(args, args.data, regression=args.regression)
-    plan = plan_in_place(args, X)
-    if grid is None:
-        free = [name for name in grids.default_names(plan.kernel) if vars(args).get(name) is None]
+    grid = grid_of(args)
+    model, plan, y = planned(args)
+    if not grid:
+        names = grids.default_names(plan.kernel)
+        free = [name for name in names if vars(args).get(name) is None and not fixed_by(args, name)]
         if not free:
             raise InputError("the options fix all that is tuned by default: name more with --grid")
         grid = dict.fromkeys(free)
     options = {
         name: getattr(args, name) for name in ("search", "folds", "metric", "ranked", "seed")
     }
-    model = planned_model(args, plan)
-    _note_a_small_cache(args, model, len(X))
-    found = tuning.tune(model, X, y, grid, **options)
+    _note_a_small_cache(args, model, len(plan.examples))
+    found = tuning.tune(model, plan, y, grid, **options)
     found.model.save(args.model)
     with replacing(trials) as temporary:
         temporary.write_text(found.table().render(style) + "\n", encoding="utf-8")
@@ -67,16 +68,19 @@ def tune(args: Namespace) -> None:
     elif output.table_style(args) != "json":
         output.print_tables(args, found.table(None if args.table == "csv" else [found.metric]))
     _note_an_extreme_C(args, found)
+    tuned = dict.fromkeys(found.best.settings.keys() & plan.reasons, "the best that was tried")
+    final = replace(grids.variant(plan, found.best.settings), C=found.model.C_)
+    choices = tell_choices(args, replace(final, reasons=plan.reasons | tuned))
     best = ", ".join(f"{name}={value}" for name, value in found.best.settings.items())
     output.report_work(
         args,
         f"wrote {args.model} ({describe(plan)}; {best}) and {trials}: the best of "
         f"{len(found.trials)} trials by {title_of(found.metric)}, found",
         found.stats,
-        preset=plan.preset,
         metric=found.metric,
         best=found.best.settings,
         trials=found.table().records(),
+        **choices,
     )
 
 
@@ -98,15 +102,13 @@ def _note_an_extreme_C(args: Namespace, found: tuning.Tuning) -> None:
         output.note(args, f"the best C is the {end} that was tried, so try a wider --grid C=...")
 
 
-def _ablation(args: Namespace, model: Any, validation: Validation) -> Table:
-    metric = choose_metric(model, validation.X, validation.y, args.metric)
-    kernels = {f"without {n}": kernel for n, kernel in without_each_term(model.kernel).items()}
+def _ablation(args: Namespace, plan: TrainingPlan, validation: Validation) -> Table:
+    metric = choose_metric(validation.model, validation.X, validation.y, args.metric)
+    kernels = {f"without {n}": kernel for n, kernel in without_each_term(plan.kernel).items()}
     outcomes = {}
     with progress("cross-validating", len(kernels) + 1, "kernels") as advance:
-        for name, kernel in {"all terms": model.kernel, **kernels}.items():
-            variant = copy.copy(model)
-            variant.kernel = kernel
-            (outcomes[name],) = validation.run(variant, [model.C])
+        for name, kernel in {"all terms": plan.kernel, **kernels}.items():
+            (outcomes[name],) = validation.run(replace(plan, kernel=kernel), [plan.C])
             advance(1)
 
     whole, rows = outcomes["all terms"], []
@@ -136,23 +138,3 @@ def _trials_file(args: Namespace) -> tuple[str, str]:
         raise InputError(f"{path} cannot hold both the model and the trials")
     inputs.check_output(path, args.data)
     return path, style
-
-
-def _grid(arguments: list[str]) -> dict[str, list[Any] | None]:
-    grid: dict[str, list[Any] | None] = {}
-    for argument in arguments:
-        spelled, has_values, values = argument.partition("=")
-        name = spelled.strip().replace("-", "_").replace(".", "__")
-        if name in grid:
-            raise InputError(f"--grid names {name} twice: list all its values at once")
-        words = [word.strip() for word in values.split(",") if word.strip()]
-        grid[name] = [_value(word) for word in words] if has_values else None
-    return grid
-
-
-def _value(word: str) -> Any:
-    constants = {"none": None, "true": True, "false": False}
-    number = as_number(word)
-    if number is None:
-        return constants.get(word.lower(), word)
-    return int(number) if word.isdigit() else number

@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from relsvm._util.arrays import BATCH_VALUES, Floats, Indices, index_range
-from relsvm._util.scheduler import connected, is_alive, worker_threads
+from relsvm._util.scheduler import connected, is_alive, results, worker_threads
 from relsvm.compute.engine import EngineSource
-from relsvm.compute.tasks import Answer, Request, Shipment, kernel_values
+from relsvm.compute.tasks import Answer, BlockQuery, Shipment, kernel_values
 from relsvm.kernels.context import Cost
 
 # Blocks to announce for each of the workers' threads, so that none waits for the next.
@@ -55,7 +55,7 @@ class Cluster:
     def wrap(self, engine: EngineSource) -> ClusterSource:
         return ClusterSource(self, engine)
 
-    def start(self, engine: EngineSource, requests: Sequence[Request]) -> Any:
+    def start(self, engine: EngineSource, requests: Sequence[BlockQuery]) -> Any:
         """One task, for ``finish``."""
         axes = engine.rows, engine.columns
         names = self._ship(engine.kernel.identity(), engine.kernel), self._ship(axes, axes)
@@ -65,7 +65,7 @@ class Cluster:
 
     def finish(self, tasks: list[Any]) -> list[Answer]:
         """A lost worker's task runs again, and only the answer that arrives is counted."""
-        answers = self._client.gather(tasks)
+        answers = results(self._client, tasks)
         self._running.difference_update(tasks)
         return answers
 
@@ -83,7 +83,7 @@ class Cluster:
         return self._shipped[key]
 
 
-class _Opaque(tuple[Request, ...]):
+class _Opaque(tuple[BlockQuery, ...]):
     """Dask would search a plain sequence for futures, and rebuild it."""
 
 
@@ -101,7 +101,7 @@ class ClusterSource:
 
     def expect(self, rows: Indices, columns: Indices) -> None:
         """Start on a block that will be asked for."""
-        task = self._cluster.start(self._engine, [Request(rows, columns)])
+        task = self._cluster.start(self._engine, [BlockQuery(rows, columns)])
         self._expected[rows.tobytes(), columns.tobytes()] = task
 
     def block(self, rows: Indices, columns: Indices | None = None) -> Floats:
@@ -112,20 +112,20 @@ class ClusterSource:
             return self._engine.block(rows, columns)
         if self._engine.rows is self._engine.columns and np.array_equal(rows, wanted):
             return self._triangle(rows)
-        return self._by_rows(Request(rows, columns), len(wanted))
+        return self._by_rows(BlockQuery(rows, columns), len(wanted))
 
     def weighted(self, rows: Indices, weights: Floats) -> Floats:
         used = np.flatnonzero(weights.any(axis=0))
         if self._is_slight(len(rows) * len(used)):
             return self._engine.weighted(rows, weights)
-        return self._by_rows(Request(rows, used, weights[:, used]), len(used))
+        return self._by_rows(BlockQuery(rows, used, weights[:, used]), len(used))
 
     def _is_slight(self, values: int) -> bool:
         """By the pace of the tasks so far."""
         spent = self._spent
         return not values or values * spent.seconds < _ROUND_TRIP_SECONDS * spent.kernel_evaluations
 
-    def _by_rows(self, request: Request, width: int) -> Floats:
+    def _by_rows(self, request: BlockQuery, width: int) -> Floats:
         rows, threads = request.rows, self._cluster.threads
         count = min(len(rows), threads * (1 + len(rows) * width // (threads * BATCH_VALUES)))
         # Dealt out like cards, since neighbours tend to be of one size.
@@ -146,7 +146,7 @@ class ClusterSource:
             hand, band = hands[~seat if lap % 2 else seat], slice(start, stop)
             hand += [(band, band), (slice(start), band)] if start else [(band, band)]
         tasks = [
-            self._cluster.start(self._engine, [Request(items[r], items[c]) for r, c in hand])
+            self._cluster.start(self._engine, [BlockQuery(items[r], items[c]) for r, c in hand])
             for hand in hands
         ]
         values = np.empty((len(items), len(items)))

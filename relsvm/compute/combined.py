@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 
-from relsvm._util.arrays import BATCH_VALUES, Floats, Indices, index_range, index_runs
+from relsvm._util.arrays import Floats, Indices, index_range
 from relsvm.kernels import Kernel
 from relsvm.kernels.axis import Axis
-from relsvm.kernels.encoded import weigh
+from relsvm.kernels.encoded import weigh_blocks
 from relsvm.solvers import BlockSource
 
 
@@ -46,12 +46,7 @@ class CombinedSource:
         if id(term) in self._sources:
             return self._combined([term], rows, lambda source: source.weighted(rows, weights))
         # A product does not distribute over the sum, so it needs the values themselves.
-        used = np.flatnonzero(weights.any(axis=0))
-        columns = None if len(used) == len(self.columns) else used
-        sums = np.zeros((len(rows), len(weights)))
-        for run in index_runs(len(rows), BATCH_VALUES // len(used)) if len(used) else ():
-            sums[run] = weigh(self._block_of(term, rows[run], columns), weights[:, used])
-        return sums
+        return weigh_blocks(partial(self._block_of, term), rows, weights)
 
     def _block_of(self, term: Kernel, rows: Indices, columns: Indices | None) -> Floats:
         return self._combined([term], rows, lambda source: source.block(rows, columns))

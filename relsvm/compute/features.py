@@ -14,12 +14,10 @@ from relsvm._util.progress import progress
 from relsvm.compute.backend import Backend
 from relsvm.compute.differences import fold_preferences
 from relsvm.compute.linear_machine import LinearMachine, split_terms, sum_of
-from relsvm.compute.weights import Weights
+from relsvm.compute.weights import Weights, listed_rows
 from relsvm.errors import InputError
 from relsvm.kernels import Kernel
 from relsvm.kernels.axis import Axis
-from relsvm.kernels.explicit import feature_rows
-from relsvm.kernels.rules import Vocabulary
 from relsvm.solvers.features import FeatureMatrix
 
 # Examples that are encoded at once for the terms without features, in this process.
@@ -48,9 +46,9 @@ class FeatureSource(FeatureMatrix):
         started = time.perf_counter()
         parts, self._keys = [], []
         for term in self._listed.values():
-            known = Vocabulary()
-            parts.append(feature_rows(term, axis.examples, axis.name, backend.context, known.add))
-            self._keys.append(known.keys())
+            rows, keys = listed_rows(term, axis, backend.context)
+            parts.append(rows)
+            self._keys.append(keys)
         backend.context.kernel_seconds += time.perf_counter() - started
         scales = [term.weight**0.5 for term in self._listed.values()]
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import json
 import shutil
 from collections.abc import Iterator, Sequence
@@ -25,6 +24,7 @@ from relsvm.errors import InputError
 from relsvm.formats.frames import examples_from
 from relsvm.kernels import Kernel
 from relsvm.kernels.axis import Axis
+from relsvm.kernels.base import adapted
 from relsvm.kernels.context import COST_FIELDS, Cost, Stats
 
 _BLOCK_RECORD = [(name, "<i8") for name in ("row", "column", "rows", "columns")] + COST_FIELDS
@@ -48,7 +48,7 @@ def write_gram(
     ``client`` is a Dask client or a scheduler's address. docs/store.md gives the layout.
     """
     rows, columns = _axes(X, Y)
-    kernel = _adapted(kernel, columns)
+    kernel = adapted(kernel, columns.examples)
     size = _block_size(block_size, rows, columns)
     shape = len(rows), len(columns)
     names = {
@@ -92,7 +92,7 @@ def fill_store(
 ) -> Stats:
     """Compute what the store lacks for training on X or, given Y, for predicting X from Y."""
     rows, columns = _axes(X, Y)
-    kernel = _adapted(kernel, columns)
+    kernel = adapted(kernel, columns.examples)
     with open_backend(n_jobs, store, client, must_store=True) as backend:
         matrix = backend.source(kernel, rows, columns)
         if Y is None:
@@ -111,14 +111,6 @@ def _axes(X: Any, Y: Any) -> tuple[Axis, Axis]:
     if not len(rows) or not len(columns):
         raise InputError("a Gram matrix needs at least one example on each side")
     return rows, columns
-
-
-def _adapted(kernel: Kernel, columns: Axis) -> Kernel:
-    """The kernel that training on the columns would use."""
-    kernel = copy.deepcopy(kernel)
-    for basic in kernel.basics():
-        basic.adapt(columns.examples)
-    return kernel
 
 
 def _block_size(asked: int | None, rows: Axis, columns: Axis) -> int:

@@ -13,9 +13,7 @@ import numpy as np
 
 from relsvm._util.arrays import Floats, Indices, index_range
 from relsvm.errors import IndefiniteKernelWarning
-from relsvm.kernels import Kernel, PairKernel
-from relsvm.kernels.base import BasicKernel
-from relsvm.kernels.precomputed import PrecomputedKernel
+from relsvm.kernels import Kernel
 from relsvm.solvers import BlockSource, Problem, Solution
 from relsvm.solvers.cache import CachedSource
 
@@ -43,7 +41,7 @@ def warn_if_spoilt(
     ``source`` is the fit's cache or a precomputed matrix. A ``kernel`` that is known to be valid
     spares the check.
     """
-    if kernel is not None and not any(map(_may_be_indefinite, kernel.basics())):
+    if kernel is not None and not any(basic.may_be_indefinite() for basic in kernel.basics()):
         return
     diagonal = np.abs(source.diagonal())
     suspects = sorted(
@@ -121,20 +119,5 @@ def _is_hidden(source: BlockSource, kernel: Kernel | None) -> bool:
         isinstance(source, CachedSource)
         and source.shape[0] > max(source.widest_triangle, _FEW_PAIRS)
         and kernel is not None
-        and all(map(_searches, kernel.basics()))
-    )
-
-
-def _searches(kernel: Kernel) -> bool:
-    return isinstance(kernel, PairKernel) and kernel.aggregate in ("max", "sum")
-
-
-def _may_be_indefinite(kernel: Kernel) -> bool:
-    if not isinstance(kernel, BasicKernel) or isinstance(kernel, PrecomputedKernel):
-        return True
-    parameters = kernel.get_params(deep=False)
-    return (
-        _searches(kernel)
-        or parameters.get("kind") in ("sigmoid", "sptk")
-        or (parameters.get("kind") == "poly" and min(parameters["gamma"], parameters["coef0"]) < 0)
+        and all(basic.searches_links() for basic in kernel.basics())
     )

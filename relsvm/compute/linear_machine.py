@@ -11,25 +11,24 @@ import numpy as np
 
 from relsvm._util.arrays import Floats
 from relsvm._util.progress import progress
-from relsvm.compute.backend import Backend, open_backend
-from relsvm.compute.machine import Machine
+from relsvm.compute.backend import Backend
+from relsvm.compute.machine import DecisionFunction, Machine
 from relsvm.compute.weights import Sighting, Weights
 from relsvm.data.examples import AnyExample, Example
 from relsvm.errors import InputError
 from relsvm.kernels import Kernel, Sum
 from relsvm.kernels.axis import Axis
-from relsvm.kernels.explicit import has_features, keys_of
-from relsvm.kernels.rules import KEY_VERSION, vocabulary_of
+from relsvm.kernels.explicit import KEY_VERSION, keys_of, vocabulary_of
 
 _BATCH_EXAMPLES = 4096
 
 
 @dataclass(eq=False)
-class LinearMachine:
+class LinearMachine(DecisionFunction):
     """f_k(x) = Σ_terms w_k·φ(x) + Σ_i ``coefficients[k, i]`` K(``support[i]``, x) + intercept.
 
     ``weights`` has w for each of ``kernel.terms()`` with listed features. K is the sum of the
-    other terms, and ``support`` holds their landmarks. Several threads may call it at once.
+    other terms, and ``support`` holds their landmarks.
     """
 
     # The arrays of ``to_saved``: each one's type and number of dimensions.
@@ -53,17 +52,7 @@ class LinearMachine:
         rest = Machine(sum_of(others), self.support, self.coefficients, zeros) if others else None
         return listed, list(others), rest
 
-    def decide(self, examples: Sequence[AnyExample], backend: Backend | None = None) -> Floats:
-        """The decision values, of shape (examples, outputs)."""
-        return self.contributions(examples, backend).sum(axis=0) + self.intercepts
-
-    def contributions(
-        self, examples: Sequence[AnyExample], backend: Backend | None = None
-    ) -> Floats:
-        """What each of ``kernel.terms()`` adds to them, of shape (terms, examples, outputs)."""
-        if backend is None:
-            with open_backend() as local:
-                return self.contributions(examples, local)
+    def _contributions(self, examples: Sequence[AnyExample], backend: Backend) -> Floats:
         listed, others, rest = self._split
         places = {name: place for place, name in enumerate(self.kernel.terms())}
         shares = np.empty((len(places), len(examples), len(self.intercepts)))
@@ -142,7 +131,7 @@ class LinearMachine:
 def split_terms(kernel: Kernel) -> tuple[dict[str, Kernel], dict[str, Kernel]]:
     """The terms that have listed features, and the others."""
     terms = kernel.terms()
-    listed = {name: term for name, term in terms.items() if has_features(term)}
+    listed = {name: term for name, term in terms.items() if term.feature_listing()}
     return listed, {name: term for name, term in terms.items() if name not in listed}
 
 

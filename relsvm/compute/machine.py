@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,13 +23,32 @@ _BATCH_EXAMPLES = 8192
 _CLUSTER_FACTOR = 64
 
 
-@dataclass(eq=False)
-class Machine:
-    """f_k(x) = Σ_i ``coefficients[k, i]`` K(``support[i]``, x) + ``intercepts[k]``.
+class DecisionFunction(ABC):
+    """Of one output for two classes, scores or ranks, and otherwise of one for each class.
 
-    It has one output k for two classes or for regression, and otherwise one for each class.
     Several threads may call it at once.
     """
+
+    intercepts: Floats
+
+    def decide(self, examples: Sequence[AnyExample], backend: Backend | None = None) -> Floats:
+        """The decision values, of shape (examples, outputs)."""
+        return self.contributions(examples, backend).sum(axis=0) + self.intercepts
+
+    def contributions(
+        self, examples: Sequence[AnyExample], backend: Backend | None = None
+    ) -> Floats:
+        """What each of ``kernel.terms()`` adds to them, of shape (terms, examples, outputs)."""
+        with nullcontext(backend) if backend else open_backend() as opened:
+            return self._contributions(examples, opened)
+
+    @abstractmethod
+    def _contributions(self, examples: Sequence[AnyExample], backend: Backend) -> Floats: ...
+
+
+@dataclass(eq=False)
+class Machine(DecisionFunction):
+    """f_k(x) = Σ_i ``coefficients[k, i]`` K(``support[i]``, x) + ``intercepts[k]``."""
 
     kernel: Kernel
     support: Sequence[Example]
@@ -39,17 +60,8 @@ class Machine:
     def __post_init__(self) -> None:
         self.columns = Axis(self.support, role="support")
 
-    def decide(self, examples: Sequence[AnyExample], backend: Backend | None = None) -> Floats:
-        """The decision values, of shape (examples, outputs)."""
-        return self.contributions(examples, backend).sum(axis=0) + self.intercepts
-
-    def contributions(
-        self, examples: Sequence[AnyExample], backend: Backend | None = None
-    ) -> Floats:
-        """What each of ``kernel.terms()`` adds to them, of shape (terms, examples, outputs)."""
-        if backend is None:
-            with open_backend() as local:
-                return self.contributions(examples, local)
+    def _contributions(self, examples: Sequence[AnyExample], backend: Backend) -> Floats:
+        self.columns.forget_all_but(self.kernel)
         parts = [np.empty((len(self.kernel.terms()), 0, len(self.intercepts)))]
         # A cluster is sent all the examples once.
         batch = max(1, len(examples)) if backend.cluster else _BATCH_EXAMPLES

@@ -4,11 +4,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from relsvm._util.arrays import Floats, Indices, index_range, index_runs
+from relsvm._util.arrays import index_range, index_runs
 from relsvm._util.progress import progress
 from relsvm.kernels import Kernel
-from relsvm.solvers import BlockSource
+from relsvm.solvers import BlockSource, MatrixSource
 from relsvm.solvers.memory import usable_memory
+
+# Stands between a basic kernel and its source, which it opens only if it lacks the values.
+Sharer = Callable[[Kernel, Callable[[], BlockSource]], BlockSource]
 
 _ROWS_AT_ONCE = 256
 
@@ -23,10 +26,9 @@ class SharedValues:
         # The solver's cache needs as much again.
         self._room = int(min(budget_bytes, usable_memory() / 2) // (8 * examples**2))
         # With its kernel, since an identity may name objects that must stay alive.
-        self._kept: dict[str, tuple[Kernel, _Matrix]] = {}
+        self._kept: dict[str, tuple[Kernel, MatrixSource]] = {}
 
-    def sharer(self, kernel: Kernel) -> Callable[[Kernel, Callable[[], BlockSource]], BlockSource]:
-        """What stands between each of the kernel's basic kernels and its source."""
+    def sharer(self, kernel: Kernel) -> Sharer:
         all_fit = len(list(kernel.basics())) <= self._room
         in_use: set[str] = set()
 
@@ -38,7 +40,7 @@ class SharedValues:
                     return open_source()
                 if len(self._kept) == self._room:
                     del self._kept[next(iter(self._kept))]
-                entry = basic, _Matrix(open_source())
+                entry = basic, _whole(open_source())
             self._kept[identity] = entry
             in_use.add(identity)
             return entry[1]
@@ -46,29 +48,15 @@ class SharedValues:
         return share
 
 
-class _Matrix:
+def _whole(source: BlockSource) -> MatrixSource:
     """All of a symmetric source, of which one triangle is computed."""
-
-    def __init__(self, source: BlockSource) -> None:
-        self.shape = source.shape
-        self._values = np.empty(self.shape)
-        size = self.shape[0]
-        with progress("computing the kernel", size * (size + 1) // 2, "values") as advance:
-            for rows in index_runs(size, _ROWS_AT_ONCE):
-                start, stop = int(rows[0]), int(rows[-1]) + 1
-                self._values[start:stop, start:stop] = source.block(rows, rows)
-                if start:
-                    block = source.block(rows, index_range(0, start))
-                    self._values[start:stop, :start] = block
-                    self._values[:start, start:stop] = block.T
-                advance((stop * (stop + 1) - start * (start + 1)) // 2)
-
-    def diagonal(self) -> Floats:
-        return self._values.diagonal().copy()
-
-    def block(self, rows: Indices, columns: Indices | None = None) -> Floats:
-        return self._values[rows] if columns is None else self._values[np.ix_(rows, columns)]
-
-    def weighted(self, rows: Indices, weights: Floats) -> Floats:
-        runs = index_runs(len(rows), _ROWS_AT_ONCE) or [index_range(0, 0)]
-        return np.concatenate([self._values[rows[run]] @ weights.T for run in runs])
+    values, size = np.empty(source.shape), source.shape[0]
+    with progress("computing the kernel", size * (size + 1) // 2, "values") as advance:
+        for rows in index_runs(size, _ROWS_AT_ONCE):
+            start, stop = int(rows[0]), int(rows[-1]) + 1
+            values[start:stop, start:stop] = source.block(rows, rows)
+            if start:
+                block = source.block(rows, index_range(0, start))
+                values[start:stop, :start], values[:start, start:stop] = block, block.T
+            advance((stop * (stop + 1) - start * (start + 1)) // 2)
+    return MatrixSource(values)

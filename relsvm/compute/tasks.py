@@ -17,7 +17,7 @@ from relsvm.kernels.context import Context, Cost
 from relsvm.kernels.cutoffs import Cutoffs
 
 
-class Request(NamedTuple):
+class BlockQuery(NamedTuple):
     """A block or, with ``weights`` for its columns, their weighted sums."""
 
     rows: Indices
@@ -43,7 +43,7 @@ class Shipment(distributed.WorkerPlugin):
         self.encoding = threading.Lock()
 
 
-def kernel_values(kernel: str, axes: str, requests: Sequence[Request]) -> Answer:
+def kernel_values(kernel: str, axes: str, requests: Sequence[BlockQuery]) -> Answer:
     """``kernel`` and ``axes`` name shipments."""
     shipped: Any = distributed.get_worker().plugins
     rows, columns = shipped[axes].content
@@ -55,7 +55,7 @@ def kernel_values(kernel: str, axes: str, requests: Sequence[Request]) -> Answer
     return Answer(values, source.context.cost(), source.context.cutoffs)
 
 
-def _values(source: EngineSource, request: Request) -> Floats:
+def _values(source: EngineSource, request: BlockQuery) -> Floats:
     if request.weights is None:
         return source.block(request.rows, request.columns)
     weights = np.zeros((len(request.weights), source.shape[1]))

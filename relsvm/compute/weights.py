@@ -14,9 +14,8 @@ from relsvm.data.examples import Example
 from relsvm.kernels import Kernel
 from relsvm.kernels.axis import Axis
 from relsvm.kernels.context import Context
-from relsvm.kernels.explicit import feature_rows, widened
-from relsvm.kernels.rules import GROUPS, Keys, RuleKernel, Vocabulary, vocabulary_of
-from relsvm.solvers.features import FeatureMatrix, SetRows
+from relsvm.kernels.explicit import Keys, Listing, Vocabulary, vocabulary_of, widened
+from relsvm.solvers.features import FeatureMatrix
 
 # The rules that stay readable, for each group, output and sign. A key alone cannot be spelled.
 KEPT_RULES = 300
@@ -58,15 +57,15 @@ class Weights:
         """Of the features that weigh anything. ``rows`` has the examples' features."""
         used = np.flatnonzero(values.any(axis=0))
         weights = cls(keys[used], np.ascontiguousarray(values[:, used]))
-        if isinstance(term, RuleKernel) and kept:
-            groups = _groups(rows)[used]
+        if kept and (listing := listing_of(term)).groups:
+            groups = listing.groups_of(rows)[used]
             heaviest = _heaviest(weights.values, groups, kept)
             counts, witnesses = _sight(rows, used[heaviest], values, coefficients)
             own = weights.keys[heaviest]
-            spellings = term.spell([examples[at] for at in np.unique(witnesses)], own)
+            spellings = listing.spell([examples[at] for at in np.unique(witnesses)], own)
             listed = (column.tolist() for column in (heaviest, own, counts, witnesses))
             weights.sightings = {
-                j: Sighting(spellings[key], GROUPS[groups[j]], count, at, examples[at].id)
+                j: Sighting(spellings[key], listing.groups[groups[j]], count, at, examples[at].id)
                 for j, key, count, at in zip(*listed, strict=True)
             }
         return weights
@@ -74,10 +73,9 @@ class Weights:
     @classmethod
     def folded(cls, term: Kernel, support: Axis, coefficients: Floats, kept: int) -> Weights:
         """Those that a kernel model's support vectors add up to."""
-        known = Vocabulary()
-        rows = feature_rows(term, support.examples, support.name, Context(), known.add)
+        rows, keys = listed_rows(term, support, Context())
         values = term.weight * FeatureMatrix(rows).weights(coefficients)
-        return cls.of(term, known.keys(), values, rows, support.examples, coefficients, kept)
+        return cls.of(term, keys, values, rows, support.examples, coefficients, kept)
 
     @cached_property
     def _lookup(self) -> tuple[Vocabulary, Floats]:
@@ -92,27 +90,29 @@ class Weights:
     def decide(self, term: Kernel, axis: Axis, context: Context) -> Floats:
         """The term's share of the decision values, of shape (examples, outputs)."""
         vocabulary, values = self._lookup
-        rows = feature_rows(term, axis.examples, axis.name, context, vocabulary.find)
+        rows = listing_of(term).rows(axis.examples, axis.name, context, vocabulary.find)
         return FeatureMatrix(widened(rows, values.shape[1])).dots(values)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_lookup"}
 
 
-def _groups(rows: SetRows) -> Any:
-    """Each column's group, which is the set that it has in any row."""
-    groups, sets = np.zeros(rows.width, np.int8), np.arange(len(GROUPS), dtype=np.int8)
-    for batch in index_runs(rows.shape[0], _BATCH_EXAMPLES):
-        starts = rows.starts[batch[0] * len(sets) : (batch[-1] + 1) * len(sets) + 1]
-        owners = np.repeat(np.tile(sets, len(batch)), np.diff(starts))
-        groups[rows.columns[starts[0] : starts[-1]]] = owners
-    return groups
+def listing_of(term: Kernel) -> Listing:
+    listing = term.feature_listing()
+    assert listing, term
+    return listing
+
+
+def listed_rows(term: Kernel, axis: Axis, context: Context) -> tuple[Any, Keys]:
+    """The examples' unweighted features, and the key of each column."""
+    known = Vocabulary()
+    return listing_of(term).rows(axis.examples, axis.name, context, known.add), known.keys()
 
 
 def _heaviest(values: Floats, groups: Any, count: int) -> Indices:
     """The columns that are among a group's highest or lowest for any output."""
     chosen = np.zeros(len(groups), bool)
-    for group in range(len(GROUPS)):
+    for group in range(groups.max(initial=-1) + 1):
         members = np.flatnonzero(groups == group)
         for own in (sign * row[members] for row in values for sign in (1, -1)):
             floor = np.partition(own, -count)[-count] if count < len(own) else 0
@@ -122,18 +122,18 @@ def _heaviest(values: Floats, groups: Any, count: int) -> Indices:
 
 
 def _sight(
-    rows: SetRows, columns: Indices, values: Floats, coefficients: Floats
+    rows: Any, columns: Indices, values: Floats, coefficients: Floats
 ) -> tuple[Indices, Indices]:
     """For each column, the number of rows that have it, and the one that gave it most weight."""
-    places = np.full(rows.width, -1, np.int32)
+    places = np.full(rows.shape[1], -1, np.int32)
     places[columns] = np.arange(len(columns))
     outputs = np.abs(values[:, columns]).argmax(axis=0)
     signs = np.sign(values[outputs, columns])
     counts, witnesses = np.zeros((2, len(columns)), np.int64)
     best = np.full(len(columns), -np.inf)
     for batch in index_runs(rows.shape[0], _BATCH_EXAMPLES):
-        starts = rows.row_starts[batch[0] : batch[-1] + 2]
-        found = places[rows.columns[starts[0] : starts[-1]]]
+        starts = rows.indptr[batch[0] : batch[-1] + 2]
+        found = places[rows.indices[starts[0] : starts[-1]]]
         entries = np.flatnonzero(found >= 0)
         found, owners = found[entries], np.repeat(batch, np.diff(starts))[entries]
         counts += np.bincount(found, minlength=len(columns))

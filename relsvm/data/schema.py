@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from relsvm.data.examples import AnyExample, Example, Pair, SentencePair, name_of
 from relsvm.data.slots import Slots
+from relsvm.data.survey import Survey
 from relsvm.errors import DataWarning, InputError
 
 # Enough pairs to tell what share of them is linked.
@@ -21,12 +22,28 @@ _SURELY_DENSE = 5
 
 @dataclass(frozen=True)
 class Reads:
-    """What a kernel looks at: names, or None for all of them."""
+    """What a kernel looks at: names, or None for all of them.
+
+    ``lexical`` is LK's score, which a linker adds to a pair that lacks it.
+    """
 
     trees: Collection[str] | None = ()
     vectors: Collection[str] | None = ()
     features: Collection[str] | None = ()
     placeholders: bool = False
+    lexical: bool = False
+
+    @property
+    def only_scores(self) -> bool:
+        return self.trees == self.vectors == ()
+
+    def __or__(self, other: Reads) -> Reads:
+        def union(ours: Any, theirs: Any) -> Any:
+            if isinstance(ours, bool):
+                return ours or theirs
+            return None if ours is None or theirs is None else (*dict.fromkeys([*ours, *theirs]),)
+
+        return Reads(*map(union, vars(self).values(), vars(other).values()))
 
 
 @dataclass(frozen=True)
@@ -105,41 +122,43 @@ class Schema:
             saved["kind"], slots[0], slots[1], features, linked, reading, bool(saved["inferred"])
         )
 
-    def check_kind(self, examples: Sequence[AnyExample]) -> None:
+    def check_kind(self, examples: Sequence[AnyExample], survey: Survey) -> None:
         """Refuse data of another kind, before any time goes into parsing it."""
         if not examples:
             return
         has_trees = any(not isinstance(e, Example) or e.trees for e in examples)
-        if self.kind in ("pairs", "trees") and not has_trees:
+        if self.kind in ("pairs", "trees") and not survey.has_shown("any tree", has_trees):
             raise InputError("the model was trained on trees, but the examples have none")
-        if self.kind == "vectors" and has_trees and not any(e.vectors for e in examples):
+        has_vectors = self.kind != "vectors" or any(e.vectors for e in examples)
+        if not survey.has_shown("any vector", has_vectors) and has_trees:
             raise InputError("the model was trained on vectors, but the examples have none")
         if self.trees.most == 1 and isinstance(examples[0], Pair | SentencePair):
             raise InputError("the model was trained on single trees, but the examples are pairs")
 
-    def conform(self, examples: list[Example], reads: Reads) -> list[Example]:
+    def conform(self, examples: list[Example], reads: Reads, survey: Survey) -> list[Example]:
         """The examples as training would have seen them, or an error that says how they differ."""
         if self.kind == "any" and not self.features:
             return examples
-        examples = self.trees.conform(examples, "trees", reads.trees)
-        examples = self.vectors.conform(examples, "vectors", reads.vectors)
+        examples = self.trees.conform(examples, "trees", reads.trees, survey)
+        examples = self.vectors.conform(examples, "vectors", reads.vectors, survey)
         return self._conform_features(examples, reads.features)
 
-    def check_links(self, examples: Sequence[Example], *, has_linker: bool) -> None:
+    def check_links(self, examples: Sequence[Example], survey: Survey, *, has_linker: bool) -> None:
         """For a kernel that reads placeholders, on pairs that came ready-made."""
         if self.kind != "pairs" or not examples or 0 < self.linked < 0.5:
             return
-        are_linked = any(map(is_linked, examples))
+        are_linked = survey.has_shown("placeholders", any(map(is_linked, examples)))
+        count = survey.ready_pairs = survey.ready_pairs + len(examples)
         if are_linked and not self.linked:
             _warn("the model was trained on pairs without placeholders, but these have some")
         elif self.linked and not are_linked:
             found = (
                 f"{self.linked:.0%} of the model's training pairs had placeholders, but none of "
-                f"these {len(examples):,} has: link them as the training data was"
+                f"these {count:,} has: link them as the training data was"
             )
-            if len(examples) >= _SURELY_UNLINKED:
-                raise InputError(found)
-            if not has_linker and (1 - self.linked) ** len(examples) < _IMPROBABLE:
+            if count >= _SURELY_UNLINKED:
+                survey.refuse_without("placeholders", found)
+            elif not has_linker and (1 - self.linked) ** count < _IMPROBABLE:
                 _warn(found)
 
     def _conform_features(
@@ -191,4 +210,4 @@ def _listed(names: Collection[str]) -> str:
 
 
 def _warn(message: str) -> None:
-    warnings.warn(message, DataWarning, stacklevel=5)
+    warnings.warn(message, DataWarning, stacklevel=6)

@@ -11,6 +11,7 @@ from operator import attrgetter
 from typing import Any, Literal
 
 from relsvm.data.examples import Example, name_of
+from relsvm.data.survey import Survey
 from relsvm.data.trees import Tree
 from relsvm.data.vectors import SparseVector
 from relsvm.errors import DataWarning, InputError
@@ -48,14 +49,14 @@ class Slots:
         return cls(int(saved["least"]), int(saved["most"]), names, widths)
 
     def conform(
-        self, examples: list[Example], part: Part, read: Collection[str] | None
+        self, examples: list[Example], part: Part, read: Collection[str] | None, survey: Survey
     ) -> list[Example]:
         """``read`` holds the names that the kernel looks at, or is None for all."""
         if self.names:
             self._check_names(examples, part, read)
             examples = self.reorder(examples, part)
         if examples and self.least == self.most:
-            self._check_counts(examples, part, is_read=read is None)
+            self._check_counts(examples, part, survey, is_read=read is None)
         if part == "vectors" and read != ():
             self._check_widths(examples)
         return examples
@@ -101,22 +102,28 @@ class Slots:
             if any(reads_all or name in (read or ()) for name in missing):
                 raise InputError(found)
             if missing or extra:
-                warnings.warn(f"{found}; that changes no result", DataWarning, stacklevel=5)
+                warnings.warn(f"{found}; that changes no result", DataWarning, stacklevel=6)
 
-    def _check_counts(self, examples: list[Example], part: Part, *, is_read: bool) -> None:
+    def _check_counts(
+        self, examples: list[Example], part: Part, survey: Survey, *, is_read: bool
+    ) -> None:
         odd = [at for at, e in enumerate(examples) if len(getattr(e, part)) != self.most]
+        some_fit = survey.has_shown(part, len(odd) < len(examples))
         if not odd:
             return
-        count = len(getattr(examples[odd[0]], part))
+        at = max(odd, key=lambda at: len(getattr(examples[at], part)) > self.most)
+        count = len(getattr(examples[at], part))
         found = (
-            f"{name_of(examples[odd[0]], odd[0])} has {count} {part}, and each of the model's "
+            f"{name_of(examples[at], at)} has {count} {part}, and each of the model's "
             f"training examples had {self.most}"
         )
-        # SVM-light-TK's files may leave out an example's last items if they are empty.
-        if is_read and (count > self.most or len(odd) == len(examples)):
+        if is_read and count > self.most:
             raise InputError(found)
+        # SVM-light-TK's files may leave out an example's last items if they are empty.
+        if is_read and not some_fit:
+            survey.refuse_without(part, found)
         outcome = "the missing ones count as empty" if is_read else "the kernel does not read them"
-        warnings.warn(f"{found}; {outcome}", DataWarning, stacklevel=5)
+        warnings.warn(f"{found}; {outcome}", DataWarning, stacklevel=6)
 
     def _check_widths(self, examples: list[Example]) -> None:
         for slot, width in enumerate(self.widths):

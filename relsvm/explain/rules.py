@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass
+from itertools import chain
 
 from relsvm._util.checks import check_choice, check_count
 from relsvm.compute.linear_machine import LinearMachine
@@ -9,18 +10,16 @@ from relsvm.compute.machine import Machine
 from relsvm.compute.weights import KEPT_RULES
 from relsvm.errors import DataWarning, InputError
 from relsvm.explain.shares import weights_of
-from relsvm.kernels import RuleKernel
-from relsvm.kernels.rules import GROUPS
 
 
 @dataclass(frozen=True)
 class Rule:
-    """A feature of a ``RuleKernel``, and what a model has learnt of it.
+    """A feature of a ``RuleKernel`` or of your own ``features``, and what a model has learnt of it.
 
     Attributes
     ----------
     spelling : str
-    group : {"fragments", "rules", "edits", "words"}
+    group : {"fragments", "rules", "edits", "words", "features"}
     weight : float
         What the score gains for each unit of the feature.
     examples : int
@@ -58,15 +57,16 @@ def heaviest_rules(
 ) -> list[Rule]:
     """The same, with their counts and examples."""
     check_count("the number of rules", n, at_least=0)
-    check_choice("group", group, (None, *GROUPS))
-    names = [name for name, term in machine.kernel.terms().items() if type(term) is RuleKernel]
-    if not names:
+    listings = {name: term.feature_listing() for name, term in machine.kernel.terms().items()}
+    groups = {name: own.groups for name, own in listings.items() if own and own.groups}
+    if not groups:
         raise InputError(
             f"the model lists no rules, since its kernel, {machine.kernel!r}, has no RuleKernel "
             "as a term: train with one (--kernel rules)"
         )
+    check_choice("group", group, [None, *dict.fromkeys(chain(*groups.values()))])
     rules = []
-    for name in names:
+    for name in groups:
         weights = weights_of(machine, name, n)
         values = sign * weights.values[output]
         found = [

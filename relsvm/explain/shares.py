@@ -1,5 +1,8 @@
 """What each rule and feature adds to a decision value."""
 
+from functools import reduce
+from operator import or_
+
 import numpy as np
 
 from relsvm._util.arrays import BATCH_VALUES, Floats, index_range, index_runs
@@ -8,11 +11,11 @@ from relsvm.compute.linear_machine import LinearMachine
 from relsvm.compute.machine import Machine
 from relsvm.compute.weights import Weights
 from relsvm.data.examples import Example
+from relsvm.data.schema import Reads
 from relsvm.explain.parts import Share
-from relsvm.kernels import FeatureKernel, Kernel, LexicalKernel
+from relsvm.kernels import Kernel
 from relsvm.kernels.axis import Axis
 from relsvm.kernels.context import Context
-from relsvm.kernels.explicit import has_features, named_features, named_scores
 
 BASELINE = "(with every feature at its mean)"
 # Random orders in which features are switched, each also taken backwards.
@@ -25,12 +28,13 @@ def shares_of(
     """Heaviest first. A term has none, or they add up to its part of the score."""
     shares = []
     for name, term in machine.kernel.terms().items():
-        if has_features(term):
-            names, keys, values = named_features(term, example)
+        if listing := term.feature_listing():
+            names, keys, values = listing.of(example)
             parts = weights_of(machine, name).at(keys)[output] * values
-            if isinstance(term, FeatureKernel):  # as the user gave them, not standardised
-                values = np.array([example.features[feature] for feature in names])
-            rows = list(zip(names, values.tolist(), parts.tolist(), strict=True))
+            # Scores are shown as the user gave them, not standardised.
+            given = example.features if term.is_built_in and term.reads().only_scores else {}
+            shown = map(given.get, names, values.tolist())
+            rows = list(zip(names, shown, parts.tolist(), strict=True))
         else:
             rows = _shapley_values(
                 term, example, Axis(machine.support), machine.coefficients[output]
@@ -56,8 +60,9 @@ def _shapley_values(
     vectors to the example's value, while the features are switched one by one in random orders.
     """
     context = Context()
-    readers = [basic for basic in term.basics() if isinstance(basic, FeatureKernel | LexicalKernel)]
-    read = {n for b in readers for n in named_scores(b, [example], support.name, context)[1]}
+    reads = reduce(or_, (r for b in term.basics() if (r := b.reads()).only_scores), Reads())
+    read = {*(example.features if reads.features is None else reads.features)}
+    read |= {"lexical"} if reads.lexical else set()
     names = sorted(n for n in read if all(n in e.features for e in (example, *support.examples)))
     if not names or not len(support):
         return []
@@ -69,7 +74,7 @@ def _shapley_values(
     fixed = {
         id(basic): against_support(basic, [example])
         for basic in term.basics()
-        if not isinstance(basic, FeatureKernel | LexicalKernel)
+        if not basic.reads().only_scores
     }
 
     def decisions(points: Floats) -> Floats:

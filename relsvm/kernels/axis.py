@@ -44,9 +44,14 @@ class Axis:
     def encoded(self, kernel: Kernel, context: Context) -> Encoded:
         """For a kernel that is not made of others."""
         identity = kernel.identity()
-        if identity not in self._encoded:
-            self._encoded[identity] = kernel.encoding(self.examples, self.name, context)
-        return self._encoded[identity]
+        if (found := self._encoded.get(identity)) is None:
+            found = self._encoded[identity] = kernel.encoding(self.examples, self.name, context)
+        return found
+
+    def forget_all_but(self, kernel: Kernel) -> None:
+        """A user's kernel that counts its calls has a new identity after each."""
+        known = self._encoded
+        self._encoded = {i: known[i] for b in kernel.basics() if (i := b.identity()) in known}
 
     def finite(self, values: Floats, rows: Indices) -> Floats:
         """``values``, which belong to the examples ``rows``, unless one has overflowed."""

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import copy
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 from numbers import Real
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import xxhash
@@ -16,23 +16,43 @@ import xxhash
 from relsvm._util.arrays import Floats, index_range
 from relsvm._util.checks import check_number
 from relsvm.data.examples import Example, Pair
-from relsvm.data.schema import aligned
+from relsvm.data.schema import Reads, aligned
+from relsvm.data.trees import Tree
 from relsvm.errors import InputError
 from relsvm.formats.frames import examples_from
 from relsvm.kernels.axis import Axis
 from relsvm.kernels.calls import EncodedCalls
 from relsvm.kernels.context import Context
-from relsvm.kernels.encoded import Encoded, Namer
+from relsvm.kernels.encoded import Encoded, Encoder, Namer
+from relsvm.kernels.explicit import Listing
 from relsvm.kernels.parameters import Parameters
+from relsvm.kernels.state import LEARNT, digests_of, is_json, state_of
 
 # The kernels that a file may name. Any other is the user's own.
 BUILT_IN: dict[str, type[Kernel]] = {}
 # Never part of UTF-8, so no two examples have the same bytes.
 SEPARATOR = b"\xff"
+_HOME = "relsvm.kernels."
+# Of a kernel's largest value. Code that computes in float32 is steady to about a tenth of this.
+_ROUNDING = 1e-5
+
+
+class ComparedTrees(NamedTuple):
+    """How a kernel set two examples side by side, for an explanation.
+
+    A meeting is a slot of the first example, its tree, one of the second's, and the sign of their
+    subset tree kernel. ``links`` maps the first's placeholders to the second's.
+    """
+
+    examples: tuple[Example, Example]
+    links: dict[str, str]
+    meetings: list[tuple[int, Tree, Tree, float]]
+    decay: float
+    normalize: bool
 
 
 class Kernel(Parameters):
-    """The base of all kernels. One of your own needs a single method, ``compute``.
+    """The base of all kernels. One of your own needs one method: ``features`` or ``compute``.
 
     Its public attributes are its parameters. It then composes with ``+`` and ``*``, and works
     with the cache, the store and ``GridSearchCV``.
@@ -49,23 +69,33 @@ class Kernel(Parameters):
     weight: float = 1.0
     # Computed faster than it could be read from a store or fetched from a cluster.
     cheap: ClassVar[bool] = False
+    # On the shape of trees. Such terms' weights are the ones that ``tune`` varies.
+    compares_structure: ClassVar[bool] = False
+    # Its input is the matrix of its values, not examples.
+    takes_matrix: ClassVar[bool] = False
     # Keeps numpy from treating `numpy.float64(2) * kernel` as an array operation.
     __array_ufunc__ = None
 
     def __init_subclass__(cls) -> None:
         named = isinstance(vars(cls).get("name"), str)
-        if cls.__module__.startswith("relsvm.kernels."):
+        if cls.__module__.startswith(_HOME):
             if named and cls.name:
                 BUILT_IN[cls.name] = cls
         elif cls.name == Kernel.name:
             cls.name = cls.__name__
+
+    def features(self, example: Any) -> Mapping[str, float]:
+        """One example's features by name, if the kernel is their dot product."""
+        raise InputError(
+            f"{type(self).__name__} must define compute(self, X, Y) or features(self, example)"
+        )
 
     def compute(self, X: Any, Y: Any) -> Any:
         """The unweighted matrix of X against Y, which are small parts of the data.
 
         They are lists of ``Pair`` or ``Example``, or matrices if the data was one.
         """
-        raise InputError(f"{type(self).__name__} must define compute(self, X, Y)")
+        return _matrix(self._way_to_encode(), examples_from(X), examples_from(Y))
 
     def __call__(self, X: Any, Y: Any = None, *, n_jobs: int | None = None) -> Floats:
         """The matrix of X against Y, or against itself."""
@@ -108,6 +138,38 @@ class Kernel(Parameters):
     def adapt(self, examples: Sequence[Example]) -> None:
         """Called on the copy that training uses, to set what depends on the training data."""
 
+    def reads(self) -> Reads:
+        """The parts of an example that it looks at."""
+        return Reads(None, None, None)
+
+    def idle_parameters(self) -> set[str]:
+        """Those that change nothing, as the others now stand."""
+        return set()
+
+    def feature_listing(self) -> Listing | None:
+        """Its features, if it is their dot product. A subclass inherits no such claim."""
+        if self.is_built_in:
+            return self._listing()
+        is_listed = self._has_own_features() and not self._computes_in_python()
+        return Listing(self) if is_listed else None
+
+    def may_be_indefinite(self) -> bool:
+        return not (self.feature_listing() or (self.is_built_in and self._is_valid()))
+
+    def searches_links(self) -> bool:
+        """Whether it is indefinite as K_max is, by how it treats the correspondences."""
+        return False
+
+    def compared_trees(self, first: Example, second: Example) -> ComparedTrees | None:
+        """For a kernel that links placeholders or counts subset trees."""
+        return None
+
+    def _listing(self) -> Listing | None:
+        return None if type(self).features is Kernel.features else Listing(self)
+
+    def _is_valid(self) -> bool:
+        return True
+
     def basics(self) -> Iterator[Kernel]:
         """The kernels at the leaves of the expression."""
         yield self
@@ -129,13 +191,20 @@ class Kernel(Parameters):
         return BUILT_IN.get(self.name) is type(self)
 
     def _computes_in_python(self) -> bool:
-        return type(self).compute not in (Kernel.compute, BasicKernel.compute)
+        return type(self).compute is not Kernel.compute
+
+    def _has_own_features(self) -> bool:
+        method = type(self).features
+        return callable(method) and not method.__module__.startswith(_HOME)
+
+    def _way_to_encode(self) -> Encoder:
+        return Listing(self).encode
 
     def encoding(self, examples: Sequence[Example], name: Namer, context: Context) -> Encoded:
         """The examples, ready for blocks of values."""
-        if isinstance(self, BasicKernel) and not self._computes_in_python():
-            return self.encode(examples, name, context)
-        return EncodedCalls(self.compute, repr(self.saved_name()), examples, name)
+        if self._computes_in_python():
+            return EncodedCalls(self.compute, repr(self.saved_name()), examples, name)
+        return self._way_to_encode()(examples, name, context)
 
     def family(self) -> str:
         """A store's key: equal for two kernels only if their values are, weight aside."""
@@ -143,8 +212,7 @@ class Kernel(Parameters):
         if not self.is_built_in:
             from relsvm._util.fingerprint import fingerprint  # late, as few runs need it
 
-            unweighted = {n: value for n, value in vars(self).items() if n != "weight"}
-            described["code"] = fingerprint((type(self), *sorted(unweighted.items())))
+            described["code"] = fingerprint((type(self), *sorted(state_of(self).items())))
         params = {n: float(v) if type(v) is int else v for n, v in described.items()}
         del params["weight"]
         return json.dumps(params, sort_keys=True)
@@ -153,8 +221,8 @@ class Kernel(Parameters):
         """Like ``family``, but quick, and good only within this process."""
         if self.is_built_in:
             return self.family()
-        params = {n: value for n, value in self._parameters().items() if n != "weight"}
-        return repr([id(type(self)), {n: v if _is_json(v) else id(v) for n, v in params.items()}])
+        state = {n: v if is_json(v) else (id(v),) for n, v in state_of(self).items()}
+        return repr([id(type(self)), state])
 
     def content(self, example: Example) -> bytes:
         """All of the example that the kernel may read: the rest of a store's key."""
@@ -187,8 +255,8 @@ class Kernel(Parameters):
         return {
             "type": "custom",
             "name": self.saved_name(),
-            "parameters": {n: value for n, value in params.items() if _is_json(value)},
-            "unsaved": [n for n, value in params.items() if not _is_json(value)],
+            "parameters": {n: value for n, value in params.items() if is_json(value)},
+            "unsaved": [n for n, value in params.items() if not is_json(value)],
             "weight": float(self.weight),
         }
 
@@ -223,15 +291,48 @@ class BasicKernel(Kernel):
 
     def encode(self, examples: Sequence[Example], name: Namer, context: Context) -> Encoded:
         """Prepare the examples, or say which of them this kernel cannot take."""
-        raise NotImplementedError
+        return (self._listing() or Listing(self)).encode(examples, name, context)
 
-    def compute(self, X: Any, Y: Any) -> Any:
-        """The engine's values, for a subclass to build on."""
-        context, rows, columns = Context(), Axis(examples_from(X)), Axis(examples_from(Y))
-        ours, theirs = (self.encode(a.examples, a.name, context) for a in (rows, columns))
-        values = ours.block(index_range(0, len(rows)), theirs, None, False, context)
-        context.cutoffs.warn()
-        return values
+    def _way_to_encode(self) -> Encoder:
+        return super()._way_to_encode() if self._has_own_features() else self.encode
+
+
+def adapted(kernel: Kernel, examples: Sequence[Example]) -> Kernel:
+    """The copy that training on these examples uses."""
+    kernel = copy.deepcopy(kernel)
+    for basic in kernel.basics():
+        is_watched = not basic.is_built_in and type(basic).adapt is not Kernel.adapt
+        before = digests_of(basic) if is_watched else {}
+        basic.adapt(examples)
+        if is_watched:
+            changed = {name for name, _ in digests_of(basic).items() - before.items()}
+            setattr(basic, LEARNT, tuple(changed.union(getattr(basic, LEARNT, ()))))
+    return kernel
+
+
+def reads_of(kernel: Kernel) -> Reads:
+    """Of the whole expression. Code of the user's own may read anything."""
+    own = (b.reads() if b.is_built_in else b.reads() | Kernel.reads(b) for b in kernel.basics())
+    return reduce(Reads.__or__, own)
+
+
+def sample_values(basic: Kernel, rows: Sequence[Example], columns: Sequence[Example]) -> Floats:
+    """A few unweighted values, computed afresh and counted nowhere."""
+    return _matrix(basic.encoding, rows, columns)
+
+
+def agree(kept: Any, computed: Floats) -> bool:
+    """Whether values of a user's kernel are the same as before, but for rounding."""
+    slack = _ROUNDING * np.abs(computed).max()
+    return np.shape(kept) == computed.shape and bool((np.abs(computed - kept) <= slack).all())
+
+
+def _matrix(encode: Encoder, rows: Sequence[Any], columns: Sequence[Any]) -> Floats:
+    context = Context()
+    ours, theirs = (encode(a.examples, a.name, context) for a in (Axis(rows), Axis(columns)))
+    values = ours.block(index_range(0, len(rows)), theirs, None, False, context)
+    context.cutoffs.warn()
+    return values
 
 
 def __getattr__(name: str) -> type[Kernel]:
@@ -245,9 +346,3 @@ def _composed(operation: str, first: Kernel, second: Kernel) -> Kernel:
     # By name, since sums and products are built on this module.
     composite: Any = BUILT_IN[operation]
     return composite.of(first, second)
-
-
-def _is_json(value: Any) -> bool:
-    if isinstance(value, list):
-        return all(map(_is_json, value))
-    return isinstance(value, str | int | None) or (isinstance(value, float) and abs(value) < np.inf)

@@ -48,8 +48,8 @@ class _Composite(Kernel):
 
     def check(self) -> None:
         super().check()
-        if self._computes_in_python():
-            raise InputError(f"a {self.name} cannot define compute: subclass Kernel instead")
+        if self._computes_in_python() or self._has_own_features():
+            raise InputError(f"a {self.name} cannot define compute or features: subclass Kernel")
         if not self.parts or "type" in self.parts:
             raise InputError(f"a {self.name} of kernels needs parts, and none may be named 'type'")
         for name, part in self.parts.items():
@@ -114,7 +114,7 @@ class Product(_Composite):
 
 
 def _weighted(term: Kernel, factor: float) -> Kernel:
-    # Each prediction asks for the terms, and a deep copy of learnt parameters would show.
-    own = copy.deepcopy(term) if isinstance(term, _Composite) else copy.copy(term)
+    # Shallow, since each prediction asks for the terms, and a deep copy has another identity.
+    own = copy.copy(term)
     own.weight = term.weight * factor
     return own

@@ -33,6 +33,19 @@ class DotKernel(BasicKernel):
         check_number("gamma", self.gamma)
         check_number("coef0", self.coef0)
 
+    def idle_parameters(self) -> set[str]:
+        used = {
+            "poly": {"degree", "gamma", "coef0"},
+            "sigmoid": {"gamma", "coef0"},
+            "rbf": {"gamma"},
+        }
+        return {"degree", "gamma", "coef0"} - used.get(self.kind, set())
+
+    def _is_valid(self) -> bool:
+        if self.kind == "poly":
+            return min(self.gamma, self.coef0) >= 0
+        return self.kind == "linear" or (self.kind == "rbf" and self.gamma >= 0)
+
     def of_dots(self, dots: Floats, left_squares: Floats, right_squares: Floats) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):  # reported later, with the example
             if self.kind == "poly":

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from relsvm import _engine
-from relsvm._util.arrays import Floats, Indices, index_runs
+from relsvm._util.arrays import BATCH_VALUES, Floats, Indices, index_runs
+from relsvm.data.examples import Example
 from relsvm.kernels.context import Context
 
 # From the position of an item to the words that a message uses for its example.
@@ -39,13 +40,12 @@ class Encoded(ABC):
     def weighted_sums(
         self, rows: Indices, other: Any, coefficients: Floats, context: Context
     ) -> Floats:
-        """``block(rows, other) @ coefficients.T``, without the columns that have no weight."""
-        used, coefficients = without_zeros(coefficients)
-        sums = np.zeros((len(rows), len(coefficients)))
-        if width := coefficients.shape[1]:
-            for run in index_runs(len(rows), _WEIGHED_VALUES // width):
-                sums[run] = weigh(self.block(rows[run], other, used, False, context), coefficients)
-        return sums
+        """``block(rows, other) @ coefficients.T``."""
+
+        def block(rows: Indices, columns: Indices | None) -> Floats:
+            return self.block(rows, other, columns, False, context)
+
+        return weigh_blocks(block, rows, coefficients, _WEIGHED_VALUES)
 
     def column_cuts(self, columns: Indices) -> list[int]:
         """Where ``columns`` can be divided among requests with no change to the counters.
@@ -64,6 +64,24 @@ class EncodedItems(Encoded):
     @abstractmethod
     def entries(self, left: Indices, right: Indices, context: Context) -> Floats:
         """The kernel of ``left[k]`` with ``right[k]``, for each k."""
+
+
+Encoder = Callable[[Sequence[Example], Namer, Context], Encoded]
+
+
+def weigh_blocks(
+    block: Callable[[Indices, Indices | None], Floats],
+    rows: Indices,
+    coefficients: Floats,
+    values_at_once: int = BATCH_VALUES,
+) -> Floats:
+    """``block(rows) @ coefficients.T``, in bounded memory and without the weightless columns."""
+    used, coefficients = without_zeros(coefficients)
+    sums = np.zeros((len(rows), len(coefficients)))
+    if width := coefficients.shape[1]:
+        for run in index_runs(len(rows), values_at_once // width):
+            sums[run] = weigh(block(rows[run], used), coefficients)
+    return sums
 
 
 def without_zeros(coefficients: Floats) -> tuple[Indices | None, Floats]:

@@ -1,98 +1,112 @@
-"""The kernels that are a dot product of listed features, and those features.
+"""The features of a kernel that is their dot product, and its values from them.
 
 A feature is known by a 64-bit key, which is the same for any examples and in any process.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
+from numbers import Real
 from typing import Any
 
 import numpy as np
 import xxhash
+from numpy.typing import NDArray
 
-from relsvm._util.arrays import Floats, inverse_roots
+from relsvm import _rules
+from relsvm._util.arrays import Floats, Indices
 from relsvm.data.examples import Example
 from relsvm.errors import InputError
-from relsvm.kernels.base import Kernel
 from relsvm.kernels.context import Context
-from relsvm.kernels.dots import EncodedDots
-from relsvm.kernels.encoded import Namer
-from relsvm.kernels.lexical import FeatureKernel, LexicalKernel
-from relsvm.kernels.rules import KEY_VERSION, Keys, Numbering, RuleKernel, names_from
-from relsvm.kernels.slots import by_channel, read_each
-from relsvm.kernels.vector import VectorKernel
-from relsvm.solvers.features import SetRows
+from relsvm.kernels.encoded import Encoded, Namer
+from relsvm.kernels.slots import read_each
+from relsvm.solvers.features import FeatureMatrix, SetRows
 
-# Odd, and so large that two channels share a key only by the chance that two hashes do.
-_CHANNEL_STRIDE = 0x9E3779B97F4A7C15
-_BATCH_EXAMPLES = 4096
-# From this share of non-zeros on, a dense matrix is about as small and faster.
-_DENSE_ENOUGH = 0.6
+KEY_VERSION = _rules.KEY_VERSION
+Vocabulary = _rules.Vocabulary
+Keys = NDArray[np.uint64]
+# From keys to the numbers of their columns.
+Numbering = Callable[[Keys], NDArray[np.int32]]
 
 
-def has_features(kernel: Kernel) -> bool:
-    """A subclass may compute anything, so it has none."""
-    if type(kernel) is VectorKernel or type(kernel) is FeatureKernel:
-        return kernel.kind == "linear"
-    return type(kernel) in (RuleKernel, LexicalKernel)
+class Listing:
+    """Asks ``kernel.features`` for each example. A kernel with a quicker way has a subclass."""
 
+    # The kinds of rule that its features are; none if they are not to be listed as rules.
+    groups: tuple[str, ...] = ("features",)
 
-def feature_rows(
-    kernel: Kernel, examples: Sequence[Example], name: Namer, context: Context, number: Numbering
-) -> Any:
-    """The unweighted features as a part of a ``FeatureMatrix``, in the columns ``number`` gives.
+    def __init__(self, kernel: Any) -> None:
+        self.kernel = kernel
 
-    It is just wide enough for those.
-    """
-    if isinstance(kernel, RuleKernel):
-        return kernel.rows(examples, name, context.threads, number)
-    if isinstance(kernel, VectorKernel):
-        batches = []
-        for start in range(0, len(examples), _BATCH_EXAMPLES):
-            batch = examples[start : start + _BATCH_EXAMPLES]
-            batches.append(_vector_rows(kernel, batch, names_from(name, start), number))
-        return _stacked(batches)
-    scores, names = named_scores(kernel, examples, name, context)
-    columns = number(keys_of(names))
-    if np.array_equal(columns, np.arange(len(names))):
-        return scores
-    placed = np.zeros((len(examples), columns.max() + 1))
-    placed[:, columns] = scores
-    return placed
+    def of(self, example: Example) -> tuple[list[str], Keys, Floats]:
+        """The names, keys and unweighted values of one example's features."""
+        features, source = self.kernel.features(example), type(self.kernel).__name__
+        if not isinstance(features, Mapping):
+            raise InputError(
+                f"{source}.features must return a mapping from names to numbers, such as a "
+                f"Counter, not {type(features).__name__}"
+            )
+        for name, value in features.items():
+            is_number = type(value) in (int, float) or isinstance(value, Real | np.bool_)
+            if not (isinstance(name, str) and is_number and abs(value) < 1e150):
+                raise InputError(
+                    f"{source}.features gave {name!r} the value {value!r}; names are strings, and "
+                    "values finite numbers"
+                )
+        names = [name for name, value in features.items() if value]
+        return names, keys_of(names), np.array([features[name] for name in names], np.float64)
 
+    def rows(
+        self, examples: Sequence[Example], name: Namer, context: Context, number: Numbering
+    ) -> Any:
+        """A part of a ``FeatureMatrix``, just wide enough for the columns that ``number`` gives."""
+        from scipy.sparse import csr_array  # late, since work on trees alone starts faster without
 
-def named_features(kernel: Kernel, example: Example) -> tuple[list[str], Keys, Floats]:
-    """The names, keys and unweighted values of one example's features."""
-    if isinstance(kernel, RuleKernel):
-        features = kernel.features(example)
-        return list(features), keys_of(list(features)), np.array(list(features.values()))
-    if isinstance(kernel, VectorKernel):
-        values: dict[tuple[int, int], float] = {}
-        for vector, channel, sign in by_channel(kernel.vectors_of(example), kernel.slots):
-            scale = sign / (float(np.linalg.norm(vector.values)) or 1) if kernel.normalize else sign
-            for index, value in vector.items():
-                values[channel, index] = values.get((channel, index), 0.0) + scale * value
-        names = [f"vector {channel}, index {index}" for channel, index in values]
-        keys = _vector_keys(*np.array(list(values), np.int64).reshape(-1, 2).T)
-        return names, keys, np.array(list(values.values()))
-    scores, names = named_scores(kernel, [example], lambda _: "the example", Context())
-    return names, keys_of(names), scores[0]
+        def by_key(example: Example) -> tuple[Any, Any]:
+            # A set's order changes from run to run, and with it the last bits of a sum.
+            _, keys, values = self.of(example)
+            order = keys.argsort()
+            return keys[order], values[order]
 
+        keys, values = zip((keys_of([]), []), *read_each(by_key, examples, name), strict=True)
+        columns, starts = number(np.concatenate(keys)), np.cumsum([*map(len, keys)])
+        shape = len(examples), int(columns.max(initial=-1)) + 1
+        return csr_array((np.concatenate(values), columns, starts), shape=shape)
 
-def named_scores(
-    kernel: Kernel, examples: Sequence[Example], name: Namer, context: Context
-) -> tuple[Floats, list[str]]:
-    """The matrix that a ``FeatureKernel`` or ``LexicalKernel`` reads, and its columns' names."""
-    encoded = kernel.encoding(examples, name, context)
-    assert isinstance(encoded, EncodedDots)
-    return encoded.matrix, encoded.features.tolist()
+    def spell(self, examples: Sequence[Example], keys: Keys) -> dict[int, str]:
+        """The names of the examples' features by their keys: at least of ``keys``."""
+        listed = map(self.of, examples)
+        return {k: n for names, own, _ in listed for k, n in zip(own.tolist(), names, strict=True)}
+
+    def groups_of(self, rows: Any) -> NDArray[np.int8]:
+        """Each column's position in ``groups``."""
+        return np.zeros(rows.shape[1], np.int8)
+
+    def encode(self, examples: Sequence[Example], name: Namer, context: Context) -> Encoded:
+        vocabulary = Vocabulary()
+        return _EncodedRows(self.rows(examples, name, context, vocabulary.add), vocabulary)
 
 
 def keys_of(names: Sequence[str]) -> Keys:
     encoded = (name.encode(errors="surrogatepass") for name in names)
     return np.array([xxhash.xxh64_intdigest(name, KEY_VERSION) for name in encoded], np.uint64)
+
+
+def vocabulary_of(keys: Any) -> Vocabulary:
+    """In which each key's number is its position."""
+    vocabulary = Vocabulary()
+    if getattr(keys, "dtype", None) == np.uint64 and keys.ndim == 1:
+        vocabulary.add(keys)
+        if len(vocabulary) == len(keys):
+            return vocabulary
+    raise InputError("a vocabulary is an array of distinct uint64 keys")
+
+
+def names_from(name: Namer, start: int) -> Namer:
+    """The names of a batch that begins at ``start``."""
+    return lambda at: name(start + at)
 
 
 def widened(part: Any, width: int) -> Any:
@@ -105,49 +119,64 @@ def widened(part: Any, width: int) -> Any:
     return part
 
 
-def _vector_keys(channels: Any, indices: Any) -> Keys:
-    return indices.astype(np.uint64) + channels.astype(np.uint64) * np.uint64(_CHANNEL_STRIDE)
+class _EncodedRows(Encoded):
+    """A dot product adds its terms in the row's own order, so no batch changes its bits."""
 
+    def __init__(self, rows: Any, vocabulary: Vocabulary) -> None:
+        self.size = rows.shape[0]
+        self._rows, self._vocabulary = rows, vocabulary
+        self._features = FeatureMatrix(rows)
+        # Each cache is replaced whole, so threads that race at worst repeat work.
+        self._aligned: tuple[_EncodedRows, Any] | None = None
+        self._index: tuple[bytes, Any] | None = None
 
-def _vector_rows(
-    kernel: VectorKernel, examples: Sequence[Example], name: Namer, number: Numbering
-) -> Any:
-    from scipy.sparse import csr_array  # late, since work on trees alone starts faster without
+    @cached_property
+    def _matrix(self) -> Any:
+        return self._csr(self._rows.indices, self._rows.shape[1])
 
-    vectors = read_each(kernel.vectors_of, examples, name)
-    layouts = {count: by_channel(range(count), kernel.slots) for count in set(map(len, vectors))}
-    items = [
-        (own[slot], row, channel, sign)
-        for row, own in enumerate(vectors)
-        for slot, channel, sign in layouts[len(own)]
-    ]
-    if not items:
-        return csr_array((len(examples), 0))
-    chosen, rows, channels, signs = zip(*items, strict=True)
-    owners = np.repeat(np.arange(len(items)), [len(vector.values) for vector in chosen])
-    values = np.concatenate([vector.values for vector in chosen])
-    with np.errstate(over="ignore"):
-        squares = np.bincount(owners, values * values, len(items)).astype(np.float64)
-    if not np.isfinite(squares).all():
-        raise InputError(f"{name(rows[squares.argmax()])}: its linear kernel with itself is inf")
-    values *= (np.array(signs) * (inverse_roots(squares) if kernel.normalize else 1))[owners]
-    indices = np.concatenate([vector.indices for vector in chosen])
-    columns = number(_vector_keys(np.array(channels)[owners], indices))
-    shape = len(examples), int(columns.max(initial=-1)) + 1
-    return csr_array((values, (np.array(rows, np.int32)[owners], columns)), shape=shape)
+    @cached_property
+    def _by_feature(self) -> Any:
+        return self._matrix.T.tocsr()
 
+    def _csr(self, columns: NDArray[np.int32], width: int) -> Any:
+        """With a last column for the features that the other side lacks."""
+        from scipy.sparse import csr_matrix
 
-def _stacked(batches: list[Any]) -> Any:
-    """It empties the list as it goes, so that a dense matrix is not held twice."""
-    from scipy.sparse import vstack
+        entries = self._rows.data, columns, self._rows.indptr.copy()
+        return csr_matrix(entries, shape=(self.size, width + 1))
 
-    height = sum(batch.shape[0] for batch in batches)
-    width = max((batch.shape[1] for batch in batches), default=0)
-    if sum(batch.nnz for batch in batches) < _DENSE_ENOUGH * height * width:
-        return vstack([widened(batch, width) for batch in batches], format="csr")
-    matrix = np.zeros((height, width))
-    while batches:
-        batch = batches.pop()
-        height -= batch.shape[0]
-        matrix[height : height + batch.shape[0], : batch.shape[1]] = batch.toarray()
-    return matrix
+    def _in_columns_of(self, other: _EncodedRows) -> Any:
+        if other is self:
+            return self._matrix
+        known = self._aligned
+        if known is None or known[0] is not other:
+            columns = other._vocabulary.find(self._vocabulary.keys())[self._rows.indices]
+            known = self._aligned = other, self._csr(columns, other._rows.shape[1])
+        return known[1]
+
+    def _index_of(self, columns: Indices | None) -> Any:
+        if columns is None:
+            return self._by_feature
+        known = self._index
+        if known is None or known[0] != columns.tobytes():
+            known = self._index = columns.tobytes(), self._matrix[columns].T.tocsr()
+        return known[1]
+
+    def diagonal(self, items: Indices, context: Context) -> Floats:
+        return self._features.diagonal()[items]
+
+    def block(
+        self,
+        rows: Indices,
+        other: _EncodedRows,
+        columns: Indices | None,
+        upper: bool,
+        context: Context,
+    ) -> Floats:
+        return (self._in_columns_of(other)[rows] @ other._index_of(columns)).toarray()
+
+    def weighted_sums(
+        self, rows: Indices, other: _EncodedRows, coefficients: Floats, context: Context
+    ) -> Floats:
+        weights = np.pad(other._features.weights(coefficients).T, ((0, 1), (0, 0)))
+        return self._in_columns_of(other)[rows] @ weights

@@ -10,11 +10,13 @@ import numpy as np
 from relsvm._util.arrays import Floats
 from relsvm._util.checks import check_flag, check_number
 from relsvm.data.examples import Example, Pair, name_of
+from relsvm.data.schema import Reads
 from relsvm.errors import InputError
 from relsvm.kernels.base import BasicKernel
 from relsvm.kernels.context import Context
 from relsvm.kernels.dots import DotKernel, EncodedDots
 from relsvm.kernels.encoded import Encoded, Namer
+from relsvm.kernels.explicit import Keys, Listing, Numbering, keys_of
 from relsvm.kernels.parameters import OPTIONAL
 
 
@@ -28,6 +30,12 @@ class LexicalKernel(BasicKernel):
 
     name = "lexical"
     cheap = True
+
+    def reads(self) -> Reads:
+        return Reads(lexical=True)
+
+    def _listing(self) -> Listing:
+        return _Scores(self)
 
     def encode(self, examples: Sequence[Example], name: Namer, context: Context) -> Encoded:
         pairs = _pairs(examples, name)
@@ -81,13 +89,21 @@ class FeatureKernel(DotKernel):
                 for value in values:
                     check_number(f"each of {name}", value, above=0 if name == "scales" else -np.inf)
 
+    def reads(self) -> Reads:
+        return Reads(features=self.names)
+
+    def _listing(self) -> Listing | None:
+        return _Scores(self) if self.kind == "linear" else None
+
     def adapt(self, examples: Sequence[Example]) -> None:
         if not self.standardize or not examples:
             return
         names, matrix = self._table(examples, lambda at: name_of(examples[at], at))
-        varies = np.ptp(matrix, axis=0) > 0
-        scales = np.where(varies, matrix.std(axis=0), 1) * np.sqrt(max(1, varies.sum()))
-        self.names, self.means, self.scales = names, matrix.mean(axis=0).tolist(), scales.tolist()
+        means, spreads = matrix.mean(axis=0), matrix.std(axis=0)
+        # A spread within the mean's own rounding error is none, as in StandardScaler.
+        varies = spreads > len(matrix) * np.finfo(float).eps * np.abs(means)
+        scales = np.where(varies, spreads, 1) * np.sqrt(max(1, varies.sum()))
+        self.names, self.means, self.scales = names, means.tolist(), scales.tolist()
 
     def encode(self, examples: Sequence[Example], name: Namer, context: Context) -> Encoded:
         names, matrix = self._table(examples, name)
@@ -118,6 +134,25 @@ class FeatureKernel(DotKernel):
         values = (own[n] for own in features for n in names)
         shape = len(features), len(names)
         return names, np.fromiter(values, float, shape[0] * shape[1]).reshape(shape)
+
+
+class _Scores(Listing):
+    groups = ()
+
+    def of(self, example: Example) -> tuple[list[str], Keys, Floats]:
+        encoded = self.kernel.encode([example], lambda _: "the example", Context())
+        return (names := encoded.features.tolist()), keys_of(names), encoded.matrix[0]
+
+    def rows(
+        self, examples: Sequence[Example], name: Namer, context: Context, number: Numbering
+    ) -> Floats:
+        encoded = self.kernel.encode(examples, name, context)
+        columns = number(keys_of(encoded.features.tolist()))
+        if np.array_equal(columns, np.arange(len(columns))):
+            return encoded.matrix
+        placed = np.zeros((len(examples), columns.max() + 1))
+        placed[:, columns] = encoded.matrix
+        return placed
 
 
 def _pairs(examples: Sequence[Example], name: Namer) -> list[Pair]:

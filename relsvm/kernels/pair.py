@@ -16,15 +16,16 @@ from relsvm import _engine
 from relsvm._util.arrays import Floats, Indices, inverse_roots
 from relsvm._util.checks import check_choice, check_count, check_number
 from relsvm.data.examples import Example, Pair
+from relsvm.data.schema import Reads
 from relsvm.errors import InputError, LimitError
-from relsvm.kernels.base import BasicKernel
+from relsvm.kernels.base import BasicKernel, ComparedTrees
 from relsvm.kernels.context import Context
 from relsvm.kernels.cutoffs import Cutoffs
 from relsvm.kernels.encoded import Encoded, Namer
 from relsvm.kernels.forests import EncodedForest
 from relsvm.kernels.parameters import OPTIONAL
 from relsvm.kernels.partial_pairs import EncodedPartialPairs
-from relsvm.kernels.tree import check_partial_trees
+from relsvm.kernels.tree import PARTIAL_TREE_PARAMETERS, check_partial_trees, plain_trees
 
 AGGREGATES = ("max", "sum", "mean", "none")
 METHODS = ("exact", "naive", "fast", "beam")
@@ -65,6 +66,7 @@ class PairKernel(BasicKernel):
     """
 
     name = "pair"
+    compares_structure = True
 
     aggregate: Literal["max", "sum", "mean", "none"] = "max"
     combine: Literal["sum", "product"] = "sum"
@@ -100,6 +102,30 @@ class PairKernel(BasicKernel):
             raise InputError(
                 f'method="beam" finds a maximum, so it cannot give the {self.aggregate}'
             )
+
+    def reads(self) -> Reads:
+        return Reads(trees=None, placeholders=self.aggregate != "none")
+
+    def idle_parameters(self) -> set[str]:
+        idle = set() if self.kind == "ptk" else {*PARTIAL_TREE_PARAMETERS}
+        if self.method != "beam" or self.aggregate == "none":
+            idle |= {"beam_width", "beam_start"}
+        return idle if (self.method, self.aggregate) == ("exact", "max") else idle | {"on_limit"}
+
+    def searches_links(self) -> bool:
+        return self.aggregate in ("max", "sum")
+
+    def _is_valid(self) -> bool:
+        return not self.searches_links()
+
+    def compared_trees(self, first: Example, second: Example) -> ComparedTrees:
+        ours, theirs = Pair(*first.trees), Pair(*second.trees)
+        if self.aggregate == "none":
+            ours, theirs = (Pair(*plain_trees(pair, None)) for pair in (ours, theirs))
+        links = {} if self.aggregate == "none" else self.correspondence(ours, theirs)
+        slots = (0, 1) if self.kind == "sst" else ()
+        meetings = [(slot, ours.trees[slot], theirs.trees[slot], 1.0) for slot in slots]
+        return ComparedTrees((ours, theirs), links, meetings, self.decay, self.normalize == "tree")
 
     # Wherever a beam is described without its start, in a file, a store or a pickle, it is "empty".
 

@@ -22,12 +22,15 @@ class PrecomputedKernel(BasicKernel):
     """An example is nothing but its id: its row of the matrix or, in training, its column too."""
 
     name = "precomputed"
-    cheap = True
+    cheap = takes_matrix = True
 
     width: int = 0
 
     def __post_init__(self) -> None:
         self._matrix: Any = None
+
+    def _is_valid(self) -> bool:
+        return False
 
     def holding(self, X: Any) -> tuple[PrecomputedKernel, list[Example]]:
         """A copy that reads the matrix X, and the examples of X's rows."""

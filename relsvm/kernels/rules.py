@@ -2,35 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from relsvm import _rules
-from relsvm._util.arrays import Floats, Indices, inverse_roots
+from relsvm._util.arrays import index_runs, inverse_roots
 from relsvm._util.checks import check_count, check_flag
 from relsvm._util.progress import progress
 from relsvm.data.examples import Example, Pair
 from relsvm.data.representations import named_trees
+from relsvm.data.schema import Reads
 from relsvm.errors import InputError, LimitError
 from relsvm.formats.frames import examples_from
 from relsvm.kernels.axis import Axis
 from relsvm.kernels.base import BasicKernel
 from relsvm.kernels.context import Context, thread_count
-from relsvm.kernels.encoded import Encoded, Namer
+from relsvm.kernels.encoded import Namer
+from relsvm.kernels.explicit import (
+    KEY_VERSION,
+    Keys,
+    Listing,
+    Numbering,
+    Vocabulary,
+    names_from,
+    vocabulary_of,
+)
 from relsvm.kernels.parameters import OPTIONAL
-from relsvm.kernels.slots import check_representation, read_each
-from relsvm.solvers.features import FeatureMatrix, SetRows
-
-KEY_VERSION = _rules.KEY_VERSION
-Vocabulary = _rules.Vocabulary
-Keys = NDArray[np.uint64]
-# From keys to the numbers of their columns.
-Numbering = Callable[[Keys], NDArray[np.int32]]
+from relsvm.kernels.slots import check_representation, read_each, selected
+from relsvm.solvers.features import SetRows
 
 GROUPS = ("fragments", "rules", "edits", "words")
 # Keys take twice the room of columns, so only this many examples' are held at once.
@@ -59,6 +62,7 @@ class RuleKernel(BasicKernel):
     """
 
     name = "rules"
+    compares_structure = True
 
     fragments: int = 2
     rules: bool = True
@@ -79,6 +83,9 @@ class RuleKernel(BasicKernel):
         if not any(getattr(self, group) for group in GROUPS):
             raise InputError("a RuleKernel needs at least one of fragments, rules, edits and words")
         check_representation(self.representation)
+
+    def reads(self) -> Reads:
+        return Reads(trees=selected(self.representation), placeholders=True)
 
     def family(self) -> str:
         return f"{super().family()} keys {KEY_VERSION}"
@@ -134,15 +141,14 @@ class RuleKernel(BasicKernel):
             n_features = len(vocabulary)
             rows = self.rows(axis.examples, axis.name, threads, vocabulary_of(vocabulary).find)
         # The matrix class narrows indices to the 32 bits that LIBLINEAR and LIBSVM need.
-        entries = rows.entry_values(), rows.columns, rows.row_starts.copy()
+        entries = rows.data, rows.indices, rows.indptr.copy()
         matrix = csr_matrix(entries, shape=(len(axis), n_features + 1))
         matrix.resize(len(axis), n_features)
         matrix.sum_duplicates()
         return self.weight**0.5 * matrix if self.weight != 1 else matrix
 
-    def encode(self, examples: Sequence[Example], name: Namer, context: Context) -> Encoded:
-        vocabulary = Vocabulary()
-        return _EncodedRules(self.rows(examples, name, context.threads, vocabulary.add), vocabulary)
+    def _listing(self) -> Listing:
+        return _Rules(self)
 
     def rows(
         self, examples: Sequence[Example], name: Namer, threads: int, number: Numbering
@@ -195,79 +201,22 @@ class RuleKernel(BasicKernel):
         raise LimitError(f"{name(at)} is past a limit: it has {cause}")
 
 
-def vocabulary_of(keys: Any) -> Vocabulary:
-    """In which each key's number is its position."""
-    vocabulary = Vocabulary()
-    if getattr(keys, "dtype", None) == np.uint64 and keys.ndim == 1:
-        vocabulary.add(keys)
-        if len(vocabulary) == len(keys):
-            return vocabulary
-    raise InputError("a vocabulary is an array of distinct uint64 keys")
+class _Rules(Listing):
+    groups = GROUPS
 
+    def rows(
+        self, examples: Sequence[Example], name: Namer, context: Context, number: Numbering
+    ) -> SetRows:
+        return self.kernel.rows(examples, name, context.threads, number)
 
-def names_from(name: Namer, start: int) -> Namer:
-    """The names of a batch that begins at ``start``."""
-    return lambda at: name(start + at)
+    def spell(self, examples: Sequence[Example], keys: Keys) -> dict[int, str]:
+        return self.kernel.spell(examples, keys)
 
-
-class _EncodedRules(Encoded):
-    """A dot product adds equal terms group by group, so no batch or order changes its bits."""
-
-    def __init__(self, rows: SetRows, vocabulary: Vocabulary) -> None:
-        self.size = rows.shape[0]
-        self._rows, self._vocabulary = rows, vocabulary
-        self._features = FeatureMatrix(rows)
-        # Each cache is replaced whole, so threads that race at worst repeat work.
-        self._aligned: tuple[_EncodedRules, Any] | None = None
-        self._index: tuple[bytes, Any] | None = None
-
-    @cached_property
-    def _matrix(self) -> Any:
-        return self._csr(self._rows.columns, self._rows.width)
-
-    @cached_property
-    def _by_feature(self) -> Any:
-        return self._matrix.T.tocsr()
-
-    def _csr(self, columns: NDArray[np.int32], width: int) -> Any:
-        """With a last column for the features that the other side lacks."""
-        from scipy.sparse import csr_matrix
-
-        entries = self._rows.entry_values(), columns, self._rows.row_starts.copy()
-        return csr_matrix(entries, shape=(self.size, width + 1))
-
-    def _in_columns_of(self, other: _EncodedRules) -> Any:
-        if other is self:
-            return self._matrix
-        known = self._aligned
-        if known is None or known[0] is not other:
-            columns = other._vocabulary.find(self._vocabulary.keys())[self._rows.columns]
-            known = self._aligned = other, self._csr(columns, other._rows.width)
-        return known[1]
-
-    def _index_of(self, columns: Indices | None) -> Any:
-        if columns is None:
-            return self._by_feature
-        known = self._index
-        if known is None or known[0] != columns.tobytes():
-            known = self._index = columns.tobytes(), self._matrix[columns].T.tocsr()
-        return known[1]
-
-    def diagonal(self, items: Indices, context: Context) -> Floats:
-        return self._features.diagonal()[items]
-
-    def block(
-        self,
-        rows: Indices,
-        other: _EncodedRules,
-        columns: Indices | None,
-        upper: bool,
-        context: Context,
-    ) -> Floats:
-        return (self._in_columns_of(other)[rows] @ other._index_of(columns)).toarray()
-
-    def weighted_sums(
-        self, rows: Indices, other: _EncodedRules, coefficients: Floats, context: Context
-    ) -> Floats:
-        weights = np.pad(other._features.weights(coefficients).T, ((0, 1), (0, 0)))
-        return self._in_columns_of(other)[rows] @ weights
+    def groups_of(self, rows: SetRows) -> NDArray[np.int8]:
+        # A column's group is the set that it has in any row.
+        groups, sets = np.zeros(rows.width, np.int8), np.arange(len(GROUPS), dtype=np.int8)
+        for batch in index_runs(rows.shape[0], _BATCH_EXAMPLES):
+            starts = rows.starts[batch[0] * len(sets) : (batch[-1] + 1) * len(sets) + 1]
+            owners = np.repeat(np.tile(sets, len(batch)), np.diff(starts))
+            groups[rows.columns[starts[0] : starts[-1]]] = owners
+        return groups

@@ -125,11 +125,9 @@ class EncodedSlots(Encoded):
         return sorted(set(range(len(columns) + 1)).intersection(*cuts))
 
 
-def read_each(
-    read: Callable[[Example], Sequence[T]], examples: Sequence[Example], name: Namer
-) -> list[Sequence[T]]:
+def read_each(read: Callable[[Example], T], examples: Sequence[Example], name: Namer) -> list[T]:
     """Each example's items. A refusal names its example."""
-    items: list[Sequence[T]] = []
+    items: list[T] = []
     try:
         for example in examples:
             items.append(read(example))
@@ -144,6 +142,11 @@ def check_representation(representation: Any) -> None:
             f"representation must be one name or None, got {representation!r}; "
             "for several, add a kernel for each"
         )
+
+
+def selected(representation: str | None) -> tuple[str] | None:
+    """For ``Reads``."""
+    return None if representation is None else (representation,)
 
 
 def by_channel(items: Sequence[T], slots: Slots) -> list[tuple[T, int, float]]:

@@ -9,11 +9,19 @@ from typing import Literal
 from relsvm import _engine, _partial
 from relsvm._util.checks import check_choice, check_count, check_flag, check_number
 from relsvm.data.examples import Example
+from relsvm.data.schema import Reads
 from relsvm.data.trees import Tree
 from relsvm.kernels.base import BasicKernel
 from relsvm.kernels.context import Context
 from relsvm.kernels.encoded import Encoded, EncodedItems, Namer
-from relsvm.kernels.slots import SLOTS, EncodedSlots, Slots, check_representation, read_each
+from relsvm.kernels.slots import (
+    SLOTS,
+    EncodedSlots,
+    Slots,
+    check_representation,
+    read_each,
+    selected,
+)
 from relsvm.kernels.smoothed import EncodedSmoothed, Smoothing
 from relsvm.kernels.tree import plain_trees
 
@@ -62,6 +70,9 @@ class StringKernel(BasicKernel):
         check_number("match_weight", self.match_weight, above=0)
         check_choice("slots", self.slots, SLOTS)
         check_representation(self.representation)
+
+    def reads(self) -> Reads:
+        return Reads(trees=selected(self.representation))
 
     def trees_of(self, example: Example) -> Sequence[Tree]:
         """The trees that ``slots`` then combines."""

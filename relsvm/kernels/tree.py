@@ -13,18 +13,28 @@ from relsvm import _engine, _partial
 from relsvm._util.checks import check_choice, check_count, check_flag, check_number
 from relsvm.data.examples import Example, Pair, name_of
 from relsvm.data.representations import named_trees
+from relsvm.data.schema import Reads
 from relsvm.data.trees import Tree
 from relsvm.errors import DataWarning, InputError, placed
-from relsvm.kernels.base import BasicKernel
+from relsvm.kernels.base import BasicKernel, ComparedTrees
 from relsvm.kernels.context import Context
 from relsvm.kernels.embeddings import DEFAULT, as_parameter, check_embeddings, open_embeddings
 from relsvm.kernels.encoded import Encoded, EncodedItems, Namer
 from relsvm.kernels.forests import EncodedForest
 from relsvm.kernels.parameters import OPTIONAL
-from relsvm.kernels.slots import SLOTS, EncodedSlots, Slots, check_representation, read_each
+from relsvm.kernels.slots import (
+    SLOTS,
+    EncodedSlots,
+    Slots,
+    by_channel,
+    check_representation,
+    read_each,
+    selected,
+)
 from relsvm.kernels.smoothed import EncodedSmoothed, Smoothing, knows_a_word
 
 KINDS = ("sst", "st", "sst_bow", "st_bow", "ptk", "sptk", "st_v12")
+PARTIAL_TREE_PARAMETERS = ("mu", "terminal_factor", "max_subsequence")
 
 
 @dataclass(eq=False, repr=False)
@@ -65,6 +75,7 @@ class TreeKernel(BasicKernel):
     """
 
     name = "tree"
+    compares_structure = True
 
     kind: Literal["sst", "st", "sst_bow", "st_bow", "ptk", "sptk", "st_v12"] = "sst"
     decay: float = 0.4
@@ -92,6 +103,31 @@ class TreeKernel(BasicKernel):
         check_number("threshold", self.threshold, at_least=0, at_most=1)
         if self.embeddings is not None and self.kind != "sptk":
             raise InputError(f'embeddings are read by kind="sptk" only, not by {self.kind!r}')
+
+    def reads(self) -> Reads:
+        return Reads(trees=selected(self.representation))
+
+    def idle_parameters(self) -> set[str]:
+        idle = set() if self.kind == "sptk" else {"embeddings", "threshold"}
+        return idle if self.kind in ("ptk", "sptk") else idle.union(PARTIAL_TREE_PARAMETERS)
+
+    def _is_valid(self) -> bool:
+        return self.kind != "sptk"
+
+    def compared_trees(self, first: Example, second: Example) -> ComparedTrees | None:
+        if self.kind not in ("sst", "sst_bow"):
+            return None
+        ours, theirs = (
+            by_channel([*enumerate(Tree(t, literal_labels=True) for t in trees)], self.slots)
+            for trees in (self.trees_of(first), self.trees_of(second))
+        )
+        meetings = [
+            (slot, tree, other, sign * other_sign)
+            for (slot, tree), channel, sign in ours
+            for (_, other), other_channel, other_sign in theirs
+            if channel == other_channel
+        ]
+        return ComparedTrees((first, second), {}, meetings, self.decay, self.normalize)
 
     def adapt(self, examples: Sequence[Example]) -> None:
         """Pin a file or an encoder, so that a model notices if it changes."""
@@ -132,12 +168,12 @@ class TreeKernel(BasicKernel):
         return plain_trees(example, self.representation)
 
     def encode(self, examples: Sequence[Example], name: Namer, context: Context) -> Encoded:
-        trees, encode = read_each(self.trees_of, examples, name), self._encoder(context)
+        trees, encode = read_each(self.trees_of, examples, name), self._forest_maker(context)
         return EncodedSlots(
             trees, self.slots, name, lambda items, name: encode([t.brackets for t in items], name)
         )
 
-    def _encoder(self, context: Context) -> Callable[[list[str], Namer], EncodedItems]:
+    def _forest_maker(self, context: Context) -> Callable[[list[str], Namer], EncodedItems]:
         decay, mu, longest, normalize = self.decay, self.mu, self.max_subsequence, self.normalize
         if self.kind != "sptk":
             spec = _engine.Spec.for_trees(

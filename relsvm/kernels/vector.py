@@ -4,23 +4,39 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
-from relsvm._util.arrays import Floats
+from relsvm._util.arrays import Floats, inverse_roots
 from relsvm._util.checks import check_choice, check_flag
 from relsvm.data.examples import Example
 from relsvm.data.representations import named_vectors
+from relsvm.data.schema import Reads
 from relsvm.data.vectors import SparseVector
 from relsvm.errors import InputError
 from relsvm.kernels.context import Context
 from relsvm.kernels.dots import DotKernel, EncodedDots
 from relsvm.kernels.encoded import Encoded, Namer
+from relsvm.kernels.explicit import Keys, Listing, Numbering, names_from, widened
 from relsvm.kernels.parameters import OPTIONAL
-from relsvm.kernels.slots import SLOTS, EncodedSlots, Slots, check_representation, read_each
+from relsvm.kernels.slots import (
+    SLOTS,
+    EncodedSlots,
+    Slots,
+    by_channel,
+    check_representation,
+    read_each,
+    selected,
+)
 
 # From this share of non-zeros on, dense products are faster and take little more memory.
 _DENSE_ENOUGH = 0.2
+# The same for the linear solver, whose matrix is much the largest thing that it holds.
+_DENSE_ENOUGH_ROWS = 0.6
+# Odd, and so large that two channels share a key only by the chance that two hashes do.
+_CHANNEL_STRIDE = 0x9E3779B97F4A7C15
+_BATCH_EXAMPLES = 4096
 
 
 @dataclass(eq=False, repr=False)
@@ -58,6 +74,12 @@ class VectorKernel(DotKernel):
         if self.damped and self.kind != "rbf":
             raise InputError(f"damped applies to the rbf kernel, not to {self.kind}")
 
+    def reads(self) -> Reads:
+        return Reads(vectors=selected(self.representation))
+
+    def _listing(self) -> Listing | None:
+        return _Coordinates(self) if self.kind == "linear" else None
+
     def of_dots(self, dots: Floats, left_squares: Floats, right_squares: Floats) -> Floats:
         if self.damped:
             left_squares, right_squares = 2 * left_squares, 2 * right_squares
@@ -85,3 +107,75 @@ class VectorKernel(DotKernel):
         if len(values) >= _DENSE_ENOUGH * len(vectors) * len(features):
             matrix = matrix.toarray()
         return EncodedDots(self, matrix, features, bool(self.normalize), name)
+
+
+class _Coordinates(Listing):
+    groups = ()
+
+    def of(self, example: Example) -> tuple[list[str], Keys, Floats]:
+        kernel = self.kernel
+        values: dict[tuple[int, int], float] = {}
+        for vector, channel, sign in by_channel(kernel.vectors_of(example), kernel.slots):
+            scale = sign / (float(np.linalg.norm(vector.values)) or 1) if kernel.normalize else sign
+            for index, value in vector.items():
+                values[channel, index] = values.get((channel, index), 0.0) + scale * value
+        names = [f"vector {channel}, index {index}" for channel, index in values]
+        keys = _vector_keys(*np.array(list(values), np.int64).reshape(-1, 2).T)
+        return names, keys, np.array(list(values.values()))
+
+    def rows(
+        self, examples: Sequence[Example], name: Namer, context: Context, number: Numbering
+    ) -> Any:
+        batches = []
+        for start in range(0, len(examples), _BATCH_EXAMPLES):
+            batch = examples[start : start + _BATCH_EXAMPLES]
+            batches.append(_vector_rows(self.kernel, batch, names_from(name, start), number))
+        return _stacked(batches)
+
+
+def _vector_keys(channels: Any, indices: Any) -> Keys:
+    return indices.astype(np.uint64) + channels.astype(np.uint64) * np.uint64(_CHANNEL_STRIDE)
+
+
+def _vector_rows(
+    kernel: VectorKernel, examples: Sequence[Example], name: Namer, number: Numbering
+) -> Any:
+    from scipy.sparse import csr_array  # late, since work on trees alone starts faster without
+
+    vectors = read_each(kernel.vectors_of, examples, name)
+    layouts = {count: by_channel(range(count), kernel.slots) for count in set(map(len, vectors))}
+    items = [
+        (own[slot], row, channel, sign)
+        for row, own in enumerate(vectors)
+        for slot, channel, sign in layouts[len(own)]
+    ]
+    if not items:
+        return csr_array((len(examples), 0))
+    chosen, rows, channels, signs = zip(*items, strict=True)
+    owners = np.repeat(np.arange(len(items)), [len(vector.values) for vector in chosen])
+    values = np.concatenate([vector.values for vector in chosen])
+    with np.errstate(over="ignore"):
+        squares = np.bincount(owners, values * values, len(items)).astype(np.float64)
+    if not np.isfinite(squares).all():
+        raise InputError(f"{name(rows[squares.argmax()])}: its linear kernel with itself is inf")
+    values *= (np.array(signs) * (inverse_roots(squares) if kernel.normalize else 1))[owners]
+    indices = np.concatenate([vector.indices for vector in chosen])
+    columns = number(_vector_keys(np.array(channels)[owners], indices))
+    shape = len(examples), int(columns.max(initial=-1)) + 1
+    return csr_array((values, (np.array(rows, np.int32)[owners], columns)), shape=shape)
+
+
+def _stacked(batches: list[Any]) -> Any:
+    """It empties the list as it goes, so that a dense matrix is not held twice."""
+    from scipy.sparse import vstack
+
+    height = sum(batch.shape[0] for batch in batches)
+    width = max((batch.shape[1] for batch in batches), default=0)
+    if sum(batch.nnz for batch in batches) < _DENSE_ENOUGH_ROWS * height * width:
+        return vstack([widened(batch, width) for batch in batches], format="csr")
+    matrix = np.zeros((height, width))
+    while batches:
+        batch = batches.pop()
+        height -= batch.shape[0]
+        matrix[height : height + batch.shape[0], : batch.shape[1]] = batch.toarray()
+    return matrix

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 import re
 import time
@@ -13,10 +12,15 @@ from pathlib import Path
 
 from relsvm._util import hdf5
 from relsvm._util.atomic import TEMPORARY_SUFFIX
-from relsvm.errors import DataWarning, InputError
+from relsvm.errors import DataWarning, InputError, MissingExtraError
 from relsvm.store.blocks import Block, VanishedError, open_block, write_block
 from relsvm.store.keys import Keys
 from relsvm.store.parts import Draft
+
+try:
+    import fcntl as fcntl
+except ImportError:
+    raise MissingExtraError("a store needs POSIX file locks, which this system lacks") from None
 
 FOLDER = re.compile(r"[0-9a-f]{32}")
 BLOCK = re.compile(r"[0-9a-f]{32}\.block\.h5")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 import re
 from contextlib import suppress
@@ -17,7 +16,7 @@ from relsvm.errors import InputError
 from relsvm.kernels.context import Cost
 from relsvm.store import merging
 from relsvm.store.blocks import Block, VanishedError, open_block, read_block
-from relsvm.store.family import BLOCK, FOLDER, UNFINISHED, Family, locked, own_files
+from relsvm.store.family import BLOCK, FOLDER, UNFINISHED, Family, fcntl, locked, own_files
 
 
 @dataclass(frozen=True)

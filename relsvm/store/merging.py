@@ -6,7 +6,6 @@ them names the old ones, so that those that a kill leaves behind are not counted
 
 from __future__ import annotations
 
-import fcntl
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -19,11 +18,11 @@ from relsvm._util.progress import progress
 from relsvm.errors import InputError
 from relsvm.kernels.context import Cost
 from relsvm.store.blocks import Block, VanishedError
-from relsvm.store.family import Family, locked
+from relsvm.store.family import Family, fcntl, locked
 from relsvm.store.gaps import alike_rows
+from relsvm.store.holdings import Holdings
 from relsvm.store.keys import KeyIndex, Keys
 from relsvm.store.parts import Draft
-from relsvm.store.table import Table
 
 _STRIP_ROWS, _STRIP_COLUMNS = 512, 2**13
 _MERGED_BLOCK_VALUES = 2**23
@@ -89,12 +88,12 @@ def _merge(family: Family, blocks: list[Block]) -> None:
     if not blocks:
         return
     keys = _distinct_keys(blocks)
-    table = Table(family, KeyIndex(keys), [])
+    holdings = Holdings(family, KeyIndex(keys), [])
     for block in blocks:
-        table.learn(block, is_checked=True)
+        holdings.learn(block, is_checked=True)
     draft, written = Draft(_MERGED_BLOCK_VALUES), []
     try:
-        for rows, columns, values, triangular in _parts(table):
+        for rows, columns, values, triangular in _parts(holdings):
             if not draft.has_room(values.size):
                 written.append(family.write(keys, draft))
                 draft = Draft(_MERGED_BLOCK_VALUES)
@@ -113,16 +112,16 @@ def _merge(family: Family, blocks: list[Block]) -> None:
     _remove(blocks)
 
 
-def _parts(table: Table) -> Iterator[_Part]:
-    """The lower half of the table, strip by strip."""
-    size = len(table.index.keys)
+def _parts(holdings: Holdings) -> Iterator[_Part]:
+    """The lower half of the matrix, strip by strip."""
+    size = len(holdings.index.keys)
     with progress("compacting the store", size, "examples") as advance:
         for rows in index_runs(size, _STRIP_ROWS):
-            partners = table.partners(rows)
+            partners = holdings.partners(rows)
             earlier = partners[partners < rows[0]]
             runs = [earlier[run] for run in index_runs(len(earlier), _STRIP_COLUMNS)]
             for columns in [*runs, rows]:
-                values, _ = table.read(rows, columns)
+                values, _ = holdings.read(rows, columns)
                 if values is not None:
                     yield from _packed(rows, columns, values)
             advance(len(rows))

@@ -6,30 +6,33 @@ import time
 import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import count
 from typing import Any, Protocol, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from relsvm._util.arrays import BATCH_VALUES, Floats, Indices, index_range, index_runs
+from relsvm._util.arrays import Floats, Indices, index_range
 from relsvm._util.atomic import PathLike
 from relsvm.errors import DataWarning
 from relsvm.kernels.axis import Axis
 from relsvm.kernels.base import SEPARATOR, Kernel
 from relsvm.kernels.context import Context, Cost
-from relsvm.kernels.encoded import weigh
+from relsvm.kernels.encoded import weigh_blocks
 from relsvm.solvers import BlockSource
+from relsvm.store.checking import is_stale
 from relsvm.store.family import Family
 from relsvm.store.folder import Store
 from relsvm.store.gaps import cover
+from relsvm.store.holdings import Holdings
 from relsvm.store.keys import KeyIndex, Keys, keys_of, numbered_keys
-from relsvm.store.table import Table
 from relsvm.store.writer import Writer
 
 # Fewer examples are predicted sooner than a file is opened.
 _FEWEST_ROWS = 8
 # A request of which less is known is computed whole: cutting it up would cost more.
 _LEAST_KNOWN_SHARE = 0.02
+_DIAGONAL = "diagonal of "
 
 # Of built-in kernels only, which read nothing that can change. A model's axis outlives a call.
 _known_keys: WeakKeyDictionary[Axis, dict[str, Keys]] = WeakKeyDictionary()
@@ -68,16 +71,20 @@ class StoredContext(Context):
             return source
         row_keys = _keys(kernel, name, rows)
         column_keys = row_keys if rows is columns else _keys(kernel, name, columns)
+        if not kernel.is_built_in:
+            name = self._edition(name, kernel, (rows, columns), (row_keys, column_keys))
         return StoredSource(source, self, name, row_keys, column_keys, rows is columns)
 
-    def table(self, name: str, row_keys: Keys, column_keys: Keys) -> tuple[Table, Indices, Indices]:
+    def holdings(
+        self, name: str, row_keys: Keys, column_keys: Keys
+    ) -> tuple[Holdings, Indices, Indices]:
         """With the numbers that the rows and the columns have in it."""
         if name not in self._families:
             self._families[name] = Family(self._root, name)
         is_square = row_keys is column_keys
         index = KeyIndex(row_keys if is_square else np.concatenate([column_keys, row_keys]))
-        table = Table(self._families[name], index, self._families[name].blocks())
-        return table, index.numbers[-len(row_keys) :], index.numbers[: len(column_keys)]
+        holdings = Holdings(self._families[name], index, self._families[name].blocks())
+        return holdings, index.numbers[-len(row_keys) :], index.numbers[: len(column_keys)]
 
     def per_item(
         self,
@@ -97,14 +104,14 @@ class StoredContext(Context):
         self, family: str, keys: Keys, width: int, compute: Callable[[Indices], Floats]
     ) -> Floats:
         """``width`` numbers for each key, kept as a matrix whose columns are just numbered."""
-        table, rows, columns = self.table(family, keys, numbered_keys(width))
-        values, _ = table.read(rows, columns)
+        holdings, rows, columns = self.holdings(family, keys, numbered_keys(width))
+        values, _ = holdings.read(rows, columns)
         if values is None:
             values = np.full((len(keys), width), np.nan)
         missing = np.flatnonzero(np.isnan(values).any(axis=1))
         if len(missing):
             values[missing], cost = self.measure(partial(compute, missing))
-            self.writer.add(table, rows[missing], columns, values[missing], cost)
+            self.writer.add(holdings, rows[missing], columns, values[missing], cost)
             self.writer.flush()
         return values
 
@@ -116,6 +123,26 @@ class StoredContext(Context):
         cost = spent.since(self._measured.since(measured))
         self._measured = self._measured.plus(cost)
         return values, cost
+
+    def _edition(
+        self, family: str, kernel: Kernel, axes: tuple[Axis, Axis], keys: tuple[Keys, Keys]
+    ) -> str:
+        """The latest name of a user's kernel, or a new one if its values have changed since."""
+        name = family
+        for later in (f"{family} edition {number}" for number in count(2)):
+            if not any(Family(self._root, own + later).folder.exists() for own in ("", _DIAGONAL)):
+                diagonal = self.holdings(_DIAGONAL + name, keys[0], numbered_keys(1))
+                held = self.holdings(name, *keys)
+                if not (is_stale(kernel, axes[0], None, diagonal) or is_stale(kernel, *axes, held)):
+                    break
+                warnings.warn(
+                    f"the kernel {kernel.saved_name()!r} no longer gives the values that the store "
+                    "has for it, so they are all computed afresh",
+                    DataWarning,
+                    stacklevel=2,
+                )
+            name = later
+        return name
 
     def _name_of(self, kernel: Kernel) -> str | None:
         identity = kernel.identity()
@@ -146,12 +173,12 @@ class StoredSource:
         self.shape = inner.shape
         self._inner, self._context, self._symmetric = inner, context, symmetric
         self._family, self._row_keys = family, row_keys
-        self._table, self._rows, self._columns = context.table(family, row_keys, column_keys)
+        self._holdings, self._rows, self._columns = context.holdings(family, row_keys, column_keys)
         self._expected: set[tuple[bytes, bytes]] = set()
 
     def diagonal(self) -> Floats:
         return self._context.per_key(
-            f"diagonal of {self._family}",
+            _DIAGONAL + self._family,
             self._row_keys,
             1,
             lambda at: self._inner.diagonal(at)[:, None],
@@ -159,7 +186,9 @@ class StoredSource:
 
     def expect(self, rows: Indices, columns: Indices) -> None:
         """Over a cluster: let it start on a block, unless the store has some of that."""
-        if not self._table.may_hold(_LEAST_KNOWN_SHARE, self._rows[rows], self._columns[columns]):
+        if not self._holdings.may_hold(
+            _LEAST_KNOWN_SHARE, self._rows[rows], self._columns[columns]
+        ):
             cast("Any", self._inner).expect(rows, columns)
             self._expected.add((rows.tobytes(), columns.tobytes()))
 
@@ -169,9 +198,9 @@ class StoredSource:
             self._expected.remove(request)
             return self._computed(rows, columns)
         numbers = self._rows[rows], self._columns[wanted]
-        if not self._table.may_hold(_LEAST_KNOWN_SHARE, *numbers):
+        if not self._holdings.may_hold(_LEAST_KNOWN_SHARE, *numbers):
             return self._computed(rows, columns)
-        values, known = self._table.read(*numbers)
+        values, known = self._holdings.read(*numbers)
         if values is None:
             return self._computed(rows, columns)
         is_triangle = self._is_triangle(rows, wanted)
@@ -187,13 +216,7 @@ class StoredSource:
         return values
 
     def weighted(self, rows: Indices, weights: Floats) -> Floats:
-        used = np.flatnonzero(weights.any(axis=0))
-        columns = None if len(used) == self.shape[1] else used
-        weights = np.ascontiguousarray(weights[:, used])
-        sums = np.zeros((len(rows), len(weights)))
-        for run in index_runs(len(rows), BATCH_VALUES // len(used)) if len(used) else ():
-            sums[run] = weigh(self.block(rows[run], columns), weights)
-        return sums
+        return weigh_blocks(self.block, rows, weights)
 
     def _is_triangle(self, rows: Indices, columns: Indices) -> bool:
         return self._symmetric and np.array_equal(rows, columns)
@@ -203,7 +226,7 @@ class StoredSource:
         wanted = index_range(0, self.shape[1]) if columns is None else columns
         numbers = self._rows[rows], self._columns[wanted]
         self._context.writer.add(
-            self._table, *numbers, values, cost, self._is_triangle(rows, wanted)
+            self._holdings, *numbers, values, cost, self._is_triangle(rows, wanted)
         )
         return values
 

@@ -12,9 +12,9 @@ from relsvm.errors import DataWarning, InputError
 from relsvm.kernels.context import Cost
 from relsvm.store.blocks import Block
 from relsvm.store.family import Family
+from relsvm.store.holdings import Holdings
 from relsvm.store.merging import tidy
 from relsvm.store.parts import Draft
-from relsvm.store.table import Table
 
 # Blocks grow with the job: a run has to wait for its last one, and a long run wants few files.
 _SMALLEST_BLOCK_BYTES, _LARGEST_BLOCK_BYTES = 2**22, 2**26
@@ -30,32 +30,32 @@ class Writer:
 
     def __init__(self, strict: bool) -> None:
         self._strict, self._failed = strict, False
-        self._growing: dict[Table, Draft] = {}
+        self._growing: dict[Holdings, Draft] = {}
         self._bytes, self._flushed_bytes, self._flushed_at = 0, 0, time.monotonic()
         self._thread = ThreadPoolExecutor(1, "relsvm-store")
-        self._writing: deque[tuple[Table, Draft, Future[Block]]] = deque()
+        self._writing: deque[tuple[Holdings, Draft, Future[Block]]] = deque()
         self._written: Counter[Family] = Counter()
 
     def add(
         self,
-        table: Table,
+        holdings: Holdings,
         rows: Indices,
         columns: Indices,
         values: Floats,
         cost: Cost,
         triangular: bool = False,
     ) -> None:
-        """The table can read them at once."""
+        """The holdings can read them at once."""
         if self._failed or not values.size:
             return
         share = int(_BLOCK_SHARE_OF_JOB * self._flushed_bytes)
         block_bytes = min(max(_SMALLEST_BLOCK_BYTES, share), _LARGEST_BLOCK_BYTES)
-        if table in self._growing and not self._growing[table].has_room(values.size):
+        if holdings in self._growing and not self._growing[holdings].has_room(values.size):
             self.flush()
-        if table not in self._growing:
-            self._growing[table] = Draft(values.size + block_bytes // 4)
-            table.drafts.append(self._growing[table])
-        draft = self._growing[table]
+        if holdings not in self._growing:
+            self._growing[holdings] = Draft(values.size + block_bytes // 4)
+            holdings.drafts.append(self._growing[holdings])
+        draft = self._growing[holdings]
         self._bytes -= draft.values.nbytes
         draft.add(rows, columns, values, triangular)
         draft.cost = draft.cost.plus(cost)
@@ -67,9 +67,9 @@ class Writer:
         growing, self._growing = self._growing, {}
         self._flushed_bytes += self._bytes
         self._bytes, self._flushed_at = 0, time.monotonic()
-        for table, draft in growing.items():
-            written = self._thread.submit(table.family.write, table.index.keys, draft)
-            self._writing.append((table, draft, written))
+        for holdings, draft in growing.items():
+            written = self._thread.submit(holdings.family.write, holdings.index.keys, draft)
+            self._writing.append((holdings, draft, written))
         self._collect(_BYTES_IN_FLIGHT)
 
     def close(self) -> None:
@@ -92,11 +92,11 @@ class Writer:
             self._writing[0][2].done()
             or sum(draft.values.nbytes for _, draft, _ in self._writing) > bytes_in_flight
         ):
-            table, draft, written = self._writing.popleft()
-            table.drafts.remove(draft)
+            holdings, draft, written = self._writing.popleft()
+            holdings.drafts.remove(draft)
             try:
-                table.learn(written.result(), is_checked=True)
-                self._written[table.family] += 1
+                holdings.learn(written.result(), is_checked=True)
+                self._written[holdings.family] += 1
             except InputError as error:
                 self._fail(error)
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from relsvm._util.arrays import Floats, Indices
+from relsvm.svm.tasks import NEVER
 
 
 @dataclass(frozen=True)
@@ -19,11 +20,15 @@ class Calibration:
 
     @classmethod
     def fitted(cls, held_out: Floats, codes: Indices, weights: Floats) -> Calibration:
-        """``codes`` are the positions of the examples' classes."""
+        """``codes`` are the positions of the examples' classes. One that weighs 0 gets 0."""
         from scipy.optimize import minimize  # slow to import, and prediction does without
 
-        scores = _by_class(held_out)
-        classes = scores.shape[1]
+        # The fold that holds out all of a class knows nothing of it, which proves nothing.
+        scores = _by_class(np.where(held_out == NEVER, -1, held_out))
+        present = np.bincount(codes, weights, scores.shape[1]) > 0
+        kept, classes = present[codes], int(present.sum())
+        scores, weights = scores[np.ix_(kept, present)], weights[kept]
+        codes = present.cumsum()[codes[kept]] - 1
         # Platt's smoothed targets keep the slope finite when the classes are separable.
         doubt = (1 / (np.bincount(codes, minlength=classes) + 2))[codes, None]
         targets = np.where(codes[:, None] == np.arange(classes), 1 - doubt, doubt / (classes - 1))
@@ -37,7 +42,9 @@ class Calibration:
 
         bounds = [(0, None), *[(None, None)] * classes]
         found = minimize(loss, np.r_[1.0, np.zeros(classes)], jac=True, bounds=bounds, tol=1e-12).x
-        return cls(float(found[0]), found[1:].tolist())
+        offsets = np.full(len(present), NEVER)
+        offsets[present] = found[1:]
+        return cls(float(found[0]), offsets.tolist())
 
     def probabilities(self, values: Floats) -> Floats:
         return np.exp(_log_softmax(self.slope * _by_class(values) + self.offsets))

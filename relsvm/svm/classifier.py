@@ -20,9 +20,9 @@ from relsvm.solvers.qp import Repair
 from relsvm.svm.calibration import Calibration
 from relsvm.svm.model import Model
 from relsvm.svm.model_file import SavedModel, plain_value
-from relsvm.svm.prepare import Plan
+from relsvm.svm.prepare import TrainingPlan
 from relsvm.svm.tasks import Classes, Task
-from relsvm.svm.training import Trainer
+from relsvm.svm.training import Folds, Trainer
 
 if TYPE_CHECKING:
     from relsvm.explain import Explanation
@@ -48,7 +48,7 @@ class Classifier(Model):
         self,
         kernel: Any = None,
         C: float | None = None,
-        solver: str | None = "smo",
+        solver: str | None = None,
         tol: float = 1e-3,
         cache_mb: float = 512,
         class_weight: Mapping[Any, float] | str | None = None,
@@ -84,6 +84,8 @@ class Classifier(Model):
     def _predict_proba(self, X: Any, *, client: Any = None) -> Floats:
         return self.probabilities_for(self.decide(X, client=client)[0])
 
+    _predict_proba.__name__ = "predict_proba"  # by which scikit-learn tells what it returns
+
     def probabilities_for(self, values: Floats) -> Floats:
         """The probabilities that the decision values from ``decide`` stand for."""
         if self._calibration is None:
@@ -101,10 +103,7 @@ class Classifier(Model):
 
     def labels_for(self, values: Floats) -> NDArray[Any]:
         """The classes that the decision values from ``decide`` stand for."""
-        if self._calibration is not None:
-            return self.classes_[self.probabilities_for(values).argmax(axis=1)]
-        two = len(self.classes_) == 2
-        return self.classes_[(values[:, 0] > 0).astype(np.intp) if two else values.argmax(axis=1)]
+        return self.classes_[_winners(values, self._calibration)]
 
     def explain(self, example: Any, *, label: Any = None, top: int = 5) -> Explanation:
         """Why one example got its score, with the ``top`` support vectors that weigh most.
@@ -123,10 +122,10 @@ class Classifier(Model):
     def top_rules(
         self, n: int = 10, *, label: Any = None, group: str | None = None
     ) -> list[tuple[str, float]]:
-        """The ``n`` rules of a ``RuleKernel`` that speak most for ``label``, with their weights.
+        """The ``n`` rules that speak most for ``label``, with their weights.
 
-        Of two classes the default is the second. ``group`` is "fragments", "rules", "edits" or
-        "words".
+        Of two classes the default is the second. ``group`` is a ``RuleKernel``'s "fragments",
+        "rules", "edits" or "words", or "features" for those of your own kernels.
         """
         from relsvm.explain import top_rules
 
@@ -152,13 +151,26 @@ class Classifier(Model):
         _class_weights(self.class_weight, classes, codes)
         return classes, codes
 
-    def _task(self, plan: Plan, targets: Any, weights: Floats) -> tuple[Task, Floats]:
+    def _task(self, plan: TrainingPlan, targets: Any, weights: Floats) -> tuple[Task, Floats]:
         classes, codes = targets
-        factors = _class_weights(plan.class_weight, classes, codes)
-        return _Labelled(classes, codes, weights), weights * factors[codes]
+        weights = weights * _class_weights(plan.class_weight, classes, codes)[codes]
+        return _Labelled(classes, codes, weights), weights
 
-    def _adopt(self, plan: Plan, task: Any, trainer: Trainer, C: float | None) -> None:
-        calibration = _calibrated(plan, task, trainer, C) if self.probability else None
+    def _held_out_predictions(
+        self, plan: TrainingPlan, task: Any, trainer: Trainer, folds: Folds, Cs: Any, values: Floats
+    ) -> NDArray[Any]:
+        winners = np.empty(values.shape[:2], np.intp)
+        for trained, held in folds:
+            found = _calibrated(plan, task, trainer, Cs, trained) if self.probability else None
+            for at, own in enumerate(values):
+                winners[at, held] = _winners(own[held], found[at] if found else None)
+        return task.classes[winners]
+
+    def _adopt(self, plan: TrainingPlan, task: Any, trainer: Trainer, C: float | None) -> None:
+        everyone = np.arange(len(task.codes))
+        calibration = (
+            _calibrated(plan, task, trainer, [C], everyone)[0] if self.probability else None
+        )
         super()._adopt(plan, task, trainer, C)
         self.classes_, self._calibration = task.classes, calibration
 
@@ -185,28 +197,39 @@ class Classifier(Model):
 class _Labelled(Classes):
     """Two classes have one output, and more have one each, against the rest."""
 
-    def __init__(self, classes: NDArray[Any], codes: Indices, sample_weights: Floats) -> None:
+    def __init__(self, classes: NDArray[Any], codes: Indices, weights: Floats) -> None:
         winners = np.arange(len(classes))[1 if len(classes) == 2 else 0 :]
         super().__init__(np.where(codes == winners[:, None], 1.0, -1.0))
-        self.classes, self.codes, self.sample_weights = classes, codes, sample_weights
+        self.classes, self.codes, self.weights = classes, codes, weights
 
 
-def _calibrated(plan: Plan, task: _Labelled, trainer: Trainer, C: float | None) -> Calibration:
-    counts = np.sort(np.bincount(task.codes))
-    groups = len(set(groups_of(plan.examples) or range(len(task.codes))))
+def _winners(values: Floats, calibration: Calibration | None) -> Indices:
+    if calibration is not None:
+        return calibration.probabilities(values).argmax(axis=1)
+    return (values[:, 0] > 0).astype(np.int64) if values.shape[1] == 1 else values.argmax(axis=1)
+
+
+def _calibrated(
+    plan: TrainingPlan, task: _Labelled, trainer: Trainer, Cs: Any, among: Indices
+) -> list[Calibration]:
+    """For each C, of a model that is trained on the examples ``among``."""
+    examples, codes = [plan.examples[at] for at in among], task.codes[among]
+    counts = np.sort(np.bincount(codes, minlength=2))
+    groups = len(set(groups_of(examples) or among))
     if counts[-2] < 2 or groups < 2:
         raise InputError("probability=True cross-validates, so two classes need two examples each")
-    folds = make_folds(plan.examples, task.codes, min(_CALIBRATION_FOLDS, counts[-1], groups))
-    return Calibration.fitted(trainer.held_out(folds, [C])[0], task.codes, task.sample_weights)
+    folds = make_folds(examples, codes, min(_CALIBRATION_FOLDS, counts[-1], groups))
+    held_out = trainer.held_out([(among[trained], among[held]) for trained, held in folds], Cs)
+    return [Calibration.fitted(values[among], codes, task.weights[among]) for values in held_out]
 
 
 def _class_weights(class_weight: Any, classes: NDArray[Any], codes: Indices) -> Floats:
-    if class_weight is None:
+    if class_weight is None or class_weight == "none":
         return np.ones(len(classes))
     if class_weight == "balanced":
         return len(codes) / (len(classes) * np.bincount(codes))
     if not isinstance(class_weight, Mapping):
-        raise InputError(f'class_weight must be a dict, "balanced" or None, got {class_weight!r}')
+        raise InputError(f'class_weight must be a dict, "balanced" or "none", got {class_weight!r}')
     known = classes.tolist()
     strangers = [label for label in class_weight if label not in known]
     # A fold may lack a class, so extra keys are a mistake only if some class has none.

@@ -22,19 +22,14 @@ class _Estimator(Model, BaseEstimator):
     def from_preset(cls: type[Self], name: str, **params: Any) -> Self:
         """A preset's linker, kernel and settings, changed by ``params``."""
         preset, model = get_preset(name), cls()
-        own = model.get_params()
-        if preset.grouped or preset.regression:
+        chosen = dict(vars(preset))
+        if preset.grouped or preset.regression or name == "none":
             # It depends on the data, so ``fit`` fills in what is still None.
             changed = {key.partition("__")[0] for key in params if "__" in key}
-            chosen = {"preset": name, "solver": preset.solver, "epsilon": None}
-            chosen |= {key: getattr(preset, key) for key in changed & {"kernel", "linker"}}
-        else:
-            chosen = {
-                key: getattr(preset, key) for key in ("kernel", "linker", "C", "class_weight")
-            }
-        return model.set_params(**{k: v for k, v in chosen.items() if k in own}).set_params(
-            **params
-        )
+            chosen = {key: chosen[key] for key in {"solver", *changed & {"kernel", "linker"}}}
+            chosen |= {"preset": name, "epsilon": None}
+        own = {key: value for key, value in chosen.items() if key in model.get_params()}
+        return model.set_params(**own).set_params(**params)
 
     def _validated(self, X: Any, *, reset: bool) -> Any:
         return numeric.validated(self, X, reset=reset)
@@ -72,7 +67,8 @@ class RelationalSVC(Classifier, ClassifierMixin, _Estimator):
         By default K_max for pairs (plus LK if a linker scored them), and SST for single trees.
     C : float, optional
         By default SVM-light's: 1 / (the mean of √K(x, x))².
-    solver : {"smo", "linear", "qp", "auto"}
+    solver : {"smo", "linear", "qp", "auto"}, optional
+        By default the preset's, or "smo".
         "linear" takes kernels that list their features, in time linear in the data. "qp" is
         cvxopt's, which needs the whole matrix, and a valid one. "auto" is "linear" past 20,000
         examples if the kernel allows it, and else "smo".
@@ -80,8 +76,8 @@ class RelationalSVC(Classifier, ClassifierMixin, _Estimator):
         The largest violation of the optimality conditions to accept.
     cache_mb : float
         Memory for kernel values.
-    class_weight : dict or "balanced", optional
-        A factor on C for each class.
+    class_weight : dict, "balanced" or "none", optional
+        A factor on C for each class. One of weight 0 is never predicted.
     store : path, optional
         A folder in which kernel values are kept between runs.
     n_jobs : int, optional
@@ -161,7 +157,7 @@ def load(path: PathLike, *, kernels: Mapping[str, Any] | None = None) -> Any:
     path : path
     kernels : mapping, optional
         For each kernel of your own in the model, by its name: the function, the ``Kernel``
-        subclass, or an instance.
+        subclass, or an instance; or a list of them, if several have that name.
 
     Returns
     -------

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import copy
 import dataclasses
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
@@ -16,18 +15,26 @@ from relsvm._util.arrays import Floats, Indices
 from relsvm._util.atomic import PathLike
 from relsvm._util.progress import show_progress
 from relsvm.compute.backend import open_backend
-from relsvm.data.examples import AnyExample, Example, Raw
+from relsvm.compute.shared import Sharer
+from relsvm.data.examples import AnyExample, Example
 from relsvm.data.schema import Schema
-from relsvm.errors import DataWarning, InputError
+from relsvm.data.survey import Survey
+from relsvm.errors import InputError
 from relsvm.formats.frames import examples_from
 from relsvm.kernels import FunctionKernel, Kernel
-from relsvm.kernels.axis import Axis
+from relsvm.kernels.base import adapted
 from relsvm.kernels.context import Stats
 from relsvm.kernels.precomputed import PrecomputedKernel
+from relsvm.svm.conforming import conformed
 from relsvm.svm.model_file import SavedModel, plain_value, write_model
-from relsvm.svm.prepare import Plan, Request, default_linker, prepare, reads_of, scored
+from relsvm.svm.prepare import DEFAULTS, TrainingPlan, choose, prepare
 from relsvm.svm.tasks import Task
-from relsvm.svm.training import Folds, Settings, Share, Trainer, Training, open_trainer
+from relsvm.svm.training import Folds, Settings, Trainer, open_trainer
+
+Self = TypeVar("Self", bound="Model")
+
+# scikit-learn's notes of a numeric X.
+_INPUT_ATTRIBUTES = ("n_features_in_", "feature_names_in_")
 
 
 class Model:
@@ -54,8 +61,6 @@ class Model:
     # With defaults, since a pickle of version 0.1 lacks them.
     preset: str | None = None
     landmarks: int | None = None
-
-    _share: Share | None = None
 
     machine_: Any
     linker_: Any
@@ -84,47 +89,47 @@ class Model:
         """Set by ``fit``. A model from before schemas has what its support vectors show."""
         return Schema.shown_by(self.machine_.support)
 
-    def plan(self, X: Any, y: Any = None) -> Plan:
-        """The prepared examples, kernel, linker and settings that ``fit`` would use."""
-        kernel = self.kernel
-        if isinstance(kernel, str) and kernel == "precomputed":
-            kernel, examples = PrecomputedKernel().holding(self._validated(X, reset=True))
-            return prepare(examples, self._request(kernel))
-        return self._plan(self._examples(X, reset=True), X)
+    def plan(self, X: Any, y: Any = None) -> TrainingPlan:
+        """The prepared examples, kernel, linker and settings that ``fit`` would use.
 
-    def prepare(self, X: Any) -> list[Example]:
+        ``fit`` and ``tune`` take it in place of X, and then follow it.
+        """
+        plan = self._plan(*self._inputs(X))
+        if self.kernel is not None:
+            return plan
+        return dataclasses.replace(plan, kernel=adapted(plan.kernel, plan.examples))
+
+    def following(self: Self, plan: TrainingPlan) -> Self:
+        """A copy whose parameters spell out all that the plan has decided."""
+        model = copy.copy(self)
+        for name in ("kernel", "linker", *DEFAULTS):
+            if hasattr(self, name):
+                setattr(model, name, getattr(plan, name))
+        model.kernel, model.preset = _as_parameter(plan.kernel), None
+        return model
+
+    def prepare(self, X: Any, *, survey: Survey | None = None) -> list[Example]:
         """The examples as the kernel sees them: parsed, linked and checked against training's."""
         self._check_fitted()
-        given, linker, schema = self._examples(X, reset=False), self.linker_, self.schema_
-        schema.check_kind(given)
-        if linker is None and any(isinstance(example, Raw) for example in given):
-            warnings.warn(
-                "this model was trained on ready-made trees, so the default linker may prepare "
-                "these sentences differently",
-                DataWarning,
-                stacklevel=3,
-            )
-            linker = default_linker(given, like=schema)
-        examples = Axis(given if linker is None else linker.transform(given)).examples
-        reads = reads_of(self.kernel_)
-        if reads.placeholders:
-            ready = [ours for ours, theirs in zip(examples, given, strict=True) if ours is theirs]
-            schema.check_links(ready, has_linker=linker is not None)
-        return scored(schema.conform(examples, reads), self.kernel_, schema)
+        given = examples_from(self._validated(X, reset=False))
+        return conformed(given, self.linker_, self.kernel_, self.schema_, survey or Survey())
 
-    def decide(self, X: Any, *, client: Any = None) -> tuple[Floats, Stats]:
+    def decide(
+        self, X: Any, *, client: Any = None, survey: Survey | None = None
+    ) -> tuple[Floats, Stats]:
         """The decision values, with one column for each output, and what they cost.
 
-        ``client`` is a Dask client, or a scheduler's address, to compute them on.
+        ``client`` is a Dask client, or a scheduler's address, to compute them on. Batches of one
+        data set share a ``survey``, so that they are checked as a whole.
         """
         self._check_fitted()
         machine = self.machine_
         with self._progress():
-            if isinstance(machine.kernel, PrecomputedKernel):
+            if machine.kernel.takes_matrix:
                 kernel, examples = machine.kernel.holding(self._validated(X, reset=False))
                 machine = dataclasses.replace(machine, kernel=kernel)
             else:
-                examples = self.prepare(X)
+                examples = self.prepare(X, survey=survey)
             with open_backend(self.n_jobs, self.store, client) as backend:
                 values = machine.decide(examples, backend)
         return values, backend.context.stats()
@@ -143,7 +148,7 @@ class Model:
         ``folds`` are (train, test) positions. ``refit`` is called with the values; if it returns
         the position of one of ``Cs``, the model is then fitted with that C, on the same cache.
         """
-        with self._training(X, y, None, None) as (plan, task, trainer):
+        with self._training(X, y) as (plan, task, trainer):
             Cs = [plan.C] if Cs is None else Cs
             values = trainer.held_out(folds, Cs)
             if refit is not None and (best := refit(values)) is not None:
@@ -168,47 +173,74 @@ class Model:
 
     @contextmanager
     def _training(
-        self, X: Any, y: Any, sample_weight: Any, client: Any, **more: Any
-    ) -> Iterator[tuple[Plan, Task, Trainer]]:
-        settings, y = self._settings(), self._labels(y)
-        is_matrix = isinstance(self.kernel, str) and self.kernel == "precomputed"
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        client: Any = None,
+        share: Sharer | None = None,
+        **more: Any,
+    ) -> Iterator[tuple[TrainingPlan, Task, Trainer]]:
         with self._progress():
-            plan = self.plan(X) if is_matrix else None
-            examples = plan.examples if plan else self._examples(X, reset=True)
-            # Before the plan, so that bad labels fail before any parsing.
-            weights = _sample_weights(len(examples), y, sample_weight)
-            targets = self._targets(y, examples, **more)
-            plan = plan or self._plan(examples, X)
+            plan, targets, weights = self._checked_plan(X, y, sample_weight, **more)
             task, weights = self._task(plan, targets, weights)
-            chosen: dict[str, Any] = {
-                "C": plan.C,
-                "solver": plan.solver,
-                "landmarks": plan.landmarks,
-            }
-            settings = dataclasses.replace(settings, **chosen, client=client, share=self._share)
+            settings = self.following(plan)._settings(client=client, share=share)
             with open_trainer(plan.kernel, plan.examples, task, weights, settings) as trainer:
                 yield plan, task, trainer
+
+    def _checked_plan(
+        self, X: Any, y: Any, sample_weight: Any = None, **more: Any
+    ) -> tuple[TrainingPlan, Any, Floats]:
+        """With the targets and the weights, whose faults show before any sentence is parsed."""
+        self._settings()
+        y, inputs = self._labels(y), None if isinstance(X, TrainingPlan) else self._inputs(X)
+        examples = inputs[0] if inputs else X.examples
+        weights = _sample_weights(len(examples), y, sample_weight)
+        targets = self._targets(y, examples, **more)
+        return self._plan(*inputs) if inputs else X, targets, weights
 
     def _targets(self, y: Any, examples: Sequence[AnyExample], **more: Any) -> Any:
         """The labels, checked and encoded."""
         raise NotImplementedError
 
-    def _task(self, plan: Plan, targets: Any, weights: Floats) -> tuple[Task, Floats]:
+    def _task(self, plan: TrainingPlan, targets: Any, weights: Floats) -> tuple[Task, Floats]:
         raise NotImplementedError
 
-    def _adopt(self, plan: Plan, task: Task, trainer: Trainer, C: float | None) -> None:
-        training: Training = trainer.fit(C)
+    def _adopt(self, plan: TrainingPlan, task: Task, trainer: Trainer, C: float | None) -> None:
+        training = trainer.fit(C)
         self.machine_, self.support_, self.C_ = training.machine, training.support, training.C
-        if isinstance(self.kernel_, PrecomputedKernel):
-            self.machine_.kernel = PrecomputedKernel(self.kernel_.width)  # without the matrix
+        if self.kernel_.takes_matrix:
+            self.machine_.kernel = PrecomputedKernel(self.machine_.kernel.width)  # without it
+        for name in _INPUT_ATTRIBUTES:
+            vars(self).pop(name, None)
+        vars(self).update(plan.input_attributes)
         self.linker_, self.schema_, self.stats_ = plan.linker, plan.schema, training.stats
         self.n_iter_ = np.array([solution.iterations for solution in training.solutions])
         self.objective_ = np.array([solution.objective for solution in training.solutions])
         self.kkt_gap_ = np.array([solution.kkt_gap for solution in training.solutions])
 
-    def _plan(self, examples: Sequence[AnyExample], X: Any) -> Plan:
-        kernel = self.kernel
-        if callable(kernel) and not isinstance(kernel, Kernel | type):
+    def _held_out_predictions(
+        self,
+        plan: TrainingPlan,
+        task: Task,
+        trainer: Trainer,
+        folds: Folds,
+        Cs: Any,
+        values: Floats,
+    ) -> Any:
+        """What ``predict`` would say, for each C, of the ``values`` from ``trainer.held_out``."""
+        return values[..., 0]
+
+    def _inputs(self, X: Any) -> tuple[Sequence[AnyExample], Kernel | None, Any, dict[str, Any]]:
+        """The examples, the kernel, the file's options, and what scikit-learn notes of X."""
+        kernel, noted = self.kernel, copy.copy(self)
+        for name in _INPUT_ATTRIBUTES:
+            vars(noted).pop(name, None)
+        reading, X = getattr(X, "reading", None), noted._validated(X, reset=True)
+        attributes = {n: value for n, value in vars(noted).items() if n in _INPUT_ATTRIBUTES}
+        if isinstance(kernel, str) and kernel == "precomputed":
+            kernel, X = PrecomputedKernel().holding(X)
+        elif callable(kernel) and not isinstance(kernel, Kernel | type):
             kernel = FunctionKernel(kernel)
         if not isinstance(kernel, Kernel | None):
             raise InputError(
@@ -217,12 +249,15 @@ class Model:
             )
         if kernel is not None:
             kernel.check()
-        return prepare(examples, self._request(kernel), getattr(X, "reading", None))
+        return examples_from(X), kernel, reading, attributes
 
-    def _request(self, kernel: Kernel | None) -> Request:
-        names = ("preset", "linker", "C", "class_weight", "epsilon", "solver", "landmarks")
-        given: dict[str, Any] = {name: getattr(self, name, None) for name in names}
-        return Request(kernel=kernel, regression=self._TASK == "regression", **given)
+    def _plan(
+        self, examples: Sequence[AnyExample], kernel: Kernel | None, reading: Any, attributes: Any
+    ) -> TrainingPlan:
+        choice = choose(examples, self._TASK, self.preset, self.linker, kernel)
+        given = {n: value for n in DEFAULTS if (value := getattr(self, n, None)) is not None}
+        plan = prepare(examples, self._TASK, choice, kernel, given, reading)
+        return dataclasses.replace(plan, input_attributes=attributes)
 
     def _validated(self, X: Any, *, reset: bool) -> Any:
         """Where scikit-learn's estimators check numeric input."""
@@ -231,18 +266,11 @@ class Model:
     def _labels(self, y: Any) -> Any:
         return y
 
-    def _examples(self, X: Any, *, reset: bool) -> list[AnyExample]:
-        return examples_from(self._validated(X, reset=reset))
-
-    def _settings(self) -> Settings:
-        names = [
-            field.name
-            for field in dataclasses.fields(Settings)
-            if field.name not in ("client", "share")
-        ]
+    def _settings(self, **more: Any) -> Settings:
+        names = {field.name for field in dataclasses.fields(Settings)} - {"client", "share"}
         given = {name: getattr(self, name) for name in names}
         given["solver"] = "auto" if self.solver is None else self.solver
-        return Settings(**given)
+        return Settings(**given, **more)
 
     def _progress(self) -> AbstractContextManager[None]:
         return show_progress() if self.verbose else nullcontext()
@@ -268,8 +296,7 @@ class Model:
             setattr(self, name, value)
         self._settings()
         self.machine_, self.support_ = saved.machine, saved.support
-        is_matrix = isinstance(self.kernel_, PrecomputedKernel)
-        self.kernel = "precomputed" if is_matrix else copy.deepcopy(self.kernel_)
+        self.kernel = _as_parameter(copy.deepcopy(self.kernel_))
         # One object, so that set_params(linker__parser=...) reaches prediction.
         self.linker = self.linker_ = _restored_linker(description["linker"])
         if "schema" in description:
@@ -287,6 +314,10 @@ class Model:
             from sklearn.exceptions import NotFittedError
 
             raise NotFittedError(f"this {type(self).__name__} is not fitted yet: call fit first")
+
+
+def _as_parameter(kernel: Kernel) -> Any:
+    return "precomputed" if kernel.takes_matrix else kernel
 
 
 def _sample_weights(size: int, y: Any, sample_weight: Any) -> Floats:

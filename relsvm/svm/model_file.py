@@ -17,7 +17,7 @@ from relsvm.compute.machine import Machine
 from relsvm.data.examples import Example
 from relsvm.errors import InputError
 from relsvm.formats import from_record, to_record
-from relsvm.kernels import kernel_from_dict
+from relsvm.kernels.registry import kernel_from_dict, kernel_to_dict
 
 # Each dataset's type and number of dimensions, in the order of the digest.
 _LAYOUT = {
@@ -40,7 +40,7 @@ class SavedModel:
 
 def write_model(path: PathLike, model: SavedModel) -> None:
     machine = model.machine
-    description = {**model.description, "kernel": machine.kernel.to_dict()}
+    description = {**model.description, "kernel": kernel_to_dict(machine.kernel, machine.support)}
     arrays: dict[str, Any] = {"coefficients": machine.coefficients}
     if isinstance(machine, LinearMachine):
         description["linear"], arrays = machine.to_saved()
@@ -78,7 +78,7 @@ def read_model(file: Any, kernels: Mapping[str, Any] | None = None) -> SavedMode
         raise InputError("its coefficients do not fit its support vectors")
     if not (np.isfinite(coefficients).all() and np.isfinite(intercepts).all()):
         raise InputError("its coefficients are not finite")
-    kernel = kernel_from_dict(description["kernel"], kernels)
+    kernel = kernel_from_dict(description["kernel"], kernels, support)
     machine = (
         LinearMachine.from_saved(kernel, support, intercepts, description["linear"], arrays)
         if "weights" in arrays

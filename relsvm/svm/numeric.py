@@ -11,14 +11,9 @@ from sklearn.utils.validation import column_or_1d, validate_data
 from relsvm.data.examples import AnyExample, is_tree
 from relsvm.errors import InputError
 
-_FITTED = ("n_features_in_", "feature_names_in_")
-
 
 def validated(estimator: Any, X: Any, *, reset: bool) -> Any:
     """X as an array or a CSR matrix if it is numeric, and else as it is."""
-    if reset:
-        for name in _FITTED:
-            vars(estimator).pop(name, None)
     if not is_numeric(X):
         return X
     if not reset and not hasattr(estimator, "n_features_in_"):

@@ -6,259 +6,207 @@ Python and the command line both come here. docs/api.md shows its tables.
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from relsvm.compute.linear_machine import split_terms
-from relsvm.data.examples import AnyExample, Example, Pair, Raw, SentencePair
-from relsvm.data.schema import Reads, Schema, is_linked
+from relsvm.data.examples import Example, Pair, Raw
+from relsvm.data.schema import Schema
 from relsvm.errors import InputError
-from relsvm.kernels import (
-    FeatureKernel,
-    Kernel,
-    LexicalKernel,
-    PairKernel,
-    RuleKernel,
-    TreeKernel,
-    VectorKernel,
-)
+from relsvm.kernels import Kernel
 from relsvm.kernels.axis import Axis
-from relsvm.svm import presets
+from relsvm.svm.presets import (
+    PRESETS,
+    Data,
+    Examples,
+    constituency_linker,
+    has_groups,
+    kind_of,
+    preset_row,
+)
 
-Data = Literal["sentences", "parses", "bare pairs", "scored pairs", "prepared", "other"]
-
-# The preset for each kind of data: when none is named, and with "auto", as on the command line.
-# "linker" is no preset, but the default kernel on what Linker() makes of the sentences.
-_DEFAULTS: dict[Data, tuple[str, str]] = {
-    "sentences": ("linker", "best"),
-    "parses": ("rules", "rules"),
-    "bare pairs": ("none", "best"),
-    "scored pairs": ("none", "best"),
-    "prepared": ("rules", "rules"),
-    "other": ("none", "none"),
+# The settings that only some tasks have, with C, which all do.
+TASK_SETTINGS = {
+    "classification": ("C", "class_weight"),
+    "regression": ("C", "epsilon"),
+    "ranking": ("C",),
 }
+# What a plan takes from the user, else from its preset, else from here.
+DEFAULTS = {"solver": "smo", "C": None, "class_weight": None, "epsilon": 0.1, "landmarks": None}
+FOR_GROUPS = "for groups of candidates"
 # Past this many examples, solver="auto" leaves SMO for the linear solver.
 _MOST_FOR_SMO = 20_000
 
 
-@dataclass(frozen=True)
-class Request:
-    """The user's choices; None leaves one to the preset or the data.
+class Choice(NamedTuple):
+    """A preset, why it was taken, and a linker that is free to be changed and fitted."""
 
-    The two ``adjust`` functions let the command line's flags change what was chosen.
-    """
+    preset: str
+    reason: str
+    linker: Any
+    is_named: bool = False
 
-    preset: str | None = None
-    kernel: Kernel | None = None
-    linker: Any = None
-    C: float | None = None
-    class_weight: Any = None
-    epsilon: float | None = None
-    solver: str | None = None
-    landmarks: int | None = None
-    regression: bool = False
-    # The preset that "auto" must take, since options of its linker were given.
-    implied_preset: str | None = None
-    keep_maximum: bool = False
-    adjust_linker: Callable[[Any], None] | None = None
-    adjust_kernel: Callable[[Kernel, list[Example]], Kernel] | None = None
+    def for_another_kernel(self) -> Choice:
+        """A preset that the user did not name then lends only its linker."""
+        return self if self.is_named else Choice("none", "the kernel was given", self.linker)
 
 
 @dataclass(frozen=True)
-class Plan:
-    """What training will use. ``examples`` are parsed and linked, and ``preset`` may be "none"."""
+class TrainingPlan:
+    """What training will use. ``examples`` are parsed and linked, and ``reasons`` say why."""
 
-    examples: list[Example]
+    examples: list[Example] = field(repr=False)
+    task: str
     preset: str
     kernel: Kernel
     linker: Any
     schema: Schema
+    reasons: dict[str, str]
+    solver: str
     C: float | None
     class_weight: Any
     epsilon: float
-    solver: str
     landmarks: int | None
+    # What scikit-learn notes of a numeric X: its width, and its columns' names.
+    input_attributes: dict[str, Any] = field(default_factory=dict)
 
-
-def prepare(examples: Sequence[AnyExample], request: Request, reading: Any = None) -> Plan:
-    """``reading`` holds the options that the examples' file was read with."""
-    name = preset_name(examples, request)
-    # A shallow copy, since a parser of the user's own may hold gigabytes.
-    linker = copy.copy(request.linker) or _linker_for(name, request.kernel, examples)
-    if linker is not None:
-        if request.adjust_linker:
-            request.adjust_linker(linker)
-        examples = linker.fit(examples).transform(examples)
-    prepared = Axis(examples).examples
-
-    # With a kernel of the user's own and no preset named, a preset lends only its linker.
-    applies = name not in ("none", "linker") and (request.preset or request.kernel is None)
-    preset = presets.get_preset(name, prepared) if applies else None
-    kernel = request.kernel or (preset.kernel if preset else default_kernel(prepared))
-    is_unnamed = request.preset in (None, "auto", "none")
-    if request.adjust_kernel:
-        offered, kernel = kernel, request.adjust_kernel(kernel, prepared)
-        preset = None if is_unnamed and kernel is not offered else preset
-    if request.regression and is_unnamed and request.kernel is None and not request.keep_maximum:
-        _use_the_mean(kernel)
-    kernel.check()
-    for basic in kernel.basics() if request.kernel is None else ():
-        basic.adapt(prepared)
-
-    chosen = _preset_settings(preset, prepared, request.regression)
-    chosen |= {key: value for key in chosen if (value := getattr(request, key)) is not None}
-    if chosen["solver"] == "auto":
-        is_listed = chosen["landmarks"] or not split_terms(kernel)[1]
-        is_large = len(prepared) > _MOST_FOR_SMO
-        chosen["solver"] = "linear" if is_large and is_listed else "smo"
-    if chosen["solver"] != "linear" and (request.solver == "auto" or not request.landmarks):
-        chosen["landmarks"] = None
-    schema = Schema.of(prepared, reading)
-    return Plan(prepared, name if preset else "none", kernel, linker, schema, **chosen)
-
-
-def default_kernel(examples: Sequence[Example]) -> Kernel:
-    """K_max for pairs, plus LK if they are scored; else SST on trees plus linear on vectors."""
-    if all(isinstance(example, Pair) for example in examples):
-        are_scored = all("lexical" in pair.features for pair in examples)
-        return LexicalKernel() + PairKernel() if are_scored else PairKernel()
-    if not any(example.vectors for example in examples):
-        return TreeKernel()
-    has_trees = any(example.trees for example in examples)
-    return TreeKernel() + VectorKernel() if has_trees else VectorKernel()
-
-
-def default_linker(examples: Sequence[AnyExample], like: Schema) -> Any:
-    """For raw text that a model without a linker is given."""
-    if like.inferred:
-        from relsvm.text import Linker
-
-        return Linker(version=1)  # so that a model of format 1 keeps its decisions
-    name = "linker" if "lexical" in like.features else preset_name(examples, Request())
-    return _linker_for(name, None, examples)
-
-
-def scored(examples: list[Example], kernel: Kernel, like: Schema) -> list[Example]:
-    """For a model of format 1: with the lexical score that its version gave a pair without one."""
-    unscored = [
-        at for at, e in enumerate(examples) if isinstance(e, Pair) and "lexical" not in e.features
-    ]
-    if not unscored or not like.inferred or not _reads_linker_scores(kernel):
-        return examples
-    examples = list(examples)
-    linked = default_linker(examples, like).transform([examples[at] for at in unscored])
-    for at, pair in zip(unscored, linked, strict=True):
-        features = examples[at].features | {"lexical": pair.features["lexical"]}
-        examples[at] = examples[at].replace(features=features)
-    return examples
-
-
-def reads_of(kernel: Kernel) -> Reads:
-    parts: dict[str, set[str] | None] = {"trees": set(), "vectors": set(), "features": set()}
-    placeholders = False
-    for basic in kernel.basics():
-        read: dict[str, Any]
-        representation = getattr(basic, "representation", None)
-        names = None if representation is None else [representation]
-        if not basic.is_built_in:
-            read = dict.fromkeys(parts)
-        elif isinstance(basic, LexicalKernel):
-            read = {}  # it scores a pair that lacks its feature
-        elif isinstance(basic, FeatureKernel):
-            read = {"features": basic.names}
-        else:
-            read = {"vectors" if isinstance(basic, VectorKernel) else "trees": names}
-        for part, own in read.items():
-            known = parts[part]
-            parts[part] = None if known is None or own is None else known.union(own)
-        placeholders |= isinstance(basic, RuleKernel) or (
-            isinstance(basic, PairKernel) and basic.aggregate != "none"
+    def summary(self) -> str:
+        """A line for each choice, with its reason."""
+        values = {name: getattr(self, name) for name in self.reasons}
+        values["C"] = "from the data" if self.C is None else f"{self.C:.4g}"
+        return "\n".join(
+            f"{name.replace('_', ' ')} {'none' if value is None else value}: {self.reasons[name]}"
+            for name, value in values.items()
         )
-    trees, vectors, features = (None if names is None else (*names,) for names in parts.values())
-    return Reads(trees, vectors, features, placeholders)
 
 
-def _kind_of_data(examples: Sequence[AnyExample]) -> Data:
-    raw = [example for example in examples if isinstance(example, Raw)]
-    if raw:
-        from relsvm.text import charniak_is_installed
-
-        is_plain = all(isinstance(e, SentencePair) and isinstance(e.text, str) for e in raw)
-        return "sentences" if is_plain and charniak_is_installed() else "parses"
-    if presets.recognised_preset(examples) == "rules":
-        return "prepared"
-    pairs = [example for example in examples if isinstance(example, Pair)]
-    if len(pairs) < len(examples):
-        return "other"
-    if all("lexical" in pair.features for pair in pairs):
-        return "scored pairs"
-    return "other" if any(map(is_linked, pairs)) else "bare pairs"
-
-
-def preset_name(examples: Sequence[AnyExample], request: Request) -> str:
-    name = request.preset
-    if name is None and request.linker is not None:
-        return "rules" if type(request.linker).__name__ == "DependencyLinker" else "none"
-    if name in (None, "auto"):
-        name = request.implied_preset or _DEFAULTS[_kind_of_data(examples)][name == "auto"]
-        if request.preset is None and request.kernel and _reads_linker_scores(request.kernel):
-            name = "linker" if name == "rules" and _has_raw(examples) else name
-        return "qa" if name == "best" and _has_groups(examples) else name
-    if name == "none" and request.linker is None and _has_raw(examples):
-        raise InputError("the preset none uses no linker, so it needs trees")
-    return str(name)
-
-
-def _linker_for(name: str, kernel: Kernel | None, examples: Sequence[AnyExample]) -> Any:
-    if name not in ("none", "linker"):
-        return presets.get_preset(name, examples).linker
-    if name == "linker" or (kernel is not None and _lacks_scores(kernel, examples)):
+def choose(
+    examples: Examples,
+    task: str,
+    preset: str | None = None,
+    linker: Any = None,
+    kernel: Kernel | None = None,
+    implied: str | None = None,
+) -> Choice:
+    """The preset and the linker. ``implied`` is the preset whose linker was given options."""
+    is_named = preset not in (None, "auto")
+    if preset and is_named:
+        name, reason = preset, "as given"
+    elif implied := implied or getattr(linker, "preset", None):
+        name, reason = implied, "it goes with the linker"
+    elif linker is not None and preset is None:
+        name, reason = "none", "the linker was given"
+    else:
+        name, reason = _default_preset(examples, preset == "auto", kernel)
+    row = preset_row(name)
+    if not is_named and row.for_groups and (task == "ranking" or has_groups(examples)):
+        name, reason = row.for_groups, FOR_GROUPS
+    linker = row.linker(examples) if linker is None else _own_copy(linker, examples)
+    if linker is None and any(isinstance(example, Raw) for example in examples):
+        raise InputError(f"the preset {name} uses no linker, so it needs trees")
+    if linker is None and kernel is not None and _lacks_scores(kernel, examples):
         from relsvm.text import Linker  # slow to import, and linked pairs do without it
 
-        return Linker()
-    return None
+        linker = Linker()
+    choice = Choice(name, reason, linker, is_named and name != "none")
+    return choice if kernel is None or name == "none" else choice.for_another_kernel()
 
 
-def _reads_linker_scores(kernel: Kernel) -> bool:
-    return any(isinstance(basic, LexicalKernel) for basic in kernel.basics())
+def prepare(
+    examples: Examples,
+    task: str,
+    choice: Choice,
+    kernel: Kernel | None,
+    given: Mapping[str, Any],
+    reading: Any = None,
+) -> TrainingPlan:
+    """``given`` holds the user's own of ``DEFAULTS``, and ``reading`` the file's options."""
+    if choice.linker is not None:
+        examples = choice.linker.fit(examples).transform(examples)
+    linked = Axis(examples).examples
+    if kernel is None:
+        kernel = PRESETS[choice.preset].kernel(linked)
+        if task == "regression" and not choice.is_named:
+            use_the_mean(kernel)
+    values, reasons = _settings(choice.preset, task, linked, given)
+    if values["solver"] == "auto":
+        values["solver"], reasons["solver"] = _solver(kernel, len(linked), values["landmarks"])
+        given = {}
+    if values["solver"] != "linear" and "landmarks" not in given:
+        values["landmarks"] = None
+    told = ["solver", *["landmarks"] * bool(values["landmarks"]), *TASK_SETTINGS[task]]
+    reasons = {"preset": choice.reason} | {name: reasons[name] for name in told}
+    if values["C"] is None:
+        reasons["C"] = "SVM-light's default, by the kernel's diagonal"
+    schema = Schema.of(linked, reading)
+    return TrainingPlan(
+        linked, task, choice.preset, kernel, choice.linker, schema, reasons, **values
+    )
 
 
-def _lacks_scores(kernel: Kernel, examples: Sequence[AnyExample]) -> bool:
-    """Whether the kernel reads features that a pair lacks, and that ``Linker`` would add."""
-    wanted = {"lexical"} if _reads_linker_scores(kernel) else set()
-    on_features = [basic for basic in kernel.basics() if isinstance(basic, FeatureKernel)]
-    wanted.update(*(basic.names or () for basic in on_features))
-    pairs = [example for example in examples if isinstance(example, Pair)]
-    if on_features and not all(pair.features for pair in pairs):
-        return True
-    missing = {name for name in wanted if not all(name in pair.features for pair in pairs)}
-    if not missing:
-        return False
-    from relsvm.text.features import FEATURE_NAMES
-
-    return not missing.isdisjoint(FEATURE_NAMES)
-
-
-def _preset_settings(preset: Any, examples: Sequence[Example], regression: bool) -> dict[str, Any]:
-    chosen = {"C": None, "class_weight": None, "epsilon": 0.1, "solver": "smo", "landmarks": None}
-    if preset is None:
-        return chosen
-    chosen |= {key: getattr(preset, key) for key in chosen if hasattr(preset, key)}
-    changes = preset.regression if regression else preset.grouped if _has_groups(examples) else {}
-    return chosen | dict(changes or {})
-
-
-def _use_the_mean(kernel: Kernel) -> None:
-    # K_max is indefinite, and a regression on it can run away.
+def use_the_mean(kernel: Kernel) -> None:
+    """In place of K_max, which is indefinite: a regression on it can run away."""
     for basic in kernel.basics():
-        if isinstance(basic, PairKernel) and basic.aggregate == "max":
-            basic.aggregate = "mean"
+        if basic.get_params().get("aggregate") == "max":
+            basic.set_params(aggregate="mean")
 
 
-def _has_raw(examples: Sequence[AnyExample]) -> bool:
-    return any(isinstance(example, Raw) for example in examples)
+def _default_preset(examples: Examples, is_auto: bool, kernel: Kernel | None) -> tuple[str, str]:
+    data = kind_of(examples)
+    needs_lk = kernel is not None and any(basic.reads().lexical for basic in kernel.basics())
+    if data is Data.SENTENCES and needs_lk and not is_auto:
+        data = Data.SENTENCE_PAIRS
+    suited = (n for n, r in PRESETS.items() if data in (r.auto_for if is_auto else r.default_for))
+    return next(suited), f"the default for {data.value}"
 
 
-def _has_groups(examples: Sequence[AnyExample]) -> bool:
-    return any(example.group is not None for example in examples)
+def _settings(
+    preset: str, task: str, examples: Examples, given: Mapping[str, Any]
+) -> tuple[dict[str, Any], dict[str, str]]:
+    """Each one's value and reason. A later layer overrides an earlier one."""
+    own = PRESETS[preset].settings
+    layers = {"the default": DEFAULTS, "the preset's": own}
+    if task == "regression":
+        layers["the preset's, for scores"] = own.get("regression", {})
+    elif task == "ranking" or has_groups(examples):
+        layers[f"the preset's, {FOR_GROUPS}"] = own.get("grouped", {})
+    layers["as given"] = given
+    reasons = {n: why for why, layer in layers.items() for n in DEFAULTS if n in layer}
+    return {name: layers[why][name] for name, why in reasons.items()}, reasons
+
+
+def _solver(kernel: Kernel, size: int, landmarks: int | None) -> tuple[str, str]:
+    if size <= _MOST_FOR_SMO:
+        return "smo", f"for up to {_MOST_FOR_SMO:,} examples"
+    if split_terms(kernel)[1] and not landmarks:
+        return "smo", "the linear solver would need landmarks for this kernel"
+    return "linear", f"for over {_MOST_FOR_SMO:,} examples"
+
+
+def _own_copy(linker: Any, examples: Examples) -> Any:
+    """A ``Linker`` at its defaults, as ``from_preset`` gives, is set as the data's own would be."""
+    linker = copy.copy(linker)  # shallow, since a parser of the user's own may hold gigabytes
+    if getattr(linker, "similarity", None):
+        from relsvm.text import Linker
+
+        if type(linker) is Linker and linker.to_dict() == Linker().to_dict():
+            local = {name: getattr(linker, name) for name in ("resources", "n_jobs")}
+            return constituency_linker(examples).set_params(**local)
+    return linker
+
+
+def _lacks_scores(kernel: Kernel, examples: Examples) -> bool:
+    """Whether the kernel reads features that a pair lacks, and that ``Linker`` would add."""
+    reads = [own for basic in kernel.basics() if (own := basic.reads()).only_scores]
+    pairs = [example for example in examples if isinstance(example, Pair)] if reads else []
+    if any(not own.lexical for own in reads) and not all(pair.features for pair in pairs):
+        return True
+    wanted = {
+        name for own in reads for name in (["lexical"] if own.lexical else own.features or ())
+    }
+    if not (missing := {n for n in wanted if not all(n in pair.features for pair in pairs)}):
+        return False
+    from relsvm.text import Linker
+
+    return not missing.isdisjoint(Linker().feature_names)

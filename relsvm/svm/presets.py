@@ -1,17 +1,42 @@
-"""Named configurations for sentences: a linker, a kernel and the SVM's settings."""
+"""The table of presets: for each, the data that it suits, a linker, a kernel and the settings."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from enum import Enum
 from typing import TYPE_CHECKING, Any
 
+from relsvm.data.examples import AnyExample, Example, Pair, Raw, SentencePair
+from relsvm.data.schema import is_linked
 from relsvm.errors import InputError
+from relsvm.kernels import (
+    FeatureKernel,
+    Kernel,
+    LexicalKernel,
+    PairKernel,
+    RuleKernel,
+    Sum,
+    TreeKernel,
+    VectorKernel,
+)
+from relsvm.text.settings import settings_of
 
 if TYPE_CHECKING:
-    from relsvm.data.examples import AnyExample
-    from relsvm.kernels import Kernel
     from relsvm.text import DependencyLinker, Linker
+
+Examples = Sequence[AnyExample]
+
+
+class Data(Enum):
+    """The kinds of data, in the words of a summary."""
+
+    SENTENCE_PAIRS = "pairs of sentences, where Charniak's parser is installed"
+    SENTENCES = "sentences"
+    DEPENDENCIES = "linked dependency trees"
+    SCORED_PAIRS = "pairs with a linker's scores"
+    BARE_PAIRS = "pairs without placeholders"
+    OTHER = "ready-made trees and vectors"
 
 
 @dataclass(frozen=True)
@@ -24,112 +49,35 @@ class Preset:
 
     linker: Linker | DependencyLinker
     kernel: Kernel
-    C: float | None
-    class_weight: str | None
+    C: float | None = None
+    class_weight: str | None = None
     solver: str = "smo"
     landmarks: int | None = None
     grouped: Mapping[str, Any] = field(default_factory=dict)
     regression: Mapping[str, Any] = field(default_factory=dict)
 
 
-def _paper(examples: Sequence[AnyExample] = ()) -> Preset:
-    """LK + K_max as the paper has it, with SVM-light's default C."""
-    from relsvm.kernels import LexicalKernel, PairKernel
+@dataclass(frozen=True)
+class PresetRow:
+    """``settings`` are a ``Preset``'s further fields.
 
-    kernel = LexicalKernel() + PairKernel(aggregate="max", decay=0.4)
-    return Preset(_constituency_linker(examples), kernel, None, None)
-
-
-def _best(examples: Sequence[AnyExample] = ()) -> Preset:
-    """LK and K_max, beside all of the linker's features and their interactions."""
-    from relsvm.kernels import FeatureKernel, LexicalKernel, PairKernel, Sum
-
-    kernel = Sum(
-        lexical=2 * LexicalKernel(),
-        pair=0.5 * PairKernel(aggregate="max", decay=0.4),
-        features=0.5 * FeatureKernel(),
-        interactions=FeatureKernel(kind="rbf", gamma=0.3),
-    )
-    return Preset(_constituency_linker(examples), kernel, 1.0, None)
-
-
-def _qa(examples: Sequence[AnyExample] = ()) -> Preset:
-    """For candidate answers, of which so few are right that "best" would miss most of them."""
-    return replace(_best(examples), C=0.5, class_weight="balanced")
-
-
-def _rules(examples: Sequence[AnyExample] = ()) -> Preset:
-    """Small rewrite rules of dependency trees, beside the features and their interactions."""
-    from relsvm.kernels import FeatureKernel, RuleKernel, Sum
-    from relsvm.text import DependencyLinker
-
-    kernel = Sum(
-        weight=1.0,
-        rules=0.35 * RuleKernel(),
-        features=FeatureKernel(standardize=True),
-        interactions=4 * FeatureKernel(kind="rbf", gamma=0.25, standardize=True),
-        **_on_vectors(examples),
-    )
-    linker = _maker(examples, "rules") or DependencyLinker()
-    return Preset(
-        linker,
-        kernel,
-        C=1.0,
-        class_weight=None,
-        solver="auto",
-        landmarks=500,
-        grouped={"C": 0.1, "class_weight": "balanced"},
-        regression={"C": 0.5, "epsilon": 0.1},
-    )
-
-
-PRESETS: dict[str, Callable[..., Preset]] = {
-    "paper": _paper,
-    "best": _best,
-    "qa": _qa,
-    "rules": _rules,
-}
-
-
-def get_preset(name: str, examples: Sequence[AnyExample] | None = None) -> Preset:
-    """A configuration by name, made of fresh objects.
-
-    With the examples that it is for, its linker is the one that made them, if one did, and the
-    kernel of ``rules`` reads their vectors too.
+    ``preset="auto"`` and the command line take it for the data of ``auto_for``, or ``for_groups``
+    in its place if there are groups. Python with no preset takes it for ``default_for``.
     """
-    if name not in PRESETS:
-        raise InputError(f"there is no preset {name!r}; the presets are {', '.join(PRESETS)}")
-    return PRESETS[name](examples) if examples else PRESETS[name]()
+
+    linker: Callable[[Examples], Any]
+    kernel: Callable[[Examples], Kernel]
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    auto_for: tuple[Data, ...] = ()
+    default_for: tuple[Data, ...] = ()
+    for_groups: str | None = None
+
+    def __call__(self, examples: Examples = ()) -> Preset:
+        return Preset(self.linker(examples), self.kernel(examples), **self.settings)
 
 
-def recognised_preset(examples: Sequence[AnyExample]) -> str | None:
-    """The preset for examples that one linker has all made: ``rules``, ``best`` or ``qa``."""
-    from relsvm.text.settings import settings_of
-
-    kinds = (_kind(settings_of(example)) for example in examples)
-    kind = next(kinds, None)
-    if kind is None or any(other != kind for other in kinds):
-        return None
-    return "qa" if kind == "best" and any(e.group is not None for e in examples) else kind
-
-
-def _kind(settings: Mapping[str, Any] | None) -> str | None:
-    if settings is None:
-        return None
-    return "rules" if settings.get("type") == "dependency" else "best"
-
-
-def _maker(examples: Sequence[AnyExample], kind: str) -> Any:
-    """The linker of that kind which made the first example, if one did."""
-    from relsvm.text import linker_from_dict
-    from relsvm.text.settings import settings_of
-
-    settings = settings_of(examples[0]) if examples else None
-    return linker_from_dict(settings) if _kind(settings) == kind else None
-
-
-def _constituency_linker(examples: Sequence[AnyExample]) -> Linker:
-    from relsvm.data.examples import Pair
+def constituency_linker(examples: Examples) -> Linker:
+    """The one that made the examples, or else one for their language."""
     from relsvm.text import Linker
     from relsvm.text.english import reads_as_foreign
 
@@ -138,8 +86,131 @@ def _constituency_linker(examples: Sequence[AnyExample]) -> Linker:
     return _maker(examples, "best") or Linker("stem" if reads_as_foreign(words) else "wordnet")
 
 
-def _on_vectors(examples: Sequence[AnyExample]) -> dict[str, Kernel]:
-    from relsvm.kernels import VectorKernel
+def _dependency_linker(examples: Examples) -> DependencyLinker:
+    from relsvm.text import DependencyLinker
 
+    return _maker(examples, "rules") or DependencyLinker()
+
+
+def default_kernel(examples: Examples) -> Kernel:
+    """K_max for pairs, plus LK if they are scored; else SST on trees plus linear on vectors."""
+    parsed = [example for example in examples if isinstance(example, Example)]
+    if all(isinstance(example, Pair) for example in parsed):
+        are_scored = all("lexical" in pair.features for pair in parsed)
+        return LexicalKernel() + PairKernel() if are_scored else PairKernel()
+    if not any(example.vectors for example in parsed):
+        return TreeKernel()
+    has_trees = any(example.trees for example in parsed)
+    return TreeKernel() + VectorKernel() if has_trees else VectorKernel()
+
+
+def _paper_kernel(examples: Examples) -> Kernel:
+    return LexicalKernel() + PairKernel(aggregate="max", decay=0.4)
+
+
+def _best_kernel(examples: Examples) -> Kernel:
+    return Sum(
+        lexical=2 * LexicalKernel(),
+        pair=0.5 * PairKernel(aggregate="max", decay=0.4),
+        features=0.5 * FeatureKernel(),
+        interactions=FeatureKernel(kind="rbf", gamma=0.3),
+    )
+
+
+def _rules_kernel(examples: Examples) -> Kernel:
     has_vectors = any(len(example.vectors) for example in examples)
-    return {"vectors": VectorKernel(normalize=True)} if has_vectors else {}
+    return Sum(
+        weight=1.0,
+        rules=0.35 * RuleKernel(),
+        features=FeatureKernel(standardize=True),
+        interactions=4 * FeatureKernel(kind="rbf", gamma=0.25, standardize=True),
+        **({"vectors": VectorKernel(normalize=True)} if has_vectors else {}),
+    )
+
+
+PRESETS = {
+    "paper": PresetRow(constituency_linker, _paper_kernel, default_for=(Data.SENTENCE_PAIRS,)),
+    "best": PresetRow(
+        constituency_linker,
+        _best_kernel,
+        {"C": 1.0},
+        auto_for=(Data.SENTENCE_PAIRS, Data.SCORED_PAIRS, Data.BARE_PAIRS),
+        for_groups="qa",
+    ),
+    # So few candidate answers are right that "best" would miss most of them.
+    "qa": PresetRow(constituency_linker, _best_kernel, {"C": 0.5, "class_weight": "balanced"}),
+    "rules": PresetRow(
+        _dependency_linker,
+        _rules_kernel,
+        {
+            "C": 1.0,
+            "solver": "auto",
+            "landmarks": 500,
+            "grouped": {"C": 0.1, "class_weight": "balanced"},
+            "regression": {"C": 0.5, "epsilon": 0.1},
+        },
+        auto_for=(Data.SENTENCES, Data.DEPENDENCIES),
+        default_for=(Data.SENTENCES, Data.DEPENDENCIES),
+    ),
+    "none": PresetRow(
+        lambda examples: None,
+        default_kernel,
+        auto_for=(Data.OTHER,),
+        default_for=(Data.SCORED_PAIRS, Data.BARE_PAIRS, Data.OTHER),
+    ),
+}
+
+
+def preset_row(name: str) -> PresetRow:
+    if not isinstance(name, str) or name not in PRESETS:
+        raise InputError(f"there is no preset {name!r}; the presets are {', '.join(PRESETS)}")
+    return PRESETS[name]
+
+
+def get_preset(name: str, examples: Examples | None = None) -> Preset:
+    """A configuration by name, made of fresh objects.
+
+    With the examples that it is for, its linker is the one that made them, if one did, and the
+    kernel of ``rules`` reads their vectors too.
+    """
+    return preset_row(name)(examples or ())
+
+
+def kind_of(examples: Examples) -> Data:
+    if raw := [example for example in examples if isinstance(example, Raw)]:
+        from relsvm.text import charniak_is_installed
+
+        is_plain = all(isinstance(e, SentencePair) and isinstance(e.text, str) for e in raw)
+        return Data.SENTENCE_PAIRS if is_plain and charniak_is_installed() else Data.SENTENCES
+    if examples and all(_made_for(example) == "rules" for example in examples):
+        return Data.DEPENDENCIES
+    pairs = [example for example in examples if isinstance(example, Pair)]
+    if len(pairs) < len(examples):
+        return Data.OTHER
+    if all("lexical" in pair.features for pair in pairs):
+        return Data.SCORED_PAIRS
+    return Data.OTHER if any(map(is_linked, pairs)) else Data.BARE_PAIRS
+
+
+def recognised_preset(examples: Examples) -> str | None:
+    """The preset for examples that one linker has all made: ``rules``, ``best`` or ``qa``."""
+    names = set(map(_made_for, examples))
+    name = names.pop() if len(names) == 1 else None
+    return (name and has_groups(examples) and PRESETS[name].for_groups) or name
+
+
+def has_groups(examples: Examples) -> bool:
+    return any(example.group is not None for example in examples)
+
+
+def _made_for(example: AnyExample) -> str | None:
+    settings = settings_of(example)
+    return (settings and ("rules" if settings.get("type") == "dependency" else "best")) or None
+
+
+def _maker(examples: Examples, preset: str) -> Any:
+    """That preset's linker, as it made the first example, if it did."""
+    from relsvm.text import linker_from_dict
+
+    is_made = examples and _made_for(examples[0]) == preset
+    return linker_from_dict(settings_of(examples[0])) if is_made else None

@@ -12,9 +12,11 @@ from relsvm._util.atomic import PathLike
 from relsvm.data.examples import AnyExample
 from relsvm.data.labels import as_number, polarity
 from relsvm.errors import InputError
-from relsvm.metrics import groups_of, ranking_metrics
+from relsvm.formats.frames import examples_from
+from relsvm.metrics import groups_of, ranking_by_group
 from relsvm.solvers.qp import Repair
-from relsvm.svm.prepare import Plan
+from relsvm.svm.model import _sample_weights
+from relsvm.svm.prepare import TrainingPlan
 from relsvm.svm.regressor import Scorer
 from relsvm.svm.tasks import Preferences, Task
 
@@ -30,7 +32,7 @@ class Ranker(Scorer):
         self,
         kernel: Any = None,
         C: float | None = None,
-        solver: str | None = "smo",
+        solver: str | None = None,
         tol: float = 1e-3,
         cache_mb: float = 512,
         store: PathLike | None = None,
@@ -65,18 +67,28 @@ class Ranker(Scorer):
         """The same as ``predict``."""
         return self.predict(X, client=client)
 
-    def score(self, X: Any, y: Any, groups: Any = None) -> float:
-        """MAP over the groups that have both kinds of example. A grade above 0 is relevant."""
-        groups = _groups(self._examples(X, reset=False), groups)
-        figures = ranking_metrics(relevance(y) > 0, self.predict(X), groups)
-        if "map" not in figures:
+    def score(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> float:
+        """MAP over the groups that have both kinds of example. A grade above 0 is relevant.
+
+        A group weighs the mean of its examples' ``sample_weight``.
+        """
+        groups = _groups(examples_from(X), groups)
+        weights = _sample_weights(len(groups), y, sample_weight)
+        figures = ranking_by_group(relevance(y) > 0, self.predict(X), groups)
+        if not figures:
             raise InputError("no group has both a relevant and an irrelevant example")
-        return figures["map"]
+        members: dict[Any, list[float]] = {}
+        for group, weight in zip(groups, weights.tolist(), strict=True):
+            members.setdefault(group, []).append(weight)
+        shares = [np.mean(members[group]) for group in figures]
+        return float(np.average([precision for precision, _ in figures.values()], weights=shares))
 
     def _targets(self, y: Any, examples: Sequence[AnyExample], **more: Any) -> Preferences:
         return Preferences(relevance(y), _groups(examples, more.get("groups")))
 
-    def _task(self, plan: Plan, targets: Preferences, weights: Floats) -> tuple[Task, Floats]:
+    def _task(
+        self, plan: TrainingPlan, targets: Preferences, weights: Floats
+    ) -> tuple[Task, Floats]:
         return targets, weights
 
 

@@ -14,7 +14,7 @@ from relsvm.errors import InputError
 from relsvm.solvers.qp import Repair
 from relsvm.svm.model import Model
 from relsvm.svm.model_file import SavedModel
-from relsvm.svm.prepare import Plan
+from relsvm.svm.prepare import TrainingPlan
 from relsvm.svm.tasks import Scores, Task
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ class Scorer(Model):
         return explain(self.machine_, prepared, 0, 1, None, None, top)
 
     def top_rules(self, n: int = 10, *, group: str | None = None) -> list[tuple[str, float]]:
-        """The ``n`` rules of a ``RuleKernel`` that raise the score most, with their weights."""
+        """The ``n`` rules that raise the score most, with their weights."""
         from relsvm.explain import top_rules
 
         self._check_fitted()
@@ -63,7 +63,7 @@ class Regressor(Scorer):
         kernel: Any = None,
         C: float | None = None,
         epsilon: float | None = 0.1,
-        solver: str | None = "smo",
+        solver: str | None = None,
         tol: float = 1e-3,
         cache_mb: float = 512,
         store: PathLike | None = None,
@@ -92,5 +92,5 @@ class Regressor(Scorer):
         except (TypeError, ValueError) as error:
             raise InputError(f"regression needs one number for each example: {error}") from None
 
-    def _task(self, plan: Plan, targets: Floats, weights: Floats) -> tuple[Task, Floats]:
+    def _task(self, plan: TrainingPlan, targets: Floats, weights: Floats) -> tuple[Task, Floats]:
         return Scores(targets, plan.epsilon), weights

@@ -109,17 +109,16 @@ def outcome_of(model: Model, X: Sequence[AnyExample], y: Any, client: Any = None
 
 
 def held_out_outcomes(
-    model: Model, X: Sequence[AnyExample], y: Any, values: Floats
+    model: Model, X: Sequence[AnyExample], y: Any, values: Floats, predictions: Any
 ) -> list[Outcome]:
-    """One for each C of ``model.cross_decide``."""
+    """One for each C of a cross-validation."""
     groups = _groups(model, X)
     if not isinstance(model, Classifier):
         return [_scored(model, y, groups, own) for own in values]
     classes, codes = _encode(y)
-    winners = (values[..., 0] > 0).astype(int) if len(classes) == 2 else values.argmax(axis=-1)
     return [
-        _classified(classes[codes], groups, classes.tolist(), classes[won], own)
-        for won, own in zip(winners, values, strict=True)
+        _classified(classes[codes], groups, classes.tolist(), labels, own)
+        for labels, own in zip(predictions, values, strict=True)
     ]
 
 

@@ -19,8 +19,10 @@ from relsvm.solvers import BlockSource, Problem, Solution
 
 Solve = Callable[[BlockSource, Sequence[Problem]], list[Solution]]
 # A value of C, and the examples' weights. A held-out example weighs 0.
-Case = tuple[float, Floats]
+Costs = tuple[float, Floats]
 
+# The decision value of a class that no example with weight has, among three or more.
+NEVER = -1e30
 _MAX_PREFERENCES = 20_000_000
 
 
@@ -31,12 +33,12 @@ class Task(ABC):
     def problems(self, C: float, weights: Floats) -> list[Problem]:
         """One for each output."""
 
-    def solve(self, solve: Solve, source: Any, cases: Sequence[Case]) -> list[list[Solution]]:
-        """For each case, the solution of each output. All go to the solver at once."""
-        flat = solve(source, [problem for case in cases for problem in self.problems(*case)])
-        return self._by_case(flat)
+    def solve(self, solve: Solve, source: Any, all_costs: Sequence[Costs]) -> list[list[Solution]]:
+        """For each of ``all_costs``, the solution of each output. All go to the solver at once."""
+        flat = solve(source, [problem for costs in all_costs for problem in self.problems(*costs)])
+        return self._grouped(flat)
 
-    def _by_case(self, flat: list[Solution]) -> list[list[Solution]]:
+    def _grouped(self, flat: list[Solution]) -> list[list[Solution]]:
         return [flat[at : at + self.outputs] for at in range(0, len(flat), self.outputs)]
 
 
@@ -48,12 +50,11 @@ class Classes(Task):
         self.outputs = len(self.signs)
 
     def problems(self, C: float, weights: Floats) -> list[Problem]:
-        # A class that weighs 0 throughout is never predicted.
         rows = [row for row in self.signs if weights[row > 0].any()] or self.signs
         return [solvers.classification_problem(row, C, weights) for row in rows]
 
-    def solve(self, solve: Solve, source: Any, cases: Sequence[Case]) -> list[list[Solution]]:
-        outputs = [(row, *case) for case in cases for row in self.signs]
+    def solve(self, solve: Solve, source: Any, all_costs: Sequence[Costs]) -> list[list[Solution]]:
+        outputs = [(row, *costs) for costs in all_costs for row in self.signs]
         # The signs among the examples that count. A fold may hold out a whole class.
         present = [np.unique(row[weights > 0]) for row, _, weights in outputs]
         posed = [o for o, signs in zip(outputs, present, strict=True) if len(signs) == 2]
@@ -61,13 +62,14 @@ class Classes(Task):
             solve(source, [solvers.classification_problem(*o) for o in posed]) if posed else ()
         )
         nothing = np.zeros(self.signs.shape[1])
+        absent = NEVER if self.outputs > 1 else -1.0
         flat = [
             next(solved)
             if len(signs) == 2
-            else Solution(nothing, float(signs.sum()), "optimal", 0, 0, 0)
+            else Solution(nothing, 1.0 if 1 in signs else absent, "optimal", 0, 0, 0)
             for signs in present
         ]
-        return self._by_case(flat)
+        return self._grouped(flat)
 
 
 @dataclass
@@ -111,8 +113,8 @@ class Preferences(Task):
             raise InputError("there is nothing to rank: every preference weighs 0")
         return [Problem(len(bounds), np.ones(len(bounds)), np.zeros(len(bounds)), bounds)]
 
-    def solve(self, solve: Solve, source: Any, cases: Sequence[Case]) -> list[list[Solution]]:
-        problems = [self.problems(*case)[0] for case in cases]
+    def solve(self, solve: Solve, source: Any, all_costs: Sequence[Costs]) -> list[list[Solution]]:
+        problems = [self.problems(*costs)[0] for costs in all_costs]
         if isinstance(source, FeatureSource):
             solutions = solve(source.differences(self.better, self.worse), problems)
         else:

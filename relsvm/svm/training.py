@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
@@ -20,16 +20,17 @@ from relsvm.compute.combined import CombinedSource
 from relsvm.compute.features import FeatureSource
 from relsvm.compute.indefinite import warn_if_spoilt
 from relsvm.compute.machine import Machine
+from relsvm.compute.shared import Sharer
 from relsvm.data.examples import AnyExample
 from relsvm.errors import InputError
 from relsvm.kernels import Kernel
 from relsvm.kernels.axis import Axis
+from relsvm.kernels.base import adapted
 from relsvm.kernels.context import Stats, thread_count
 from relsvm.solvers.cache import CachedSource
 from relsvm.solvers.qp import REPAIRS, Repair, check_qp_fits
-from relsvm.svm.tasks import Case, Classes, Preferences, Scores, Task
+from relsvm.svm.tasks import Classes, Costs, Preferences, Scores, Task
 
-Share = Callable[[Kernel, Callable[[], solvers.BlockSource]], solvers.BlockSource]
 # The positions of the examples to train on, and of those held out.
 Folds = Sequence[tuple[Indices, Indices]]
 
@@ -49,7 +50,7 @@ class Settings:
     landmarks: int | None = None
     client: Any = None
     # Stands between each basic kernel and its source, to keep values from one fit to the next.
-    share: Share | None = None
+    share: Sharer | None = None
 
     def __post_init__(self) -> None:
         if self.C is not None:
@@ -110,12 +111,12 @@ class Trainer:
 
     def fit(self, C: float | None = None) -> Training:
         """On all the examples, with ``C`` or else the settings'."""
-        case = self._case(C or self._settings.C, self._weights)
-        (solutions,) = self._task.solve(self._solve, self._source, [case])
+        costs = self._costs(C or self._settings.C, self._weights)
+        (solutions,) = self._task.solve(self._solve, self._source, [costs])
         coefficients, intercepts = _stacked(solutions)
         if isinstance(self._source, FeatureSource):
             linear = self._source.machine(coefficients, intercepts)
-            return Training(linear, self._source.landmarks, case[0], solutions, self.stats())
+            return Training(linear, self._source.landmarks, costs[0], solutions, self.stats())
         support = np.flatnonzero(coefficients.any(axis=0))
         machine = Machine(
             self._kernel,
@@ -123,12 +124,12 @@ class Trainer:
             np.ascontiguousarray(coefficients[:, support]),
             intercepts,
         )
-        training = Training(machine, support, case[0], solutions, self.stats())
+        training = Training(machine, support, costs[0], solutions, self.stats())
         if self._settings.solver == "smo" and not isinstance(self._task, Preferences):
             # An output without a problem, for a class that weighs 0, has no coefficients.
-            problems, solved = self._task.problems(*case), [s for s in solutions if s.iterations]
+            problems, solved = self._task.problems(*costs), [s for s in solutions if s.iterations]
             if len(solved) == len(problems):
-                warn_if_spoilt(self._source, problems, solved, case[0], self._kernel)
+                warn_if_spoilt(self._source, problems, solved, costs[0], self._kernel)
         return training
 
     def held_out(self, folds: Folds, Cs: Sequence[float | None]) -> Floats:
@@ -138,7 +139,7 @@ class Trainer:
             weights = np.zeros_like(self._weights)
             weights[trained] = self._weights[trained]
             solved = self._task.solve(
-                self._solve, self._source, [self._case(C, weights) for C in Cs]
+                self._solve, self._source, [self._costs(C, weights) for C in Cs]
             )
             coefficients, intercepts = _stacked([s for solutions in solved for s in solutions])
             decided = self._source.weighted(np.asarray(held, np.int64), coefficients) + intercepts
@@ -162,7 +163,7 @@ class Trainer:
 
         return CombinedSource(self._kernel, axis, axis, shared)
 
-    def _case(self, C: float | None, weights: Floats) -> Case:
+    def _costs(self, C: float | None, weights: Floats) -> Costs:
         return (default_C(self._diagonal[weights > 0]) if C is None else C), weights
 
     def _solve(
@@ -189,14 +190,13 @@ def open_trainer(
     weights: Floats | None = None,
     settings: Settings = Settings(),
 ) -> Iterator[Trainer]:
-    kernel, axis = copy.deepcopy(kernel), Axis(examples)
+    axis = Axis(examples)
     weights = np.ones(len(axis)) if weights is None else weights
     # Posed once with any C, so that bad labels or weights fail before any kernel work.
     trial = task.problems(1.0, weights)[0]
     if settings.solver == "qp":
         check_qp_fits(len(trial.targets))
-    for basic in kernel.basics():
-        basic.adapt(axis.examples)
+    kernel = adapted(kernel, axis.examples)
     with open_backend(settings.n_jobs, settings.store, settings.client) as backend:
         yield Trainer(kernel, axis, task, weights, settings, backend)
 

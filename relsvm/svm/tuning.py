@@ -6,9 +6,9 @@ import itertools
 import math
 import time
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, Literal
 
 import numpy as np
@@ -16,15 +16,16 @@ import numpy as np
 from relsvm._util.arrays import Indices
 from relsvm._util.checks import check_choice
 from relsvm._util.progress import progress
-from relsvm.data.examples import ExampleList
+from relsvm.data.examples import Example
 from relsvm.errors import DataWarning, InputError
 from relsvm.kernels.context import Stats
 from relsvm.metrics import Spread, Table, groups_of
 from relsvm.metrics.ranking import RANKED, Ranked
-from relsvm.svm.grids import full_grid, variant
+from relsvm.svm.grids import full_grid, variant, warn_if_idle
 from relsvm.svm.model import Model
+from relsvm.svm.prepare import TrainingPlan
 from relsvm.svm.scoring import Outcome
-from relsvm.svm.validation import Validation, added, choose_metric, planned, strata
+from relsvm.svm.validation import Validation, added, choose_metric, strata
 
 # Each round of halving has this many times the examples of the one before, and a share of its
 # candidates. One on fewer examples, or groups, for each fold would choose by chance.
@@ -132,23 +133,30 @@ def tune(
     check_choice("search", search, ("grid", "halving"))
     check_choice("ranked", ranked, RANKED)
     started = time.perf_counter()
-    model, X, y = planned(model, X, y)
+    with model._progress():
+        plan = model._checked_plan(X, y)[0]
+    X, y = plan.examples, np.asarray(y, dtype=object).ravel()
     searcher = _Searcher(model, choose_metric(model, X, y, metric), folds, seed, ranked)
-    values = full_grid(model, X, grid)
+    values = full_grid(plan, grid, model.n_jobs)
     candidates = [
         dict(zip(values, own, strict=True)) for own in itertools.product(*values.values())
     ]
-    for candidate in candidates:
-        variant(model, candidate)  # so that a bad value fails before any work
+    # All now, so that a bad value fails before any work.
+    kernels = [variant(plan, candidate).kernel for candidate in candidates]
+    for name in values:
+        warn_if_idle(name, kernels)
+    del kernels
 
     trials: list[Trial] = []
     for part in _parts(model, X, y, len(candidates), folds, seed) if search == "halving" else ():
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "all of the class", DataWarning)
-            tried = searcher.round(ExampleList(X[at] for at in part), y[part], candidates)
+            tried = searcher.round(
+                replace(plan, examples=[X[at] for at in part]), y[part], candidates
+            )
         kept = {id(trial.settings) for trial in tried[: math.ceil(len(tried) / _HALVING_FACTOR)]}
         candidates, trials = [c for c in candidates if id(c) in kept], tried + trials
-    trials = searcher.round(X, y, candidates, fits=True) + trials
+    trials = searcher.round(plan, y, candidates, fits=True) + trials
     stats = replace(reduce(added, searcher.costs), seconds=time.perf_counter() - started)
     return Tuning(searcher.fitted, trials, searcher.metric, stats)
 
@@ -160,32 +168,27 @@ class _Searcher:
         self.costs: list[Stats] = []
 
     def round(
-        self, X: ExampleList, y: Any, candidates: list[Candidate], *, fits: bool = False
+        self, plan: TrainingPlan, y: Any, candidates: list[Candidate], *, fits: bool = False
     ) -> list[Trial]:
         """The trials, best first. With ``fits``, the best so far is fitted on its cache."""
         batches = [list(batch) for _, batch in itertools.groupby(candidates, _apart_from_C)]
-        models = [variant(self.model, batch[0]) for batch in batches]
-        validation = Validation(self.model, X, y, *self._how, shares=_have_terms_in_common(models))
+        X, plans = plan.examples, [variant(plan, batch[0]) for batch in batches]
+        validation = Validation(self.model, X, y, *self._how, shares=_have_terms_in_common(plans))
         trials: list[Trial] = []
 
-        def recorder(model: Any, batch: list[Candidate]) -> Callable[[list[Outcome]], int | None]:
-            def record(outcomes: list[Outcome]) -> int | None:
-                earlier, figures = len(trials), map(validation.summary, outcomes)
-                trials.extend(map(Trial, batch, itertools.repeat(len(X)), figures))
-                best = min(range(len(trials)), key=lambda at: self._loss(trials[at]))
-                if not fits or best < earlier:
-                    return None
-                self.fitted = model
-                return best - earlier
-
-            return record
+        def record(batch: list[Candidate], outcomes: list[Outcome]) -> int | None:
+            earlier, figures = len(trials), map(validation.summary, outcomes)
+            trials.extend(map(Trial, batch, itertools.repeat(len(X)), figures))
+            best = min(range(len(trials)), key=lambda at: self._loss(trials[at]))
+            return best - earlier if fits and best >= earlier else None
 
         with progress(f"tuning on {len(X):,} examples", len(candidates), "trials") as advance:
             for batch in batches:
-                model = models.pop(0)  # so that one which is beaten is freed
-                validation.run(model, [c.get("C", model.C) for c in batch], recorder(model, batch))
+                own = plans.pop(0)  # so that one which is beaten is freed
+                validation.run(own, [c.get("C", own.C) for c in batch], partial(record, batch))
                 advance(len(batch))
         self.costs.append(validation.stats)
+        self.fitted = validation.fitted
         if not any(self.metric in trial.figures for trial in trials):
             raise InputError(f"no fold has a {self.metric} to choose by: use another metric")
         return sorted(trials, key=self._loss)
@@ -202,13 +205,13 @@ def _apart_from_C(candidate: Candidate) -> Candidate:
     return {name: value for name, value in candidate.items() if name != "C"}
 
 
-def _have_terms_in_common(models: list[Any]) -> bool:
-    terms = [{basic.identity() for basic in model.kernel.basics()} for model in models]
+def _have_terms_in_common(plans: list[TrainingPlan]) -> bool:
+    terms = [{basic.identity() for basic in plan.kernel.basics()} for plan in plans]
     return sum(map(len, terms)) > len(set().union(*terms))
 
 
 def _parts(
-    model: Any, X: ExampleList, y: Any, candidates: int, folds: int, seed: int
+    model: Any, X: list[Example], y: Any, candidates: int, folds: int, seed: int
 ) -> list[Indices]:
     """The examples of each round before the last: nested, of whole groups, and stratified."""
     _, firsts, units = np.unique(groups_of(X) or range(len(X)), True, True)

@@ -2,39 +2,23 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Callable, Sequence
 from dataclasses import astuple
 from typing import Any
 
-import numpy as np
-
-from relsvm._util.arrays import Floats
 from relsvm.compute.shared import SharedValues
-from relsvm.data.examples import ExampleList
+from relsvm.data.examples import Example
 from relsvm.errors import InputError
 from relsvm.kernels import Kernel, Sum
 from relsvm.kernels.context import Stats
 from relsvm.metrics import Spread, groups_of, make_folds
 from relsvm.metrics.ranking import Ranked
 from relsvm.svm.classifier import Classifier, _encode
-from relsvm.svm.model import Model, _sample_weights
+from relsvm.svm.model import Model
+from relsvm.svm.prepare import TrainingPlan
 from relsvm.svm.ranker import Ranker, relevance
 from relsvm.svm.regressor import Regressor
 from relsvm.svm.scoring import Outcome, held_out_outcomes
-
-
-def planned(model: Model, X: Any, y: Any) -> tuple[Any, ExampleList, Any]:
-    """A copy of the model with all that its preset or the data decide, the examples, and labels."""
-    model = copy.copy(model)
-    _sample_weights(X.shape[0] if hasattr(X, "shape") else len(X), y, None)
-    labels = np.asarray(y, dtype=object).ravel()
-    plan = model.plan(X)
-    for name in ("kernel", "linker", "C", "solver", "landmarks", "class_weight", "epsilon"):
-        if hasattr(model, name):
-            setattr(model, name, getattr(plan, name))
-    model.preset = None
-    return model, ExampleList(plan.examples, getattr(X, "reading", None)), labels
 
 
 def strata(model: Model, y: Any) -> Any:
@@ -45,7 +29,7 @@ def strata(model: Model, y: Any) -> Any:
     return relevance(y) > 0 if isinstance(model, Ranker) else None
 
 
-def choose_metric(model: Model, X: ExampleList, y: Any, wanted: str | None) -> str:
+def choose_metric(model: Model, X: Sequence[Example], y: Any, wanted: str | None) -> str:
     """``wanted``, if the model has that figure on this data; by default its first."""
     if isinstance(model, Regressor):
         names = ["mse", "pearson"]
@@ -62,7 +46,7 @@ def choose_metric(model: Model, X: ExampleList, y: Any, wanted: str | None) -> s
 
 
 class Validation:
-    """One set of folds. Variants of a planned model are scored on it, and their cost is added up.
+    """One set of folds. Variants of a plan are scored on it, and their cost is added up.
 
     With ``shares``, they compute each term of their kernels once, as far as ``cache_mb`` allows.
     """
@@ -70,7 +54,7 @@ class Validation:
     def __init__(
         self,
         model: Any,
-        X: ExampleList,
+        X: Sequence[Example],
         y: Any,
         folds: int,
         seed: int,
@@ -78,30 +62,28 @@ class Validation:
         *,
         shares: bool = False,
     ) -> None:
-        self.X, self.y, self.ranked = X, y, ranked
+        self.model, self.X, self.y, self.ranked = model, X, y, ranked
         self.folds = make_folds(X, strata(model, y), folds, seed)
         self.stats = Stats()
+        self.fitted: Any = None
         self._shared = SharedValues(len(X), model.cache_mb * 2**20) if shares else None
 
     def run(
         self,
-        model: Model,
+        plan: TrainingPlan,
         Cs: Sequence[float | None],
         refit: Callable[[list[Outcome]], int | None] | None = None,
     ) -> list[Outcome]:
-        """The held-out outcome of each C. ``refit`` may name one to fit the model with."""
-        outcomes: list[Outcome] = []
-
-        def decided(values: Floats) -> int | None:
-            outcomes.extend(held_out_outcomes(model, self.X, self.y, values))
-            return refit(outcomes) if refit else None
-
-        model._share = self._shared.sharer(model.kernel) if self._shared else None
-        try:
-            stats = model.cross_decide(self.X, self.y, self.folds, Cs, refit=decided)[1]
-        finally:
-            del model._share
-        self.stats = added(self.stats, stats)
+        """The held-out outcome of each C. ``refit`` may name one, whose model is ``fitted``."""
+        model, share = self.model.following(plan), self._shared and self._shared.sharer(plan.kernel)
+        with model._training(plan, self.y, share=share) as (_, task, trainer):
+            values = trainer.held_out(self.folds, Cs)
+            predictions = model._held_out_predictions(plan, task, trainer, self.folds, Cs, values)
+            outcomes = held_out_outcomes(model, self.X, self.y, values, predictions)
+            if refit and (best := refit(outcomes)) is not None:
+                model.C, self.fitted = Cs[best], model
+                model._adopt(plan, task, trainer, model.C)
+        self.stats = added(self.stats, trainer.stats())
         return outcomes
 
     def by_fold(self, outcome: Outcome) -> list[dict[str, Any]]:

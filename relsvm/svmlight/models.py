@@ -17,7 +17,7 @@ from relsvm.errors import InputError, placed
 from relsvm.formats.origin import quoted
 from relsvm.formats.source import Source, read_source
 from relsvm.formats.svmlight import svmlight_line, svmlight_rows
-from relsvm.kernels import Kernel, VectorKernel
+from relsvm.kernels import Kernel
 from relsvm.svmlight.flags import KERNEL_FLAGS, Flags
 from relsvm.svmlight.translation import TREES_AND_VECTORS, flags_from_kernel, kernel_from_flags
 
@@ -112,7 +112,7 @@ def _kernel(source: Source, header: dict[str, tuple[int, str]]) -> Kernel:
 def _check_v12_preference(kernel: Kernel, support: list[Example], name: str) -> None:
     """Version 1.2 reads only slots 0 and 1, and leaves one of the vectors' terms unnormalised."""
     for basic in kernel.basics():
-        params, is_trees = basic.get_params(), not isinstance(basic, VectorKernel)
+        params, is_trees = basic.get_params(), basic.reads().trees != ()
         if params["slots"] != "preference":
             continue
         refusal = f"{name}: version 1.2's {'-W' if is_trees else '-V'} R is not supported"

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from typing import Final, Literal
+from typing import Any, Final, Literal
 
 from relsvm.errors import InputError
-from relsvm.kernels import Kernel, Product, StringKernel, Sum, TreeKernel, VectorKernel
+from relsvm.kernels import Kernel, StringKernel, TreeKernel, VectorKernel
 from relsvm.kernels.slots import Slots
 from relsvm.svmlight.flags import Flags
 
@@ -69,23 +69,25 @@ def _vector_kernel(flags: Flags, number: int, slots: Slots, *, normalize: bool) 
 def flags_from_kernel(kernel: Kernel) -> tuple[dict[str, str], float]:
     """Flags, and the factor by which their kernel must be multiplied to give this one."""
     kernel.check()
-    parts = list(kernel.parts.values()) if isinstance(kernel, Sum | Product) else [kernel]
-    trees = [part for part in parts if isinstance(part, TreeKernel | StringKernel)]
-    vectors = [part for part in parts if isinstance(part, VectorKernel)]
+    operation = kernel.to_dict()["type"]
+    is_composite = operation in ("sum", "product")
+    parts: list[Any] = [*vars(kernel)["parts"].values()] if is_composite else [kernel]
+    scale = kernel.weight if is_composite else 1.0
+    # By the type that a file gives it, which for a subclass is not its parent's.
+    trees = [part for part in parts if part.to_dict()["type"] in ("tree", "string")]
+    vectors = [part for part in parts if part.to_dict()["type"] == "vector"]
     if len(trees) > 1 or len(vectors) > 1 or len(trees) + len(vectors) < len(parts):
         raise _inexpressible(f"{kernel!r}: they combine one TreeKernel with one VectorKernel")
 
     flags: dict[str, object] = {"-t": TREES_AND_VECTORS, "-C": "T" if trees else "V"}
-    scale = math.prod(part.weight for part in parts)
-    if trees and vectors and isinstance(kernel, Product):
-        flags["-C"] = "*"
-    elif trees and vectors:
-        scale = vectors[0].weight
-        if not scale:
+    if trees and vectors and operation == "sum":
+        if not vectors[0].weight:
             raise _inexpressible("a sum in which the vectors weigh 0")
-        flags |= {"-C": "+", "-T": float(trees[0].weight / scale)}
-    if isinstance(kernel, Sum | Product):
-        scale *= kernel.weight
+        flags |= {"-C": "+", "-T": float(trees[0].weight / vectors[0].weight)}
+        scale *= vectors[0].weight
+    else:
+        flags |= {"-C": "*"} if trees and vectors else {}
+        scale *= math.prod(part.weight for part in parts)
 
     normalized = 0
     for tree in trees:
@@ -100,9 +102,9 @@ def flags_from_kernel(kernel: Kernel) -> tuple[dict[str, str], float]:
     return {name: str(value) for name, value in (flags | {"-N": normalized}).items()}, scale
 
 
-def _tree_flags(kernel: TreeKernel | StringKernel) -> dict[str, object]:
+def _tree_flags(kernel: Any) -> dict[str, object]:
     flags: dict[str, object] = {"-L": float(kernel.decay), "-W": _slots_flag(kernel)}
-    if isinstance(kernel, StringKernel):
+    if kernel.name == "string":
         _require(kernel, max_subsequence=_LONGEST_SUBSEQUENCE, symbols="children", match_weight=1)
         return flags | {"-F": _STRING}
     if kernel.kind == "st_v12":

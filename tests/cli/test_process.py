@@ -1,6 +1,7 @@
 """What only a real process shows: imports at start-up, signals and pipes."""
 
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -67,3 +68,33 @@ def test_a_closed_pipe_is_no_error(sample, tmp_path):
     ) as process:
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell")
+def test_a_closed_stream_matters_only_if_results_go_there(sample, tmp_path):
+    write_examples(tmp_path / "data.jsonl", *sample)
+
+    def shell(line):
+        command = f"{shlex.join(RELSVM)} {line}"
+        done = subprocess.run(command, shell=True, cwd=tmp_path, capture_output=True, text=True)
+        return done.returncode, done.stdout, done.stderr
+
+    assert shell("train -q data.jsonl m.h5 --preset none >&-") == (0, "", "")
+    assert shell("train data.jsonl m.h5 --preset none 2>&-") == (0, "", "")
+    for line in ("predict m.h5 data.jsonl >&-", "predict m.h5 - <&-"):
+        status, _, said = shell(line)
+        assert (status, said.count("\n")) == (1, 1)
+        assert "is closed" in said
+
+
+def test_a_store_without_file_locks_is_one_line(sample, tmp_path):
+    write_examples(tmp_path / "data.jsonl", *sample)
+    program = "import sys, relsvm.cli; sys.modules['fcntl'] = None; sys.exit(relsvm.cli.main())"
+    flags = ["train", "data.jsonl", "m.h5", "--preset=none", "--store", "store"]
+    done = subprocess.run(
+        [sys.executable, "-c", program, *flags], cwd=tmp_path, capture_output=True
+    )
+    assert done.returncode == 1
+    assert (
+        done.stderr == b"relsvm: error: a store needs POSIX file locks, which this system lacks\n"
+    )

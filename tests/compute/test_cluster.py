@@ -147,11 +147,17 @@ def wait_until_at_work(process, client):
         time.sleep(0.02)
 
 
-def test_sigterm_leaves_nothing_behind(client, tmp_path):
+@pytest.mark.parametrize(
+    ("sent", "ending"),
+    [(signal.SIGTERM, ("", 143)), (signal.SIGINT, ("relsvm: interrupted\n", 130))],
+)
+def test_a_signal_leaves_nothing_behind(client, tmp_path, interruptible, sent, ending):
     with start_training(tmp_path, client.scheduler.address) as process:
         wait_until_at_work(process, client)
-        process.terminate()
-        assert (process.communicate(timeout=30)[1], process.returncode) == ("", 143)
+        while not any(client.processing().values()) and process.poll() is None:
+            time.sleep(0.01)
+        process.send_signal(sent)
+        assert (process.communicate(timeout=30)[1], process.returncode) == ending
     with pytest.raises(ProcessLookupError):
         os.killpg(process.pid, 0)
     assert not shipments(client)

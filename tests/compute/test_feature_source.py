@@ -53,7 +53,7 @@ def test_listed_features_give_the_kernel_and_its_decisions(sample, held_out):
 @pytest.mark.parametrize("normalize", [False, True])
 @pytest.mark.parametrize("spread", [3, 2**62])
 def test_vectors_keep_their_slots_and_norms(slots, normalize, spread, monkeypatch):
-    monkeypatch.setattr("relsvm.kernels.explicit._BATCH_EXAMPLES", 4)
+    monkeypatch.setattr("relsvm.kernels.vector._BATCH_EXAMPLES", 4)
     rng = np.random.default_rng(1)
     indices = rng.integers(spread, size=30)
 

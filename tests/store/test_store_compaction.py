@@ -42,7 +42,7 @@ def test_any_requests_get_the_kernels_values(sample, tmp_path, monkeypatch, seed
     monkeypatch.setattr("relsvm.store.merging._STRIP_COLUMNS", 40)
     monkeypatch.setattr("relsvm.store.merging._MERGED_BLOCK_VALUES", 2000)
     monkeypatch.setattr("relsvm.store.writer._SMALLEST_BLOCK_BYTES", 8000)
-    monkeypatch.setattr("relsvm.store.table._KEPT_MAPS", 2)
+    monkeypatch.setattr("relsvm.store.holdings._KEPT_MAPS", 2)
     X, rng = sample[0][:100], np.random.default_rng(seed)
     gram, asked = KERNEL(X), []
 

@@ -60,7 +60,7 @@ def external_storage(file):
         (lambda path: path.write_text("hello"), "not HDF5"),
         (lambda path: h5py.File(path, "w").close(), "another program"),
         (lambda path: path.unlink(), "No such file"),
-        (edit(lambda file: file.attrs.modify("format_version", 3)), "version 3 is newer"),
+        (edit(lambda file: file.attrs.modify("format_version", 99)), "version 99 is newer"),
         (edit(lambda file: file.update(x=h5py.ExternalLink("other.h5", "/"))), "external"),
         (edit(external_storage), "external file"),
         (edit(lambda file: file["intercepts"].write_direct(np.zeros(1))), "digest"),

@@ -1,7 +1,19 @@
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 
-from relsvm import InputError, Linker, Pair, RelationalSVC, RelationalSVR, Tree, load
+from relsvm import (
+    DependencyLinker,
+    InputError,
+    Linker,
+    Pair,
+    RelationalRanker,
+    RelationalSVC,
+    RelationalSVR,
+    Tree,
+    load,
+    tune,
+    write_examples,
+)
 from relsvm.cli import main
 from relsvm.kernels import FeatureKernel, LexicalKernel, PairKernel, TreeKernel
 from relsvm.sample import sample_path
@@ -51,3 +63,88 @@ def test_an_unrelated_feature_leaves_linking_on(sample, scores):
 def test_a_tree_with_a_sentence_is_refused(tree):
     with pytest.raises(InputError, match="the text is a tree and the hypothesis is a sentence"):
         RelationalSVC().fit([(tree, "Dogs bark.")] * 2, [0, 1])
+
+
+def as_if_linked(pairs, **more):
+    made = {
+        "type": "dependency", "version": 1, "language": "en", "model": None, "embeddings": None,
+        **dict.fromkeys(["pipeline", "pipeline_version", "encoder_version"]),
+    }
+    return [pair.replace(columns={"linker": made}, **more) for pair in pairs]
+
+
+@pytest.mark.parametrize(("limit", "solver"), [(150, "smo"), (149, "linear")])
+@pytest.mark.parametrize(
+    ("estimator", "flags"),
+    [(RelationalSVC, []), (RelationalSVR, ["--regression"]), (RelationalRanker, ["--rank"])],
+)
+def test_every_way_to_a_preset_gives_one_model(
+    sample, tmp_path, monkeypatch, limit, solver, estimator, flags
+):
+    monkeypatch.setattr("relsvm.svm.prepare._MOST_FOR_SMO", limit)
+    X, y = as_if_linked(sample[0]), sample[1]
+    more = {"groups": [str(at // 5) for at in range(150)]} if "--rank" in flags else {}
+    grouped = [
+        pair.replace(group=group) for pair, group in zip(X, more.get("groups", ()), strict=False)
+    ]
+    write_examples(tmp_path / "data.jsonl", grouped or X, y)
+    assert main(["train", str(tmp_path / "data.jsonl"), str(tmp_path / "m.h5"), *flags]) == 0
+    expected = load(tmp_path / "m.h5")
+    assert expected.solver == solver
+    for model in (
+        estimator(),
+        estimator(preset="auto"),
+        estimator(preset="rules"),
+        estimator.from_preset("rules"),
+    ):
+        assert_allclose(model.fit(X, y, **more).decide(X)[0], expected.decide(X)[0], atol=1e-9)
+    assert (
+        tune(estimator(preset="rules"), grouped or X, y, {"C": [1]}, folds=2).model.solver == solver
+    )
+
+
+def test_the_solver_changes_past_20000_examples(sample):
+    X = as_if_linked(sample[0][:1]) * 20_001
+    assert RelationalSVC(preset="rules").plan(X).solver == "linear"
+    assert RelationalSVC(preset="rules").plan(X[1:]).solver == "smo"
+    assert RelationalSVC(preset="rules", solver="smo").plan(X).landmarks is None
+
+
+def test_a_preset_that_is_not_named_lends_only_its_linker(sample):
+    plans = (RelationalSVC(PairKernel(), preset=name).plan(sample[0]) for name in ("auto", "best"))
+    assert [(plan.preset, plan.C, type(plan.linker)) for plan in plans] == [
+        ("none", None, Linker),
+        ("best", 1, Linker),
+    ]
+
+
+def test_from_preset_links_new_text_as_the_data_was_linked(sample):
+    made = Linker("stem", prune=False).to_dict()
+    X = [pair.replace(columns={"linker": made}) for pair in sample[0]]
+    linker = RelationalSVC.from_preset("best", linker__n_jobs=1).plan(X).linker
+    assert (linker.to_dict(), linker.n_jobs) == (made, 1)
+
+
+def test_a_subclass_of_a_linker_takes_its_parents_preset(sample):
+    class Mine(DependencyLinker):
+        pass
+
+    plan = RelationalSVC(linker=Mine(embeddings=None)).plan(as_if_linked(sample[0]))
+    assert (plan.preset, type(plan.linker)) == ("rules", Mine)
+
+
+def test_the_summary_says_what_groups_have_changed(sample, tmp_path, capsys):
+    X = as_if_linked(sample[0][:75], group="a") + as_if_linked(sample[0][75:], group="b")
+    write_examples(tmp_path / "data.jsonl", X, sample[1])
+    for command in (["train", str(tmp_path / "m.h5")], ["cross-validate", "--folds=2"]):
+        assert main([command[0], str(tmp_path / "data.jsonl"), command[1]]) == 0
+        assert capsys.readouterr().err.splitlines()[:5] == [
+            "preset rules: the default for linked dependency trees",
+            "solver smo: for up to 20,000 examples",
+            "C 0.1: the preset's, for groups of candidates",
+            "class weight balanced: the preset's, for groups of candidates",
+            "if the groups only keep folds apart, give -C 1 --class-weight none",
+        ]
+    plain = RelationalSVC(C=1, class_weight="none").fit(X, sample[1])
+    ungrouped = RelationalSVC().fit(as_if_linked(sample[0]), sample[1])
+    assert_array_equal(plain.dual_coef_, ungrouped.dual_coef_)

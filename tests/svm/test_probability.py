@@ -20,7 +20,7 @@ def gaussians(seed, size, priors):
 def test_probabilities_are_near_the_true_ones(priors, tmp_path):
     X, y, _ = gaussians(0, 700, priors)
     T, _, truth = gaussians(1, 500, priors)
-    model = RelationalSVC(C=0.1, class_weight="balanced", probability=True).fit(X, y)
+    model = RelationalSVC(C=0.1, probability=True).fit(X, y)
     probabilities = model.predict_proba(T)
     assert np.abs(probabilities - truth).mean() < 0.04
     assert_allclose(probabilities.sum(axis=1), 1)

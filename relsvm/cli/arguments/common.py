@@ -37,10 +37,22 @@ def add_running(parser: ArgumentParser, *, store: bool = True, cluster: bool = F
         group.add_argument("--scheduler", metavar="ADDRESS", help="compute on this Dask cluster")
 
 
+def lead_with(parser: ArgumentParser, *flags: str) -> None:
+    """Move these to the top of the help, and keep the rest out of its usage line."""
+    leading = parser.add_argument_group("what most runs need")
+    for action in map(parser._option_string_actions.__getitem__, flags):
+        owner = next(group for group in parser._action_groups if action in group._group_actions)
+        owner._group_actions.remove(action)
+        leading._group_actions.append(action)
+    parser._action_groups.insert(1, parser._action_groups.pop())
+    places = " ".join(str(action.metavar) for action in parser._get_positional_actions())
+    parser.usage = f"%(prog)s {places} [options]"
+
+
 def add_json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
 def given(args: Namespace, *names: str) -> dict[str, Any]:
     """Those of the options that the user set."""
-    return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
+    return {name: getattr(args, name) for name in names if vars(args).get(name) is not None}

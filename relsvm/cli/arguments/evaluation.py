@@ -58,7 +58,7 @@ def _add_cross_validate(commands: Any) -> None:
     parser.add_argument(
         "--ablate", action="store_true", help="also without each term of the kernel's sum"
     )
-    _add_folds(parser, "that --ablate tests")
+    _add_folds(parser, "that --ablate tests", "--ablate")
 
 
 def _add_tune(commands: Any) -> None:
@@ -87,10 +87,10 @@ def _add_tune(commands: Any) -> None:
         help="for the table of all trials: .csv, .json, .tex, .md or .txt "
         "(default: MODEL, ending in .trials.csv)",
     )
-    _add_folds(parser, "to choose by")
+    _add_folds(parser, "to choose by", "--grid")
 
 
-def _add_folds(parser: ArgumentParser, purpose: str) -> None:
+def _add_folds(parser: ArgumentParser, purpose: str, leading: str) -> None:
     parser.add_argument("--folds", type=int, default=5, metavar="N", help="(default: 5)")
     parser.add_argument(
         "--seed", type=int, default=0, metavar="N", help="for the shuffle (default: 0)"
@@ -101,7 +101,7 @@ def _add_folds(parser: ArgumentParser, purpose: str) -> None:
         help=f"the figure {purpose} (default: mse for scores, map for groups, else accuracy)",
     )
     _add_scoring(parser)
-    add_training(parser)
+    add_training(parser, leading, "--folds")
 
 
 def _add_scoring(parser: ArgumentParser) -> None:

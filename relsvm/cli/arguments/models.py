@@ -3,13 +3,17 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from relsvm.cli.arguments.common import add_json, add_running, command
+from relsvm.cli.arguments.common import add_json, add_running, command, lead_with
 from relsvm.cli.arguments.kernel import add_kernel
 from relsvm.cli.arguments.linking import add_resources
 from relsvm.cli.arguments.reading import DATA, add_reading
 from relsvm.cli.arguments.solver import add_solver
 
 MODEL = "a model of relsvm or of SVM-light-TK"
+_MOST_NEEDED = (
+    *("--preset", "--language", "--text-column", "--hypothesis-column", "--label-column"),
+    *("--group-column", "--regression", "--rank", "-C", "--class-weight", "--kernel", "--set"),
+)
 
 
 def add_commands(commands: Any) -> None:
@@ -56,9 +60,17 @@ def add_commands(commands: Any) -> None:
     explain.add_argument("--html", metavar="PAGE", help="also write a page with the trees drawn")
 
 
-def add_training(parser: ArgumentParser, *, cluster: bool = False) -> None:
+def add_training(parser: ArgumentParser, *leading: str, cluster: bool = False) -> None:
+    parser.add_argument(
+        "--set",
+        action="append",
+        metavar="NAME=VALUE",
+        help="any parameter of the kernel, as in interactions__gamma=0.5, rules__weight=2 or "
+        "decay=0.2; repeat it for more. A name that is not known lists those that are",
+    )
     add_json(parser)
     add_kernel(parser)
     add_solver(parser)
     add_running(parser, cluster=cluster)
     add_reading(parser)
+    lead_with(parser, *leading, *_MOST_NEEDED)

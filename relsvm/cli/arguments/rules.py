@@ -12,8 +12,6 @@ def add_commands(commands: Any) -> None:
         "--top", type=int, default=10, metavar="N", help="rules for each class (default: 10)"
     )
     rules.add_argument("--label", help="only the rules for this class")
-    rules.add_argument(
-        "--group", choices=("fragments", "rules", "edits", "words"), help="only this kind of rule"
-    )
+    rules.add_argument("--group", help="only this kind of rule: fragments, rules, edits or words")
     rules.add_argument("--html", metavar="PAGE", help="also write a page with the rules drawn")
     add_json(rules)

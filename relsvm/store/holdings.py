@@ -24,8 +24,8 @@ _Places = NDArray[np.int32]
 
 
 @dataclass(eq=False)
-class _Reader:
-    """``numbers`` are those of the block's keys in the table, or -1."""
+class _HeldBlock:
+    """``numbers`` are those of the block's keys in the holdings, or -1."""
 
     block: Block
     numbers: Indices
@@ -33,13 +33,13 @@ class _Reader:
     mapped: Bytes | None = None
 
 
-class Table:
+class Holdings:
     """Rows and columns are numbers in ``index``. ``drafts`` are read before the files."""
 
     def __init__(self, family: Family, index: KeyIndex, blocks: Sequence[Block]) -> None:
         self.family, self.index = family, index
         self.drafts: list[Draft] = []
-        self._readers: list[_Reader] = []
+        self._readers: list[_HeldBlock] = []
         self._maps = 0
         self._learn_only(blocks)
 
@@ -47,7 +47,7 @@ class Table:
         numbers = self.index.find(block.keys)
         if numbers.max() >= 0:
             # Newest first, so that recomputed values are found before damaged ones.
-            self._readers.insert(0, _Reader(block, numbers, is_checked))
+            self._readers.insert(0, _HeldBlock(block, numbers, is_checked))
 
     def may_hold(self, share: float, rows: Indices, columns: Indices) -> bool:
         """Whether ``read`` could find more than this share of the values. It reads none."""
@@ -105,7 +105,7 @@ class Table:
 
     def _holders(
         self, rows: _Places, columns: _Places
-    ) -> Iterator[tuple[Draft | _Reader, tuple[Indices, _Places, _Places, _Places]]]:
+    ) -> Iterator[tuple[Draft | _HeldBlock, tuple[Indices, _Places, _Places, _Places]]]:
         for draft in self.drafts:
             layout = draft.layout
             yield draft, (layout.parts, layout.members, rows, columns)
@@ -113,7 +113,7 @@ class Table:
             layout, numbers = reader.block.layout, reader.numbers
             yield reader, (layout.parts, layout.members, rows[numbers], columns[numbers])
 
-    def _values_of(self, holder: Draft | _Reader) -> Bytes | None:
+    def _values_of(self, holder: Draft | _HeldBlock) -> Bytes | None:
         if isinstance(holder, Draft):
             return holder.values.view(np.uint8)
         try:
@@ -125,7 +125,7 @@ class Table:
             self.family.report(holder.block.path, error)
             return None
 
-    def _checked_values(self, reader: _Reader) -> Bytes:
+    def _checked_values(self, reader: _HeldBlock) -> Bytes:
         block = reader.block
         block.check_present()
         values = block.map_values() if reader.mapped is None else reader.mapped
