@@ -11,7 +11,7 @@ from relsvm import Linker, Pair, RelationalSVC, RelationalSVR, load
 from relsvm.kernels import FeatureKernel, PairKernel, RuleKernel, TreeKernel, VectorKernel
 from relsvm.svm.model_file import write_datasets
 from relsvm.svmlight import save_model
-from relsvm.text.features import FEATURE_NAMES
+from relsvm.text.constituency.features import FEATURE_NAMES
 
 _PAIRS = [
     Pair(

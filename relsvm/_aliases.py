@@ -1,4 +1,4 @@
-"""Modules of version 0.1 that have moved. Programs and pickles still find them by those names."""
+"""Modules of versions 0.1 and 0.2 that have moved. Programs and pickles use the old names."""
 
 import sys
 from importlib import import_module
@@ -6,6 +6,9 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
+_CONSTITUENCY = """anchors charniak downloading features heads lexicon linker parsing phrases
+    placeholders polarity questions resources sentences similarity spelling structure syntax
+    treebank wordnet"""
 # Where each one's content is now; the first home that has a name gives it.
 _MOVED = {
     "drawing": ["data.drawing"],
@@ -23,6 +26,9 @@ _MOVED = {
     "trees": ["data.trees"],
     "vectors": ["data.vectors"],
     "work": ["kernels.context"],
+    "text.word_cache": ["text.dependency.encoder"],
+    **{f"text.{n}": [f"text.constituency.{n}"] for n in _CONSTITUENCY.split()},
+    **{f"text.{n}": [f"text.dependency.{n}"] for n in ("encoder", "encoder_files", "pipelines")},
 }
 # Only pickled models name these, in a part that is rebuilt as they load.
 _RENAMED = {"kernels.matrix": {"Side": "Axis", "_name": "name_of"}}
@@ -43,7 +49,7 @@ class MovedModules:
         old, names = module.__name__.removeprefix("relsvm."), vars(module)
         for home in reversed(_MOVED[old]):
             found = vars(import_module(f"relsvm.{home}"))
-            names.update({n: v for n, v in found.items() if n == "__all__" or n[0] != "_"})
+            names.update({n: v for n, v in found.items() if n == "__all__" or n[:2] != "__"})
         names.update({was: names[now] for was, now in _RENAMED.get(old, {}).items()})
 
 

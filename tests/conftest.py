@@ -8,7 +8,7 @@ import pytest
 from relsvm import read_examples
 from relsvm.errors import MissingResourceError
 from relsvm.sample import sample_path
-from relsvm.text.resources import PARSER_MODEL, WORDNET, WORDNET_COUNTS, find_resource
+from relsvm.text.constituency.resources import PARSER_MODEL, WORDNET, WORDNET_COUNTS, find_resource
 
 # For the experiments; last, so that an installed relsvm is the one under test.
 sys.path.append(str(Path(__file__).parents[1]))

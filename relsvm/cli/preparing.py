@@ -15,7 +15,7 @@ from relsvm.formats import write_examples
 from relsvm.sample import SAMPLE_FILES, sample_path
 from relsvm.svm.prepare import Request, preset_name
 from relsvm.svm.presets import get_preset
-from relsvm.text.resources import PARTS, default_parts
+from relsvm.text.constituency.resources import PARTS, default_parts
 
 
 def prepare(args: Namespace) -> None:
@@ -54,12 +54,12 @@ def download(args: Namespace) -> None:
     implied = ["encoder"] * bool(args.embeddings) + [*PARTS] * bool(args.to or args.index_url)
     parts = args.parts or implied or default_parts()
     if "encoder" in parts:
-        from relsvm.text.encoder_files import DEFAULT, find_encoder
+        from relsvm.text.dependency.encoder_files import DEFAULT, find_encoder
 
         files = find_encoder(args.embeddings or DEFAULT)
         output.note(args, f"the encoder {files.name} is in {files.tokenizer.parent}")
     if resources := [resource for part in parts for resource in PARTS.get(part, ())]:
-        from relsvm.text.downloading import download_resources
+        from relsvm.text.constituency.downloading import download_resources
 
         folder = download_resources(args.to, index_url=args.index_url, resources=resources)
         output.note(args, f"{folder} holds {', '.join(resources)}")

@@ -125,7 +125,7 @@ class _FromFile(Embeddings):
 
 class _FromEncoder(Embeddings):
     def __init__(self, name: str) -> None:
-        from relsvm.text.encoder import load_encoder
+        from relsvm.text.dependency.encoder import load_encoder
 
         self._encoder = load_encoder(name)
         self.version = self._encoder.version

@@ -235,7 +235,7 @@ def _lacks_scores(kernel: Kernel, examples: Sequence[AnyExample]) -> bool:
     missing = {name for name in wanted if not all(name in pair.features for pair in pairs)}
     if not missing:
         return False
-    from relsvm.text.features import FEATURE_NAMES
+    from relsvm.text.constituency.features import FEATURE_NAMES
 
     return not missing.isdisjoint(FEATURE_NAMES)
 

@@ -3,12 +3,12 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from relsvm.text.resources import charniak_is_installed
+from relsvm.text.constituency.resources import charniak_is_installed
 
 if TYPE_CHECKING:
+    from relsvm.text.constituency.downloading import download_resources
+    from relsvm.text.constituency.linker import Linker
     from relsvm.text.dependency.linker import DependencyLinker
-    from relsvm.text.downloading import download_resources
-    from relsvm.text.linker import Linker
 
 __all__ = [
     "DependencyLinker",
@@ -18,9 +18,9 @@ __all__ = [
     "linker_from_dict",
 ]
 _MODULES = {
-    "Linker": "linker",
+    "Linker": "constituency.linker",
     "DependencyLinker": "dependency.linker",
-    "download_resources": "downloading",
+    "download_resources": "constituency.downloading",
 }
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import xxhash
 
 from relsvm.errors import DataWarning
-from relsvm.text.charniak import Parse
+from relsvm.text.constituency.charniak import Parse
 
 FORMAT_VERSION = 1
 _LOCK_WAIT_SECONDS = 0.25  # SQLite's wait is deaf to Ctrl-C, so it is short and repeated

@@ -10,7 +10,7 @@ import numpy as np
 import xxhash
 
 from relsvm.errors import DataWarning
-from relsvm.text.encoder import Encoder, Vectors
+from relsvm.text.dependency.encoder import Encoder, Vectors
 from relsvm.text.parse_cache import cache_path
 
 FORMAT_VERSION = 1

@@ -7,7 +7,7 @@ import pytest
 
 from relsvm import Pair, RelationalSVC, __version__, load, read_examples, write_examples
 from relsvm.kernels import PairKernel, TreeKernel
-from relsvm.text.resources import PARSER_MODEL
+from relsvm.text.constituency.resources import PARSER_MODEL
 
 
 def test_train_predict_evaluate(run, sample, held_out):

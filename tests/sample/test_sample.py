@@ -6,7 +6,7 @@ import pytest
 from relsvm.errors import InputError
 from relsvm.sample import sample_path
 from relsvm.sample.rebuild import linked_sample
-from relsvm.text.features import FEATURE_NAMES
+from relsvm.text.constituency.features import FEATURE_NAMES
 
 
 def test_the_sample_is_balanced_and_has_no_repeats():

@@ -15,9 +15,9 @@ from relsvm.errors import DataWarning, InputError, LimitError, MissingResourceEr
 from relsvm.kernels import FeatureKernel, PairKernel
 from relsvm.sample import sample_path
 from relsvm.svm.presets import get_preset, recognised_preset
-from relsvm.text import DependencyLinker, linker_from_dict, pipelines
-from relsvm.text.dependency import distributed, linking
-from relsvm.text.encoder import WINDOW, load_encoder
+from relsvm.text import DependencyLinker, linker_from_dict
+from relsvm.text.dependency import distributed, linking, pipelines
+from relsvm.text.dependency.encoder import WINDOW, load_encoder
 
 GUITAR = ("A man is playing a guitar", "Nobody is playing")
 

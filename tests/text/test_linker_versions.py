@@ -4,7 +4,8 @@ from relsvm import Pair
 from relsvm.data.examples import SentencePair
 from relsvm.errors import DataWarning
 from relsvm.svm.presets import get_preset
-from relsvm.text import Linker, charniak, linker_from_dict
+from relsvm.text import Linker, linker_from_dict
+from relsvm.text.constituency import charniak
 
 
 @pytest.mark.parametrize(

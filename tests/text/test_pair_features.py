@@ -2,7 +2,7 @@ import pytest
 
 from relsvm.data.examples import Pair
 from relsvm.text import Linker
-from relsvm.text.spelling import idf
+from relsvm.text.constituency.spelling import idf
 
 # A feature, a text, a hypothesis that sets it to 1, and one that leaves it 0.
 CASES = [

@@ -10,11 +10,11 @@ import pytest
 
 from relsvm.data.trees import Tree
 from relsvm.errors import DataWarning, MissingExtraError, MissingResourceError
-from relsvm.text import charniak, parsing
+from relsvm.text.constituency import charniak, parsing
+from relsvm.text.constituency.parsing import parse_texts
+from relsvm.text.constituency.resources import PARSER_MODEL
+from relsvm.text.constituency.sentences import split_sentences
 from relsvm.text.parse_cache import ParseCache, cache_path
-from relsvm.text.parsing import parse_texts
-from relsvm.text.resources import PARSER_MODEL
-from relsvm.text.sentences import split_sentences
 
 BARKS = "(ROOT (S (NP (DT The) (NN dog)) (VP (VBZ barks)) (. .)))"
 
@@ -59,7 +59,7 @@ def start_script(folder, texts):
     """Run a user's script, which has no __main__ guard."""
     script = folder / "script.py"
     script.write_text(
-        "from relsvm.text.parsing import parse_texts\n"
+        "from relsvm.text.constituency.parsing import parse_texts\n"
         f"trees = parse_texts(dict.fromkeys({texts!r}, ''), None, {str(folder)!r}, 2)\n"
         "print(len(trees))\n"
     )

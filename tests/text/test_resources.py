@@ -12,8 +12,8 @@ from relsvm.cli import main
 from relsvm.data.examples import Pair
 from relsvm.errors import InputError, MissingResourceError
 from relsvm.text import Linker, download_resources
-from relsvm.text.downloading import INDEX_URL
-from relsvm.text.resources import (
+from relsvm.text.constituency.downloading import INDEX_URL
+from relsvm.text.constituency.resources import (
     PARSER_MODEL,
     WORDNET,
     WORDNET_COUNTS,

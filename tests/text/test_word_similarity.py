@@ -4,10 +4,10 @@ import pytest
 from nltk.corpus import wordnet as nltk_wordnet
 from nltk.corpus import wordnet_ic
 
-from relsvm.text import wordnet as wn
-from relsvm.text.lexicon import STEM_LEXICON, load_lexicon
-from relsvm.text.similarity import EntryIndex, similarity
-from relsvm.text.spelling import idf, number, one_edit_apart
+from relsvm.text.constituency import wordnet as wn
+from relsvm.text.constituency.lexicon import STEM_LEXICON, load_lexicon
+from relsvm.text.constituency.similarity import EntryIndex, similarity
+from relsvm.text.constituency.spelling import idf, number, one_edit_apart
 
 BY_SPELLING = [
     ("walked/v", "walks/v", 1),

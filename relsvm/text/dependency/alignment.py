@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from relsvm._util.arrays import Floats
 from relsvm.data.trees import Tree
 from relsvm.errors import LimitError
-from relsvm.text.dependency.words import Words
+from relsvm.text.dependency.words import Analysis
 
 LEAST_COSINE = 0.6
 MOST_WORD_PAIRS = 4_000_000
@@ -23,8 +23,8 @@ class Alignment:
     ``anchors`` maps a content word of the hypothesis to the text's, by their ranks.
     """
 
-    text: Words
-    hypothesis: Words
+    text: Analysis
+    hypothesis: Analysis
     equal: NDArray[np.bool_]
     similarity: Floats
     anchors: dict[int, int]
@@ -38,7 +38,7 @@ class Alignment:
         return self.text.parse.tree(text_names), self.hypothesis.parse.tree(hypothesis_names)
 
 
-def align(text: Words, hypothesis: Words) -> Alignment:
+def align(text: Analysis, hypothesis: Analysis) -> Alignment:
     if len(text.content) * len(hypothesis.content) > MOST_WORD_PAIRS:
         raise LimitError(
             f"its {len(text.content):,} and {len(hypothesis.content):,} content words make more "
@@ -69,7 +69,7 @@ def align(text: Words, hypothesis: Words) -> Alignment:
     return Alignment(text, hypothesis, equal, similarity, dict(sorted(anchors.items())))
 
 
-def _governing_lemmas(words: Words) -> list[str]:
+def _governing_lemmas(words: Analysis) -> list[str]:
     return [words.content_lemmas[rank] if rank >= 0 else "" for rank in words.governors]
 
 

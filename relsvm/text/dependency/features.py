@@ -12,7 +12,7 @@ from relsvm._util.arrays import Floats
 from relsvm.data.dependencies import DependencyParse
 from relsvm.text.dependency.alignment import Alignment, align
 from relsvm.text.dependency.language import language_named
-from relsvm.text.dependency.words import Words
+from relsvm.text.dependency.words import Analysis
 
 COSINE = "sentence_cosine"  # only with an encoder
 _KINDS = {
@@ -41,7 +41,7 @@ def pair_features(alignment: Alignment) -> dict[str, float]:
     return _rounded(features)
 
 
-def sentence_features(words: Words) -> dict[str, float]:
+def sentence_features(words: Analysis) -> dict[str, float]:
     return _rounded({f"text_{name}": value for name, value in _shape(words).items()})
 
 
@@ -50,11 +50,13 @@ def _rounded(features: dict[str, float]) -> dict[str, float]:
     return {intern(name): round(float(value), 4) for name, value in features.items()}
 
 
-def _shape(words: Words) -> dict[str, float]:
+def _shape(words: Analysis) -> dict[str, float]:
     return {"words": log1p(len(words.lemmas)), "negations": min(words.negations, 2)}
 
 
-def _side(words: Words, other: Words, similarity: Floats, anchored: set[int]) -> dict[str, float]:
+def _side(
+    words: Analysis, other: Analysis, similarity: Floats, anchored: set[int]
+) -> dict[str, float]:
     """How much of one side is found in the other. ``similarity`` has a row for each word."""
     best = similarity.max(axis=1, initial=0.0)
     rarities, count = words.rarities, len(best)
@@ -155,14 +157,14 @@ def _order(alignment: Alignment) -> dict[str, float]:
     }
 
 
-def _lineage(words: Words, rank: int) -> list[int]:
+def _lineage(words: Analysis, rank: int) -> list[int]:
     line = [rank]
     while len(line) < 6 and words.governors[line[-1]] >= 0:
         line.append(words.governors[line[-1]])
     return line
 
 
-def _distance(words: Words, first: int, second: int) -> int:
+def _distance(words: Analysis, first: int, second: int) -> int:
     """The number of dependencies between two content words, up to a limit."""
     above_first = _lineage(words, first)
     for steps, rank in enumerate(_lineage(words, second)):
@@ -175,6 +177,6 @@ def _share(part: float, whole: float) -> float:
     return part / whole if whole > 0 else 0.0
 
 
-_NO_WORDS = Words(DependencyParse(()), language_named(""), None)
+_NO_WORDS = Analysis(DependencyParse(()), language_named(""), None)
 PAIR_FEATURES = tuple(pair_features(align(_NO_WORDS, _NO_WORDS)))
 SENTENCE_FEATURES = tuple(sentence_features(_NO_WORDS))

@@ -16,13 +16,12 @@ from relsvm.data.examples import AnyExample, Example, Pair, Sentence, SentencePa
 from relsvm.data.spacy_docs import parse_of
 from relsvm.errors import DataWarning, InputError, LimitError, placed
 from relsvm.formats.frames import examples_from
-from relsvm.text import pipelines
-from relsvm.text.dependency import provenance
+from relsvm.text.dependency import pipelines, provenance
 from relsvm.text.dependency.distributed import link_on_cluster
+from relsvm.text.dependency.encoder import load_encoder
+from relsvm.text.dependency.encoder_files import DEFAULT, DEFAULT_REPOSITORY, DEFAULT_REVISION
 from relsvm.text.dependency.features import COSINE, PAIR_FEATURES, SENTENCE_FEATURES
 from relsvm.text.dependency.linking import Linking, Numbered, texts_of, with_features
-from relsvm.text.encoder import load_encoder
-from relsvm.text.encoder_files import DEFAULT, DEFAULT_REPOSITORY, DEFAULT_REVISION
 from relsvm.text.english import warn_if_foreign
 from relsvm.text.settings import SETTINGS_COLUMN, settings_of
 
@@ -312,7 +311,7 @@ def _made_features(example: Example) -> tuple[str, ...]:
         return ()
     if settings.get("type") == provenance.TYPE:
         return (*PAIR_FEATURES, COSINE)
-    from relsvm.text.features import FEATURE_NAMES  # late, since it imports NLTK
+    from relsvm.text.constituency.features import FEATURE_NAMES  # late, since it imports NLTK
 
     return FEATURE_NAMES
 

@@ -11,11 +11,11 @@ from relsvm.data.dependencies import DEPENDENCY, DependencyParse, Token
 from relsvm.data.examples import Example, Pair, Sentence, SentencePair, name_of
 from relsvm.errors import InputError, placed
 from relsvm.text.dependency.alignment import align
+from relsvm.text.dependency.encoder import TextVectors, load_encoder
 from relsvm.text.dependency.features import pair_features, sentence_features
 from relsvm.text.dependency.language import language_named
-from relsvm.text.dependency.words import Words
-from relsvm.text.encoder import TextVectors, load_encoder
-from relsvm.text.pipelines import load_pipeline
+from relsvm.text.dependency.pipelines import load_pipeline
+from relsvm.text.dependency.words import Analysis
 from relsvm.text.settings import SETTINGS_COLUMN, with_sentences
 
 _EXAMPLES_AT_ONCE = 512
@@ -33,7 +33,7 @@ class Linking:
     def link(self, examples: Sequence[Numbered]) -> Iterator[Example]:
         """Each distinct text is parsed once, and forgotten after the last example that has it."""
         uses = Counter(text for _, example in examples for text in texts_of(example))
-        known: dict[Hashable, Words] = {}
+        known: dict[Hashable, Analysis] = {}
         for start in range(0, len(examples), _EXAMPLES_AT_ONCE):
             part = examples[start : start + _EXAMPLES_AT_ONCE]
             texts = dict.fromkeys(text for _, example in part for text in texts_of(example))
@@ -48,7 +48,7 @@ class Linking:
                     if not uses[text]:
                         del known[text]
 
-    def _analysed(self, texts: list[str | DependencyParse]) -> dict[Hashable, Words]:
+    def _analysed(self, texts: list[str | DependencyParse]) -> dict[Hashable, Analysis]:
         strings = [text for text in texts if isinstance(text, str)]
         parsed = iter(load_pipeline(self.settings["pipeline"]).parse(strings) if strings else ())
         parses = [next(parsed) if isinstance(text, str) else text for text in texts]
@@ -58,11 +58,11 @@ class Linking:
             vectors = load_encoder(self.settings["embeddings"]).embed_texts(forms, self.n_threads)
         language = language_named(self.settings["language"])
         return {
-            text: Words(parse, language, own)
+            text: Analysis(parse, language, own)
             for text, parse, own in zip(texts, parses, vectors, strict=True)
         }
 
-    def _linked(self, example: Sentence | SentencePair, sides: list[Words]) -> Example:
+    def _linked(self, example: Sentence | SentencePair, sides: list[Analysis]) -> Example:
         riders = with_sentences(example)
         riders["columns"][SETTINGS_COLUMN] = self.settings
         if isinstance(example, Sentence):
@@ -82,7 +82,7 @@ def with_features(example: Example, language: str) -> Example:
         for word in node.children
         if word.is_preterminal
     )
-    words = Words(DependencyParse(tokens), language_named(language), None)
+    words = Analysis(DependencyParse(tokens), language_named(language), None)
     return example.replace(features=_joined(sentence_features(words), example.features))
 
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
 
-from relsvm.text.lexicon import Entry, Lexicon
-from relsvm.text.phrases import phrases
-from relsvm.text.similarity import IMPLIED, EntryIndex
-from relsvm.text.syntax import Syntax, Word
+from relsvm.text.constituency.lexicon import Entry, Lexicon
+from relsvm.text.constituency.phrases import phrases
+from relsvm.text.constituency.similarity import IMPLIED, EntryIndex
+from relsvm.text.constituency.syntax import Leaf, Syntax
 
 # Of a word that the text repeats more often, only the nearest occurrences are weighed.
 _MOST_CANDIDATES = 16
@@ -19,28 +19,28 @@ _MOST_CANDIDATES = 16
 class Anchor:
     """The text's word for a word of the hypothesis."""
 
-    word: Word
+    word: Leaf
     similarity: float
 
 
 @dataclass(frozen=True, slots=True)
-class Alignment:
+class Anchoring:
     """A pair's words and their entries; ``anchors`` is keyed by words of the hypothesis."""
 
     text: Syntax
     hypothesis: Syntax
-    entries: dict[Word, Entry]
-    anchors: dict[Word, Anchor]
+    entries: dict[Leaf, Entry]
+    anchors: dict[Leaf, Anchor]
     # The anchors whose text word implies the hypothesis's, and does not merely resemble it.
-    firm: dict[Word, Word]
+    firm: dict[Leaf, Leaf]
 
-    def similarity(self, word: Word) -> float:
+    def similarity(self, word: Leaf) -> float:
         return self.anchors[word].similarity if word in self.anchors else 0.0
 
 
-def align(text: Syntax, hypothesis: Syntax, lexicon: Lexicon) -> Alignment:
+def find_anchors(text: Syntax, hypothesis: Syntax, lexicon: Lexicon) -> Anchoring:
     entries = {w: lexicon.entry(w.form, w.category) for w in text.content + hypothesis.content}
-    occurrences: dict[Entry, list[Word]] = defaultdict(list)
+    occurrences: dict[Entry, list[Leaf]] = defaultdict(list)
     for word in text.content:
         occurrences[entries[word]].append(word)
     for words, entry in phrases(text, lexicon):
@@ -50,7 +50,7 @@ def align(text: Syntax, hypothesis: Syntax, lexicon: Lexicon) -> Alignment:
     index = EntryIndex(occurrences, wanted)
 
     @cache
-    def search(sought: Entry) -> tuple[float, list[Word]]:
+    def search(sought: Entry) -> tuple[float, list[Leaf]]:
         best, found = index.most_similar(sought)
         return best, sorted({w for entry in found for w in occurrences[entry]}, key=_position)
 
@@ -67,23 +67,23 @@ def align(text: Syntax, hypothesis: Syntax, lexicon: Lexicon) -> Alignment:
     }
     anchors = {w: Anchor(chosen, matches[w][0]) for w, chosen in _settle(candidates).items()}
     firm = {word: anchor.word for word, anchor in anchors.items() if anchor.similarity >= IMPLIED}
-    return Alignment(text, hypothesis, entries, anchors, firm)
+    return Anchoring(text, hypothesis, entries, anchors, firm)
 
 
-def _nearest(words: list[Word], position: int) -> list[Word]:
+def _nearest(words: list[Leaf], position: int) -> list[Leaf]:
     start = max(bisect_left(words, position, key=_position) - _MOST_CANDIDATES // 2, 0)
     start = min(start, max(len(words) - _MOST_CANDIDATES, 0))
     return words[start : start + _MOST_CANDIDATES]
 
 
-def _settle(candidates: dict[Word, list[Word]]) -> dict[Word, Word]:
+def _settle(candidates: dict[Leaf, list[Leaf]]) -> dict[Leaf, Leaf]:
     """Choose among equally similar words so that a chunk links to the fewest chunks.
 
     Ties go to a word that is still free, and then to the one nearest an unambiguous anchor.
     """
     certain = [word for word, options in candidates.items() if len(options) == 1]
     taken = {candidates[word][0] for word in certain}
-    chosen: dict[Word, Word] = {}
+    chosen: dict[Leaf, Leaf] = {}
     for _, members in groupby(candidates, key=lambda word: word.chunk):
         chunk = list(members)
         votes = Counter(c for word in chunk for c in {option.chunk for option in candidates[word]})
@@ -99,5 +99,5 @@ def _settle(candidates: dict[Word, list[Word]]) -> dict[Word, Word]:
     return chosen
 
 
-def _position(word: Word) -> int:
+def _position(word: Leaf) -> int:
     return word.position

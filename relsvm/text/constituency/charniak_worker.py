@@ -9,7 +9,7 @@ import signal
 import sys
 from typing import Any
 
-from relsvm.text.treebank import treebank_tokens, with_known_signs, with_own_signs
+from relsvm.text.constituency.treebank import treebank_tokens, with_known_signs, with_own_signs
 
 OPTIONS = {"nbest": 1, "overparsing": 10}
 SECONDS_PER_SENTENCE = 120

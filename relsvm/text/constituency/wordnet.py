@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from relsvm.text.resources import damaged, read_resource
+from relsvm.text.constituency.resources import damaged, read_resource
 
 SynsetId = tuple[str, int]  # category, and offset in that category's data file
 

@@ -10,10 +10,10 @@ from relsvm._util.atomic import PathLike
 from relsvm._util.progress import progress
 from relsvm.data.trees import Node, Tree
 from relsvm.errors import DataWarning, InputError
-from relsvm.text.charniak import Parse, parse_in_workers, parser_identity
+from relsvm.text.constituency.charniak import Parse, parse_in_workers, parser_identity
+from relsvm.text.constituency.resources import PARSER_MODEL, find_resource
+from relsvm.text.constituency.sentences import split_sentences
 from relsvm.text.parse_cache import ParseCache
-from relsvm.text.resources import PARSER_MODEL, find_resource
-from relsvm.text.sentences import split_sentences
 
 Parser = Callable[[str], Any]
 

@@ -15,8 +15,8 @@ from queue import Empty, SimpleQueue
 import xxhash
 
 from relsvm.errors import import_extra
-from relsvm.text.charniak_worker import OPTIONS
-from relsvm.text.resources import damaged, read_resource
+from relsvm.text.constituency.charniak_worker import OPTIONS
+from relsvm.text.constituency.resources import damaged, read_resource
 
 # Starting a worker costs as much as parsing about this many sentences.
 _SENTENCES_PER_WORKER = 8
@@ -161,7 +161,7 @@ class _Worker(threading.Thread):
         # Not multiprocessing, which would run the user's script again.
         program = (
             f"import sys; sys.path[:] = {list(map(str, sys.path))!r}; "
-            "from relsvm.text.charniak_worker import serve; serve(sys.argv[1])"
+            "from relsvm.text.constituency.charniak_worker import serve; serve(sys.argv[1])"
         )
         with self._launching:
             if self._stopping:

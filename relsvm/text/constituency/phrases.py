@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from relsvm.text.lexicon import Entry, Lexicon
-from relsvm.text.spelling import plain, word_set
-from relsvm.text.syntax import Syntax, Word
+from relsvm.text.constituency.lexicon import Entry, Lexicon
+from relsvm.text.constituency.spelling import plain, word_set
+from relsvm.text.constituency.syntax import Leaf, Syntax
 
 _LONGEST_COMPOUND = 4
 _LONGEST_NAME = 7
 _NAME_JOINERS = word_set("of for and & the on")
 
-Phrase = tuple[list[Word], Entry]
+Phrase = tuple[list[Leaf], Entry]
 
 
 def phrases(syntax: Syntax, lexicon: Lexicon) -> Iterator[Phrase]:
@@ -22,7 +22,7 @@ def phrases(syntax: Syntax, lexicon: Lexicon) -> Iterator[Phrase]:
             yield from _acronyms(run)
 
 
-def _compounds(run: list[Word], lexicon: Lexicon) -> Iterator[Phrase]:
+def _compounds(run: list[Leaf], lexicon: Lexicon) -> Iterator[Phrase]:
     wordnet = lexicon.wordnet
     if wordnet is None:
         return
@@ -38,13 +38,13 @@ def _compounds(run: list[Word], lexicon: Lexicon) -> Iterator[Phrase]:
                 yield [w for w in run[:length] if w.category], lexicon.entry(form, category)
 
 
-def _acronyms(run: list[Word]) -> Iterator[Phrase]:
+def _acronyms(run: list[Leaf]) -> Iterator[Phrase]:
     # The caret keeps an acronym from matching an ordinary word. A name holds its initials as
     # derived, not as a key, so that it does not match another name with the same initials.
     first = run[0]
     if first.spelling.isupper() and len(letters := plain(first.form)) > 1:
         yield [first], Entry(frozenset({f"^{letters}"}))
-    members: list[Word] = []
+    members: list[Leaf] = []
     for word in run:
         if word.form in _NAME_JOINERS:
             continue

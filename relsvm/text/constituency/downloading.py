@@ -18,7 +18,7 @@ from xml.etree import ElementTree
 from relsvm._util.atomic import PathLike
 from relsvm._util.progress import progress
 from relsvm.errors import InputError
-from relsvm.text.resources import DESCRIPTIONS, nltk_folders
+from relsvm.text.constituency.resources import DESCRIPTIONS, nltk_folders
 
 INDEX_URL = "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/index.xml"
 _SECONDS_OF_SILENCE = 60

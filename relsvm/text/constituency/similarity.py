@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from itertools import chain
 
-from relsvm.text.lexicon import FARTHEST, Entry
-from relsvm.text.spelling import idf, one_edit_apart, plain
+from relsvm.text.constituency.lexicon import FARTHEST, Entry
+from relsvm.text.constituency.spelling import idf, one_edit_apart, plain
 
 IMPLIED = 0.8
 _DEFINING = 0.6

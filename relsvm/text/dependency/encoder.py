@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from relsvm._util.atomic import PathLike
 from relsvm.errors import InputError, import_extra
-from relsvm.text.encoder_files import DEFAULT, EncoderFiles, find_encoder
+from relsvm.text.dependency.encoder_files import DEFAULT, EncoderFiles, find_encoder
 from relsvm.text.warm import kept_warm
 
 Vectors = NDArray[np.float32]

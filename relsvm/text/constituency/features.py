@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterable
 
 from relsvm.data.trees import Tree
-from relsvm.text.anchors import Alignment, align
-from relsvm.text.lexicon import STEM_LEXICON
-from relsvm.text.polarity import polarity_features
-from relsvm.text.questions import question_features
-from relsvm.text.similarity import same_word
-from relsvm.text.spelling import idf, stem, stems_of, word_set
-from relsvm.text.structure import saturated, structure_features
-from relsvm.text.syntax import Syntax, Word
+from relsvm.text.constituency.anchors import Anchoring, find_anchors
+from relsvm.text.constituency.lexicon import STEM_LEXICON
+from relsvm.text.constituency.polarity import polarity_features
+from relsvm.text.constituency.questions import question_features
+from relsvm.text.constituency.similarity import same_word
+from relsvm.text.constituency.spelling import idf, stem, stems_of, word_set
+from relsvm.text.constituency.structure import saturated, structure_features
+from relsvm.text.constituency.syntax import Leaf, Syntax
 
 # A hypothesis says "is located in" or "people" where a text needs no word at all.
 _LIGHT_WORDS = word_set(
@@ -20,24 +20,24 @@ _LIGHT_WORDS = word_set(
 _LIGHT_IDF = 0.02
 
 
-def pair_features(alignment: Alignment) -> dict[str, float]:
+def pair_features(anchoring: Anchoring) -> dict[str, float]:
     features = (
-        _coverage_features(alignment)
-        | _omission_features(alignment)
-        | structure_features(alignment)
-        | polarity_features(alignment)
-        | question_features(alignment)
+        _coverage_features(anchoring)
+        | _omission_features(anchoring)
+        | structure_features(anchoring)
+        | polarity_features(anchoring)
+        | question_features(anchoring)
     )
     # Rounded, so that the last bits of a machine's logarithm do not make two pairs differ.
     return {name: round(value, 6) for name, value in features.items()}
 
 
-def _coverage_features(alignment: Alignment) -> dict[str, float]:
+def _coverage_features(anchoring: Anchoring) -> dict[str, float]:
     """How much of one side is found in the other."""
-    text, hypothesis, entries = alignment.text, alignment.hypothesis, alignment.entries
-    similarity = alignment.similarity
-    anchored = {anchor.word for anchor in alignment.anchors.values()}
-    repeated = {w for w, anchor in alignment.firm.items() if same_word(entries[w], entries[anchor])}
+    text, hypothesis, entries = anchoring.text, anchoring.hypothesis, anchoring.entries
+    similarity = anchoring.similarity
+    anchored = {anchor.word for anchor in anchoring.anchors.values()}
+    repeated = {w for w, anchor in anchoring.firm.items() if same_word(entries[w], entries[anchor])}
     forms = {word.form for word in text.words}
     return {
         "lexical": _mean(hypothesis.content, similarity, idf_power=0.5),
@@ -50,14 +50,14 @@ def _coverage_features(alignment: Alignment) -> dict[str, float]:
     }
 
 
-def _omission_features(alignment: Alignment) -> dict[str, float]:
+def _omission_features(anchoring: Anchoring) -> dict[str, float]:
     """What the hypothesis has and the text has not."""
-    content, firm = alignment.hypothesis.content, alignment.firm
-    losses = [_importance(word) * (1 - alignment.similarity(word)) for word in content]
+    content, firm = anchoring.hypothesis.content, anchoring.firm
+    losses = [_importance(word) * (1 - anchoring.similarity(word)) for word in content]
     numbers = {
         word
         for word in content
-        if alignment.entries[word].value is not None or any(map(str.isdigit, word.form))
+        if anchoring.entries[word].value is not None or any(map(str.isdigit, word.form))
     }
     names = [word for word in content if word.is_name and word not in numbers]
     # One word of a name is enough: texts shorten names.
@@ -67,19 +67,19 @@ def _omission_features(alignment: Alignment) -> dict[str, float]:
         "rarest_missing": max(losses, default=0.0),
         "missing_name": float(any(word.chunk not in named_chunks for word in names)),
         "missing_number": float(not numbers <= firm.keys()),
-        "substituted": saturated(len(alignment.anchors) - len(firm), 1),
+        "substituted": saturated(len(anchoring.anchors) - len(firm), 1),
     }
 
 
-def _mean(words: Iterable[Word], score: Callable[[Word], float], idf_power: float) -> float:
+def _mean(words: Iterable[Leaf], score: Callable[[Leaf], float], idf_power: float) -> float:
     weights = {word: _importance(word) ** idf_power for word in words}
     total = sum(weights.values())
     return sum(weight * score(word) for word, weight in weights.items()) / total if total else 0.0
 
 
-def _importance(word: Word) -> float:
+def _importance(word: Leaf) -> float:
     return _LIGHT_IDF if stem(word.form) in stems_of(_LIGHT_WORDS) else idf(word.form)
 
 
 _NO_WORDS = Syntax(Tree(""))
-FEATURE_NAMES = tuple(pair_features(align(_NO_WORDS, _NO_WORDS, STEM_LEXICON)))
+FEATURE_NAMES = tuple(pair_features(find_anchors(_NO_WORDS, _NO_WORDS, STEM_LEXICON)))

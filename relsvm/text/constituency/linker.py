@@ -18,15 +18,15 @@ from relsvm.data.examples import AnyExample, Example, Pair, SentencePair, name_o
 from relsvm.data.trees import Tree
 from relsvm.errors import InputError
 from relsvm.formats.frames import examples_from
-from relsvm.text.anchors import align
+from relsvm.text.constituency.anchors import find_anchors
+from relsvm.text.constituency.features import FEATURE_NAMES, pair_features
+from relsvm.text.constituency.lexicon import Lexicon, load_lexicon
+from relsvm.text.constituency.parsing import Parser, parse_texts
+from relsvm.text.constituency.placeholders import linked_trees
+from relsvm.text.constituency.resources import WORDNET, WORDNET_COUNTS, find_resource
+from relsvm.text.constituency.syntax import Syntax
 from relsvm.text.english import warn_if_foreign
-from relsvm.text.features import FEATURE_NAMES, pair_features
-from relsvm.text.lexicon import Lexicon, load_lexicon
-from relsvm.text.parsing import Parser, parse_texts
-from relsvm.text.placeholders import linked_trees
-from relsvm.text.resources import WORDNET, WORDNET_COUNTS, find_resource
 from relsvm.text.settings import SETTINGS_COLUMN, with_sentences
-from relsvm.text.syntax import Syntax
 
 # A saved model depends on the trees and features that a pair gets. A change to those takes a new
 # version, and keeps the old behaviour for the old one.
@@ -199,9 +199,9 @@ class Linker(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # ty
         ]
 
     def _link(self, pair: Pair, lexicon: Lexicon, settings: dict[str, Any]) -> Pair:
-        alignment = align(Syntax(pair.text), Syntax(pair.hypothesis), lexicon)
-        features = pair_features(alignment) | pair.features
-        trees = pair.trees if pair.placeholders else linked_trees(alignment, self.prune)
+        anchoring = find_anchors(Syntax(pair.text), Syntax(pair.hypothesis), lexicon)
+        features = pair_features(anchoring) | pair.features
+        trees = pair.trees if pair.placeholders else linked_trees(anchoring, self.prune)
         columns = {**(pair.columns or {}), SETTINGS_COLUMN: settings}
         return pair.replace(trees=tuple(trees), features=features, columns=columns)
 

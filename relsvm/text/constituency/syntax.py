@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from relsvm.data.trees import Node, Tree
-from relsvm.text.heads import bare_label, head_child
-from relsvm.text.spelling import word_set
+from relsvm.text.constituency.heads import bare_label, head_child
+from relsvm.text.constituency.spelling import word_set
 
 _FUNCTION_TAGS = word_set(
     "CC DT EX IN LS MD PDT POS PRP PRP$ RP SYM TO UH WDT WP WP$ WRB AUX AUXG -LRB- -RRB- -NONE- "
@@ -21,8 +21,8 @@ _CLAUSES = frozenset({"S", "SQ", "SINV"})
 
 
 @dataclass(slots=True, eq=False)
-class Word:
-    """A leaf. ``category`` is WordNet's, and None for function words and punctuation."""
+class Leaf:
+    """A word of a tree. ``category`` is WordNet's, and None for function words and punctuation."""
 
     position: int
     spelling: str
@@ -31,9 +31,9 @@ class Word:
     node: Node  # the one above the leaf
     category: str | None
     chunk: int = 0
-    governor: Word | None = None
+    governor: Leaf | None = None
     role: str = ""  # "subject", "object", "apposition" or "other"
-    dependents: list[Word] = field(default_factory=list)
+    dependents: list[Leaf] = field(default_factory=list)
 
     @property
     def is_name(self) -> bool:
@@ -44,14 +44,14 @@ class Word:
     def is_copula(self) -> bool:
         return self.form in _BE and self.tag != "POS"
 
-    def lineage(self, steps: int) -> list[Word]:
+    def lineage(self, steps: int) -> list[Leaf]:
         """The word, its governor, and so on up, for at most this many steps."""
         words = [self]
         while len(words) <= steps and (governor := words[-1].governor):
             words.append(governor)
         return words
 
-    def distance(self, other: Word) -> int:
+    def distance(self, other: Leaf) -> int:
         """The number of dependencies between two words, up to a limit."""
         climbs = {word: steps for steps, word in enumerate(self.lineage(_LONGEST_CLIMB))}
         for steps, word in enumerate(other.lineage(_LONGEST_CLIMB)):
@@ -88,7 +88,7 @@ class Syntax:
             chunk += phrases[word.node] is not previous or word.tag in (",", "CC", ":")
             word.chunk, previous = chunk, phrases[word.node]
 
-    def _attach(self, head_words: dict[Node, Word]) -> None:
+    def _attach(self, head_words: dict[Node, Leaf]) -> None:
         """Give each word its governor. A preposition hangs from its object, not the reverse."""
         for node in reversed(self.nodes):
             if node.is_word:
@@ -110,14 +110,14 @@ class Syntax:
                 _undo_passive(word)
 
 
-def _word(position: int, leaf: Node, above: Node) -> Word:
+def _word(position: int, leaf: Node, above: Node) -> Leaf:
     form, tag = leaf.label.lower(), bare_label(above)
     category: str | None = _CATEGORIES.get(tag) or _CATEGORIES.get(tag[:2], "n")
     if tag in _FUNCTION_TAGS or form in _AUXILIARIES or not any(map(str.isalnum, form)):
         category = None
     if form == "%":
         category = "n"
-    return Word(position, leaf.label, form, tag, above, category)
+    return Leaf(position, leaf.label, form, tag, above, category)
 
 
 def _role(phrase: Node, child: Node, head: Node, before_head: bool) -> str:
@@ -132,7 +132,7 @@ def _role(phrase: Node, child: Node, head: Node, before_head: bool) -> str:
     return "other"
 
 
-def _undo_passive(participle: Word) -> None:
+def _undo_passive(participle: Leaf) -> None:
     """Give the arguments of a passive verb the roles that they have in the active voice."""
     helpers = [word for word in participle.dependents if word.form in _AUXILIARIES]
     if helpers and not any(word.is_copula for word in helpers):

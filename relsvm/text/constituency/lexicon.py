@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
-from relsvm.text import wordnet as wn
-from relsvm.text.spelling import MEMO_SIZE, idf, number, plain, stem, with_separators
+from relsvm.text.constituency import wordnet as wn
+from relsvm.text.constituency.spelling import MEMO_SIZE, idf, number, plain, stem, with_separators
 
 # Rare senses relate nearly everything to everything.
 _SENSES_PER_LEMMA = 3

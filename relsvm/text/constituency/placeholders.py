@@ -1,14 +1,14 @@
 """From anchors to placeholders, and the pruning of the text's tree."""
 
 from relsvm.data.trees import Node, Tree
-from relsvm.text.anchors import Alignment
-from relsvm.text.syntax import Syntax
+from relsvm.text.constituency.anchors import Anchoring
+from relsvm.text.constituency.syntax import Syntax
 
 
-def linked_trees(alignment: Alignment, prune: bool) -> tuple[Tree, Tree]:
-    """Mark the alignment's own copies of the trees, and return them."""
-    text, hypothesis = alignment.text, alignment.hypothesis
-    _name_anchors(alignment)
+def linked_trees(anchoring: Anchoring, prune: bool) -> tuple[Tree, Tree]:
+    """Mark the anchoring's own copies of the trees, and return them."""
+    text, hypothesis = anchoring.text, anchoring.hypothesis
+    _name_anchors(anchoring)
     _climb(text)
     _climb(hypothesis)
     if prune:
@@ -16,10 +16,10 @@ def linked_trees(alignment: Alignment, prune: bool) -> tuple[Tree, Tree]:
     return Tree(text.root or ""), Tree(hypothesis.root or "")
 
 
-def _name_anchors(alignment: Alignment) -> None:
+def _name_anchors(anchoring: Anchoring) -> None:
     """Anchors that join the same two chunks share a name."""
     names: dict[tuple[int, int], str] = {}
-    for word, anchor in alignment.anchors.items():
+    for word, anchor in anchoring.anchors.items():
         ends = word.node, anchor.word.node
         if not all(node.label for node in ends):
             continue
