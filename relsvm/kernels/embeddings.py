@@ -131,7 +131,7 @@ class _FromEncoder(Embeddings):
         self.version = self._encoder.version
 
     def vectors_of(self, words: Sequence[Word], n_threads: int) -> list[Floats | None]:
-        from relsvm.text.word_cache import cached_word_vectors
+        from relsvm.text.dependency.encoder import cached_word_vectors
 
         return list(cached_word_vectors(self._encoder, [word.lemma for word in words], n_threads))
 

@@ -1,23 +1,22 @@
-"""scikit-learn's parameter protocol, without the half second that importing it takes."""
+"""Objects that are compared, copied and saved by their parameters."""
 
 from __future__ import annotations
 
 import copy
 import dataclasses
-from typing import Any, ClassVar, TypeVar
+from typing import Any, TypeVar
 
-from relsvm.errors import InputError
+from relsvm._util.parameters import Settable
 
 Self = TypeVar("Self", bound="Parameters")
 # A field's metadata: ``to_dict`` leaves it out at its default, so stored values keep their key.
 OPTIONAL = {"optional": True}
 
 
-class Parameters:
+class Parameters(Settable):
     """An object that is nothing but its parameters: its dataclass fields and public attributes."""
 
     name: str
-    __dataclass_fields__: ClassVar[dict[str, Any]]
 
     def _parameters(self) -> dict[str, Any]:
         fields = sorted(self._fields().values(), key=lambda field: field.kw_only is True)
@@ -28,31 +27,6 @@ class Parameters:
         return (
             {f.name: f for f in dataclasses.fields(self)} if dataclasses.is_dataclass(self) else {}
         )
-
-    def _assign(self, name: str, value: Any) -> None:
-        setattr(self, name, value)
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The parameters; with ``deep``, also those of the parts, as ``part__parameter``."""
-        params = self._parameters()
-        for name, part in self._parameters().items():
-            if deep and isinstance(part, Parameters):
-                params.update({f"{name}__{key}": value for key, value in part.get_params().items()})
-        return params
-
-    def set_params(self: Self, **params: Any) -> Self:
-        """Set parameters by the names that ``get_params`` gives."""
-        # A part is replaced before its own parameters are set.
-        for key in sorted(params, key=lambda key: key.count("__")):
-            if key not in self.get_params():
-                known = ", ".join(self.get_params())
-                raise InputError(f"{type(self).__name__} has no parameter {key!r}; it has {known}")
-            name, nested, rest = key.partition("__")
-            if nested:
-                self._parameters()[name].set_params(**{rest: params[key]})
-            else:
-                self._assign(name, params[key])
-        return self
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON, which ``kernel_from_dict`` reads back."""

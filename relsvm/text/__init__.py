@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from relsvm.text.constituency.resources import charniak_is_installed
+from relsvm.text.warm import fork_waits
 
 if TYPE_CHECKING:
     from relsvm.text.constituency.downloading import download_resources
@@ -27,7 +28,8 @@ _MODULES = {
 def __getattr__(name: str) -> Any:
     # Late, so that neither linker, nor a parser's process, imports what only the other needs.
     if name in _MODULES:
-        return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
+        with fork_waits():
+            return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

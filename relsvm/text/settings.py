@@ -2,11 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import Any
 
 from relsvm.data.examples import AnyExample, Example, Sentence, SentencePair
+from relsvm.errors import InputError
 
 SETTINGS_COLUMN = "linker"
+
+
+def check_settings(settings: Any, newest: int, names: Collection[str]) -> None:
+    """Settings come from files, which need not be trusted."""
+    if not isinstance(settings, dict) or type(settings.get("version")) is not int:
+        raise InputError("the linker's settings are not an object with a version")
+    if not 1 <= settings["version"] <= newest:
+        raise InputError(
+            f"the linker's settings have version {settings['version']}, and this relsvm "
+            f"reads up to version {newest}: upgrade relsvm"
+        )
+    if settings.keys() != set(names):
+        raise InputError(f"the linker's settings must be exactly {', '.join(names)}")
 
 
 def with_sentences(example: Sentence | SentencePair) -> dict[str, Any]:

@@ -129,7 +129,7 @@ def test_a_long_text_is_read_in_windows(english_pipeline):
     encoder = load_encoder()
     (long,) = encoder.embed_texts([["rain"] * (2 * WINDOW + 50) + ["", "guitar"]])
     assert np.linalg.norm(long.words, axis=1) == pytest.approx([1] * (2 * WINDOW + 50) + [0, 1])
-    guitar, rain = encoder.embed_words(["guitar", "rain"])
+    guitar, rain = (own.words[0] for own in encoder.embed_texts([["guitar"], ["rain"]]))
     assert long.words[-1] @ guitar > long.words[-2 * WINDOW] @ guitar
     assert long.words[WINDOW] @ rain > long.words[WINDOW] @ guitar
 

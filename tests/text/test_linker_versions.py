@@ -1,10 +1,14 @@
+import importlib
+import pickle
+from pathlib import Path
+
 import pytest
 
 from relsvm import Pair
 from relsvm.data.examples import SentencePair
 from relsvm.errors import DataWarning
 from relsvm.svm.presets import get_preset
-from relsvm.text import Linker, linker_from_dict
+from relsvm.text import DependencyLinker, Linker, constituency, linker_from_dict
 from relsvm.text.constituency import charniak
 
 
@@ -48,3 +52,26 @@ def test_trees_in_another_language_need_no_wordnet(tmp_path):
     assert Linker(resources=tmp_path).transform([chinese])[0].placeholders
     german = Pair("(S (ART Der) (NN Hund) (VVFIN schläft))", "(S (NN Hund) (VVFIN bellt))")
     assert get_preset("best", [german] * 30).linker.similarity == "stem"
+
+
+def test_a_subclass_has_its_parents_preset():
+    presets = [type("Own", (parent,), {})().preset for parent in (DependencyLinker, Linker)]
+    assert presets == ["rules", None]
+
+
+def test_the_module_names_of_version_0_2_still_import():
+    files = Path(constituency.__file__).parent.glob("[a-z]*.py")
+    moved = {file.stem for file in files} - {"charniak_worker"}
+    for name in (*moved, "encoder", "encoder_files", "pipelines", "word_cache"):
+        importlib.import_module(f"relsvm.text.{name}")
+    home = importlib.import_module(Linker.__module__)
+    for name in ("Linker", "_UnsavedParser"):
+        assert pickle.loads(f"crelsvm.text.linker\n{name}\n.".encode()) is getattr(home, name)
+
+
+def test_relative_resources_are_found_from_elsewhere(wordnet_files, tmp_path, monkeypatch):
+    folder = wordnet_files[0].parents[1]
+    monkeypatch.chdir(folder.parent)
+    fitted = Linker(resources=folder.name).fit()
+    monkeypatch.chdir(tmp_path)
+    assert fitted.transform([Pair("(NN sofa)", "(NN couch)")])[0].features["lexical"] == 1

@@ -7,6 +7,7 @@ from contextlib import closing
 
 import nltk
 import pytest
+import xxhash
 
 from relsvm.data.trees import Tree
 from relsvm.errors import DataWarning, MissingExtraError, MissingResourceError
@@ -14,7 +15,7 @@ from relsvm.text.constituency import charniak, parsing
 from relsvm.text.constituency.parsing import parse_texts
 from relsvm.text.constituency.resources import PARSER_MODEL
 from relsvm.text.constituency.sentences import split_sentences
-from relsvm.text.parse_cache import ParseCache, cache_path
+from relsvm.text.disk_cache import DiskCache
 
 BARKS = "(ROOT (S (NP (DT The) (NN dog)) (VP (VBZ barks)) (. .)))"
 
@@ -42,6 +43,10 @@ class RerankingParser:
 def parse(texts, parser=None, resources=None, n_workers=1):
     trees = parse_texts(dict.fromkeys(texts, "example 7"), parser, resources, n_workers)
     return [str(trees[text]) for text in texts]
+
+
+def cache_path():
+    return DiskCache("parses", "").path
 
 
 @pytest.fixture
@@ -156,26 +161,34 @@ def test_ctrl_c_ends_the_workers(fake, interruptible):
 
 def test_the_cache_survives_a_kill():
     program = (
-        "import os; from relsvm.text.parse_cache import Parse, ParseCache; "
-        "cache = ParseCache('p'); cache.put(Parse('a', '(A a)')); os.kill(os.getpid(), 9)"
+        "import os; from relsvm.text.disk_cache import DiskCache; "
+        "DiskCache('parses', 'p').put({'a': '(A a)'}); os.kill(os.getpid(), 9)"
     )
     assert subprocess.run([sys.executable, "-c", program]).returncode == -9
-    with closing(ParseCache("p")) as same, closing(ParseCache("q")) as other:
-        assert (same.get("a").tree, other.get("a")) == ("(A a)", None)
+    assert [DiskCache("parses", maker).get("ab") for maker in "pq"] == [{"a": "(A a)"}, {}]
+
+
+def test_parses_that_version_0_2_cached_are_found():
+    cache_path().parent.mkdir()
+    key, digest = (xxhash.xxh3_128_digest(text) for text in (b"p\na", b"p\na\n(A a)"))
+    with closing(sqlite3.connect(cache_path())) as database, database:
+        database.execute("CREATE TABLE parses (key BLOB PRIMARY KEY, tree, digest)")
+        database.execute("INSERT INTO parses VALUES (?, '(A a)', ?)", (key, digest))
+    assert DiskCache("parses", "p").get("a") == {"a": "(A a)"}
 
 
 def test_an_altered_parse_is_reported_and_redone(fake):
     parse(["a"], resources=fake)
     with closing(sqlite3.connect(cache_path())) as database, database:
-        database.execute("UPDATE parses SET tree = '(S1 (NN b))'")
-    with pytest.warns(DataWarning, match="stored parse is damaged"):
+        database.execute("UPDATE parses SET value = '(S1 (NN b))'")
+    with pytest.warns(DataWarning, match="damaged in it is computed again"):
         assert parse(["a"], resources=fake) == ["(ROOT (NN a))"]
 
 
 def test_an_unusable_cache_is_reported_and_left_alone(fake):
     cache_path().parent.mkdir()
     cache_path().write_text("not a database" * 100)
-    with pytest.warns(DataWarning, match="cannot use the parse cache") as caught:
+    with pytest.warns(DataWarning, match="cannot use the cache .* parses are not kept") as caught:
         assert parse(["a", "b"], resources=fake) == ["(ROOT (NN a))", "(ROOT (NN b))"]
     assert len(caught) == 1
     assert cache_path().read_text() == "not a database" * 100

@@ -4,6 +4,16 @@ from argparse import ArgumentParser
 
 
 def add_resources(parser: ArgumentParser) -> None:
+    """For the commands that read a model: where the things that it needs are on this computer."""
+    _add_nltk_folder(parser)
+    for flag, what in {
+        "embeddings": "word vectors",
+        "pipeline": "spaCy pipeline",
+    }.items():
+        parser.add_argument(f"--{flag}", metavar="PATH", help=f"its {what}, if moved")
+
+
+def _add_nltk_folder(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--resources",
         metavar="FOLDER",
@@ -32,4 +42,4 @@ def add_linking(parser: ArgumentParser) -> None:
         choices=["wordnet", "stem"],
         help="how best, qa and paper compare words; stem needs no WordNet",
     )
-    add_resources(parser)
+    _add_nltk_folder(parser)

@@ -7,22 +7,22 @@ import subprocess
 import sys
 import threading
 from collections.abc import Generator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from queue import Empty, SimpleQueue
+from queue import SimpleQueue
 
 import xxhash
 
 from relsvm.errors import import_extra
 from relsvm.text.constituency.charniak_worker import OPTIONS
 from relsvm.text.constituency.resources import damaged, read_resource
+from relsvm.text.warm import fork_waits
 
 # Starting a worker costs as much as parsing about this many sentences.
 _SENTENCES_PER_WORKER = 8
 _MOST_IDLE = 2
-
-Process = subprocess.Popen[bytes]
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,128 +46,87 @@ def parse_in_workers(
     sentences: Sequence[str], model: Path, n_workers: int, as_treebank: bool = False
 ) -> Generator[Parse, None, None]:
     """Yield each sentence's parse as it is finished. Closing the generator ends busy workers."""
-    import_extra("bllipparser", "text", "Parsing sentences")
-    waiting: SimpleQueue[str] = SimpleQueue()
-    for sentence in sentences:
-        waiting.put(sentence)
-    finished: SimpleQueue[Parse | Exception] = SimpleQueue()
+    with fork_waits():
+        import_extra("bllipparser", "text", "Parsing sentences")
     count = min(n_workers, 1 + len(sentences) // _SENTENCES_PER_WORKER)
-    workers = [_Worker(model, as_treebank, waiting, finished) for _ in range(count)]
-    try:
-        for worker in workers:
-            worker.start()
-        for left in reversed(range(len(sentences))):
-            result = finished.get()
-            if isinstance(result, Exception):
-                raise result
-            if not left:
-                for worker in workers:
-                    worker.join()  # so that each keeps its process warm
-            yield result
-    finally:
-        for worker in workers:
-            worker.stop()
+    workers = [_warm_worker(model) for _ in range(count)]
+    free: SimpleQueue[_Worker] = SimpleQueue()
+    for worker in workers:
+        free.put(worker)
 
-
-class _Idle:
-    """Processes that have loaded their model and wait for the next call."""
-
-    def __init__(self) -> None:
-        self.forget()
-        atexit.register(self.end_all)
-        if hasattr(os, "register_at_fork"):
-            os.register_at_fork(after_in_child=self.forget)
-
-    def forget(self) -> None:
-        self._lock = threading.Lock()
-        self._waiting: list[tuple[Path, Process]] = []
-
-    def take(self, model: Path) -> Process | None:
-        with self._lock:
-            for entry in self._waiting:
-                if entry[0] == model and entry[1].poll() is None:
-                    self._waiting.remove(entry)
-                    return entry[1]
-        return None
-
-    def keep(self, model: Path, process: Process) -> None:
-        with self._lock:
-            self._waiting.append((model, process))
-            if len(self._waiting) > _MOST_IDLE:
-                _end(self._waiting.pop(0)[1])
-
-    def end_all(self) -> None:
-        with self._lock:
-            while self._waiting:
-                _end(self._waiting.pop()[1])
-
-
-_IDLE = _Idle()
-
-
-class _Worker(threading.Thread):
-    """Feeds sentences to one process, and replaces the process when it dies."""
-
-    def __init__(
-        self,
-        model: Path,
-        as_treebank: bool,
-        waiting: SimpleQueue[str],
-        finished: SimpleQueue[Parse | Exception],
-    ) -> None:
-        super().__init__(daemon=True)
-        self._model, self._waiting, self._finished = model, waiting, finished
-        self._as_treebank = as_treebank
-        self._process = _IDLE.take(model)
-        self._launching = threading.Lock()
-        self._stopping = False
-
-    def run(self) -> None:
+    def parse(sentence: str) -> Parse:
+        worker = free.get()
         try:
-            while not self._stopping:
-                self._finished.put(self._parse(self._waiting.get_nowait()))
-        except Empty:
-            with self._launching:
-                if self._process and not self._stopping:
-                    _IDLE.keep(self._model, self._process)
-                    self._process = None
-        except Exception as error:
-            self._finished.put(error)
+            return worker.parse(sentence, as_treebank)
         finally:
-            self._end_process()
+            free.put(worker)
 
-    def stop(self) -> None:
-        with self._launching:
-            self._stopping = True
-            if process := self._process:
-                process.kill()
-        if self.is_alive():
-            self.join()
+    with ThreadPoolExecutor(count) as pool:
+        try:
+            for finished in as_completed([pool.submit(parse, s) for s in sentences]):
+                yield finished.result()
+        except BaseException:
+            for worker in workers:
+                worker.kill()
+            pool.shutdown(cancel_futures=True)
+            for worker in workers:
+                worker.close()
+            raise
+    _idle.extend(workers)
+    _close_idle(_MOST_IDLE)
 
-    def _parse(self, sentence: str) -> Parse:
-        process = self._process or self._launch()
+
+class _Worker:
+    """One process at a time, which is replaced when it dies."""
+
+    def __init__(self, model: Path) -> None:
+        self.model = model
+        self._process: subprocess.Popen[bytes] | None = None
+        self._launching = threading.Lock()
+        self._killed = False
+
+    def parse(self, sentence: str, as_treebank: bool) -> Parse:
+        process = self._process
+        if process is None or process.poll() is not None:
+            self.close()
+            process = self._launch()
         assert process.stdin and process.stdout
         with suppress(BrokenPipeError):
-            process.stdin.write(json.dumps([sentence, self._as_treebank]).encode() + b"\n")
+            process.stdin.write(json.dumps([sentence, as_treebank]).encode() + b"\n")
             process.stdin.flush()
         answer = process.stdout.readline()
         if answer.endswith(b"\n"):
             return Parse(sentence, **json.loads(answer))
-        self._end_process()
+        self.close()
         failure = f"the parser stopped with status {process.returncode}"
         return Parse(sentence, failure=failure, crashed=True)
 
-    def _launch(self) -> Process:
+    def kill(self) -> None:
+        """From another thread than the one that parses."""
+        with self._launching:
+            self._killed = True
+            if process := self._process:
+                process.kill()
+
+    def close(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            with suppress(BrokenPipeError), process:
+                process.kill()
+            process.wait()
+
+    def _launch(self) -> subprocess.Popen[bytes]:
         # Not multiprocessing, which would run the user's script again.
         program = (
             f"import sys; sys.path[:] = {list(map(str, sys.path))!r}; "
             "from relsvm.text.constituency.charniak_worker import serve; serve(sys.argv[1])"
         )
-        with self._launching:
-            if self._stopping:
-                raise Empty
+        # Popen waits for a pipe to close, which the child of a fork would hold open.
+        with fork_waits(), self._launching:
+            if self._killed:
+                raise CancelledError
             process = self._process = subprocess.Popen(
-                [sys.executable, "-c", program, str(self._model / "parser")],
+                [sys.executable, "-c", program, str(self.model / "parser")],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
@@ -175,16 +134,28 @@ class _Worker(threading.Thread):
             )
         assert process.stdout
         if not process.stdout.readline():
-            raise damaged(self._model, f"the parser stopped on loading it, status {process.wait()}")
+            raise damaged(self.model, f"the parser stopped on loading it, status {process.wait()}")
         return process
 
-    def _end_process(self) -> None:
-        process, self._process = self._process, None
-        if process:
-            _end(process)
+
+# Workers that have loaded their model and wait for the next call. Each pop is atomic.
+_idle: list[_Worker] = []
 
 
-def _end(process: Process) -> None:
-    with suppress(BrokenPipeError), process:
-        process.kill()
-    process.wait()
+def _warm_worker(model: Path) -> _Worker:
+    with suppress(IndexError):
+        while (worker := _idle.pop()).model != model:
+            worker.close()
+        return worker
+    return _Worker(model)
+
+
+@atexit.register
+def _close_idle(keep: int = 0) -> None:
+    with suppress(IndexError):
+        while len(_idle) > keep:
+            _idle.pop(0).close()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_idle.clear)

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from numbers import Integral
-from typing import Any
+from typing import Any, ClassVar
 
-from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from relsvm._util.atomic import PathLike
@@ -18,6 +15,7 @@ from relsvm.data.examples import AnyExample, Example, Pair, SentencePair, name_o
 from relsvm.data.trees import Tree
 from relsvm.errors import InputError
 from relsvm.formats.frames import examples_from
+from relsvm.text.base import JOBS, NAME, BaseLinker, Check
 from relsvm.text.constituency.anchors import find_anchors
 from relsvm.text.constituency.features import FEATURE_NAMES, pair_features
 from relsvm.text.constituency.lexicon import Lexicon, load_lexicon
@@ -26,17 +24,16 @@ from relsvm.text.constituency.placeholders import linked_trees
 from relsvm.text.constituency.resources import WORDNET, WORDNET_COUNTS, find_resource
 from relsvm.text.constituency.syntax import Syntax
 from relsvm.text.english import warn_if_foreign
-from relsvm.text.settings import SETTINGS_COLUMN, with_sentences
+from relsvm.text.settings import SETTINGS_COLUMN, check_settings, with_sentences
+from relsvm.text.warm import fork_waits
 
 # A saved model depends on the trees and features that a pair gets. A change to those takes a new
 # version, and keeps the old behaviour for the old one.
 FORMAT_VERSION = 2
-_VERSIONS = (1, 2)
 _LATIN = re.compile("[a-zA-Z0-9]")
-SIMILARITIES = ("wordnet", "stem")
 
 
-class Linker(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class Linker(BaseLinker, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Parses sentences, links the words of each pair by placeholders, and scores the pair.
 
     It learns nothing from data, so it needs no ``fit``, and no pair's output depends on another.
@@ -58,6 +55,15 @@ class Linker(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # ty
         1 is for models that were saved with it. It takes "1.5bn" for "15bn", and leaves "cannot"
         and "£300" whole.
     """
+
+    _CHECKS: ClassVar[dict[str, Check]] = {
+        "similarity": (lambda name: name in ("wordnet", "stem"), "'wordnet' or 'stem'"),
+        "prune": (lambda prune: isinstance(prune, bool), "True or False"),
+        "parser": (lambda parser: parser is None or callable(parser), "a callable or None"),
+        "resources": NAME,
+        "n_jobs": JOBS,
+        "version": (lambda version: type(version) is int and version in (1, 2), "1 or 2"),
+    }
 
     def __init__(
         self,
@@ -82,6 +88,7 @@ class Linker(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # ty
     def fit(self, X: Any = None, y: Any = None) -> Linker:
         """Check the parameters."""
         self._check_parameters()
+        self._remember_folders(self.resources)
         return self
 
     def transform(self, X: Any) -> list[Pair]:
@@ -134,51 +141,27 @@ class Linker(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # ty
     @classmethod
     def from_dict(cls, settings: Any) -> Linker:
         """The linker that ``to_dict`` described. A custom parser has to be set again."""
-        if not isinstance(settings, dict) or type(settings.get("version")) is not int:
-            raise InputError("the linker's settings are not an object with a version")
-        if settings["version"] not in _VERSIONS:
-            raise InputError(
-                f"the linker's settings have version {settings['version']}, and this relsvm "
-                f"reads up to version {FORMAT_VERSION}: upgrade relsvm"
-            )
-        expected = cls().to_dict().keys()
-        if settings.keys() != expected:
-            raise InputError(f"the linker's settings must be exactly {', '.join(expected)}")
+        check_settings(settings, FORMAT_VERSION, cls().to_dict())
         if settings["parser"] not in ("charniak", "custom"):
             raise InputError("the linker's parser must be 'charniak' or 'custom'")
         parser = _UnsavedParser() if settings["parser"] == "custom" else None
-        own = {name: settings[name] for name in ("similarity", "prune", "version")}
-        return cls(**own, parser=parser).fit()
+        return cls(**settings | {"parser": parser}).fit()
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.requires_fit = False
         return tags
 
-    def _check_parameters(self) -> None:
-        jobs = self.n_jobs
-        checks = {
-            "similarity": (
-                isinstance(self.similarity, str) and self.similarity in SIMILARITIES,
-                " or ".join(map(repr, SIMILARITIES)),
-            ),
-            "prune": (isinstance(self.prune, bool), "True or False"),
-            "parser": (self.parser is None or callable(self.parser), "a callable or None"),
-            "resources": (isinstance(self.resources, str | os.PathLike | None), "a folder or None"),
-            "n_jobs": (isinstance(jobs, Integral | None) and jobs != 0, "a non-zero integer"),
-            "version": (type(self.version) is int and self.version in _VERSIONS, "1 or 2"),
-        }
-        for name, (valid, wanted) in checks.items():
-            if not valid:
-                got = repr(getattr(self, name))[:60]
-                raise InputError(f"the linker's {name} must be {wanted}, not {got}")
+    def _resources(self) -> str | None:
+        return None if self.resources is None else self._located(self.resources)
 
+    @fork_waits()
     def _lexicon(self, texts: Iterable[str | Tree]) -> Lexicon:
         words = (text if isinstance(text, str) else " ".join(text.words()) for text in texts)
         # WordNet knows no word without a Latin letter or a digit, so it would change nothing.
         needs_wordnet = self.similarity == "wordnet" and any(map(_LATIN.search, words))
         parts = (WORDNET, WORDNET_COUNTS) if needs_wordnet else ()
-        files = [find_resource(part, self.resources) for part in parts]
+        files = [find_resource(part, self._resources()) for part in parts]
         return load_lexicon(*files, exact_numbers=self.version > 1)
 
     def _parse(self, examples: list[Pair | SentencePair]) -> list[Pair]:
@@ -189,8 +172,9 @@ class Linker(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # ty
                     places.setdefault(text, name_of(example, position))
         if places and isinstance(self.parser, _UnsavedParser):
             self.parser("")
-        n_workers = effective_n_jobs(self.n_jobs or -1)
-        trees = parse_texts(places, self.parser, self.resources, n_workers, self.version > 1)
+        trees = parse_texts(
+            places, self.parser, self._resources(), self._workers(), self.version > 1
+        )
         return [
             Pair(trees[e.text], trees[e.hypothesis], **with_sentences(e))
             if isinstance(e, SentencePair)
@@ -198,6 +182,7 @@ class Linker(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # ty
             for e in examples
         ]
 
+    @fork_waits()  # its first call imports NLTK and wordfreq
     def _link(self, pair: Pair, lexicon: Lexicon, settings: dict[str, Any]) -> Pair:
         anchoring = find_anchors(Syntax(pair.text), Syntax(pair.hypothesis), lexicon)
         features = pair_features(anchoring) | pair.features

@@ -13,7 +13,7 @@ from relsvm.errors import DataWarning, InputError
 from relsvm.text.constituency.charniak import Parse, parse_in_workers, parser_identity
 from relsvm.text.constituency.resources import PARSER_MODEL, find_resource
 from relsvm.text.constituency.sentences import split_sentences
-from relsvm.text.parse_cache import ParseCache
+from relsvm.text.disk_cache import DiskCache
 
 Parser = Callable[[str], Any]
 
@@ -56,19 +56,16 @@ def _charniak(
     if not sentences:
         return
     model = find_resource(PARSER_MODEL, resources)
-    with closing(ParseCache(parser_identity(model, as_treebank))) as cache:
-        new = []
-        for sentence in sentences:
-            if known := cache.get(sentence):
-                yield known
-            else:
-                new.append(sentence)
-        if not new:
-            return
+    cache = DiskCache[str]("parses", parser_identity(model, as_treebank))
+    known = cache.get(sentences)
+    for sentence, outcome in known.items():
+        yield Parse(sentence, outcome) if outcome[0] == "(" else Parse(sentence, failure=outcome)
+    if new := [sentence for sentence in sentences if sentence not in known]:
         with closing(parse_in_workers(new, model, n_workers, as_treebank)) as parses:
             for parse in parses:
+                # A failure is kept too: it takes the parser longer than any tree.
                 if not parse.crashed:
-                    cache.put(parse)
+                    cache.put({parse.sentence: parse.tree or str(parse.failure)})
                 yield parse
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from relsvm._util.atomic import PathLike
 from relsvm.errors import MissingResourceError
+from relsvm.text.warm import fork_waits
 
 WORDNET = "corpora/wordnet"
 WORDNET_COUNTS = "corpora/wordnet_ic"
@@ -70,6 +71,7 @@ def _command(resource: str) -> str:
     return "relsvm download" if part in default_parts() else f"relsvm download {part}"
 
 
+@fork_waits()
 def nltk_folders() -> list[Path]:
     import nltk.data
 

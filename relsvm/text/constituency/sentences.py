@@ -1,8 +1,9 @@
 """Splitting a text into sentences, in the spelling that a Penn Treebank parser expects."""
 
 import unicodedata
-from functools import cache
 from typing import Any
+
+from relsvm.text.warm import kept_warm
 
 _ABBREVIATIONS = """
     mr mrs ms messrs dr prof rev fr sr jr st sen rep gov pres gen lt col maj capt sgt cpl adm cmdr
@@ -16,7 +17,7 @@ _PLAIN = str.maketrans(
 )
 
 
-@cache
+@kept_warm
 def _splitter() -> Any:
     from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer
 

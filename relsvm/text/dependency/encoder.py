@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from relsvm._util.atomic import PathLike
 from relsvm.errors import InputError, import_extra
 from relsvm.text.dependency.encoder_files import DEFAULT, EncoderFiles, find_encoder
-from relsvm.text.warm import kept_warm
+from relsvm.text.disk_cache import DiskCache
+from relsvm.text.warm import fork_waits, kept_warm
 
 Vectors = NDArray[np.float32]
 
@@ -50,7 +51,7 @@ class Encoder:
         # Threads take whole batches, so that no vector depends on their number.
         options.intra_op_num_threads = 1
         try:
-            self._tokenizer = tokenizers.Tokenizer.from_file(files.tokenizer).compile()
+            self._encode = _plain_encoding(tokenizers.Tokenizer.from_file(str(files.tokenizer)))
             self._session = onnxruntime.InferenceSession(
                 str(files.network), options, providers=["CPUExecutionProvider"]
             )
@@ -65,12 +66,7 @@ class Encoder:
                 f"for each word piece ({cause})"
             ) from None
 
-    def embed_words(self, words: Sequence[str], n_threads: int = 1) -> Vectors:
-        """A row of length 1 for each word, read on its own; zeros for a word without pieces."""
-        embedded = self.embed_texts([[word] for word in words], n_threads)
-        rows = [vectors.words[0] for vectors in embedded]
-        return np.array(rows, dtype=np.float32).reshape(len(rows), self.width)
-
+    @fork_waits()
     def embed_texts(self, texts: Sequence[Sequence[str]], n_threads: int = 1) -> list[TextVectors]:
         """The vectors of each text's words in their context: the sums of their pieces."""
         by_word = [[self._pieces(word) for word in words] for words in texts]
@@ -90,14 +86,10 @@ class Encoder:
 
     def _split(self, word: str) -> list[int]:
         # The space tells a tokenizer that marks the starts of words that this is one.
-        return self._encode(f" {word}", add_special_tokens=False) if word.strip() else []
-
-    def _encode(self, text: str, **options: Any) -> list[int]:
-        plain = {"padding": None, "truncation": None, "encode_special_tokens": True}
-        return self._tokenizer.encode(text, **plain, **options).ids
+        return self._encode(f" {word}", add_special_tokens=False).ids if word.strip() else []
 
     def _special_pieces(self) -> tuple[list[int], list[int]]:
-        bare, framed = self._split("a"), self._encode(" a")
+        bare, framed = self._split("a"), self._encode(" a").ids
         start = framed.index(bare[0])
         return framed[:start], framed[start + len(bare) :]
 
@@ -110,9 +102,9 @@ class Encoder:
         for length, members in by_length.items():
             size = max(1, _PIECES_PER_BATCH // (length + 2))
             batches += [members[start : start + size] for start in range(0, len(members), size)]
-        outputs = _mapped(
-            lambda batch: self._run([windows[at] for at in batch]), batches, n_threads
-        )
+        with ThreadPoolExecutor(n_threads) as pool:
+            run = pool.map if n_threads > 1 and len(batches) > 1 else map
+            outputs = list(run(self._run, ([windows[at] for at in batch] for batch in batches)))
         return {
             at: states
             for batch, output in zip(batches, outputs, strict=True)
@@ -150,12 +142,37 @@ def load_encoder(name: PathLike = DEFAULT) -> Encoder:
         ``"default"``, a Hugging Face repository as ``owner/name`` or ``owner/name@revision``, or a
         folder. It holds ``tokenizer.json``, and ``onnx/model.onnx`` or ``model.onnx``.
     """
-    return _load(str(name))
+    return _load(find_encoder(name))
 
 
-@kept_warm
-def _load(name: str) -> Encoder:
-    return Encoder(find_encoder(name))
+_load = kept_warm(Encoder)
+
+
+def cached_word_vectors(encoder: Encoder, words: Sequence[str], n_threads: int = 1) -> Vectors:
+    """Each word's vector as a text of its own, which is what the encoder was trained to compare.
+
+    They are kept on disk, since a word takes about a millisecond.
+    """
+    cache = DiskCache[bytes]("words", encoder.version)
+    known = cache.get(words)
+    if missing := [word for word in dict.fromkeys(words) if word not in known]:
+        texts = encoder.embed_texts([[word] for word in missing], n_threads)
+        fresh = {w: own.text.astype("<f4").tobytes() for w, own in zip(missing, texts, strict=True)}
+        cache.put(fresh)
+        known |= fresh
+    joined = b"".join(known[word] for word in words)
+    return np.frombuffer(joined, "<f4").reshape(len(words), encoder.width)
+
+
+def _plain_encoding(tokenizer: Any) -> Callable[..., Any]:
+    """``encode`` without padding or truncation, and with a "[SEP]" in the text read as text."""
+    if hasattr(tokenizer, "compile"):  # tokenizers 1.0 and later
+        encode = tokenizer.compile().encode
+        return partial(encode, padding=None, truncation=None, encode_special_tokens=True)
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    tokenizer.encode_special_tokens = True
+    return tokenizer.encode
 
 
 def _windows(length: int) -> list[tuple[slice, slice]]:
@@ -166,15 +183,6 @@ def _windows(length: int) -> list[tuple[slice, slice]]:
         first, stop = max(0, start - _MARGIN), min(length, start + step)
         windows.append((slice(first, stop + _MARGIN), slice(start - first, stop - first)))
     return windows
-
-
-def _mapped(
-    run: Callable[[list[int]], Vectors], batches: list[list[int]], n_threads: int
-) -> list[Vectors]:
-    if n_threads == 1 or len(batches) < 2:
-        return list(map(run, batches))
-    with ThreadPoolExecutor(n_threads) as pool:
-        return list(pool.map(run, batches))
 
 
 def _unit(vectors: Vectors) -> Vectors:

@@ -1,12 +1,16 @@
 """Finding an encoder's files: in a folder, in Hugging Face's cache, or else on its hub."""
 
 import os
+import re
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import xxhash
 
+from relsvm._util.atomic import PathLike
 from relsvm.errors import MissingResourceError, import_extra
+from relsvm.text.warm import fork_waits
 
 DEFAULT = "default"
 # Its float32 network: the quantised one gives a sentence other vectors in other batches.
@@ -14,7 +18,9 @@ DEFAULT_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 
 _TOKENIZER = "tokenizer.json"
-_NETWORK = "onnx/model.onnx"
+_NETWORKS = ("onnx/model.onnx", "model.onnx")
+# How a network names a file that holds its weights: a tensor's external_data, in protobuf.
+_WEIGHTS_FILE = re.compile(rb"\n\x08location\x12(?<=\x6a.{12})(.)(?=(.{1,127}))", re.DOTALL)
 
 
 class EncoderFiles(NamedTuple):
@@ -24,51 +30,82 @@ class EncoderFiles(NamedTuple):
     network: Path
 
 
-def find_encoder(name: str) -> EncoderFiles:
+def find_encoder(name: PathLike) -> EncoderFiles:
     """Only what the cache lacks is downloaded, so a second call needs no network."""
+    name = os.fspath(name)
     if name == DEFAULT:
         return _from_hub(DEFAULT_REPOSITORY, DEFAULT_REVISION)
-    folder = Path(name).expanduser()
-    if os.path.isdir(folder):
-        return _from_folder(folder)
+    if os.path.isdir(folder := os.path.abspath(os.path.expanduser(name))):
+        return _from_folder(Path(folder))
     repository, _, revision = name.partition("@")
     if repository.count("/") != 1 or repository[0] in "/.~":
         raise MissingResourceError(
-            f"there is no encoder {name!r}: give {DEFAULT!r}, a folder, or a Hugging Face "
-            "repository as owner/name"
+            f"there is no encoder {name!r}: give --embeddings the folder where it is, a Hugging "
+            f"Face repository as owner/name, or {DEFAULT!r}"
         )
     return _from_hub(repository, revision or None)
 
 
+@cache
 def _from_folder(folder: Path) -> EncoderFiles:
     tokenizer = folder / _TOKENIZER
-    network = folder / _NETWORK if (folder / _NETWORK).exists() else folder / "model.onnx"
-    if not (tokenizer.is_file() and network.is_file()):
-        raise MissingResourceError(
-            f"{folder} is not an encoder: it needs {_TOKENIZER}, and {_NETWORK} or model.onnx"
-        )
-    digest = xxhash.xxh3_64(tokenizer.read_bytes())
-    digest.update(network.read_bytes())
+    network = next((folder / name for name in _NETWORKS if (folder / name).is_file()), None)
+    if network is None or not tokenizer.is_file():
+        raise _lacking(str(folder), _NETWORKS if network is None else (_TOKENIZER,))
+    digest = xxhash.xxh3_64()
+    for path in (tokenizer, network, *(network.parent / n for n in _weights_files(network))):
+        if not path.is_file():
+            raise _lacking(str(folder), (os.path.relpath(path, folder),))
+        with path.open("rb") as file:
+            while block := file.read(1 << 20):
+                digest.update(block)
     return EncoderFiles(str(folder), digest.hexdigest(), tokenizer, network)
 
 
+@cache
 def _from_hub(repository: str, revision: str | None) -> EncoderFiles:
-    tokenizer = _hub_file(repository, _TOKENIZER, revision)
+    _, tokenizer = _hub_file(repository, revision, _TOKENIZER)
     commit = tokenizer.parent.name
-    return EncoderFiles(repository, commit, tokenizer, _hub_file(repository, _NETWORK, commit))
+    name, network = _hub_file(repository, commit, *_NETWORKS)
+    for weights in () if commit == DEFAULT_REVISION else _weights_files(network):
+        _hub_file(repository, commit, name.removesuffix(network.name) + weights)
+    return EncoderFiles(repository, commit, tokenizer, network)
 
 
-def _hub_file(repository: str, file: str, revision: str | None) -> Path:
-    hub = import_extra("huggingface_hub", "nlp", "Embedding words")
-    try:
-        cached = hub.try_to_load_from_cache(repository, file, revision=revision)
-        if isinstance(cached, str):
-            return Path(cached)
-        return Path(hub.hf_hub_download(repository, file, revision=revision))
-    except Exception as error:  # the hub's errors, its HTTP library's, and the disk's
-        cause = " ".join(str(error).split())[:200]
-        option = "" if repository == DEFAULT_REPOSITORY else f" --embeddings {repository}"
-        raise MissingResourceError(
-            f"cannot download {file} of the encoder {repository} ({cause}): run `relsvm download"
-            f"{option}` with a network, or do without word vectors by --embeddings none"
-        ) from None
+def _hub_file(repository: str, revision: str | None, *names: str) -> tuple[str, Path]:
+    """The first of these files that the repository has, and where it is in the cache."""
+    with fork_waits():
+        hub = import_extra("huggingface_hub.file_download", "nlp", "Embedding words")
+        from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
+    for name in names:
+        try:
+            # The cache also knows which files a commit lacks.
+            cached = hub.try_to_load_from_cache(repository, name, revision=revision)
+            if isinstance(cached, str):
+                return name, Path(cached)
+            if cached is None:
+                return name, Path(hub.hf_hub_download(repository, name, revision=revision))
+        except Exception as error:  # the hub's errors, its HTTP library's, and the disk's
+            if isinstance(error, EntryNotFoundError) and type(error) is not LocalEntryNotFoundError:
+                continue
+            cause = " ".join(str(error).split())[:200]
+            option = "" if repository == DEFAULT_REPOSITORY else f" --embeddings {repository}"
+            raise MissingResourceError(
+                f"cannot download {name} of the encoder {repository} ({cause}): run `relsvm "
+                f"download{option}` with a network, or do without word vectors by --embeddings none"
+            ) from None
+    raise _lacking(repository, names)
+
+
+def _weights_files(network: Path) -> list[str]:
+    """The files beside a network that it needs, such as ``model.onnx_data``."""
+    found = _WEIGHTS_FILE.findall(network.read_bytes())
+    return sorted({os.fsdecode(rest[: ord(length)]) for length, rest in found})
+
+
+def _lacking(encoder: str, names: tuple[str, ...]) -> MissingResourceError:
+    return MissingResourceError(
+        f"the encoder {encoder} has no {' or '.join(names)}: export it to ONNX with "
+        f"`optimum-cli export onnx --model {encoder} FOLDER`, of the package "
+        "optimum-onnx[onnxruntime], and give that folder"
+    )

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
-from functools import cache, cached_property
+from functools import cache
 
 from relsvm.data.dependencies import Token
+from relsvm.text.warm import kept_warm
 
 _NEGATING_FEATURES = ("Polarity=Neg", "PronType=Neg")
 _NEGATING_RELATIONS = frozenset({"neg", "ng", "advmod:neg"})
@@ -40,13 +41,6 @@ class Language:
             for words in (_LIMITING, _GENERALISING, _DISJUNCTIONS)
         )
 
-    @cached_property
-    def _frequencies(self) -> dict[str, float]:
-        import wordfreq  # late: a model that is given linked pairs does without
-
-        known = self._code in wordfreq.available_languages("small")
-        return wordfreq.get_frequency_dict(self._code, "small") if known else {}
-
     def is_negation(self, token: Token) -> bool:
         return (
             token.relation in _NEGATING_RELATIONS
@@ -56,9 +50,17 @@ class Language:
 
     def rarity(self, form: str) -> float:
         """From about 0 for the commonest word to 1; always 1 in a language that wordfreq lacks."""
-        frequency = self._frequencies.get(form.casefold())
+        frequency = _frequencies(self._code).get(form.casefold())
         zipf = _RAREST if frequency is None else math.log10(frequency) + 9
         return min(max((_COMMONEST - zipf) / (_COMMONEST - _RAREST), 0.02), 1.0)
 
 
 language_named = cache(Language)
+
+
+@kept_warm
+def _frequencies(code: str) -> dict[str, float]:
+    import wordfreq  # late: a model that is given linked pairs does without
+
+    known = code in wordfreq.available_languages("small")
+    return wordfreq.get_frequency_dict(code, "small") if known else {}

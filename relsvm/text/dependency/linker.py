@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
-import os
 import warnings
+from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import KW_ONLY, dataclass, fields, replace
-from numbers import Integral
-from typing import Any
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Any, ClassVar
 
 from relsvm._util.atomic import PathLike
+from relsvm._util.parameters import Settable
 from relsvm._util.progress import progress
 from relsvm.data.dependencies import DEPENDENCY, DependencyParse
 from relsvm.data.examples import AnyExample, Example, Pair, Sentence, SentencePair, name_of
 from relsvm.data.spacy_docs import parse_of
 from relsvm.errors import DataWarning, InputError, LimitError, placed
 from relsvm.formats.frames import examples_from
+from relsvm.text.base import JOBS, NAME, BaseLinker, Check
 from relsvm.text.dependency import pipelines, provenance
 from relsvm.text.dependency.distributed import link_on_cluster
-from relsvm.text.dependency.encoder import load_encoder
-from relsvm.text.dependency.encoder_files import DEFAULT, DEFAULT_REPOSITORY, DEFAULT_REVISION
+from relsvm.text.dependency.encoder_files import (
+    DEFAULT,
+    DEFAULT_REPOSITORY,
+    DEFAULT_REVISION,
+    find_encoder,
+)
 from relsvm.text.dependency.features import COSINE, PAIR_FEATURES, SENTENCE_FEATURES
 from relsvm.text.dependency.linking import Linking, Numbered, texts_of, with_features
 from relsvm.text.english import warn_if_foreign
@@ -29,7 +34,7 @@ MAX_CHARACTERS = 100_000
 
 
 @dataclass(eq=False)
-class DependencyLinker:
+class DependencyLinker(BaseLinker, Settable):
     """Parses sentences with spaCy, links the words of each pair, and scores the pair.
 
     It learns nothing from data, so it needs no ``fit``, and no example's output depends on another.
@@ -53,6 +58,14 @@ class DependencyLinker:
     _: KW_ONLY
     n_jobs: int | None = None
 
+    preset: ClassVar[str | None] = "rules"
+    _CHECKS: ClassVar[dict[str, Check]] = {
+        "language": (lambda code: isinstance(code, str) and code.isalpha(), "a code such as 'de'"),
+        "model": NAME,
+        "embeddings": NAME,
+        "n_jobs": JOBS,
+    }
+
     def __post_init__(self) -> None:
         # The settings under which the training examples were linked, once they are known.
         self._trained: dict[str, Any] | None = None
@@ -60,6 +73,7 @@ class DependencyLinker:
     def fit(self, X: Any = None, y: Any = None) -> DependencyLinker:
         """Note which parser and encoder link X, so as to warn when later examples get others."""
         self._check_parameters()
+        self._remember_folders(self.model, self.embeddings)
         if X is not None and (examples := examples_from(X)):
             self._trained = None
             raw = self._unlinked(examples, warn=False)
@@ -92,9 +106,9 @@ class DependencyLinker:
             if settings["language"] == "en":
                 texts = ((name_of(e, at), t) for at, e in raw for t in texts_of(e))
                 warn_if_foreign(texts, 'give its language, as --language de or language="de"')
-            linking = Linking(settings, self._threads())
+            linking = Linking(settings, self._workers())
             linked = linking.link(raw) if client is None else link_on_cluster(client, linking, raw)
-        positions = {position for position, _ in raw}
+        positions, language = {position for position, _ in raw}, self._choices()["language"]
         with progress("parsing and linking", len(raw), "examples") as advance:
             for position, example in enumerate(examples):
                 if position in positions:
@@ -102,12 +116,17 @@ class DependencyLinker:
                     advance(1)
                 else:
                     assert isinstance(example, Example)
-                    yield with_features(example, self._language()) if _is_bare(example) else example
+                    yield with_features(example, language) if _is_bare(example) else example
+
+    @property
+    def encoder(self) -> str | None:
+        """The name or folder of the encoder that links its words, if one does."""
+        return provenance.encoder_of(self._choices())
 
     @property
     def feature_names(self) -> tuple[str, ...]:
         """The features that it gives a pair. A single sentence gets two of them."""
-        return (*PAIR_FEATURES, COSINE) if self._encoder() else PAIR_FEATURES
+        return (*PAIR_FEATURES, COSINE) if self.encoder else PAIR_FEATURES
 
     def summary(self) -> str:
         """A few words on its parser and encoder."""
@@ -116,9 +135,9 @@ class DependencyLinker:
         if settings["pipeline"]:
             parser = f"{settings['pipeline']} {settings['pipeline_version']}"
         if settings["encoder_version"]:
-            name = DEFAULT_REPOSITORY if self._encoder() == DEFAULT else self._encoder()
+            name = DEFAULT_REPOSITORY if self.encoder == DEFAULT else self.encoder
             return f"{parser}, word vectors from {name}"
-        if self._encoder():
+        if self.encoder:
             return parser
         reason = ", since the default encoder is English" if self.embeddings == DEFAULT else ""
         return f"{parser}, lemmas alone{reason}"
@@ -127,98 +146,69 @@ class DependencyLinker:
         """The settings that decide the output, as plain JSON values."""
         self._check_parameters()
         if self._trained and self._links_as(self._trained):
-            return dict(self._trained)
+            return self._in_full(self._trained) | {"embeddings": self._choices()["embeddings"]}
         return self._settings([(0, SentencePair("", ""))])
 
     @classmethod
     def from_dict(cls, settings: Any) -> DependencyLinker:
         """The linker that ``to_dict`` described."""
-        if not isinstance(settings, dict) or type(settings.get("version")) is not int:
-            raise InputError("the linker's settings are not an object with a version")
-        provenance.check_settings(settings)
+        provenance.check(settings)
         linker = cls(*(settings[name] for name in provenance.PARAMETERS)).fit()
         linker._trained = dict(settings)
         return linker
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {own.name: getattr(self, own.name) for own in fields(self)}
-
-    def set_params(self, **params: Any) -> DependencyLinker:
-        known = self.get_params()
-        if unknown := params.keys() - known.keys():
-            raise InputError(
-                f"DependencyLinker has no parameter {min(unknown)!r}; it has {', '.join(known)}"
-            )
-        vars(self).update(params)
-        return self
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import Tags, TargetTags, TransformerTags
 
         return Tags(None, TargetTags(required=False), TransformerTags(), requires_fit=False)
 
-    def _check_parameters(self) -> None:
-        jobs, language, names = self.n_jobs, self.language, str | os.PathLike | None
-        checks = {
-            "language": (isinstance(language, str) and language.isalpha(), "a code such as 'de'"),
-            "model": (isinstance(self.model, names), "a spaCy pipeline's name or folder, or None"),
-            "embeddings": (isinstance(self.embeddings, names), "an encoder's name, or None"),
-            "n_jobs": (isinstance(jobs, Integral | None) and jobs != 0, "a non-zero integer"),
-        }
-        for name, (valid, wanted) in checks.items():
-            if not valid:
-                got = repr(getattr(self, name))[:60]
-                raise InputError(f"the linker's {name} must be {wanted}, not {got}")
+    def _located(self, name: PathLike) -> str:
+        # As with spaCy, an installed pipeline comes before a folder of the same name.
+        folder = super()._located(name)
+        is_taken = folder != name and str(name) in (DEFAULT, *pipelines.installed_pipelines())
+        return str(name) if is_taken else folder
 
-    def _threads(self) -> int:
-        jobs = int(self.n_jobs or -1)
-        if jobs > 0:
-            return jobs
-        from joblib import effective_n_jobs
+    def _in_full(self, settings: dict[str, Any]) -> dict[str, Any]:
+        """With full paths, where version 0.2 wrote a folder as it was typed."""
+        named = [key for key in ("model", "pipeline", "embeddings") if settings.get(key)]
+        return settings | {key: self._located(settings[key]) for key in named}
 
-        return effective_n_jobs(jobs)
-
-    def _language(self) -> str:
-        return (
-            self.model and pipelines.language_of(os.fspath(self.model))
-        ) or self.language.lower()
-
-    def _encoder(self) -> str | None:
-        if self.embeddings is None or (self.embeddings == DEFAULT and self._language() != "en"):
-            return None
-        return os.fspath(self.embeddings)
-
-    def _parameters(self) -> dict[str, str | None]:
-        return {
-            "language": self._language(),
-            "model": os.fspath(self.model) if self.model else None,
-            "embeddings": os.fspath(self.embeddings) if self.embeddings else None,
-        }
+    def _choices(self) -> dict[str, Any]:
+        """The parameters that decide the output, as the settings hold them."""
+        own = self._in_full({name: getattr(self, name) or None for name in provenance.PARAMETERS})
+        stated = own["model"] and pipelines.language_of(own["model"])
+        return own | {"language": stated or self.language.lower()}
 
     def _links_as(self, settings: dict[str, Any]) -> bool:
-        own = self._parameters()
-        encoder = settings["embeddings"]
-        if encoder == DEFAULT and settings["language"] != "en":
-            encoder = None
-        return (settings["language"], encoder) == (own["language"], self._encoder()) and own[
-            "model"
-        ] in (None, settings["model"], settings["pipeline"])
+        own, theirs = self._choices(), self._in_full(settings)
+        return (
+            own["language"] == theirs["language"]
+            and own["model"] in (None, theirs["model"], theirs["pipeline"])
+            and self._has_encoder(provenance.encoder_of(theirs), theirs["encoder_version"])
+        )
+
+    def _has_encoder(self, name: str | None, version: str | None) -> bool:
+        """An encoder that has moved is known by its version, which single sentences lack."""
+        own, trained = self.encoder, self._in_full(self._trained or {})
+        if own is None or name is None or version is None or own == name:
+            return (own is None) == (name is None)
+        # Examples that are linked already need no encoder at hand.
+        recorded = own == trained.get("embeddings") and trained["encoder_version"]
+        return version == (recorded or _version_of(own))
 
     def _settings(self, raw: Sequence[Numbered]) -> dict[str, Any]:
         """With the parser and encoder that these examples call for."""
-        name = version = encoder_version = None
+        own, name, version, encoder_version = self._choices(), None, None, None
         if any(isinstance(text, str) for _, example in raw for text in texts_of(example)):
             trained = self._trained["pipeline"] if self._trained else None
-            name = self._parameters()["model"] or pipelines.pipeline_for(self._language(), trained)
+            name = own["model"] or pipelines.pipeline_for(own["language"], trained)
             version = pipelines.version_of(name)
-        if (encoder := self._encoder()) and any(isinstance(e, SentencePair) for _, e in raw):
-            encoder_version = (
-                DEFAULT_REVISION if encoder == DEFAULT else load_encoder(encoder).version
-            )
+        if (encoder := self.encoder) and any(isinstance(e, SentencePair) for _, e in raw):
+            encoder_version = _version_of(encoder)
         return {
             "type": provenance.TYPE,
             "version": provenance.FORMAT_VERSION,
-            **self._parameters(),
+            **own,
             "pipeline": name,
             "pipeline_version": version,
             "encoder_version": encoder_version,
@@ -226,21 +216,27 @@ class DependencyLinker:
 
     def _compare(self, settings: dict[str, Any]) -> None:
         if self._trained:
-            provenance.warn_of_differences(self._trained, settings)
+            provenance.warn_of_differences(self._in_full(self._trained), self._in_full(settings))
 
     def _unlinked(self, examples: Sequence[AnyExample], warn: bool) -> list[Numbered]:
         """The examples that have yet to be linked, each text a string or a ``DependencyParse``."""
         raw: list[Numbered] = []
-        verdicts: list[tuple[Any, bool]] = []  # for each of the few settings that examples carry
-        relinked, language = 0, self._language()
+        accepted: deque[Any] = deque(maxlen=8)  # examples carry few different settings
+        relinked, language = 0, self._choices()["language"]
+        names = set(self.feature_names)
         for position, example in enumerate(examples):
             try:
                 if isinstance(example, Example):
                     settings = settings_of(example)
-                    if self._is_linked(settings, verdicts, warn):
+                    if settings in accepted:
+                        continue
+                    if settings and self._has_made(settings):
+                        accepted.append(settings)
+                        if warn:
+                            self._compare(settings)
                         continue
                     # Such as a pair that the user rebuilt without its columns.
-                    if settings is None and (self._has_features(example) or _is_bare(example)):
+                    if settings is None and (_has_features(example, names) or _is_bare(example)):
                         continue
                     example, relinked = _as_raw(example), relinked + 1
                 raw.append((position, _checked(example, language)))
@@ -255,23 +251,20 @@ class DependencyLinker:
             )
         return raw
 
-    def _has_features(self, example: Example) -> bool:
-        if not isinstance(example, Pair):
-            return example.features.keys() >= set(SENTENCE_FEATURES)
-        return example.features.keys() >= set(self.feature_names)
+    def _has_made(self, settings: dict[str, Any]) -> bool:
+        if settings.get("type") != provenance.TYPE:
+            return False
+        provenance.check(settings)
+        return self._links_as(settings)
 
-    def _is_linked(self, settings: Any, verdicts: list[tuple[Any, bool]], warn: bool) -> bool:
-        for seen, verdict in verdicts:
-            if seen == settings:
-                return verdict
-        verdict = settings is not None and settings.get("type") == provenance.TYPE
-        if verdict:
-            provenance.check_settings(settings)
-            verdict = self._links_as(settings)
-        if verdict and warn:
-            self._compare(settings)
-        verdicts[:] = [(settings, verdict), *verdicts[:7]]
-        return verdict
+
+def _version_of(encoder: str) -> str:
+    return DEFAULT_REVISION if encoder == DEFAULT else find_encoder(encoder).version
+
+
+def _has_features(example: Example, of_pairs: set[str]) -> bool:
+    wanted = of_pairs if isinstance(example, Pair) else set(SENTENCE_FEATURES)
+    return example.features.keys() >= wanted
 
 
 def _is_bare(example: AnyExample) -> bool:

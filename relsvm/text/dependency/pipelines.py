@@ -14,7 +14,7 @@ from typing import Any
 from relsvm.data.dependencies import DependencyParse
 from relsvm.data.spacy_docs import parse_of
 from relsvm.errors import InputError, MissingResourceError, import_extra
-from relsvm.text.warm import kept_warm
+from relsvm.text.warm import fork_waits, kept_warm
 
 # Names come from the tags, and finding entities would take as long as parsing.
 _UNUSED = ("ner", "entity_ruler", "entity_linker", "textcat", "textcat_multilabel", "spancat")
@@ -44,7 +44,7 @@ class Pipeline:
 
     def parse(self, texts: Sequence[str]) -> list[DependencyParse]:
         # Outside a memory zone the vocabulary would keep every word that it ever met.
-        with self._lock, self._nlp.memory_zone():
+        with fork_waits(), self._lock, self._nlp.memory_zone():
             docs = self._nlp.pipe(map(tidied, texts), batch_size=_TEXTS_PER_BATCH)
             return [parse_of(doc) for doc in docs]
 
@@ -53,6 +53,7 @@ load_pipeline = kept_warm(Pipeline)
 
 
 @cache
+@fork_waits()
 def installed_pipelines() -> dict[str, str]:
     """The version of each, by name."""
     points = metadata.entry_points(group="spacy_models")
@@ -81,7 +82,9 @@ def version_of(name: str) -> str:
         return str(version)
     import_extra("spacy", "nlp", "Parsing sentences")
     if not name.isidentifier():
-        raise MissingResourceError(f"{name!r} is not the folder of a spaCy pipeline")
+        raise MissingResourceError(
+            f"{name!r} is not the folder of a spaCy pipeline: say where it is with --pipeline"
+        )
     raise MissingResourceError(
         f"the spaCy pipeline {name!r} is not installed: run `python -m spacy download {name}`"
     )

@@ -1,12 +1,12 @@
 """What made an example's trees: the linker's settings, and its parser's and encoder's versions."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Mapping
 from typing import Any
 
 from relsvm.errors import DataWarning, InputError
+from relsvm.text.dependency.encoder_files import DEFAULT
+from relsvm.text.settings import check_settings
 
 TYPE = "dependency"
 # A saved model depends on the trees and features that a pair gets. A change to those takes a new
@@ -16,22 +16,18 @@ PARAMETERS = ("language", "model", "embeddings")
 # The pipeline is None where the texts came parsed, and the encoder where none was used.
 PROVENANCE = ("pipeline", "pipeline_version", "encoder_version")
 
-Provenance = dict[str, str | None]
 
-
-def check_settings(settings: Mapping[str, Any]) -> None:
-    """Settings come from files, which need not be trusted."""
-    if settings["version"] != FORMAT_VERSION:
-        raise InputError(
-            f"the linker's settings have version {settings['version']}, and this relsvm "
-            f"reads version {FORMAT_VERSION}: upgrade relsvm"
-        )
-    expected = ("type", "version", *PARAMETERS, *PROVENANCE)
-    if settings.keys() != set(expected):
-        raise InputError(f"the linker's settings must be exactly {', '.join(expected)}")
+def check(settings: Any) -> None:
+    check_settings(settings, FORMAT_VERSION, ("type", "version", *PARAMETERS, *PROVENANCE))
     for name in (*PARAMETERS, *PROVENANCE):
         if not isinstance(settings[name], str | None):
             raise InputError(f"the linker's {name} must be a string or null")
+
+
+def encoder_of(settings: Mapping[str, Any]) -> str | None:
+    """The default encoder is English, so another language has one only if it is named."""
+    name = settings["embeddings"]
+    return None if name == DEFAULT and settings["language"] != "en" else name
 
 
 def warn_of_differences(trained: Mapping[str, Any], now: Mapping[str, Any]) -> None:

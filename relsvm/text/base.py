@@ -1,0 +1,47 @@
+"""What the two linkers share: checked parameters, and folders that stay found."""
+
+import os
+from collections.abc import Callable, Mapping
+from numbers import Integral
+from typing import Any, ClassVar
+
+from relsvm._util.atomic import PathLike
+from relsvm.errors import InputError
+from relsvm.text.warm import fork_waits
+
+# A parameter's test, and what an error says that it must be.
+Check = tuple[Callable[[Any], bool], str]
+NAME: Check = (lambda name: isinstance(name, str | os.PathLike | None), "a name, a folder or None")
+JOBS: Check = (lambda jobs: isinstance(jobs, Integral | None) and jobs != 0, "a non-zero integer")
+
+
+class BaseLinker:
+    # The preset that a model with this linker takes, unless it is told another.
+    preset: ClassVar[str | None] = None
+    _CHECKS: ClassVar[Mapping[str, Check]]
+
+    n_jobs: int | None
+    _folders: Mapping[str, str] = {}
+
+    def _check_parameters(self) -> None:
+        for name, (is_valid, wanted) in self._CHECKS.items():
+            if not is_valid(value := getattr(self, name)):
+                raise InputError(f"the linker's {name} must be {wanted}, not {repr(value)[:60]}")
+
+    def _remember_folders(self, *names: PathLike | None) -> None:
+        """For ``fit``, after which the working directory may change."""
+        found = [os.fspath(name) for name in names if name and os.path.isdir(name)]
+        self._folders = {name: os.path.abspath(name) for name in found}
+
+    def _located(self, name: PathLike) -> str:
+        """The full path of a folder; any other name as it is."""
+        name = os.fspath(name)
+        return self._folders.get(name) or (os.path.abspath(name) if os.path.isdir(name) else name)
+
+    @fork_waits()
+    def _workers(self) -> int:
+        if self.n_jobs and self.n_jobs > 0:
+            return int(self.n_jobs)
+        from joblib import effective_n_jobs  # slow to import
+
+        return effective_n_jobs(self.n_jobs or -1)

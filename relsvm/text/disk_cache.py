@@ -1,0 +1,74 @@
+"""Parses and word vectors kept on disk. SQLite's transactions see to killed and concurrent runs."""
+
+import os
+import sqlite3
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any, AnyStr, Generic
+
+import xxhash
+
+from relsvm.errors import DataWarning
+from relsvm.text.warm import fork_waits
+
+_LOCK_WAIT_SECONDS = 0.25  # SQLite's wait is deaf to Ctrl-C, so it is short and repeated
+_LOCK_ATTEMPTS = 120
+
+
+class DiskCache(Generic[AnyStr]):
+    """What one maker has made of each text. If unusable, it is reported once and left out."""
+
+    def __init__(self, name: str, maker: str) -> None:
+        shared = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+        folder = os.environ.get("RELSVM_CACHE") or Path(shared, "relsvm")
+        self.path = Path(folder, f"{name}-v1.sqlite")
+        self._name, self._maker, self._is_usable = name, maker, True
+
+    def get(self, texts: Iterable[str]) -> dict[str, AnyStr]:
+        """The values that it has. A damaged one is reported and left out."""
+        keys = {self._digest(text): text for text in texts}
+        rows = self._run(f"SELECT * FROM {self._name} WHERE key = ?", [(key,) for key in keys])
+        found = {
+            keys[key]: value
+            for key, value, digest in rows
+            if digest == self._digest(f"{keys[key]}\n", value)
+        }
+        if len(found) < len(rows):
+            message = f"{self.path}: what is damaged in it is computed again"
+            warnings.warn(message, DataWarning, stacklevel=2)
+        return found
+
+    def put(self, values: Mapping[str, AnyStr]) -> None:
+        rows = [(self._digest(t), v, self._digest(f"{t}\n", v)) for t, v in values.items()]
+        self._run(f"INSERT OR REPLACE INTO {self._name} VALUES (?, ?, ?)", rows)
+
+    def _digest(self, text: str, value: object = b"") -> bytes:
+        content = value if isinstance(value, bytes) else str(value).encode()
+        return xxhash.xxh3_128_digest(f"{self._maker}\n{text}".encode() + content)
+
+    @fork_waits()  # a child would take an open transaction's lock for its own, and for ever
+    def _run(self, statement: str, rows: Sequence[tuple[Any, ...]]) -> list[Any]:
+        """What the statement gives for all the rows, in one transaction."""
+        attempts = 0
+        while self._is_usable:
+            try:
+                self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+                database = sqlite3.connect(self.path, timeout=_LOCK_WAIT_SECONDS)
+                with closing(database), database:
+                    columns = "key BLOB PRIMARY KEY, value, digest"
+                    database.execute(f"CREATE TABLE IF NOT EXISTS {self._name} ({columns})")
+                    database.execute("BEGIN")
+                    return [found for row in rows for found in database.execute(statement, row)]
+            except (OSError, sqlite3.Error) as error:
+                attempts += 1
+                if "locked" not in str(error) or attempts == _LOCK_ATTEMPTS:
+                    self._is_usable = False
+                    warnings.warn(
+                        f"cannot use the cache {self.path} ({error}), so {self._name} are not "
+                        "kept: delete it, or set RELSVM_CACHE to another folder",
+                        DataWarning,
+                        stacklevel=2,
+                    )
+        return []
