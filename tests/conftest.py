@@ -3,6 +3,7 @@ import signal
 import sys
 from pathlib import Path
 
+import joblib
 import pytest
 
 from relsvm import read_examples
@@ -12,6 +13,11 @@ from relsvm.text.constituency.resources import PARSER_MODEL, WORDNET, WORDNET_CO
 
 # For the experiments; last, so that an installed relsvm is the one under test.
 sys.path.append(str(Path(__file__).parents[1]))
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    return joblib.cpu_count()  # which respects a container's limit
 
 
 @pytest.fixture(scope="session")

@@ -1,2 +1,1 @@
-add_extension(_rules relsvm/native/rules relsvm
-              relsvm/native/thread_pool.cpp relsvm/native/brackets.cpp)
+add_extension(_rules relsvm/native/rules relsvm)
