@@ -3,15 +3,21 @@ import signal
 import sys
 from pathlib import Path
 
+import joblib
 import pytest
 
 from relsvm import read_examples
 from relsvm.errors import MissingResourceError
 from relsvm.sample import sample_path
-from relsvm.text.resources import PARSER_MODEL, WORDNET, WORDNET_COUNTS, find_resource
+from relsvm.text.constituency.resources import PARSER_MODEL, WORDNET, WORDNET_COUNTS, find_resource
 
 # For the experiments; last, so that an installed relsvm is the one under test.
 sys.path.append(str(Path(__file__).parents[1]))
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    return joblib.cpu_count()  # which respects a container's limit
 
 
 @pytest.fixture(scope="session")

@@ -3,12 +3,13 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from relsvm.text.resources import charniak_is_installed
+from relsvm.text.constituency.resources import charniak_is_installed
+from relsvm.text.warm import fork_waits
 
 if TYPE_CHECKING:
+    from relsvm.text.constituency.downloading import download_resources
+    from relsvm.text.constituency.linker import Linker
     from relsvm.text.dependency.linker import DependencyLinker
-    from relsvm.text.downloading import download_resources
-    from relsvm.text.linker import Linker
 
 __all__ = [
     "DependencyLinker",
@@ -18,16 +19,17 @@ __all__ = [
     "linker_from_dict",
 ]
 _MODULES = {
-    "Linker": "linker",
+    "Linker": "constituency.linker",
     "DependencyLinker": "dependency.linker",
-    "download_resources": "downloading",
+    "download_resources": "constituency.downloading",
 }
 
 
 def __getattr__(name: str) -> Any:
     # Late, so that neither linker, nor a parser's process, imports what only the other needs.
     if name in _MODULES:
-        return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
+        with fork_waits():
+            return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

@@ -15,9 +15,9 @@ from relsvm.errors import DataWarning, InputError, LimitError, MissingResourceEr
 from relsvm.kernels import FeatureKernel, PairKernel
 from relsvm.sample import sample_path
 from relsvm.svm.presets import get_preset, recognised_preset
-from relsvm.text import DependencyLinker, linker_from_dict, pipelines
-from relsvm.text.dependency import distributed, linking
-from relsvm.text.encoder import WINDOW, load_encoder
+from relsvm.text import DependencyLinker, linker_from_dict
+from relsvm.text.dependency import distributed, linking, pipelines
+from relsvm.text.dependency.encoder import WINDOW, load_encoder
 
 GUITAR = ("A man is playing a guitar", "Nobody is playing")
 
@@ -129,7 +129,7 @@ def test_a_long_text_is_read_in_windows(english_pipeline):
     encoder = load_encoder()
     (long,) = encoder.embed_texts([["rain"] * (2 * WINDOW + 50) + ["", "guitar"]])
     assert np.linalg.norm(long.words, axis=1) == pytest.approx([1] * (2 * WINDOW + 50) + [0, 1])
-    guitar, rain = encoder.embed_words(["guitar", "rain"])
+    guitar, rain = (own.words[0] for own in encoder.embed_texts([["guitar"], ["rain"]]))
     assert long.words[-1] @ guitar > long.words[-2 * WINDOW] @ guitar
     assert long.words[WINDOW] @ rain > long.words[WINDOW] @ guitar
 
