@@ -6,13 +6,13 @@ from numpy.typing import NDArray
 KEY_VERSION: int
 MAX_FRAGMENT_PRODUCTIONS: int
 
-class Options:
+class Selection:
     def __init__(self, fragments: int, rules: bool, edits: bool, words: bool) -> None: ...
 
 # The keys, each example's four group sizes, and the spellings of the keys in `spelled`. An
 # example past a limit raises OverflowError(cause, position).
 def extract(
-    options: Options,
+    selection: Selection,
     trees: Sequence[str],
     starts: NDArray[np.int64],
     is_pair: NDArray[np.bool_],

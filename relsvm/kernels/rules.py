@@ -183,7 +183,9 @@ class RuleKernel(BasicKernel):
         ]
         try:
             return _rules.extract(
-                _rules.Options(int(self.fragments), *(bool(getattr(self, g)) for g in GROUPS[1:])),
+                _rules.Selection(
+                    int(self.fragments), *(bool(getattr(self, g)) for g in GROUPS[1:])
+                ),
                 [tree.brackets for own in trees for tree in own],
                 np.cumsum([0, *map(len, trees)], dtype=np.int64),
                 np.array(is_pair, bool),

@@ -9,7 +9,9 @@
 
 #include <cstdlib>
 
+#include "../../solvers/native/require.hpp"
 #include "matrix.hpp"
+#include "signals.hpp"
 #include "weigh.hpp"
 
 namespace nb = nanobind;
@@ -21,15 +23,6 @@ namespace {
 using Indices = nb::ndarray<const int64_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 using Input = nb::ndarray<const double, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 using Output = nb::ndarray<double, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
-
-void check_signals() {
-    nb::gil_scoped_acquire gil;
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
-}
-
-void require(bool holds, const char* what) {
-    if (!holds) throw std::invalid_argument(what);
-}
 
 const VectorPath& chosen_vector_path() {
     const char* wanted = std::getenv("RELSVM_VECTOR_PATH");

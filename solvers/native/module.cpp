@@ -127,7 +127,7 @@ void bind_layout(nb::module_& module, const char* name, const char* rows_name,
     solver.def(
         "descend",
         [](smo::Solver& self, LayoutRows& rows, size_t steps) {
-            smo::require(rows.size() == self.size(), "the working set has the wrong size");
+            require(rows.size() == self.size(), "the working set has the wrong size");
             return self.descend(rows, steps);
         },
         "rows"_a, "steps"_a, released);

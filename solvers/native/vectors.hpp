@@ -3,8 +3,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <stdexcept>
 #include <vector>
+
+#include "require.hpp"
 
 namespace smo {
 
@@ -13,10 +14,6 @@ using Examples = std::vector<uint32_t>;
 // Columns that one pass of a transposition copies, so that their lines stay in the processor's
 // cache from row to row.
 constexpr size_t RUN = 256;
-
-inline void require(bool condition, const char* message) {
-    if (!condition) throw std::invalid_argument(message);
-}
 
 inline void add_scaled(double* sums, double factor, const double* values, size_t count) {
     for (size_t at = 0; at < count; ++at) sums[at] += factor * values[at];

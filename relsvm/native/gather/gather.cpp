@@ -10,8 +10,9 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
-#include <stdexcept>
 #include <vector>
+
+#include "../../../solvers/native/require.hpp"
 
 namespace nb = nanobind;
 using namespace nb::literals;
@@ -27,10 +28,6 @@ using Places = Array<const int32_t>;
 
 // Rows of the result that a transposed copy fills at once, so that they stay in the cache.
 constexpr size_t BAND = 16;
-
-void require(bool holds, const char* what) {
-    if (!holds) throw std::invalid_argument(what);
-}
 
 struct Part {
     const int32_t* members;

@@ -42,7 +42,7 @@ struct PairMatrix {
 void make_forest(PairForest* self, const std::vector<std::string_view>& trees, double decay,
                  double mu, double terminal_factor, std::optional<size_t> max_subsequence,
                  bool normalize, std::string_view aggregate, bool product, bool best_on_limit) {
-    expect(max_subsequence != 0u, "max_subsequence is 0");
+    require(max_subsequence != 0u, "max_subsequence is 0");
     Spec spec;
     spec.kind = Kind::ptk;
     spec.decay = decay;
@@ -68,8 +68,8 @@ uint64_t block(const PairMatrix& matrix, const Numbers& row_numbers, const Numbe
     const Span<int64_t> rows = numbers_below(matrix.rows.forest.size(), row_numbers),
                         columns = numbers_below(matrix.columns.forest.size(), column_numbers);
     const size_t width = columns.size(), runs = (width + COLUMNS_A_TASK - 1) / COLUMNS_A_TASK;
-    expect(out.shape(0) == rows.size() && out.shape(1) == width, "the block has the wrong shape");
-    expect(!upper || rows.size() == width, "only a square block has a triangle");
+    require(out.shape(0) == rows.size() && out.shape(1) == width, "the block has the wrong shape");
+    require(!upper || rows.size() == width, "only a square block has a triangle");
 
     const auto task = [&](size_t number, ThreadState& thread, PairRow& scratch) {
         const size_t row = number / runs, first = number % runs * COLUMNS_A_TASK;
@@ -85,9 +85,9 @@ uint64_t block(const PairMatrix& matrix, const Numbers& row_numbers, const Numbe
 
 uint64_t diagonal(const PairMatrix& matrix, const Numbers& numbers, const Array<double, 1>& out,
                   size_t threads) {
-    expect(&matrix.rows == &matrix.columns, "a diagonal needs one forest on both sides");
+    require(&matrix.rows == &matrix.columns, "a diagonal needs one forest on both sides");
     const Span<int64_t> rows = numbers_below(matrix.rows.forest.size(), numbers);
-    expect(out.size() == rows.size(), "the lengths differ");
+    require(out.size() == rows.size(), "the lengths differ");
     const auto task = [&](size_t at, ThreadState& thread, PairRow& scratch) {
         scratch.set_row(matrix.rows, rows[at], nullptr, matrix.rows);
         out.data()[at] = matrix.value(scratch, rows[at], rows[at], thread);
@@ -96,8 +96,8 @@ uint64_t diagonal(const PairMatrix& matrix, const Numbers& numbers, const Array<
 }
 
 auto correspondence(const PairMatrix& matrix, size_t row, size_t column) {
-    expect(row < matrix.rows.forest.size() && column < matrix.columns.forest.size(),
-           "an example is out of range");
+    require(row < matrix.rows.forest.size() && column < matrix.columns.forest.size(),
+            "an example is out of range");
     std::vector<Link> winner;
     run_tasks<PairRow>(1, 1, [&](size_t, ThreadState& thread, PairRow& scratch) {
         scratch.set_row(matrix.rows, row, matrix.keys.data(), matrix.columns);

@@ -23,7 +23,7 @@ struct Shards {
 };
 
 const int64_t* by_symbol(const Subtrees& forest, const Numbers& numbers) {
-    expect(numbers.size() == forest.symbols.size(), "an array needs one number for each symbol");
+    require(numbers.size() == forest.symbols.size(), "an array needs one number for each symbol");
     return numbers.data();
 }
 
@@ -67,8 +67,8 @@ uint64_t block(const Weights& weights, const Rows& side, const Numbers& numbers,
     const Span<int64_t> rows = numbers_below(side.forest.size(), numbers);
     const RowSymbols symbols = side.symbols();
     const size_t width = shards.firsts.back(), runs = (rows.size() + ROWS_A_TASK - 1) / ROWS_A_TASK;
-    expect(out.shape(0) == rows.size() && out.shape(1) == width, "the block has the wrong shape");
-    expect(!upper || rows.size() == width, "only a square block has a triangle");
+    require(out.shape(0) == rows.size() && out.shape(1) == width, "the block has the wrong shape");
+    require(!upper || rows.size() == width, "only a square block has a triangle");
 
     const auto task = [&](size_t number, ThreadState& thread, SmoothedSweep& sweep) {
         const size_t shard = number / runs, first = number % runs * ROWS_A_TASK;
@@ -94,7 +94,7 @@ uint64_t entries(const Weights& weights, const Rows& side, const Numbers& left,
     const Subtrees& forest = side.forest;
     const Span<int64_t> rows = numbers_below(forest.size(), left),
                         columns = numbers_below(forest.size(), right);
-    expect(rows.size() == out.size() && columns.size() == out.size(), "the lengths differ");
+    require(rows.size() == out.size() && columns.size() == out.size(), "the lengths differ");
     const RowSymbols ours = side.symbols();
     const ColumnSymbols theirs{ours.groups, by_symbol(forest, places)};
     const auto task = [&](size_t at, ThreadState& thread, SmoothedSweep& sweep) {
@@ -120,7 +120,7 @@ auto spell_symbols(const Subtrees& forest) {
 }
 
 void mark_symbols(const Subtrees& forest, const Numbers& trees, const Array<bool, 1>& used) {
-    expect(used.size() == forest.symbols.size(), "an array needs one flag for each symbol");
+    require(used.size() == forest.symbols.size(), "an array needs one flag for each symbol");
     for (int64_t tree : numbers_below(forest.size(), trees))
         for (const TreeNode& node : forest.nodes(tree))
             used.data()[forest.subtrees[node.subtree].symbol] = true;
@@ -152,7 +152,7 @@ void bind_smoothed(nb::module_& module) {
             "__init__",
             [](Weights* self, double decay, double mu, double leaf, double bare,
                std::optional<size_t> max_subsequence) {
-                expect(max_subsequence != 0u, "max_subsequence is 0");
+                require(max_subsequence != 0u, "max_subsequence is 0");
                 new (self) Weights{decay, mu, leaf, bare, max_subsequence.value_or(SIZE_MAX)};
             },
             "decay"_a, "mu"_a, "leaf"_a, "bare"_a, "max_subsequence"_a.none())

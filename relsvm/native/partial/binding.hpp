@@ -12,6 +12,8 @@
 
 #include <algorithm>
 
+#include "../../../solvers/native/require.hpp"
+#include "../signals.hpp"
 #include "../tables.hpp"
 #include "../thread_pool.hpp"
 
@@ -23,27 +25,18 @@ template <class T, size_t dimensions>
 using Array = nb::ndarray<T, nb::ndim<dimensions>, nb::c_contig, nb::device::cpu>;
 using Numbers = Array<const int64_t, 1>;
 
-inline void expect(bool holds, const char* otherwise) {
-    if (!holds) throw std::invalid_argument(otherwise);
-}
-
 inline Span<int64_t> numbers_below(size_t size, const Numbers& numbers) {
     const Span<int64_t> all{numbers.data(), numbers.data() + numbers.size()};
     const auto fits = [&](int64_t number) { return static_cast<uint64_t>(number) < size; };
-    expect(std::all_of(all.begin(), all.end(), fits), "an example is out of range");
+    require(std::all_of(all.begin(), all.end(), fits), "an example is out of range");
     return all;
-}
-
-inline void poll_signals() {
-    nb::gil_scoped_acquire held;
-    if (PyErr_CheckSignals()) throw nb::python_error();
 }
 
 // Runs task(number, thread, scratch) without the GIL, and returns the Δ iterations.
 template <class Scratch, class Task>
 uint64_t run_tasks(size_t threads, size_t count, Task task) {
     nb::gil_scoped_release released;
-    ThreadPool pool(std::min(threads, count), poll_signals);
+    ThreadPool pool(std::min(threads, count), check_signals);
     std::vector<Scratch> scratch(pool.size());
     return pool.run(count, [&](size_t number, ThreadState& thread) {
         task(number, thread, scratch[thread.number()]);

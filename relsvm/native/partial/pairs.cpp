@@ -53,7 +53,7 @@ void PairRow::set_row(const PairForest& rows, size_t row, const uint32_t* keys,
     rows_ = &rows;
     row_ = row;
     columns_ = &columns;
-    expansion_.set_second(rows[row], keys, columns.forest.keys.size());
+    monomials_.set_second(rows[row], keys, columns.forest.keys.size());
 }
 
 Bracket PairRow::value(size_t column, ThreadState& thread, std::vector<Link>* winner) {
@@ -109,10 +109,10 @@ Bracket PairRow::maximum_past_limit(size_t column, ThreadState& thread) {
 std::array<double, 2> PairRow::under(size_t column, const std::vector<uint32_t>& image,
                                      ThreadState& thread) {
     Budget budget(thread);
-    expansion_.expand((*columns_)[column], {image.data()}, budget, thread);
+    monomials_.expand((*columns_)[column], {image.data()}, budget, thread);
     std::array<double, 2> totals{};
     for (size_t slot = 0; slot < 2; ++slot)
-        for (const Monomial& monomial : expansion_.monomials(slot)) totals[slot] += monomial.weight;
+        for (const Monomial& monomial : monomials_.of_tree(slot)) totals[slot] += monomial.weight;
     return totals;
 }
 
@@ -124,11 +124,11 @@ double PairRow::mean_of_sum(size_t column, Budget& budget, ThreadState& thread) 
     for (uint32_t degree = 0; degree < std::min(ours, theirs); ++degree)
         chances_.push_back(chances_.back() / (std::max(ours, theirs) - degree));
 
-    expansion_.expand((*columns_)[column], {nullptr, true}, budget, thread);
+    monomials_.expand((*columns_)[column], {nullptr, true}, budget, thread);
     double total = 0;
     for (size_t slot = 0; slot < 2; ++slot) {
         double own = 0;
-        for (const Monomial& monomial : expansion_.monomials(slot))
+        for (const Monomial& monomial : monomials_.of_tree(slot))
             own += monomial.weight * chances_[monomial.size + monomial.retired];
         total += scale(column, slot) * own;
     }
@@ -136,7 +136,7 @@ double PairRow::mean_of_sum(size_t column, Budget& budget, ThreadState& thread) 
 }
 
 void PairRow::load(size_t column, Budget& budget, ThreadState& thread, size_t most_links) {
-    expansion_.expand((*columns_)[column], {nullptr, false, most_links}, budget, thread);
+    monomials_.expand((*columns_)[column], {nullptr, false, most_links}, budget, thread);
     const bool product = rows_->forest.spec.product;
     polynomial_.parts = product ? 2 : 1;
     polynomial_.rows = columns_->forest[column].placeholders;
@@ -152,9 +152,9 @@ void PairRow::load(size_t column, Budget& budget, ThreadState& thread, size_t mo
         const uint32_t part = product ? slot : 0;
         double* linear = linear_.data() + part * cells;
         polynomial_.linear[slot] = linear;
-        for (Monomial monomial : expansion_.monomials(slot)) {
+        for (Monomial monomial : monomials_.of_tree(slot)) {
             monomial.weight *= scale(column, slot);
-            const Span<Link> links = expansion_.links(monomial);
+            const Span<Link> links = monomials_.links(monomial);
             if (links.size() == 0) polynomial_.constant[part] += monomial.weight;
             else if (links.size() > 1) higher_.push_back(monomial);
             else linear[links[0].a * polynomial_.stride + links[0].b] += monomial.weight;
@@ -164,10 +164,10 @@ void PairRow::load(size_t column, Budget& budget, ThreadState& thread, size_t mo
 }
 
 void PairRow::add_terms(uint32_t part, Budget& budget) {
-    expansion_.merge(higher_, 0, budget);
+    monomials_.merge(higher_, 0, budget);
     std::vector<Link>& all = polynomial_.links;
     for (const Monomial& monomial : higher_) {
-        const Span<Link> links = expansion_.links(monomial);
+        const Span<Link> links = monomials_.links(monomial);
         const auto first = static_cast<uint32_t>(all.size());
         all.insert(all.end(), links.begin(), links.end());
         polynomial_.terms.push_back({monomial.weight, first, static_cast<uint32_t>(all.size()),

@@ -1,4 +1,4 @@
-// Eq. 2 over partial trees: the maximum, the mean or the sum of a polynomial of expansion.hpp.
+// Eq. 2 over partial trees: the maximum, the mean or the sum of a polynomial of monomials.hpp.
 #pragma once
 
 #include <array>
@@ -6,7 +6,7 @@
 
 #include "../maximum.hpp"
 #include "../mean.hpp"
-#include "expansion.hpp"
+#include "monomials.hpp"
 
 namespace relsvm::partial {
 
@@ -59,7 +59,7 @@ private:
 
     const PairForest *rows_ = nullptr, *columns_ = nullptr;
     size_t row_ = 0;
-    Expansion expansion_;
+    Monomials monomials_;
     Polynomial polynomial_{};
     std::vector<double> linear_, chances_;
     std::vector<Monomial> higher_;  // of two links or more

@@ -58,15 +58,17 @@ void Extractor::extract(const std::string_view* trees, size_t count, bool is_pai
         std::string side;
         if (is_pair) side = slot ? "hypothesis: " : "text: ";
         else if (slot) side = "tree " + std::to_string(slot) + ": ";
-        if (options_.fragments) add_fragments(begin, static_cast<uint32_t>(nodes_.size()), side);
+        if (selection_.fragments) add_fragments(begin, static_cast<uint32_t>(nodes_.size()), side);
     }
     close_group(0);
     if (!is_pair) return;
-    if (options_.rules) each_linked([&](uint32_t text, uint32_t other) { add_rule(text, other); });
+    if (selection_.rules)
+        each_linked([&](uint32_t text, uint32_t other) { add_rule(text, other); });
     close_group(1);
-    if (options_.edits) each_linked([&](uint32_t text, uint32_t other) { add_edits(text, other); });
+    if (selection_.edits)
+        each_linked([&](uint32_t text, uint32_t other) { add_edits(text, other); });
     close_group(2);
-    if (options_.words) add_words();
+    if (selection_.words) add_words();
     close_group(3);
 }
 
@@ -110,7 +112,7 @@ void Extractor::grow(uint32_t node, std::string_view side) {
     spelling_ += side;
     spell(fragment_[0]);
     emit();
-    for (size_t at = 0, size = fragment_.size(); at < size && size < options_.fragments; ++at) {
+    for (size_t at = 0, size = fragment_.size(); at < size && size < selection_.fragments; ++at) {
         const uint32_t parent = fragment_[at];
         for (uint32_t child = parent + 1; child < nodes_[parent].end; child = nodes_[child].end)
             if (child > node && !is_word(child)) grow(child, side);

@@ -19,7 +19,7 @@ constexpr size_t MAX_FRAGMENT_PRODUCTIONS = 8;
 // Bytes spelled for one example, repeats included. It bounds both time and memory.
 constexpr uint64_t MAX_SPELLED_BYTES = 100'000'000;
 
-struct Options {
+struct Selection {
     size_t fragments;
     bool rules, edits, words;
 };
@@ -28,8 +28,8 @@ struct Options {
 class Extractor {
 public:
     // It keeps the spellings of the `wanted` keys, if there are any.
-    Extractor(const Options& options, const Vocabulary* wanted)
-        : options_(options), wanted_(wanted) {}
+    Extractor(const Selection& selection, const Vocabulary* wanted)
+        : selection_(selection), wanted_(wanted) {}
 
     // A pair has two trees. Elsewhere a placeholder is a part of its label.
     void extract(const std::string_view* trees, size_t count, bool is_pair, ThreadState& thread);
@@ -82,7 +82,7 @@ private:
     void charge(uint64_t bytes);
     void close_group(size_t group);
 
-    Options options_;
+    Selection selection_;
     const Vocabulary* wanted_;
     ThreadState* thread_ = nullptr;
     uint64_t spelled_ = 0;

@@ -8,7 +8,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "../../../solvers/native/require.hpp"
 #include "../limits.hpp"
+#include "../signals.hpp"
 #include "extractor.hpp"
 #include "key.hpp"
 
@@ -23,15 +25,6 @@ template <class T>
 using Vector = nb::ndarray<T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 
 constexpr size_t EXAMPLES_A_TASK = 128;
-
-void check_signals() {
-    nb::gil_scoped_acquire gil;
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
-}
-
-void require(bool holds) {
-    if (!holds) throw std::invalid_argument("the arguments do not fit together");
-}
 
 template <class T>
 nb::object to_numpy(std::vector<T> values) {
@@ -49,11 +42,11 @@ struct Listed {
 };
 
 // Example k has the trees starts[k] to starts[k + 1].
-nb::tuple extract(const Options& options, const std::vector<std::string_view>& trees,
+nb::tuple extract(const Selection& selection, const std::vector<std::string_view>& trees,
                   const Vector<const int64_t>& starts, const Vector<const bool>& is_pair,
                   const Vocabulary* spelled, size_t threads) {
     const size_t count = is_pair.size();
-    require(options.fragments <= MAX_FRAGMENT_PRODUCTIONS && starts.size() == count + 1);
+    require(selection.fragments <= MAX_FRAGMENT_PRODUCTIONS && starts.size() == count + 1);
     require(starts(0) == 0 && static_cast<size_t>(starts(count)) == trees.size());
     require(std::is_sorted(starts.data(), starts.data() + starts.size()));
     for (size_t k = 0; k < count; ++k) require(!is_pair(k) || starts(k + 1) - starts(k) == 2);
@@ -64,7 +57,7 @@ nb::tuple extract(const Options& options, const std::vector<std::string_view>& t
     {
         nb::gil_scoped_release released;
         ThreadPool(threads, check_signals).run(runs.size(), [&](size_t task, ThreadState& thread) {
-            Extractor extractor(options, spelled);
+            Extractor extractor(selection, spelled);
             Listed& run = runs[task];
             const size_t begin = task * EXAMPLES_A_TASK;
             for (size_t k = begin; k < begin + EXAMPLES_A_TASK && k < first_culprit; ++k) {
@@ -114,9 +107,9 @@ NB_MODULE(_rules, module) {
     module.attr("KEY_VERSION") = KEY_VERSION;
     module.attr("MAX_FRAGMENT_PRODUCTIONS") = MAX_FRAGMENT_PRODUCTIONS;
 
-    nb::class_<Options>(module, "Options")
+    nb::class_<Selection>(module, "Selection")
         .def(nb::init<size_t, bool, bool, bool>(), "fragments"_a, "rules"_a, "edits"_a, "words"_a);
-    module.def("extract", extract, "options"_a, "trees"_a, "starts"_a, "is_pair"_a,
+    module.def("extract", extract, "selection"_a, "trees"_a, "starts"_a, "is_pair"_a,
                "spelled"_a.none(), "threads"_a);
 
     nb::class_<Vocabulary>(module, "Vocabulary")

@@ -3,8 +3,8 @@
 #include <nanobind/ndarray.h>
 
 #include <algorithm>
-#include <stdexcept>
 
+#include "../require.hpp"
 #include "descent.hpp"
 
 namespace nb = nanobind;
@@ -20,10 +20,6 @@ using Floats = Vector<const double>;
 using Indices = Vector<const int64_t>;
 using Columns = Vector<const int32_t>;
 using Released = nb::call_guard<nb::gil_scoped_release>;
-
-void require(bool holds) {
-    if (!holds) throw std::invalid_argument("the arrays do not fit together");
-}
 
 template <class Array>
 void require_below(const Array& indices, size_t limit) {

@@ -32,9 +32,9 @@ struct Outline {
     const Extent* extents;           // by placeholder, then slot
 };
 
-class Expansion {
+class Monomials {
 public:
-    struct Options {
+    struct Reduction {
         // Under this correspondence alone, from the first example's placeholders: no links remain.
         const uint32_t* image = nullptr;
         // Retire each link that no node outside the two subtrees can repeat or contradict. That
@@ -46,10 +46,11 @@ public:
 
     // One example to stay while others come and go; `keys` is as for Matcher.
     void set_second(const Outline& second, const uint32_t* keys, size_t key_count);
-    void expand(const Outline& first, const Options& options, Budget& budget, ThreadState& thread);
+    void expand(const Outline& first, const Reduction& reduction, Budget& budget,
+                ThreadState& thread);
 
     // The Δ of all matching nodes of one tree, one after another.
-    Span<Monomial> monomials(size_t slot) const {
+    Span<Monomial> of_tree(size_t slot) const {
         return span(deltas_, slot ? second_tree_ : 0, slot ? deltas_.size() : second_tree_);
     }
     Span<Link> links(const Monomial& monomial) const {
@@ -71,7 +72,7 @@ private:
     Monomial with_links_from(size_t first_link, Monomial monomial) const;
 
     Outline first_{}, second_{};
-    Options options_;
+    Reduction reduction_;
     Budget* budget_ = nullptr;
     Matcher matcher_;
     std::vector<Monomial> deltas_, chains_, extensible_;

@@ -1,4 +1,4 @@
-#include "expansion.hpp"
+#include "monomials.hpp"
 
 #include <algorithm>
 #include <tuple>
@@ -16,15 +16,15 @@ bool holds_all_of(const Outline& outline, uint32_t node, uint32_t placeholder) {
 
 }  // namespace
 
-void Expansion::set_second(const Outline& second, const uint32_t* keys, size_t key_count) {
+void Monomials::set_second(const Outline& second, const uint32_t* keys, size_t key_count) {
     second_ = second;
     matcher_.set_second(second.example, keys, key_count);
 }
 
-void Expansion::expand(const Outline& first, const Options& options, Budget& budget,
+void Monomials::expand(const Outline& first, const Reduction& reduction, Budget& budget,
                        ThreadState& thread) {
     first_ = first;
-    options_ = options;
+    reduction_ = reduction;
     budget_ = &budget;
     deltas_.clear();
     links_.clear();
@@ -38,7 +38,7 @@ void Expansion::expand(const Outline& first, const Options& options, Budget& bud
     });
 }
 
-void Expansion::add_delta(uint32_t left, uint32_t right) {
+void Monomials::add_delta(uint32_t left, uint32_t right) {
     const Spec& spec = first_.example.forest->spec;
     const Node &ours = first_.example.nodes[left], &theirs = second_.example.nodes[right];
     const double bare = spec.mu * spec.decay * spec.decay;
@@ -51,8 +51,8 @@ void Expansion::add_delta(uint32_t left, uint32_t right) {
     }
     if (ours.marked) {
         const Link link{first_.example.guard(ours)[0], second_.example.guard(theirs)[0]};
-        if (options_.image && options_.image[link.a] != link.b) return;
-        if (!options_.image) {
+        if (reduction_.image && reduction_.image[link.a] != link.b) return;
+        if (!reduction_.image) {
             links_.push_back(link);
             root = with_links_from(links_.size() - 1, root);
         }
@@ -62,14 +62,14 @@ void Expansion::add_delta(uint32_t left, uint32_t right) {
     chains_.push_back(root);
     for (Monomial& monomial : chains_) {
         monomial.chain_length = 0;
-        if (options_.retire) retire(monomial, left, right);
+        if (reduction_.retire) retire(monomial, left, right);
     }
     merge(chains_, 0, *budget_);
     deltas_.insert(deltas_.end(), chains_.begin(), chains_.end());
 }
 
 // Fills `chains_` with `root` times each chain of matching children.
-void Expansion::add_chains(const Monomial& root, Span<uint32_t> ours, Span<uint32_t> theirs) {
+void Monomials::add_chains(const Monomial& root, Span<uint32_t> ours, Span<uint32_t> theirs) {
     const Spec& spec = first_.example.forest->spec;
     const bool by_length = std::min(ours.size(), theirs.size()) > spec.max_subsequence;
     while (powers_.size() < ours.size() + theirs.size())
@@ -110,7 +110,7 @@ void Expansion::add_chains(const Monomial& root, Span<uint32_t> ours, Span<uint3
     }
 }
 
-void Expansion::add_product(const Monomial& chain, const Monomial& child, bool by_length) {
+void Monomials::add_product(const Monomial& chain, const Monomial& child, bool by_length) {
     Monomial product = chain.size < child.size ? child : chain;
     if (chain.size > 0 && child.size > 0) {
         size_t shared = 0;
@@ -121,7 +121,7 @@ void Expansion::add_product(const Monomial& chain, const Monomial& child, bool b
             }
         }
         const size_t size = chain.size + child.size - shared, first = links_.size();
-        if (size > options_.most_links) return;
+        if (size > reduction_.most_links) return;
         if (size > product.size) {
             links_.resize(first + size);
             const Span<Link> ours = links(chain), theirs = links(child);
@@ -136,7 +136,7 @@ void Expansion::add_product(const Monomial& chain, const Monomial& child, bool b
     chains_.push_back(product);
 }
 
-void Expansion::retire(Monomial& monomial, uint32_t left, uint32_t right) {
+void Monomials::retire(Monomial& monomial, uint32_t left, uint32_t right) {
     const size_t first = links_.size();
     for (uint32_t at = monomial.first_link; at < monomial.first_link + monomial.size; ++at) {
         const Link link = links_[at];
@@ -148,7 +148,7 @@ void Expansion::retire(Monomial& monomial, uint32_t left, uint32_t right) {
     else links_.resize(first);
 }
 
-Monomial Expansion::with_links_from(size_t first_link, Monomial monomial) const {
+Monomial Monomials::with_links_from(size_t first_link, Monomial monomial) const {
     monomial.first_link = static_cast<uint32_t>(first_link);
     monomial.size = static_cast<uint16_t>(links_.size() - first_link);
     monomial.hash = 0;
@@ -158,7 +158,7 @@ Monomial Expansion::with_links_from(size_t first_link, Monomial monomial) const 
 }
 
 // Two sets of links with one hash may stay unmerged, which changes no value.
-void Expansion::merge(std::vector<Monomial>& monomials, size_t first, Budget& budget) const {
+void Monomials::merge(std::vector<Monomial>& monomials, size_t first, Budget& budget) const {
     if (monomials.size() < first + 2) return;
     budget.spend(MONOMIAL_STEPS * (monomials.size() - first));
     const auto key = [](const Monomial& monomial) {
