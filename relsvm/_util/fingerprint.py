@@ -8,6 +8,8 @@ from functools import partial
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
+from relsvm._util.parameters import Settable
+
 _LIBRARY_FOLDERS = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
 
 
@@ -58,7 +60,9 @@ def _described(value: Any, seen: set[int], *, follow: bool = False) -> Any:
     if isinstance(value, type):
         own = [] if _is_library(value) else sorted(vars(value).items())
         members = [(n, m) for n, m in own if n == "__call__" or not n.startswith(("__", "_abc"))]
-        return name, _each([*members, *value.__bases__], seen)
+        # Stores hold keys that were made before kernels had this base.
+        bases = [object if base is Settable else base for base in value.__bases__]
+        return name, _each([*members, *bases], seen)
     cells = [cell.cell_contents for cell in value.__closure__ or ()]
     defaults = [*(value.__defaults__ or ()), *sorted((value.__kwdefaults__ or {}).items())]
     if _is_library(value) and not follow and "<" not in name:

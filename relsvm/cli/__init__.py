@@ -70,6 +70,8 @@ def _dispatch(argv: list[str]) -> int | None:
     from relsvm.cli.parser import build_parser
 
     args = build_parser().parse_args(argv)
+    if sys.stdin is None and "-" in argv:
+        raise OSError("standard input is closed, so there is nothing to read")
     module, function = args.handler.split(":")
     with show_progress(not args.quiet):
         return getattr(import_module(f"relsvm.cli.{module}"), function)(args)

@@ -1,5 +1,6 @@
 """``relsvm predict`` and ``relsvm explain``."""
 
+import os
 import re
 import warnings
 from argparse import Namespace
@@ -8,6 +9,8 @@ from typing import Any
 
 from relsvm._util.progress import progress
 from relsvm.cli import inputs, output, reading
+from relsvm.cli.arguments.common import given
+from relsvm.cli.kernels import smoothed
 from relsvm.cli.linking import place_linker
 from relsvm.cli.predictions import PRINTERS, Prediction, predictions
 from relsvm.data.coercion import as_examples
@@ -89,12 +92,21 @@ def explain(args: Namespace) -> None:
 def load_model(args: Namespace) -> AnyModel:
     model = load_as(args.model, Classifier, Regressor)
     model.n_jobs, model.store = getattr(args, "jobs", None), getattr(args, "store", None)
+    encoder = getattr(model.linker_, "encoder", None)
+    # A mapping of word vectors is in the model, so it cannot have moved.
+    readers = [k for k in smoothed(model.kernel_) if isinstance(k.get_params()["embeddings"], str)]
+    for basic in readers if args.embeddings else ():
+        if encoder in (None, basic.get_params()["embeddings"]) or os.path.isfile(args.embeddings):
+            basic.set_params(embeddings=args.embeddings)
     if model.linker_ is not None:
         place_linker(model.linker_, args)
-    elif args.resources:
-        warnings.warn(
-            f"{args.model} has no linker, so --resources has no effect; set NLTK_DATA", stacklevel=1
-        )
+    lacks = {
+        "embeddings": None if encoder or readers else "word vectors on disk",
+        "pipeline": None if model.linker_ else "linker",
+        "resources": None if model.linker_ else "linker (NLTK_DATA names the folder)",
+    }
+    for flag in given(args, *filter(lacks.get, lacks)):
+        warnings.warn(f"{args.model} has no {lacks[flag]}, so --{flag} has no effect", stacklevel=1)
     return model
 
 

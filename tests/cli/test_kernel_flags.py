@@ -116,4 +116,10 @@ def test_from_a_file_to_predictions_on_unseen_words(suffix, spell, tmp_path, mon
     assert not main(["predict", "model.h5", f"test.{suffix}"]), capsys.readouterr().err
     assert capsys.readouterr().out.split() == ["vehicle", "animal"]
 
+    (tmp_path / "vectors").rename(tmp_path / "moved")
+    assert main(["predict", "model.h5", f"test.{suffix}"])
+    assert not main(["predict", "model.h5", f"test.{suffix}", "--embeddings", "moved"])
+    assert capsys.readouterr().out.split() == ["vehicle", "animal"]
+    (tmp_path / "moved").rename(tmp_path / "vectors")
+
     assert main(["train", f"train.{suffix}", "model.h5", "--kind", "ptk", *flags[2:]])

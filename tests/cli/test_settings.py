@@ -23,8 +23,8 @@ def test_set_reaches_any_parameter(run):
 def test_set_equals_the_old_flags(run):
     line = "cross-validate train.jsonl --folds 2 --json --kernel pair"
     assert (
-        run(line, "--set=pair__decay=0.2", "--set=C=2")
-        == run(line, "--decay=0.2", "-C2")
+        run(line, "--set=pair__decay=0.2", "--set=C=2.5")
+        == run(line, "--decay=0.2", "-C2.5")
         != run(line)
     )
 

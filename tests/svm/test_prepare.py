@@ -67,7 +67,11 @@ def test_a_tree_with_a_sentence_is_refused(tree):
 
 def as_if_linked(pairs, **more):
     made = {
-        "type": "dependency", "version": 1, "language": "en", "model": None, "embeddings": None,
+        "type": "dependency",
+        "version": 1,
+        "language": "en",
+        "model": None,
+        "embeddings": None,
         **dict.fromkeys(["pipeline", "pipeline_version", "encoder_version"]),
     }
     return [pair.replace(columns={"linker": made}, **more) for pair in pairs]
