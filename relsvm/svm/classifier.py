@@ -224,7 +224,7 @@ def _calibrated(
 
 
 def _class_weights(class_weight: Any, classes: NDArray[Any], codes: Indices) -> Floats:
-    if class_weight is None or class_weight == "none":
+    if class_weight in (None, "none"):
         return np.ones(len(classes))
     if class_weight == "balanced":
         return len(codes) / (len(classes) * np.bincount(codes))

@@ -137,6 +137,8 @@ def prepare(
         values["landmarks"] = None
     told = ["solver", *["landmarks"] * bool(values["landmarks"]), *TASK_SETTINGS[task]]
     reasons = {"preset": choice.reason} | {name: reasons[name] for name in told}
+    if values["class_weight"] == "none":  # which, unlike None, overrides a preset
+        values["class_weight"] = None
     if values["C"] is None:
         reasons["C"] = "SVM-light's default, by the kernel's diagonal"
     schema = Schema.of(linked, reading)
