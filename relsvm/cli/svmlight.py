@@ -21,7 +21,8 @@ from relsvm.errors import DataWarning, InputError
 from relsvm.formats import read_examples
 from relsvm.formats.svmlight import FEATURE_ZERO
 from relsvm.kernels import Kernel
-from relsvm.svm.training import Settings, Training, default_C, train_classifier, train_regressor
+from relsvm.svm.tasks import Classes, Scores
+from relsvm.svm.training import Settings, Training, default_C, open_trainer
 from relsvm.svmlight.flags import (
     CLASSIFY_FLAGS,
     LEARN_FLAGS,
@@ -153,9 +154,11 @@ def _train(
             )
         C = C or default_C(_squared_distances_from_origin(kernel, X))
     settings = Settings(C=C, tol=flags["-e"], cache_mb=flags["-m"])
-    if flags["-z"] == "r":
-        return train_regressor(kernel, X, targets, flags["-w"], settings=settings)
-    return train_classifier(kernel, X, targets, np.where(targets > 0, flags["-j"], 1.0), settings)
+    task = Scores(targets, flags["-w"]) if flags["-z"] == "r" else Classes(targets)
+    with open_trainer(
+        kernel, X, task, np.where(targets > 0, flags["-j"], 1.0), settings
+    ) as trainer:
+        return trainer.fit()
 
 
 def _squared_distances_from_origin(kernel: Kernel, X: Sequence[AnyExample]) -> Floats:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from relsvm import _engine
 from relsvm._util.arrays import BATCH_VALUES, Floats, Indices, index_runs
 from relsvm.data.examples import Example
+from relsvm.errors import LimitError
 from relsvm.kernels.context import Context
 
 # From the position of an item to the words that a message uses for its example.
@@ -67,6 +69,23 @@ class EncodedItems(Encoded):
 
 
 Encoder = Callable[[Sequence[Example], Namer, Context], Encoded]
+
+
+@contextmanager
+def naming_examples(
+    rows: Namer, columns: Namer, advice: Callable[[str], str] = lambda cause: ""
+) -> Iterator[None]:
+    """The engines know examples only by their numbers."""
+    try:
+        yield
+    except _engine.LimitError as error:
+        cause, row, column = error.args
+        raise LimitError(
+            f"{rows(row)} is past a limit: it has {cause}"
+            if column < 0
+            else f"the kernel of {rows(row)} and {columns(column)} is past the work limit, with "
+            f"{cause}{advice(cause)}"
+        ) from None
 
 
 def weigh_blocks(

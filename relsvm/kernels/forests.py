@@ -9,9 +9,9 @@ import numpy as np
 
 from relsvm import _engine
 from relsvm._util.arrays import Floats, Indices, index_range, inverse_roots
-from relsvm.errors import InputError, LimitError
+from relsvm.errors import InputError
 from relsvm.kernels.context import Context
-from relsvm.kernels.encoded import EncodedItems, Namer, without_zeros
+from relsvm.kernels.encoded import EncodedItems, Namer, naming_examples, without_zeros
 
 T = TypeVar("T")
 
@@ -149,16 +149,8 @@ class EncodedForest(EncodedItems):
         return known[1]
 
     def _naming_examples(self, other: EncodedForest, call: Callable[..., T], *args: Any) -> T:
-        try:
+        with naming_examples(self.name, other.name, lambda cause: f"; {self._remedy(cause)}"):
             return call(*args)
-        except _engine.LimitError as error:
-            cause, row, column = error.args
-        if column < 0:
-            raise LimitError(f"{self.name(row)} is past a limit: it has {cause}")
-        raise LimitError(
-            f"the kernel of {self.name(row)} and {other.name(column)} is past the work limit, "
-            f"with {cause}; {self._remedy(cause)}"
-        )
 
     def _remedy(self, cause: str) -> str:
         if "beam" in cause:

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from relsvm import _engine, _partial
+from relsvm import _partial
 from relsvm._util.arrays import Floats, Indices, index_range
-from relsvm.errors import InputError, LimitError
+from relsvm.errors import InputError
 from relsvm.kernels.context import Context, Cost
-from relsvm.kernels.encoded import Encoded, Namer
+from relsvm.kernels.encoded import Encoded, Namer, naming_examples
 
 if TYPE_CHECKING:
     from relsvm.kernels.pair import PairKernel
@@ -81,18 +80,8 @@ class EncodedPartialPairs(Encoded):
             known = self._matrix = other._forest, _partial.PairMatrix(self._forest, other._forest)
         return known[1]
 
-    @contextmanager
-    def _naming_examples(self, other: EncodedPartialPairs) -> Iterator[None]:
-        try:
-            yield
-        except _engine.LimitError as error:
-            cause, row, column = error.args
-            raise LimitError(
-                f"{self.name(row)} is past a limit: it has {cause}"
-                if column < 0
-                else f"the kernel of {self.name(row)} and {other.name(column)} is past the work "
-                f"limit, with {cause}{self._advice}"
-            ) from None
+    def _naming_examples(self, other: EncodedPartialPairs) -> AbstractContextManager[None]:
+        return naming_examples(self.name, other.name, lambda cause: self._advice)
 
 
 def _advice(kernel: PairKernel) -> str:

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
 
-from relsvm import _engine, _partial
+from relsvm import _partial
 from relsvm._util.arrays import Floats, Indices, index_range, index_runs, inverse_roots
-from relsvm.errors import InputError, LimitError
+from relsvm.errors import InputError
 from relsvm.kernels.context import Context, Cost
 from relsvm.kernels.embeddings import Embeddings
-from relsvm.kernels.encoded import EncodedItems, Namer
+from relsvm.kernels.encoded import EncodedItems, Namer, naming_examples
 from relsvm.kernels.similarities import GroupName, Vocabulary, Words, table_size
 
 # Similarities held at once: 512 MB. If all do not fit, each block computes those that it needs.
@@ -46,7 +44,7 @@ class EncodedSmoothed(EncodedItems):
 
     def __init__(self, smoothing: Smoothing, trees: list[str], name: Namer, context: Context):
         self.size, self._smoothing, self._name = len(trees), smoothing, name
-        with self._naming_examples():
+        with naming_examples(self._name, self._name):
             self._forest = _partial.Subtrees(trees, smoothing.roots_only)
         self._vocabulary = Vocabulary(self._forest.symbols(), smoothing.embeddings, context.threads)
         # Each cache is replaced whole, so threads that race at worst repeat work.
@@ -98,7 +96,7 @@ class EncodedSmoothed(EncodedItems):
         context: Context,
     ) -> None:
         block = self._smoothing.weights.block
-        with self._naming_examples():
+        with naming_examples(self._name, self._name):
             context.charge(Cost(block(side, rows, columns.shards, upper, out, context.threads)))
 
     def _fill_in_parts(
@@ -127,7 +125,7 @@ class EncodedSmoothed(EncodedItems):
             words = self._words_of(np.union1d(ours, theirs))
             side, places = self._table(words, self, words), self._vocabulary.places(words)
             out = values[run[0] : run[-1] + 1]
-            with self._naming_examples():
+            with naming_examples(self._name, self._name):
                 context.charge(Cost(entries(side, ours, theirs, places, out, 1)))
         return values
 
@@ -161,14 +159,6 @@ class EncodedSmoothed(EncodedItems):
         others = [columns for columns in recent if columns is not found]
         self._recent_columns = found, *others[: _KEPT_COLUMNS - 1]
         return found
-
-    @contextmanager
-    def _naming_examples(self) -> Iterator[None]:
-        try:
-            yield
-        except _engine.LimitError as error:
-            cause, row, _ = error.args
-            raise LimitError(f"{self._name(row)} is past a limit: it has {cause}") from None
 
 
 def knows_a_word(embeddings: Embeddings, trees: list[str]) -> bool:

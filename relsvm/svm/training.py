@@ -29,7 +29,7 @@ from relsvm.kernels.base import adapted
 from relsvm.kernels.context import Stats, thread_count
 from relsvm.solvers.cache import CachedSource
 from relsvm.solvers.qp import REPAIRS, Repair, check_qp_fits
-from relsvm.svm.tasks import Classes, Costs, Preferences, Scores, Task
+from relsvm.svm.tasks import Costs, Preferences, Task
 
 # The positions of the examples to train on, and of those held out.
 Folds = Sequence[tuple[Indices, Indices]]
@@ -184,14 +184,9 @@ class Trainer:
 
 @contextmanager
 def open_trainer(
-    kernel: Kernel,
-    examples: Sequence[AnyExample],
-    task: Task,
-    weights: Floats | None = None,
-    settings: Settings = Settings(),
+    kernel: Kernel, examples: Sequence[AnyExample], task: Task, weights: Floats, settings: Settings
 ) -> Iterator[Trainer]:
     axis = Axis(examples)
-    weights = np.ones(len(axis)) if weights is None else weights
     # Posed once with any C, so that bad labels or weights fail before any kernel work.
     trial = task.problems(1.0, weights)[0]
     if settings.solver == "qp":
@@ -199,29 +194,6 @@ def open_trainer(
     kernel = adapted(kernel, axis.examples)
     with open_backend(settings.n_jobs, settings.store, settings.client) as backend:
         yield Trainer(kernel, axis, task, weights, settings, backend)
-
-
-def train_classifier(
-    kernel: Kernel,
-    examples: Sequence[AnyExample],
-    signs: Floats,
-    weights: Floats | None = None,
-    settings: Settings = Settings(),
-) -> Training:
-    with open_trainer(kernel, examples, Classes(signs), weights, settings) as trainer:
-        return trainer.fit()
-
-
-def train_regressor(
-    kernel: Kernel,
-    examples: Sequence[AnyExample],
-    targets: Floats,
-    epsilon: float = 0.1,
-    weights: Floats | None = None,
-    settings: Settings = Settings(),
-) -> Training:
-    with open_trainer(kernel, examples, Scores(targets, epsilon), weights, settings) as trainer:
-        return trainer.fit()
 
 
 def default_C(diagonal: Floats) -> float:

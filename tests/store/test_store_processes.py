@@ -21,12 +21,12 @@ TRAIN = """
 import os, resource, sys, numpy, relsvm.store.sources, relsvm.store.writer
 from relsvm import read_examples
 from relsvm.kernels import PairKernel
-from relsvm.svm.training import Settings, train_classifier
+from relsvm.svm import Classifier
 relsvm.store.writer._SMALLEST_BLOCK_BYTES = 20_000
 X, y = read_examples("pairs.jsonl")
 {before}
-training = train_classifier(PairKernel(), X, y, settings=Settings(store="store"))
-print(*training.machine.coefficients[0].tolist())
+model = Classifier(PairKernel(), store="store").fit(X, y)
+print(*model.dual_coef_[0].tolist())
 """
 
 
@@ -114,7 +114,7 @@ def test_a_read_only_store_still_serves(job, tmp_path):
         path.chmod(0o555)
     # Permissions do not bind root. The first fit loads what could not be imported afterwards.
     become_nobody = (
-        "train_classifier(PairKernel(), X[:9], y[:9], settings=Settings(store='warm'))\n"
+        "Classifier(PairKernel(), store='warm').fit(X[:9], y[:9])\n"
         "import shutil; shutil.rmtree('warm')\n"
         "os.geteuid() or os.setuid(65534)"
     )
