@@ -18,28 +18,22 @@ _PARAMETERS = {
 
 def asks_for_a_linker(args: Namespace) -> str | None:
     """The preset that the linker options imply, if any was given."""
-    given = _given(args)
-    if _is_smoothed(args):
-        given.pop("embeddings", None)  # the kernel's, which takes trees as they are
+    # The smoothed kernel reads --embeddings too, and takes trees as they are.
+    given = _given(args, embeddings=getattr(args, "kind", None) != "sptk")
     return "best" if "linker" in given else "rules" if given else None
 
 
 def configure_linker(linker: Any, args: Namespace) -> None:
     """For a preset's new linker."""
-    given = _given(args)
-    if _is_smoothed(args) and (os.path.isfile(args.embeddings or "") or linker.preset != "rules"):
-        given.pop("embeddings", None)  # the kernel's alone
-    _apply(linker, given)
+    may_embed = linker.preset == "rules" and not _names_a_file(args)
+    _apply(linker, _given(args, embeddings=may_embed or getattr(args, "kind", None) != "sptk"))
     place_linker(linker, args)
 
 
 def place_linker(linker: Any, args: Namespace) -> None:
     """Tell it the things that belong to this computer, not to the model."""
-    given = _given(args)
-    # A file, or an encoder that the linker never had, can only be the smoothed kernel's.
-    if os.path.isfile(given.get("embeddings") or "") or not getattr(linker, "encoder", None):
-        given.pop("embeddings", None)
-    _apply(linker, given)
+    has_encoder = bool(getattr(linker, "encoder", None))
+    _apply(linker, _given(args, embeddings=has_encoder and not _names_a_file(args)))
     linker.set_params(n_jobs=getattr(args, "jobs", None))
     if "resources" in linker.get_params():
         linker.set_params(resources=args.resources)
@@ -59,12 +53,14 @@ def _apply(linker: Any, given: dict[str, Any]) -> None:
             raise InputError(f"--{flag} applies to the preset rules; the others are for English")
 
 
-def _given(args: Namespace) -> dict[str, Any]:
-    given = {flag: value for flag in _PARAMETERS if (value := getattr(args, flag, None))}
+def _given(args: Namespace, *, embeddings: bool) -> dict[str, Any]:
+    flags = [flag for flag in _PARAMETERS if embeddings or flag != "embeddings"]
+    given = {flag: value for flag in flags if (value := getattr(args, flag, None))}
     if given.get("embeddings", "").lower() == "none":
         given["embeddings"] = None
     return given
 
 
-def _is_smoothed(args: Namespace) -> bool:
-    return getattr(args, "kind", None) == "sptk"
+def _names_a_file(args: Namespace) -> bool:
+    """A file of word vectors is for the smoothed kernel alone."""
+    return os.path.isfile(getattr(args, "embeddings", None) or "")

@@ -23,6 +23,11 @@ class BaseLinker:
     n_jobs: int | None
     _folders: Mapping[str, str] = {}
 
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import Tags, TargetTags, TransformerTags
+
+        return Tags(None, TargetTags(required=False), TransformerTags(), requires_fit=False)
+
     def _check_parameters(self) -> None:
         for name, (is_valid, wanted) in self._CHECKS.items():
             if not is_valid(value := getattr(self, name)):
@@ -33,8 +38,10 @@ class BaseLinker:
         found = [os.fspath(name) for name in names if name and os.path.isdir(name)]
         self._folders = {name: os.path.abspath(name) for name in found}
 
-    def _located(self, name: PathLike) -> str:
+    def _located(self, name: PathLike | None) -> str | None:
         """The full path of a folder; any other name as it is."""
+        if not name:
+            return None
         name = os.fspath(name)
         return self._folders.get(name) or (os.path.abspath(name) if os.path.isdir(name) else name)
 

@@ -1,14 +1,14 @@
 """A linker's settings, which each example that it makes carries in a column."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from typing import Any
 
-from relsvm.data.examples import AnyExample, Example, Sentence, SentencePair
+from relsvm.data.examples import AnyExample, Example, Pair, Sentence, SentencePair
 from relsvm.errors import InputError
 
+Settings = dict[str, Any]
 SETTINGS_COLUMN = "linker"
+SIDES = ("text", "hypothesis")
 
 
 def check_settings(settings: Any, newest: int, names: Collection[str]) -> None:
@@ -24,15 +24,17 @@ def check_settings(settings: Any, newest: int, names: Collection[str]) -> None:
         raise InputError(f"the linker's settings must be exactly {', '.join(names)}")
 
 
+def texts_of(example: Sentence | SentencePair | Pair) -> tuple[Any, ...]:
+    return (example.text,) if isinstance(example, Sentence) else (example.text, example.hypothesis)
+
+
 def with_sentences(example: Sentence | SentencePair) -> dict[str, Any]:
     """The keyword arguments for what it becomes, with its sentences among the columns."""
-    sentences = {"text": str(example.text)}
-    if isinstance(example, SentencePair):
-        sentences["hypothesis"] = str(example.hypothesis)
+    sentences = dict(zip(SIDES, map(str, texts_of(example)), strict=False))
     return example.riders() | {"columns": {**(example.columns or {}), **sentences}}
 
 
-def settings_of(example: AnyExample) -> dict[str, Any] | None:
+def settings_of(example: AnyExample) -> Settings | None:
     """The settings of the linker that made the example, if one did."""
     if not isinstance(example, Example):
         return None

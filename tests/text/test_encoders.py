@@ -241,7 +241,7 @@ def test_commands_are_told_where_an_encoder_has_moved(project, run, capsys, monk
     assert [run(f"{c} model.h5 raw.jsonl --embeddings moved") for c in commands] == before
 
     run("prepare raw.jsonl later.jsonl --embeddings moved")
-    monkeypatch.delattr(linking.Linking, "link")
+    monkeypatch.delattr(linking, "_linked")
     run("train linked.jsonl again.h5 --embeddings moved")
     assert load("again.h5").linker_.embeddings == os.path.abspath("moved")
     for data in ("linked.jsonl", "linked.jsonl --embeddings moved", "later.jsonl"):

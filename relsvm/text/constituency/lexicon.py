@@ -1,7 +1,5 @@
 """What is known of a word: from its spelling alone, or from WordNet too."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field
 from functools import lru_cache

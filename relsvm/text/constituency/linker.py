@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar
 
 from sklearn.base import BaseEstimator, TransformerMixin
@@ -13,7 +13,7 @@ from relsvm._util.atomic import PathLike
 from relsvm._util.progress import progress
 from relsvm.data.examples import AnyExample, Example, Pair, SentencePair, name_of
 from relsvm.data.trees import Tree
-from relsvm.errors import InputError
+from relsvm.errors import InputError, placed
 from relsvm.formats.frames import examples_from
 from relsvm.text.base import JOBS, NAME, BaseLinker, Check
 from relsvm.text.constituency.anchors import find_anchors
@@ -24,7 +24,7 @@ from relsvm.text.constituency.placeholders import linked_trees
 from relsvm.text.constituency.resources import WORDNET, WORDNET_COUNTS, find_resource
 from relsvm.text.constituency.syntax import Syntax
 from relsvm.text.english import warn_if_foreign
-from relsvm.text.settings import SETTINGS_COLUMN, check_settings, with_sentences
+from relsvm.text.settings import SETTINGS_COLUMN, check_settings, texts_of, with_sentences
 from relsvm.text.warm import fork_waits
 
 # A saved model depends on the trees and features that a pair gets. A change to those takes a new
@@ -33,6 +33,7 @@ FORMAT_VERSION = 2
 _LATIN = re.compile("[a-zA-Z0-9]")
 
 
+@dataclass(eq=False, repr=False)
 class Linker(BaseLinker, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Parses sentences, links the words of each pair by placeholders, and scores the pair.
 
@@ -56,6 +57,14 @@ class Linker(BaseLinker, TransformerMixin, BaseEstimator, auto_wrap_output_keys=
         and "£300" whole.
     """
 
+    similarity: str = "wordnet"
+    _: KW_ONLY
+    prune: bool = True
+    parser: Parser | None = None
+    resources: PathLike | None = None
+    n_jobs: int | None = None
+    version: int = FORMAT_VERSION
+
     _CHECKS: ClassVar[dict[str, Check]] = {
         "similarity": (lambda name: name in ("wordnet", "stem"), "'wordnet' or 'stem'"),
         "prune": (lambda prune: isinstance(prune, bool), "True or False"),
@@ -64,23 +73,6 @@ class Linker(BaseLinker, TransformerMixin, BaseEstimator, auto_wrap_output_keys=
         "n_jobs": JOBS,
         "version": (lambda version: type(version) is int and version in (1, 2), "1 or 2"),
     }
-
-    def __init__(
-        self,
-        similarity: str = "wordnet",
-        *,
-        prune: bool = True,
-        parser: Parser | None = None,
-        resources: PathLike | None = None,
-        n_jobs: int | None = None,
-        version: int = FORMAT_VERSION,
-    ) -> None:
-        self.similarity = similarity
-        self.prune = prune
-        self.parser = parser
-        self.resources = resources
-        self.n_jobs = n_jobs
-        self.version = version
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__({"version": 1, **state})  # as a pickle of relsvm 0.1 has none
@@ -100,19 +92,22 @@ class Linker(BaseLinker, TransformerMixin, BaseEstimator, auto_wrap_output_keys=
         """
         self._check_parameters()
         examples = [_checked(example, i) for i, example in enumerate(examples_from(X))]
-        if all(map(_is_finished, examples)):
-            return self._parse(examples)
-        texts = [(name_of(e, at), t) for at, e in enumerate(examples) for t in _texts_of(e)]
+        unfinished = [(at, e) for at, e in enumerate(examples) if not _is_finished(e)]
+        texts = [(name_of(e, at), text) for at, e in unfinished for text in texts_of(e)]
+        sentences = [(place, text) for place, text in texts if isinstance(text, str)]
         if self.parser is None:
-            sentences = [(place, text) for place, text in texts if isinstance(text, str)]
             warn_if_foreign(sentences, "the preset rules takes any language, as --language zh")
         # Before the parser, so that a missing WordNet wastes no time.
         lexicon = self._lexicon(text for _, text in texts)
-        pairs, settings = self._parse(examples), self.to_dict()
-        with progress("linking", len(pairs), "pairs") as advance:
-            for position, pair in enumerate(pairs):
-                if not _is_finished(pair):
-                    pairs[position] = self._link(pair, lexicon, settings)
+        trees, settings = self._parse(sentences), self.to_dict()
+        pairs = [
+            e if isinstance(e, Pair) else Pair(*map(trees.get, texts_of(e)), **with_sentences(e))
+            for e in examples
+        ]
+        with progress("linking", len(unfinished), "pairs") as advance:
+            for position, _ in unfinished:
+                if not _is_finished(pairs[position]):
+                    pairs[position] = self._link(pairs[position], lexicon, settings)
                 advance(1)
         return pairs
 
@@ -147,40 +142,23 @@ class Linker(BaseLinker, TransformerMixin, BaseEstimator, auto_wrap_output_keys=
         parser = _UnsavedParser() if settings["parser"] == "custom" else None
         return cls(**settings | {"parser": parser}).fit()
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.requires_fit = False
-        return tags
-
-    def _resources(self) -> str | None:
-        return None if self.resources is None else self._located(self.resources)
-
     @fork_waits()
     def _lexicon(self, texts: Iterable[str | Tree]) -> Lexicon:
         words = (text if isinstance(text, str) else " ".join(text.words()) for text in texts)
         # WordNet knows no word without a Latin letter or a digit, so it would change nothing.
         needs_wordnet = self.similarity == "wordnet" and any(map(_LATIN.search, words))
         parts = (WORDNET, WORDNET_COUNTS) if needs_wordnet else ()
-        files = [find_resource(part, self._resources()) for part in parts]
+        files = [find_resource(part, self._located(self.resources)) for part in parts]
         return load_lexicon(*files, exact_numbers=self.version > 1)
 
-    def _parse(self, examples: list[Pair | SentencePair]) -> list[Pair]:
+    def _parse(self, sentences: list[tuple[str, str]]) -> dict[str, Tree]:
         places: dict[str, str] = {}
-        for position, example in enumerate(examples):
-            if isinstance(example, SentencePair):
-                for text in (example.text, example.hypothesis):
-                    places.setdefault(text, name_of(example, position))
+        for place, text in sentences:
+            places.setdefault(text, place)
         if places and isinstance(self.parser, _UnsavedParser):
             self.parser("")
-        trees = parse_texts(
-            places, self.parser, self._resources(), self._workers(), self.version > 1
-        )
-        return [
-            Pair(trees[e.text], trees[e.hypothesis], **with_sentences(e))
-            if isinstance(e, SentencePair)
-            else e
-            for e in examples
-        ]
+        resources = self._located(self.resources)
+        return parse_texts(places, self.parser, resources, self._workers(), self.version > 1)
 
     @fork_waits()  # its first call imports NLTK and wordfreq
     def _link(self, pair: Pair, lexicon: Lexicon, settings: dict[str, Any]) -> Pair:
@@ -205,24 +183,20 @@ class _UnsavedParser:
 def _checked(example: AnyExample, position: int) -> Pair | SentencePair:
     if isinstance(example, Pair):
         return example
-    if not isinstance(example, SentencePair):
-        raise InputError(
-            f"{name_of(example, position)}: the linker needs a text and a hypothesis, "
-            f"not {len(example.trees)} tree(s) and {len(example.vectors)} vector(s)"
-            if isinstance(example, Example)
-            else f"{name_of(example, position)}: Linker needs a text and a hypothesis; "
-            "DependencyLinker, of the preset rules, takes single sentences"
+    if isinstance(example, SentencePair):
+        others = [text for text in texts_of(example) if not isinstance(text, str)]
+        if not others:
+            return example
+        cause = f"a sentence is a string, not {type(others[0]).__name__}"
+    elif isinstance(example, Example):
+        parts = f"{len(example.trees)} tree(s) and {len(example.vectors)} vector(s)"
+        cause = f"the linker needs a text and a hypothesis, not {parts}"
+    else:
+        cause = (
+            "Linker needs a text and a hypothesis; DependencyLinker, of the preset rules, takes "
+            "single sentences"
         )
-    for side in (example.text, example.hypothesis):
-        if not isinstance(side, str):
-            raise InputError(
-                f"{name_of(example, position)}: a sentence is a string, not {type(side).__name__}"
-            )
-    return example
-
-
-def _texts_of(example: Pair | SentencePair) -> tuple[Any, ...]:
-    return () if _is_finished(example) else (example.text, example.hypothesis)
+    raise placed(name_of(example, position), cause)
 
 
 def _is_finished(example: Pair | SentencePair) -> bool:

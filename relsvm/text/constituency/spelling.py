@@ -83,10 +83,6 @@ def idf(form: str) -> float:
 
 
 def one_edit_apart(a: str, b: str) -> bool:
-    """Whether one insertion, deletion or replacement makes one of the other."""
-    if len(a) > len(b):
-        a, b = b, a
-    if len(b) - len(a) > 1:
-        return False
-    same = next((i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), len(a))
-    return a[same + (len(a) == len(b)) :] == b[same + 1 :]
+    from nltk import edit_distance
+
+    return edit_distance(a, b) <= 1

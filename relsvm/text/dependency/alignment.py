@@ -1,7 +1,5 @@
 """Anchoring the content words of a pair one to one."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Word vectors from a small sentence encoder, under onnxruntime."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor

@@ -46,6 +46,10 @@ def find_encoder(name: PathLike) -> EncoderFiles:
     return _from_hub(repository, revision or None)
 
 
+def encoder_version(name: str) -> str:
+    return DEFAULT_REVISION if name == DEFAULT else find_encoder(name).version
+
+
 @cache
 def _from_folder(folder: Path) -> EncoderFiles:
     tokenizer = folder / _TOKENIZER

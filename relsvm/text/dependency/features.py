@@ -1,7 +1,5 @@
 """Scores of a pair as a whole. docs/text.md describes them one by one."""
 
-from __future__ import annotations
-
 from itertools import pairwise
 from math import log1p
 from sys import intern

@@ -1,7 +1,5 @@
 """The little that the linker knows of a language beyond what its parser tells."""
 
-from __future__ import annotations
-
 import math
 from functools import cache
 

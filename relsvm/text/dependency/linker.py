@@ -19,16 +19,11 @@ from relsvm.formats.frames import examples_from
 from relsvm.text.base import JOBS, NAME, BaseLinker, Check
 from relsvm.text.dependency import pipelines, provenance
 from relsvm.text.dependency.distributed import link_on_cluster
-from relsvm.text.dependency.encoder_files import (
-    DEFAULT,
-    DEFAULT_REPOSITORY,
-    DEFAULT_REVISION,
-    find_encoder,
-)
+from relsvm.text.dependency.encoder_files import DEFAULT, DEFAULT_REPOSITORY, encoder_version
 from relsvm.text.dependency.features import COSINE, PAIR_FEATURES, SENTENCE_FEATURES
-from relsvm.text.dependency.linking import Linking, Numbered, texts_of, with_features
+from relsvm.text.dependency.linking import Numbered, link, with_features
 from relsvm.text.english import warn_if_foreign
-from relsvm.text.settings import SETTINGS_COLUMN, settings_of
+from relsvm.text.settings import SETTINGS_COLUMN, SIDES, settings_of, texts_of
 
 MAX_CHARACTERS = 100_000
 
@@ -106,8 +101,10 @@ class DependencyLinker(BaseLinker, Settable):
             if settings["language"] == "en":
                 texts = ((name_of(e, at), t) for at, e in raw for t in texts_of(e))
                 warn_if_foreign(texts, 'give its language, as --language de or language="de"')
-            linking = Linking(settings, self._workers())
-            linked = linking.link(raw) if client is None else link_on_cluster(client, linking, raw)
+            if client is None:
+                linked = link(raw, settings, self._workers())
+            else:
+                linked = link_on_cluster(raw, settings, client)
         positions, language = {position for position, _ in raw}, self._choices()["language"]
         with progress("parsing and linking", len(raw), "examples") as advance:
             for position, example in enumerate(examples):
@@ -157,12 +154,7 @@ class DependencyLinker(BaseLinker, Settable):
         linker._trained = dict(settings)
         return linker
 
-    def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import Tags, TargetTags, TransformerTags
-
-        return Tags(None, TargetTags(required=False), TransformerTags(), requires_fit=False)
-
-    def _located(self, name: PathLike) -> str:
+    def _located(self, name: PathLike | None) -> str | None:
         # As with spaCy, an installed pipeline comes before a folder of the same name.
         folder = super()._located(name)
         is_taken = folder != name and str(name) in (DEFAULT, *pipelines.installed_pipelines())
@@ -170,12 +162,12 @@ class DependencyLinker(BaseLinker, Settable):
 
     def _in_full(self, settings: dict[str, Any]) -> dict[str, Any]:
         """With full paths, where version 0.2 wrote a folder as it was typed."""
-        named = [key for key in ("model", "pipeline", "embeddings") if settings.get(key)]
+        named = settings.keys() & {"model", "pipeline", "embeddings"}
         return settings | {key: self._located(settings[key]) for key in named}
 
     def _choices(self) -> dict[str, Any]:
         """The parameters that decide the output, as the settings hold them."""
-        own = self._in_full({name: getattr(self, name) or None for name in provenance.PARAMETERS})
+        own = self._in_full({name: getattr(self, name) for name in provenance.PARAMETERS})
         stated = own["model"] and pipelines.language_of(own["model"])
         return own | {"language": stated or self.language.lower()}
 
@@ -194,25 +186,18 @@ class DependencyLinker(BaseLinker, Settable):
             return (own is None) == (name is None)
         # Examples that are linked already need no encoder at hand.
         recorded = own == trained.get("embeddings") and trained["encoder_version"]
-        return version == (recorded or _version_of(own))
+        return version == (recorded or encoder_version(own))
 
     def _settings(self, raw: Sequence[Numbered]) -> dict[str, Any]:
         """With the parser and encoder that these examples call for."""
-        own, name, version, encoder_version = self._choices(), None, None, None
+        own: dict[str, Any] = self._choices() | dict.fromkeys(provenance.PROVENANCE)
         if any(isinstance(text, str) for _, example in raw for text in texts_of(example)):
             trained = self._trained["pipeline"] if self._trained else None
-            name = own["model"] or pipelines.pipeline_for(own["language"], trained)
-            version = pipelines.version_of(name)
+            own["pipeline"] = own["model"] or pipelines.pipeline_for(own["language"], trained)
+            own["pipeline_version"] = pipelines.version_of(own["pipeline"])
         if (encoder := self.encoder) and any(isinstance(e, SentencePair) for _, e in raw):
-            encoder_version = _version_of(encoder)
-        return {
-            "type": provenance.TYPE,
-            "version": provenance.FORMAT_VERSION,
-            **own,
-            "pipeline": name,
-            "pipeline_version": version,
-            "encoder_version": encoder_version,
-        }
+            own["encoder_version"] = encoder_version(encoder)
+        return {"type": provenance.TYPE, "version": provenance.FORMAT_VERSION, **own}
 
     def _compare(self, settings: dict[str, Any]) -> None:
         if self._trained:
@@ -258,10 +243,6 @@ class DependencyLinker(BaseLinker, Settable):
         return self._links_as(settings)
 
 
-def _version_of(encoder: str) -> str:
-    return DEFAULT_REVISION if encoder == DEFAULT else find_encoder(encoder).version
-
-
 def _has_features(example: Example, of_pairs: set[str]) -> bool:
     wanted = of_pairs if isinstance(example, Pair) else set(SENTENCE_FEATURES)
     return example.features.keys() >= wanted
@@ -277,8 +258,8 @@ def _is_bare(example: AnyExample) -> bool:
 def _as_raw(example: Example) -> Sentence | SentencePair:
     """The sentences that an example's trees were made from, without another linker's features."""
     columns = dict(example.columns or {})
-    roles = ("text", "hypothesis") if isinstance(example, Pair) else ("text",)
-    texts = [columns.pop(role, None) for role in roles]
+    kind, sides = (SentencePair, SIDES) if isinstance(example, Pair) else (Sentence, SIDES[:1])
+    texts = [columns.pop(side, None) for side in sides]
     if not all(isinstance(text, str) for text in texts):
         raise InputError(
             "DependencyLinker needs sentences, and this example has only trees or vectors: give "
@@ -286,16 +267,10 @@ def _as_raw(example: Example) -> Sentence | SentencePair:
         )
     columns.pop(SETTINGS_COLUMN, None)
     made, names = _made_features(example), example.vector_names
-    return (SentencePair if isinstance(example, Pair) else Sentence)(
-        *texts,
-        id=example.id,
-        group=example.group,
-        features={name: value for name, value in example.features.items() if name not in made},
-        vectors=example.vectors
-        if names is None
-        else dict(zip(names, example.vectors, strict=True)),
-        columns=columns,
-    )
+    features = {name: value for name, value in example.features.items() if name not in made}
+    vectors = example.vectors if names is None else dict(zip(names, example.vectors, strict=True))
+    riders: dict[str, Any] = {"features": features, "vectors": vectors, "columns": columns}
+    return kind(*texts, id=example.id, group=example.group, **riders)
 
 
 def _made_features(example: Example) -> tuple[str, ...]:
@@ -314,7 +289,7 @@ def _checked(example: Sentence | SentencePair, language: str) -> Sentence | Sent
     plain: list[Any] = [_plain(text, language) for text in texts]
     if all(new is old for new, old in zip(plain, texts, strict=True)):
         return example
-    return replace(example, **dict(zip(("text", "hypothesis"), plain, strict=False)))
+    return replace(example, **dict(zip(SIDES, plain, strict=False)))
 
 
 def _plain(text: Any, language: str) -> str | DependencyParse:

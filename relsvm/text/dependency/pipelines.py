@@ -1,7 +1,5 @@
 """spaCy's pipelines, which make a ``DependencyParse`` of a text."""
 
-from __future__ import annotations
-
 import json
 import threading
 import unicodedata

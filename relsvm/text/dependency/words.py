@@ -1,7 +1,5 @@
 """What the linker needs to know of one parsed text, worked out once for all its pairs."""
 
-from __future__ import annotations
-
 from collections import Counter
 from itertools import pairwise
 
