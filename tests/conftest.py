@@ -20,6 +20,11 @@ def pytest_xdist_auto_num_workers():
     return joblib.cpu_count()  # which respects a container's limit
 
 
+def pytest_make_parametrize_id(val, argname):
+    # Every worker must find the same names, and compressed bytes hold the time of their making.
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(scope="session")
 def data():
     folder = os.environ.get("RELSVM_DATA")
