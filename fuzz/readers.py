@@ -102,6 +102,8 @@ def data_seeds() -> list[bytes]:
         '{"text": {"tokens": [["a", "a", "X", -1, "root", "", true]]}, "hypothesis": "b", '
         '"vectors": {"v": {"1": 2, "width": 3}}, "columns": {"label": 1}}\n'
         '{"trees": ["(A a)", "(B b)"], "tree_names": ["t", "t"]}\n',
+        '{"label": "NA", "text_tree": "", "hypothesis_tree": "", "text": "?", "hypothesis": "!", '
+        '"linker": {}, "read_with": {"no_label": [], "label_names": {"0": "NA"}}}\n',
         "1 0:1 2:1\n",
         "a |BDV:d| 1;2 |EDV| |BV:s| x:1 x:2 |EV|\n",
     ]

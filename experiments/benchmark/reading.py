@@ -15,7 +15,7 @@ _FILES = {
     "questions/NUM_train.dat": 20,
     "kelp/train_5500.coarse.klp.gz": 2,
 }
-_PREPARE = "import warnings; warnings.simplefilter('ignore'); import relsvm.formats as formats"
+_PREPARE = "import warnings; warnings.simplefilter('ignore'); from relsvm.formats import *"
 
 
 def reading(setup: Setup) -> Iterator[Result]:
@@ -35,14 +35,14 @@ def reading_at_scale(setup: Setup) -> Iterator[Result]:
     work = "reading 551,000 linked pairs"
     yield slow_down(work, large["seconds"], small["seconds"], "a tenth of them", 12)
     yield Result(work, "peak memory", "", large["peak_mb"], unit=" MB")
-    batches = f"for _ in formats.iter_examples({str(path)!r}, labels=False): pass"
+    batches = f"for _ in iter_examples({str(path)!r}, labels=False): pass"
     peak = run_job(setup, _PREPARE, batches)["peak_mb"]
     path.unlink()
     yield Result(f"{work} in batches", "peak memory", "", peak, unit=" MB")
 
 
 def _read(path: Path) -> str:
-    return f"X, y = formats.read_examples({str(path)!r})"
+    return f"X, y = read_examples({str(path)!r})"
 
 
 def _repeated(setup: Setup, name: str, times: float) -> Path:

@@ -11,15 +11,16 @@ from relsvm.cli import inputs, output, reading
 from relsvm.cli.linking import place_linker
 from relsvm.cli.predictions import PRINTERS, Prediction, predictions
 from relsvm.data.coercion import as_examples
-from relsvm.data.examples import AnyExample, Pair
+from relsvm.data.examples import AnyExample, Example
 from relsvm.data.labels import positive_label
+from relsvm.data.trees import Tree
 from relsvm.errors import InputError, placed
+from relsvm.formats.options import ReadingOptions
+from relsvm.formats.table import SUFFIXES
 from relsvm.svm import AnyModel, Classifier, Regressor, load_as
 
 _BATCH, _CLUSTER_BATCH = 8192, 131_072
-_NAMED_FORMAT = re.compile(
-    r"\.(jsonl?|[ct]sv|txt|xml|dat|klp|svmlight|conllu|mrg|parquet)(\.\w+)?$"
-)
+_NAMED_FORMAT = re.compile(rf"\.({'|'.join(SUFFIXES)})(\.\w+)?$")
 
 
 def predict(args: Namespace) -> None:
@@ -102,14 +103,13 @@ def _is_typed(args: Namespace) -> bool:
 def _typed(args: Namespace, model: AnyModel) -> list[AnyExample]:
     if args.data is not None or args.text is None:
         raise InputError("give either DATA, or --text and --hypothesis")
-    if args.hypothesis is None:
-        if model.schema_.kind == "pairs" and not args.text.lstrip().startswith("("):
-            raise InputError("--text needs --hypothesis, since the model was trained on pairs")
-        return as_examples([args.text])
-    (example,) = as_examples([(args.text, args.hypothesis)])
-    literal = args.literal_labels or model.schema_.reading.get("literal_labels")
-    if literal and isinstance(example, Pair):
-        return [Pair(args.text, args.hypothesis, literal_labels=True)]
+    is_alone = args.hypothesis is None
+    if is_alone and model.schema_.kind == "pairs" and not args.text.lstrip().startswith("("):
+        raise InputError("--text needs --hypothesis, since the model was trained on pairs")
+    (example,) = as_examples([args.text if is_alone else (args.text, args.hypothesis)])
+    literal = ReadingOptions(model.schema_.reading, **reading.given(args)).literal_labels
+    if literal and isinstance(example, Example):
+        return [example.replace(trees=[Tree(tree, literal_labels=True) for tree in example.trees])]
     return [example]
 
 

@@ -36,14 +36,14 @@ def prepare(args: Namespace) -> None:
     if name != "rules":
         if args.scheduler:
             raise InputError(f"--scheduler needs --preset rules, and the preset here is {name}")
-        write_examples(args.output, linker.transform(X), y)
+        write_examples(args.output, linker.transform(X), y, reading=X.reading)
     elif args.scheduler:
         from relsvm._util.scheduler import connected  # late, since it loads Dask
 
         with connected(args.scheduler) as client, closing(linker.stream(X, client=client)) as made:
-            write_examples(args.output, made, y)
+            write_examples(args.output, made, y, reading=X.reading)
     else:
-        write_examples(args.output, linker.stream(X), y)
+        write_examples(args.output, linker.stream(X), y, reading=X.reading)
     summary = f"preset {name} ({linker.summary()})"
     output.note(args, f"wrote {len(X):,} examples to {args.output}, for the {summary}")
 

@@ -16,6 +16,7 @@ from relsvm.errors import InputError, TreeSyntaxError
 Self = TypeVar("Self", bound="Example")
 # A string, or a sentence that is parsed already: a spaCy Doc or a DependencyParse.
 Text = Any
+_SLOTS = ("trees", "tree_names", Tree), ("vectors", "vector_names", SparseVector)
 
 
 class Example:
@@ -57,23 +58,32 @@ class Example:
         group: str | None = None,
         columns: Mapping[str, Any] | None = None,
     ) -> None:
-        self.tree_names: tuple[str, ...] | None = None
-        if type(trees) is not tuple:
-            if isinstance(trees, Mapping):
-                self.tree_names, trees = tuple(map(str, trees)), trees.values()
-            elif is_tree(trees):
-                trees = (trees,)
-        self.trees = tuple([tree if isinstance(tree, Tree) else Tree(tree) for tree in trees])
-        self.vector_names, self.vectors = _named_vectors(vectors)
-        self.features = {n: _finite(n, value) for n, value in features.items()} if features else {}
+        self.trees: tuple[Tree, ...]
+        self.vectors: tuple[SparseVector, ...]
+        self.tree_names, self.trees = _named(trees, Tree)
+        self.vector_names, self.vectors = _named(vectors, SparseVector)
+        self.features = _finite(features) if features else {}
         self.id = None if id is None else str(id)
         self.group = None if group is None else str(group)
         self.columns = columns
 
     def replace(self: Self, **attributes: Any) -> Self:
-        """A copy with other attributes, which are taken as they are."""
+        """A copy with other attributes, given as to the constructor.
+
+        Trees and vectors without names keep the old ones, if there are as many as before.
+        """
         changed = copy.copy(self)
+        for part, key, kind in _SLOTS:
+            if part in attributes:
+                names, items = _named(attributes[part], kind)
+                is_as_long = len(items) == len(getattr(self, part))
+                names = names or (getattr(self, key) if is_as_long else None)
+                attributes = {key: names} | attributes | {part: items}
         for name, value in attributes.items():
+            if name == "features":
+                value = _finite(value or {})
+            elif name in ("id", "group") and value is not None:
+                value = str(value)
             setattr(changed, name, value)
         return changed
 
@@ -129,6 +139,16 @@ class Pair(Example):
             named_tree(hypothesis, "hypothesis tree", literal_labels),
         )
         super().__init__(trees, vectors, features=features, id=id, group=group, columns=columns)
+
+    def replace(self, *, literal_labels: bool = False, **attributes: Any) -> Pair:
+        """As for ``Example``; it takes ``text`` and ``hypothesis`` too."""
+        if literal_labels or "text" in attributes or "hypothesis" in attributes:
+            sides = [attributes.pop(side, getattr(self, side)) for side in ("text", "hypothesis")]
+            attributes["trees"] = Pair(*sides, literal_labels=literal_labels).trees
+        changed = super().replace(**attributes)
+        if len(changed.trees) != 2:
+            raise InputError(f"a pair has two trees, not {len(changed.trees)}")
+        return changed
 
     @property
     def text(self) -> Tree:
@@ -236,18 +256,26 @@ def named_tree(source: Any, name: str, literal_labels: bool) -> Tree:
         raise type(error)(error.cause, error.line, error.column, name) from None
 
 
-def _named_vectors(vectors: Any) -> tuple[tuple[str, ...] | None, tuple[SparseVector, ...]]:
+def _named(source: Any, kind: Any) -> tuple[tuple[str, ...] | None, tuple[Any, ...]]:
+    """The names and the items of trees or of vectors. A mapping of numbers is one vector."""
     names = None
-    if type(vectors) not in (tuple, list) and isinstance(vectors, Mapping | SparseVector):
-        if isinstance(vectors, Mapping) and vectors and all(isinstance(n, str) for n in vectors):
-            names, vectors = tuple(vectors), vectors.values()
-        else:
-            vectors = (vectors,)
-    return names, tuple([v if isinstance(v, SparseVector) else SparseVector(v) for v in vectors])
+    if type(source) not in (tuple, list):
+        is_mapping = isinstance(source, Mapping)
+        if is_mapping and (kind is Tree or (source and all(isinstance(n, str) for n in source))):
+            names, source = tuple(map(str, source)), source.values()
+        elif is_mapping or is_tree(source) or isinstance(source, SparseVector):
+            source = (source,)
+    return names, tuple([item if isinstance(item, kind) else kind(item) for item in source])
 
 
-def _finite(name: str, value: Any) -> float:
-    is_number = type(value) is float or isinstance(value, Real)
-    if not (isinstance(name, str) and is_number and abs(value) < 1e150):
-        raise InputError(f"the feature {name!r} is {value!r}; features are named, finite numbers")
-    return float(value)
+def _finite(features: Mapping[str, Any]) -> dict[str, float]:
+    checked = dict(features)
+    is_plain = {*map(type, checked)} == {str} and {*map(type, checked.values())} == {float}
+    if is_plain and sum(map(abs, checked.values())) < 1e150:  # the usual case, without a loop
+        return checked
+    for name, value in checked.items():
+        if not (isinstance(name, str) and isinstance(value, float | Real) and abs(value) < 1e150):
+            cause = "features are named, finite numbers"
+            raise InputError(f"the feature {name!r} is {value!r}; {cause}")
+        checked[name] = float(value)
+    return checked

@@ -7,7 +7,7 @@ import re
 import unicodedata
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -132,17 +132,6 @@ def two_way_classes(y: Iterable[Any], classes: Iterable[Any]) -> dict[Any, Any] 
         )
     )
     return {name: positive if name == entailed else negative for name in known}
-
-
-def unify_labels(spelled: Sequence[Label | None]) -> NDArray[Any]:
-    """One file's labels as an array of ints, floats, bools or strings, with one spelling a class.
-
-    With a None among them, it is an array of objects.
-    """
-    counts = Counter(label for label in spelled if label is not None)
-    unified = unified_spellings(counts)
-    has_gaps = counts.total() < len(spelled)
-    return np.array([unified.get(label) for label in spelled], dtype=object if has_gaps else None)
 
 
 def unified_spellings(counts: Counter[Label]) -> dict[Any, Any]:

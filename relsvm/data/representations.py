@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from relsvm._util.checks import check_choice
 from relsvm.data.dependencies import DEPENDENCY, DependencyParse
 from relsvm.data.examples import Example
-from relsvm.data.spacy_docs import parse_of
+from relsvm.data.spacy_docs import is_parse, parse_of
 from relsvm.data.trees import Node, Tree
 from relsvm.data.vectors import SparseVector
 from relsvm.errors import InputError
@@ -109,11 +109,9 @@ def _named(items: Sequence[T], names: Sequence[str] | None, wanted: str) -> list
 def _as_tree(parse: Any) -> Tree:
     if isinstance(parse, Tree):
         return parse
-    if isinstance(parse, DependencyParse):
-        return parse.tree()
-    if hasattr(parse, "has_annotation"):
-        return parse_of(parse).tree()
-    raise InputError(f"a parse is a DependencyParse or a spaCy Doc, not {type(parse).__name__}")
+    if not is_parse(parse):
+        raise InputError(f"a parse is a DependencyParse or a spaCy Doc, not {type(parse).__name__}")
+    return (parse if isinstance(parse, DependencyParse) else parse_of(parse)).tree()
 
 
 def _converted(relation: Node, converted: dict[Node, Node], representation: str) -> Node:

@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
+from relsvm.data.coercion import with_features_from_columns
 from relsvm.data.examples import AnyExample, Example, Pair, SentencePair, name_of
 from relsvm.data.slots import Slots
 from relsvm.errors import DataWarning, InputError
@@ -149,9 +150,11 @@ class Schema:
         odd = [at for at, example in enumerate(examples) if example.features.keys() != known]
         if not odd:
             return examples
+        wanted = known if read is None else known.intersection(read)
+        examples = [with_features_from_columns(example, wanted) for example in examples]
         extra = set().union(*(examples[at].features for at in odd)) - known
         missing = set().union(*(known - examples[at].features.keys() for at in odd))
-        if needed := missing if read is None else missing.intersection(read):
+        if needed := missing & wanted:
             at = next(at for at in odd if not needed <= examples[at].features.keys())
             raise InputError(
                 f"{name_of(examples[at], at)} lacks features that the model was trained on: "

@@ -7,6 +7,11 @@ from relsvm.data.dependencies import DependencyParse, Token
 from relsvm.errors import InputError
 
 
+def is_parse(value: Any) -> bool:
+    """Whether it is a ``DependencyParse`` or a spaCy ``Doc``."""
+    return isinstance(value, DependencyParse) or hasattr(value, "has_annotation")
+
+
 def parse_of(doc: Any) -> DependencyParse:
     """What relsvm reads of a spaCy ``Doc``."""
     if len(doc) and not doc.has_annotation("DEP"):

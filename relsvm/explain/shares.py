@@ -1,5 +1,7 @@
 """What each rule and feature adds to a decision value."""
 
+import copy
+
 import numpy as np
 
 from relsvm._util.arrays import BATCH_VALUES, Floats, index_range, index_runs
@@ -73,10 +75,11 @@ def _shapley_values(
     }
 
     def decisions(points: Floats) -> Floats:
-        variants = [
-            example.replace(features=example.features | dict(zip(names, point, strict=True)))
-            for point in points.tolist()
-        ]
+        variants = [copy.copy(example) for _ in points]
+        for variant, point in zip(
+            variants, points.tolist(), strict=True
+        ):  # replace would check each
+            variant.features = example.features | dict(zip(names, point, strict=True))
         values = term.evaluate(
             lambda basic: (
                 fixed[id(basic)] if id(basic) in fixed else against_support(basic, variants)

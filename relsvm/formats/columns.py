@@ -66,17 +66,17 @@ def find_columns(
 
     A role without such a column is None.
     """
-    header = _Header(names)
-    wanted = _with_remembered(header, wanted, remembered)
-    text, hypothesis = _find_sides(header, wanted)
+    spellings = _Spellings(names)
+    wanted = _with_remembered(spellings, wanted, remembered)
+    text, hypothesis = _find_sides(spellings, wanted)
     questions = [side for side in (text, hypothesis) if _plain(side or "").startswith(_QUESTIONS)]
-    group = header.find(wanted.group, _GROUPS)
+    group = spellings.find(wanted.group, _GROUPS)
     if group is None and wanted.group is None and hypothesis and len(questions) == 1:
-        group = header.find(None, ["question"]) or questions[0]
-    label, id = header.find(wanted.label, _LABELS), header.find(wanted.id, _IDS)
-    features = tuple(filter(None, map(header.find, wanted.features)))
+        group = spellings.find(None, ["question"]) or questions[0]
+    label, id = spellings.find(wanted.label, _LABELS), spellings.find(wanted.id, _IDS)
+    features = tuple(filter(None, map(spellings.find, wanted.features)))
     if wanted.label is None and label in features:
-        label = header.find(None, [n for n in _LABELS if header.find(n) not in features])
+        label = spellings.find(None, [n for n in _LABELS if spellings.find(n) not in features])
     return Columns(text, hypothesis, label, id, group, features)
 
 
@@ -97,14 +97,14 @@ def is_prose(cells: Iterable[object], words: int) -> bool:
 
 
 def hypothesis_among(names: Sequence[str]) -> str | None:
-    return _Header(names).find(None, ["hypothesis"])
+    return _Spellings(names).find(None, ["hypothesis"])
 
 
 def absent_columns(names: Sequence[str], wanted: Iterable[str | None]) -> str | None:
     """A message if a column that the user named is not among ``names``."""
-    header = _Header(names)
+    spellings = _Spellings(names)
     for name in wanted:
-        if name is not None and header.find(name) is None:
+        if name is not None and spellings.find(name) is None:
             return f"no column {name!r} among {_listed(names)}"
     return None
 
@@ -118,17 +118,17 @@ def no_examples_in(names: Sequence[str], wanted: Columns) -> str:
     )
 
 
-class _Header:
+class _Spellings:
     def __init__(self, names: Sequence[str]) -> None:
         if len(names) > MAX_COLUMNS:
             raise LimitError(f"more columns than the limit of {MAX_COLUMNS:,}")
-        self._spellings: dict[str, list[str]] = {}
+        self._by_plain: dict[str, list[str]] = {}
         for name in names:
-            self._spellings.setdefault(_plain(name), []).append(name)
+            self._by_plain.setdefault(_plain(name), []).append(name)
 
     def find(self, wanted: str | None, known: Iterable[str] = ()) -> str | None:
         for candidate in known if wanted is None else [wanted]:
-            found = self._spellings.get(_plain(candidate), [])
+            found = self._by_plain.get(_plain(candidate), [])
             if wanted in found:
                 found = [name for name in found if name == wanted]
             if len(found) > 1:
@@ -138,32 +138,32 @@ class _Header:
         return None
 
 
-def _find_sides(header: _Header, wanted: Columns) -> tuple[str | None, str | None]:
+def _find_sides(spellings: _Spellings, wanted: Columns) -> tuple[str | None, str | None]:
     for suffix in (*_TREE_SUFFIXES, ""):
         for text_name, hypothesis_name in _PAIRS:
-            text = header.find(wanted.text, [text_name + suffix])
-            hypothesis = header.find(wanted.hypothesis, [hypothesis_name + suffix])
+            text = spellings.find(wanted.text, [text_name + suffix])
+            hypothesis = spellings.find(wanted.hypothesis, [hypothesis_name + suffix])
             if text is None or hypothesis is None or text == hypothesis:
                 continue
             # One side that the user named goes with its own kind: sentences, or trees.
             if not suffix or holds_trees(text) == holds_trees(hypothesis):
                 return text, hypothesis
-    if wanted.hypothesis is not None or (not wanted.text and _has_half_a_pair(header)):
+    if wanted.hypothesis is not None or (not wanted.text and _has_half_a_pair(spellings)):
         return None, None
-    return header.find(wanted.text, _FORESTS + _SENTENCES), None
+    return spellings.find(wanted.text, _FORESTS + _SENTENCES), None
 
 
-def _has_half_a_pair(header: _Header) -> bool:
+def _has_half_a_pair(spellings: _Spellings) -> bool:
     """Whether "text" lacks its hypothesis only because that is of another kind."""
     halves = ("hypothesis" + suffix for suffix in ("", *_TREE_SUFFIXES))
-    return header.find(None, _FORESTS) is None and header.find(None, halves) is not None
+    return spellings.find(None, _FORESTS) is None and spellings.find(None, halves) is not None
 
 
-def _with_remembered(header: _Header, wanted: Columns, remembered: Columns) -> Columns:
+def _with_remembered(spellings: _Spellings, wanted: Columns, remembered: Columns) -> Columns:
     """Add a model's columns where this file has them, and the user names no others."""
     for roles in (("text", "hypothesis"), ("label",), ("id",), ("group",)):
         names = {role: getattr(remembered, role) for role in roles if not getattr(wanted, role)}
-        if all(name is None or header.find(name) for name in names.values()):
+        if all(name is None or spellings.find(name) for name in names.values()):
             wanted = replace(wanted, **names)
     return replace(wanted, features=wanted.features or remembered.features)
 

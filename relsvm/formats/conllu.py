@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import groupby
 from sys import intern
@@ -10,11 +11,14 @@ from typing import Any, NamedTuple
 from relsvm._util.atomic import PathLike
 from relsvm.data.dependencies import DEPENDENCY, DependencyParse, Token
 from relsvm.errors import InputError
+from relsvm.formats.keyed import keyed_rows
 from relsvm.formats.limits import MAX_LINE_BYTES, too_long
-from relsvm.formats.origin import quoted
+from relsvm.formats.options import ReadingOptions
+from relsvm.formats.origin import Row, quoted
 from relsvm.formats.records import RIDERS, Record, first_without_root
 from relsvm.formats.source import Source, read_source
 
+_FIRST_WORD = re.compile(r"(?:1|1-[0-9]+|0\.1)(?:\t[^\t]*){5}\t(?:[0-9]+|_)(?:\t[^\t]*){3}\s*$")
 _ROLES = {"text": 0, "premise": 0, "hypothesis": 1}
 
 
@@ -29,26 +33,33 @@ def read_conllu(path: PathLike, *, encoding: str | None = None) -> list[Dependen
     return [parse for _, _, parse in _sentences(read_source(path, encoding)) if parse]
 
 
-def conllu_records(source: Source) -> Iterator[tuple[int, Record]]:
-    """Comments are columns. Sentences in a row with one ``# pair_id`` are a pair."""
+def recognises(source: Source, options: ReadingOptions) -> bool:
+    return bool(_FIRST_WORD.match(source.sample.partition("\n")[0]))
+
+
+def rows(source: Source, options: ReadingOptions) -> Iterator[Row]:
+    """Comments are columns, but never the text or the hypothesis of a model's other data."""
+    options.remembered.text_column = options.remembered.hypothesis_column = None
+    return keyed_rows(source, source.rows(_examples(source), _record), options)
+
+
+def _examples(source: Source) -> Iterator[tuple[int, list[_Sentence]]]:
+    """Sentences in a row with one ``# pair_id`` are a pair."""
     for pair_id, run in groupby(_sentences(source), lambda one: one.comments.get("pair_id")):
         for sentences in [list(run)] if pair_id is not None else ([one] for one in run):
-            if any(parse is None for _, _, parse in sentences):
-                continue
-            try:
-                record = _lone(sentences[0]) if pair_id is None else _pair(sentences)
-            except InputError as error:
-                source.bad_row(sentences[0].line, error)
-            else:
-                yield sentences[0].line, record
+            if all(parse for _, _, parse in sentences):
+                yield sentences[0].line, sentences
 
 
-def _lone(sentence: _Sentence) -> Record:
-    assert sentence.parse
-    record: dict[str, Any] = {**sentence.comments, "trees": {DEPENDENCY: sentence.parse.tree()}}
+def _record(line: int, sentences: list[_Sentence]) -> tuple[int, Record]:
+    _, comments, parse = sentences[0]
+    if "pair_id" in comments:
+        return line, _pair(sentences)
+    assert parse
+    record: dict[str, Any] = {**comments, "trees": {DEPENDENCY: parse.tree()}}
     if "sent_id" in record and "id" not in record:
         record["id"] = record.pop("sent_id")
-    return record
+    return line, record
 
 
 def _pair(sentences: list[_Sentence]) -> Record:

@@ -12,6 +12,7 @@ from xml.parsers import expat
 from relsvm.data.examples import SentencePair
 from relsvm.errors import InputError, LimitError
 from relsvm.formats.limits import MAX_XML_DEPTH
+from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Row, quoted
 from relsvm.formats.source import Source
 
@@ -41,33 +42,37 @@ class _Element:
 _IN_A_TEXT = _Element("", 0, {})  # of such an element only the characters count
 
 
-def xml_rows(source: Source) -> Iterator[Row]:
+def recognises(source: Source, options: ReadingOptions) -> bool:
+    return source.sample.lstrip().startswith("<")
+
+
+def rows(source: Source, options: ReadingOptions) -> Iterator[Row]:
     blocks, lines_above, block = source.blocks(), 0, ""
     while not block.strip():
         lines_above += block.count("\n")
         block = next(blocks)
-    reader = _CorpusReader(lines_above + block.count("\n", 0, -len(block.lstrip())))
+    corpus = _CorpusParser(lines_above + block.count("\n", 0, -len(block.lstrip())))
     is_corpus = False
     for text in chain([block.lstrip()], filter(None, blocks), [""]):
         try:
-            reader.parser.Parse(text.encode(), not text)
+            corpus.parser.Parse(text.encode(), not text)
         except expat.ExpatError as error:
             cause = f"column {error.offset + 1}: malformed XML: {expat.ErrorString(error.code)}"
-            raise source.error(reader.line, cause) from None
+            raise source.error(corpus.line, cause) from None
         except InputError as error:
-            raise source.error(reader.line, error) from None
-        for line, row in reader.rows:
+            raise source.error(corpus.line, error) from None
+        for line, row in corpus.rows:
             is_corpus = True
             if isinstance(row, InputError):
                 source.bad_row(line, row)
             else:
                 yield row
-        reader.rows.clear()
+        corpus.rows.clear()
     if not is_corpus:
         raise InputError(f"{source.name} is XML without RTE's <pair> or AVE's <q> and <a> elements")
 
 
-class _CorpusReader:
+class _CorpusParser:
     """Expat gives line numbers, and opens no DTD or entity unless it is given a handler to."""
 
     def __init__(self, lines_above: int) -> None:

@@ -9,6 +9,9 @@ import numpy as np
 from relsvm.data.coercion import as_examples
 from relsvm.data.examples import AnyExample, ExampleList
 from relsvm.formats.columns import Columns, find_columns, hypothesis_among
+from relsvm.formats.keyed import keyed_rows
+from relsvm.formats.options import ReadingOptions
+from relsvm.formats.origin import Origin
 
 
 def examples_from(X: Any) -> list[AnyExample]:
@@ -37,10 +40,6 @@ def examples_from(X: Any) -> list[AnyExample]:
 
 
 def _by_name(X: Any, names: list[str], columns: Columns) -> list[AnyExample]:
-    from relsvm.formats.keyed import keyed_rows
-    from relsvm.formats.options import Options
-    from relsvm.formats.origin import Origin
-
     sides = columns.text, columns.hypothesis
     cells = {}
     for at, name in enumerate(names):
@@ -50,7 +49,7 @@ def _by_name(X: Any, names: list[str], columns: Columns) -> list[AnyExample]:
             cells[name] = values if name in sides else list(map(_plain, values))
     records = (dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True))
     origin = Origin("the DataFrame", "row")
-    rows = keyed_rows(origin, enumerate(records), Options(), Options())
+    rows = keyed_rows(origin, enumerate(records), ReadingOptions())
     examples = ExampleList(example for _, example, _ in rows)
     origin.tell()
     return examples

@@ -6,25 +6,44 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from relsvm.errors import InputError, LimitError, placed
+from relsvm.formats.keyed import keyed_rows
 from relsvm.formats.limits import MAX_LINE_BYTES, too_long
-from relsvm.formats.origin import quoted
-from relsvm.formats.records import Record
+from relsvm.formats.options import READ_WITH, ReadingOptions
+from relsvm.formats.origin import Row, quoted
+from relsvm.formats.records import Record, is_prepared
 from relsvm.formats.source import Source
 
+_START = re.compile(r"\s*(?:\{|\[\s*(?:[\[\]{]|$))")
+_RECORD_LINE = re.compile(r'\{\s*"[^"]*"\s*:')
 _BETWEEN_RECORDS = re.compile(r"[\s,]*")
 _WHOLE_LINE = re.compile(r"\{.*\}\s*")
 
 
-def json_records(source: Source) -> Iterator[tuple[int, Record]]:
-    first = [line for _, line in islice(_content_lines(source), 2)]
+def recognises(source: Source, options: ReadingOptions) -> bool:
+    return bool(_START.match(source.sample)) or source.shows(_RECORD_LINE)
+
+
+def rows(source: Source, options: ReadingOptions) -> Iterator[Row]:
+    records = _records(source)
+    head = list(islice(records, 1))
+    if head and is_prepared(first := head[0][1]):
+        try:
+            options.meet_prepared(first.get(READ_WITH, {}))
+        except InputError as error:
+            raise source.error(head[0][0], error) from None
+    return keyed_rows(source, chain(head, records), options)
+
+
+def _records(source: Source) -> Iterator[tuple[int, Record]]:
+    first = [line.strip() for _, line in islice(source.filled_lines("#", "//"), 2)]
     # The second line counts too, since the first may be the bad row.
     if any(map(_WHOLE_LINE.fullmatch, first)) and first[0][0] != "[":
-        for number, line in _content_lines(source):
-            yield from _records_in(source, line, number, is_one_row=True)
+        for number, line in source.filled_lines("#", "//"):
+            yield from _records_in(source, line.strip(), number, is_one_row=True)
         return
     text = ""
     for block in source.blocks():
@@ -37,12 +56,6 @@ def json_records(source: Source) -> Iterator[tuple[int, Record]]:
             raise source.error(text.count("\n") + 1, "the JSON array is never closed")
         text = text.replace("[", " ", 1)[:-1]
     yield from _records_in(source, text, 1, is_one_row=False)
-
-
-def _content_lines(source: Source) -> Iterator[tuple[int, str]]:
-    for number, line in source.lines():
-        if (content := line.strip()) and not content.startswith(("#", "//")):
-            yield number, content
 
 
 def _records_in(

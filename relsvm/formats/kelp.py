@@ -16,10 +16,20 @@ from relsvm.data.trees import Tree
 from relsvm.data.vectors import SparseVector
 from relsvm.errors import InputError, LimitError
 from relsvm.formats.limits import MAX_KELP_SLOTS, check_slots
+from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Row, quoted
 from relsvm.formats.source import Source
-from relsvm.formats.svmlight import sparse_entry, tree_at
+from relsvm.formats.svmlight import MARKED_LINE, sparse_entry, tree_at
 
+_ONLY_IN_KELP = re.compile(
+    r"""\|(?:B[A-Z]+:[^|\s]*|BDV|BS|BSQ|BG|<)\|      # a name, or a kind that SVM-light-TK lacks
+      | \|ET\|[ \t]*\|BT\| | \|EV\|[ \t]*\|B[TV]\|   # each one closed on its own
+      | \|BV\|[ \t]*(?!qid:)[^\s|0-9][^\s|]*:        # a feature with a name
+      | \A\s*[A-Za-z_][\w:.-]*[ \t]*\|B              # a label that is no number
+    """,
+    re.VERBOSE,
+)
+_KLP = re.compile(r".*\.klp(?:\.(?:gz|bz2|xz|zst))?", re.IGNORECASE)
 # What opens a representation, or opens, divides or closes a pair of examples.
 _MARKER = re.compile(r"\|(?:B(?P<kind>[A-Z]{1,3})(?::(?P<name>[^|\s]*))?|(?P<pair>[<,>]))\|")
 # A no-break space, as in the Penn Treebank's fractions, is part of a name.
@@ -39,17 +49,22 @@ class _Line:
     has_unread_parts: bool = False
 
 
-def kelp_rows(source: Source, literal_labels: bool) -> Iterator[Row]:
+def recognises(source: Source, options: ReadingOptions) -> bool:
+    """``1 |BV| 3:1 |EV|`` is SVM-light-TK's too, so there the file's name decides, or the model."""
+    was_kelp = options.remembered.format == "kelp" and "|BT|" not in source.sample
+    return source.shows(MARKED_LINE) and bool(
+        was_kelp or _KLP.fullmatch(source.name) or _ONLY_IN_KELP.search(source.sample)
+    )
+
+
+def rows(source: Source, options: ReadingOptions) -> Iterator[Row]:
     """Representations take slots by name, in the order in which the file first gives them."""
     tree_slots, vector_slots = _slots(source)
     tree_names, vector_names = _names(tree_slots), _names(vector_slots)
     no_tree, no_vector = Tree(""), SparseVector()
-    for number, text in _content_lines(source):
-        try:
-            line = _read_line(text, literal_labels)
-        except InputError as error:
-            source.bad_row(number, error)
-            continue
+    for number, line in source.rows(
+        source.filled_lines("# "), lambda at, text: (at, _read_line(text, options.literal_labels))
+    ):
         if not tree_slots and not vector_slots:
             raise InputError(f"{source.name} has no trees or vectors; nothing else is read")
         if line.has_unread_parts:
@@ -62,18 +77,12 @@ def kelp_rows(source: Source, literal_labels: bool) -> Iterator[Row]:
         yield number, example, _label(line.labels)
 
 
-def _content_lines(source: Source) -> Iterator[tuple[int, str]]:
-    for number, text in source.lines():
-        if not text.isspace() and not text.lstrip().startswith("# "):
-            yield number, text
-
-
 def _slots(source: Source) -> tuple[list[Slot], list[Slot]]:
     """A first pass, which reads only one line for each arrangement of markers."""
     trees: dict[Slot, None] = {}
     vectors: dict[Slot, None] = {}
     arrangements = set()
-    for number, text in _content_lines(source):
+    for number, text in source.filled_lines("# "):
         if (markers := hash(tuple(_MARKER.findall(text)))) in arrangements:
             continue
         with suppress(InputError):  # the second pass reports it

@@ -8,25 +8,25 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import Any
 
-from relsvm.data.coercion import looks_like_tree
+from relsvm.data.coercion import NESTED, looks_like_tree
 from relsvm.data.examples import AnyExample, is_tree
 from relsvm.data.labels import Label, as_number
-from relsvm.errors import InputError, LimitError
+from relsvm.errors import InputError
 from relsvm.formats.columns import (
     Columns,
     absent_columns,
-    find_columns,
     holds_trees,
     is_prose,
     no_examples_in,
     spelled_as_in,
 )
-from relsvm.formats.options import Options
-from relsvm.formats.origin import Origin, Row, option, quoted
+from relsvm.formats.options import ReadingOptions
+from relsvm.formats.origin import Origin, Row, option, quoted, reworded
 from relsvm.formats.records import (
     RIDERS,
     Record,
     checked_text,
+    is_prepared,
     parsed_example,
     raw_example,
     riders_of,
@@ -34,10 +34,8 @@ from relsvm.formats.records import (
 
 _SAMPLED_RECORDS = 100
 _KEPT_LAYOUTS = 1000
-# "(S (NP" opens a tree; "(laughs (softly))" and "( see : List ( nominal ) )" are asides.
-_NESTED = re.compile(r"\s*\(\s*(?:[^\s()]+\s*)?\(.*\)\s*\)\s*", re.DOTALL)
 _TAGGED_WORD = re.compile(r"\s*\(\s*(?:[^\s()a-z\[]+(?:\[\w+\])?\s+[^\s()]+\s*)?\)\s*")
-_AS_SENTENCES = f"if these are sentences, {option('content', 'sentences')} reads them"
+_AS_SENTENCES = f"; if these are sentences, {option('content', 'sentences')} reads them"
 _AS_TREES = f"if they are trees, {option('content', 'trees')} reads them"
 
 
@@ -74,38 +72,25 @@ class _Layout:
 def keyed_rows(
     origin: Origin,
     records: Iterator[tuple[int, Record]],
-    options: Options,
-    remembered: Options,
+    options: ReadingOptions,
     roles: Columns | None = None,
 ) -> Iterator[Row]:
     """``roles`` are the columns, where the reader knows them better than their names tell."""
     sample = list(islice(records, _SAMPLED_RECORDS))
-    builder = _ExampleBuilder(origin, [record for _, record in sample], options, remembered, roles)
+    builder = _ExampleBuilder(origin, [record for _, record in sample], options, roles)
     if sample:
         builder.check_sample(sample[0][0])
-    for line, record in chain(sample, records):
-        try:
-            row = builder.build(line, record)
-        except InputError as error:
-            origin.bad_row(line, error)
-        else:
-            yield row
+    yield from origin.rows(chain(sample, records), builder.build)
     if sample and (absent := absent_columns(list(builder.keys_seen), options.columns.names())):
         raise InputError(f"{origin.name}: {absent}")
 
 
 class _ExampleBuilder:
     def __init__(
-        self,
-        origin: Origin,
-        sample: list[Record],
-        options: Options,
-        remembered: Options,
-        roles: Columns | None,
+        self, origin: Origin, sample: list[Record], options: ReadingOptions, roles: Columns | None
     ) -> None:
         self._origin, self._sample, self._roles = origin, sample, roles
-        self._options, self._remembered = options, remembered
-        self._literal_labels = options.literal_labels or remembered.literal_labels
+        self._options, self._remembered = options, options.remembered
         # Records of one file may differ in their keys.
         self._layouts: dict[tuple[str, ...], _Layout] = {}
         self._contents: dict[tuple[str | None, str | None], tuple[str, bool]] = {}
@@ -140,9 +125,9 @@ class _ExampleBuilder:
         example: AnyExample
         if layout.content == "trees" or (layout.is_guess and _has_tree(record, columns)):
             try:
-                example = parsed_example(record, columns, riders, self._literal_labels)
+                example = parsed_example(record, columns, riders, self._options.literal_labels)
             except InputError as error:
-                raise (_with_advice(error, _AS_SENTENCES) if layout.is_guess else error) from None
+                raise reworded(error, f"{error}{_AS_SENTENCES * layout.is_guess}") from None
             filled = all if columns.hypothesis else any
             is_empty = bool(example.trees) and not filled([tree.brackets for tree in example.trees])
         elif columns.hypothesis is None and self._has_sentence_pairs:
@@ -183,17 +168,18 @@ class _ExampleBuilder:
         return self._layouts[keys]
 
     def _find_columns(self, keys: tuple[str, ...], line: int) -> Columns:
-        wanted, remembered = self._options.columns, self._remembered.columns
-        columns = find_columns(keys, wanted, remembered)
-        if wanted.text or not holds_trees(columns.text or "") or self._options.content == "trees":
+        options = self._options
+        columns = options.find_columns(keys)
+        if options.text_column or not holds_trees(columns.text or "") or options.content == "trees":
             return columns
-        unparsed = find_columns([key for key in keys if not holds_trees(key)], wanted, remembered)
+        unparsed = options.find_columns([key for key in keys if not holds_trees(key)])
         if unparsed.text is None or (columns.hypothesis is None) != (unparsed.hypothesis is None):
             return columns
-        if self._options.content == "sentences":
+        if options.content == "sentences":
             return unparsed
-        cells = [cell for record in self._sample for cell in _cells(record, columns)]
-        if any(cells) or not any(columns.text in record for record in self._sample):
+        # A linker makes an empty tree of "?", and those sentences must not be linked again.
+        records = [record for record in self._sample if columns.text in record]
+        if not records or any(self._cells(columns)) or any(map(is_prepared, records)):
             return columns
         self._origin.note(line, f"{quoted(columns.text)} is empty, so the sentences are read")
         return unparsed
@@ -216,7 +202,7 @@ class _ExampleBuilder:
             return (columns.text and self._options.content) or "trees", False
         if holds_trees(columns.text) or holds_trees(columns.hypothesis or ""):
             return "trees", False
-        cells = [cell for record in self._sample for cell in _cells(record, columns)]
+        cells = self._cells(columns)
         if any(
             isinstance(cell, list) or (is_tree(cell) and not isinstance(cell, str))
             for cell in cells
@@ -236,6 +222,10 @@ class _ExampleBuilder:
         self._origin.note(line, "cells in one pair of brackets are read as sentences", _AS_TREES)
         return "sentences", True
 
+    def _cells(self, columns: Columns) -> list[Any]:
+        sides = [side for side in (columns.text, columns.hypothesis) if side]
+        return [record.get(side) for record in self._sample for side in sides]
+
     def _check_alone(self, columns: Columns, others: list[str]) -> None:
         """A hypothesis under an unknown name must not be dropped."""
         if columns.text in (self._options.text_column, self._remembered.text_column):
@@ -249,28 +239,16 @@ class _ExampleBuilder:
                 )
 
 
-def _with_advice(error: InputError, advice: str) -> InputError:
-    return (LimitError if isinstance(error, LimitError) else InputError)(f"{error}; {advice}")
-
-
 def _with_nested(others: Record | None, record: Record) -> Record:
     nested = record["columns"] or {}
     return {**(others or {}), **(nested if isinstance(nested, dict) else {"columns": nested})}
 
 
-def _cells(record: Record, columns: Columns) -> list[Any]:
-    return [record.get(column) for column in (columns.text, columns.hypothesis) if column]
-
-
 def _has_tree(record: Record, columns: Columns) -> bool:
     """Among sentences, what is plainly a tree must not be sent to a parser."""
     for column in (columns.text, columns.hypothesis):
-        if (
-            column
-            and type(cell := record[column]) is str
-            and "(" in cell
-            and _NESTED.fullmatch(cell)
-        ):
+        cell = column and record[column]
+        if type(cell) is str and "(" in cell and NESTED.fullmatch(cell):
             return True
     return False
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from relsvm.data.labels import Label, as_number, identity, is_missing, polarity, unified_spellings
 from relsvm.errors import LimitError
 from relsvm.formats.limits import MAX_LABEL_CHARACTERS
-from relsvm.formats.options import Options
+from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Origin, Places, quoted
 from relsvm.formats.svmlight import marks_unlabelled_with_zero
 
@@ -39,12 +39,10 @@ class Labelling:
             raise self._origin.error(line, LimitError(cause))
         return self.met.setdefault(label, Places())
 
-    def settle(self, options: Options, remembered: Options, *, skip: bool) -> None:
-        names = options.label_names or self._fitting_names(remembered, options)
+    def settle(self, options: ReadingOptions, *, skip: bool) -> None:
+        names = options.label_names or self._fitting_names(options)
         new_name = {identity(old): new for old, new in names.items()}
-        no_label = (
-            self._fitting_no_label(remembered) if options.no_label is None else options.no_label
-        )
+        no_label = self._fitting_no_label(options) if options.no_label is None else options.no_label
         absent = self._absent(no_label, new_name)
         named = {old: new_name.get(identity(old), old) for old in self.met if old not in absent}
         counts: Counter[Label] = Counter()
@@ -71,23 +69,23 @@ class Labelling:
     def _numbers(self) -> set[float]:
         return {n for label in self.met if (n := as_number(label)) is not None}
 
-    def _fitting_names(self, remembered: Options, options: Options) -> dict[str, Any]:
+    def _fitting_names(self, options: ReadingOptions) -> dict[str, Any]:
         """A model's names, unless this file numbers its classes in another way."""
-        names: dict[str, Any] = remembered.label_names or {}
+        names: dict[str, Any] = options.remembered.label_names or {}
         numbered = {as_number(old) for old, new in names.items() if as_number(new) is None} - {None}
         numbers = self._numbers()
-        unlabelled = map(as_number, options.no_label or remembered.no_label or ())
+        unlabelled = map(as_number, options.no_label or options.remembered.no_label or ())
         others = numbers - {*map(as_number, names), *unlabelled}
         is_signed = numbers == {-1, 1} and not {-1, 1} <= numbered
         return {} if numbered and (is_signed or others - {-1}) else names
 
-    def _fitting_no_label(self, remembered: Options) -> Any:
+    def _fitting_no_label(self, options: ReadingOptions) -> Any:
         """A model's marks, unless this file has the classes 1 and -1, or only the usual marks."""
         numbers = self._numbers()
         are_zeros = self._is_svmlight and numbers == {0}
         if numbers == {-1, 1} or are_zeros or all(map(is_missing, self.met)):
             return None
-        return remembered.no_label
+        return options.remembered.no_label
 
     def _absent(self, no_label: Any, new_name: dict[Any, Any]) -> set[Spelling]:
         if no_label is not None:

@@ -22,7 +22,6 @@ _FOREIGN = {
 }
 _CHUNK_BYTES = 2**16
 _MAY_BE_PACKED = b"\x1fB\xfd("  # the first bytes of gzip, bzip2, xz and zstd
-_PARQUET = b"PAR1\x15"
 
 
 class Content:
@@ -43,13 +42,15 @@ class Content:
                 self._pipe, self._file = self._file, SpooledTemporaryFile(16 * MIB)  # noqa: SIM115
                 weakref.finalize(self, self._file.close)
             check_size(self.name, self._file.seek(0, os.SEEK_END), 0)
-            start = self.read_at(0, 8)
+            self._start = self.read_at(0, 8)
         except OSError as error:
             raise InputError(f"cannot read {self.name}: {error.strerror or error}") from None
         for magic, what in _FOREIGN.items():
-            if start.startswith(magic):
+            if self.starts_with(magic):
                 raise InputError(f"{self.name}: this is {what}")
-        self.is_parquet = start.startswith(_PARQUET)
+
+    def starts_with(self, magic: bytes) -> bool:
+        return self._start.startswith(magic)
 
     def read_at(self, position: int, size: int) -> bytes:
         """Bytes as they are stored."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -10,14 +10,18 @@ import numpy as np
 
 from relsvm.data.labels import Label
 from relsvm.errors import InputError
-from relsvm.formats.columns import Columns
+from relsvm.formats.columns import Columns, find_columns
+from relsvm.formats.table import FORMATS
 
-FORMATS = ("jsonl", "csv", "tsv", "xml", "svmlight", "kelp", "trees", "conllu", "parquet")
+# The options that a prepared file's data was read with: a key of its records, and of its reading.
+READ_WITH = "read_with"
 _CHOICES = {"format": FORMATS, "content": ("trees", "sentences"), "on_bad_row": ("error", "skip")}
+# Whether any other remembered option fits a file is for its reader to tell.
+_ALWAYS_FIT = ("literal_labels", "label_at_root", "zero_based", "on_bad_row")
 
 
 @dataclass
-class Options:
+class OptionValues:
     """``read_examples`` describes each."""
 
     format: str | None = None
@@ -57,26 +61,61 @@ class Options:
         entries = names.items() if isinstance(names, Mapping) else enumerate(_listed(names))
         self.label_names = {str(old): _plain(new, "label_names") for old, new in entries} or None
 
-    @classmethod
-    def recalled(cls, reading: Mapping[str, Any] | None) -> Options:
-        known = {own.name for own in fields(cls)}
-        return cls(**{name: value for name, value in (reading or {}).items() if name in known})
-
-    def given(self) -> dict[str, Any]:
+    def changed(self) -> dict[str, Any]:
         """Those that are not at their defaults, as plain JSON."""
-        defaults = vars(Options())
-        return {name: value for name, value in vars(self).items() if value != defaults[name]}
+        defaults = vars(OptionValues())
+        return {n: getattr(self, n) for n in defaults if getattr(self, n) != defaults[n]}
 
     @property
     def columns(self) -> Columns:
-        return Columns(
-            self.text_column,
-            self.hypothesis_column,
-            self.label_column,
-            self.id_column,
-            self.group_column,
-            tuple(self.feature_columns or ()),
-        )
+        sides, features = (self.text_column, self.hypothesis_column), self.feature_columns or ()
+        return Columns(*sides, self.label_column, self.id_column, self.group_column, (*features,))
+
+
+class ReadingOptions(OptionValues):
+    """What was given, and as ``remembered`` what a model knows of the options that were not.
+
+    ``reading`` is what a model of this file will remember.
+    """
+
+    def __init__(self, remembered: Mapping[str, Any] | None = None, **given: Any) -> None:
+        super().__init__(**given)
+        self.reading = self.changed()
+        self._given, self._old = given, dict(remembered or {})
+        self._recall(for_raw_data(self._old))
+
+    def find_columns(self, names: Sequence[str]) -> Columns:
+        return find_columns(names, self.columns, self.remembered.columns)
+
+    def meet_prepared(self, read_with: Any) -> None:
+        """The file's data has been through options already, and none may apply twice."""
+        if done := _known(read_with).changed():
+            self.reading[READ_WITH] = done
+        # Its labels are all classes: an example without one was written without one.
+        implied: dict[str, Any] = {"no_label": []} if "no_label" in done else {}
+        self._recall(implied | {n: old for n, old in self._old.items() if done.get(n) != old})
+
+    def _recall(self, old: Mapping[str, Any]) -> None:
+        self.remembered = _known({n: value for n, value in old.items() if n not in self._given})
+        for name in _ALWAYS_FIT:
+            if name not in self._given:
+                setattr(self, name, getattr(self.remembered, name))
+
+
+def for_raw_data(reading: Mapping[str, Any]) -> dict[str, Any]:
+    """The options of a prepared file's data and then of that file, as those of one reading."""
+    first, then = _known(reading.get(READ_WITH, {})).changed(), _known(reading).changed()
+    if later := then.get("label_names"):
+        earlier = first.get("label_names", {}).items()
+        then["label_names"] = later | {old: later.get(str(new), new) for old, new in earlier}
+    return first | then
+
+
+def _known(reading: Any) -> OptionValues:
+    """A later version may have further options."""
+    if not isinstance(reading, Mapping):
+        raise InputError(f"{READ_WITH} is not an object of reading options")
+    return OptionValues(**{n: reading[n] for n in vars(OptionValues()) if n in reading})
 
 
 def _listed(values: Any) -> list[Any]:

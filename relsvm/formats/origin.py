@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from relsvm.data.examples import AnyExample
 from relsvm.data.labels import Label
-from relsvm.errors import DataWarning, InputError, placed
+from relsvm.errors import DataWarning, InputError, LimitError, placed
 
 # What every reader yields: the line number, the example, and its label as the file spells it.
 Row = tuple[int, AnyExample, Label | None]
@@ -46,11 +48,21 @@ class Origin:
     def error(self, line: int, cause: str | InputError) -> InputError:
         return placed(f"{self.name}, {self.unit} {line}", cause)
 
+    def rows(
+        self, numbered: Iterable[tuple[int, Any]], row_of: Callable[[int, Any], Any]
+    ) -> Iterator[Any]:
+        """What ``row_of`` makes of each line's item. One that it refuses is a bad row."""
+        for line, item in numbered:
+            try:
+                yield row_of(line, item)
+            except InputError as error:
+                self.bad_row(line, error)
+
     def bad_row(self, line: int, cause: str | InputError) -> None:
         """Refuse the file for one row's fault, or count that row as skipped."""
         error = self.error(line, cause)
         if self.on_bad_row == "error":
-            error = type(error)(f"{error}; {option('on_bad_row', 'skip')} leaves such rows out")
+            error = reworded(error, f"{error}; {option('on_bad_row', 'skip')} leaves such rows out")
         if self.on_bad_row != "skip":
             raise error from None
         self.first_skipped = self.first_skipped or error
@@ -75,6 +87,11 @@ class Origin:
             what += f" ({self.unit}{'s' * (places.count > 1)} {listed}{rest})"
         message = f"{self.name}: {what}" + (f"; {advice}" if advice else "")
         warnings.warn(message, DataWarning, stacklevel=2)
+
+
+def reworded(error: InputError, message: str) -> InputError:
+    """An error about a limit stays a ``LimitError``."""
+    return (LimitError if isinstance(error, LimitError) else InputError)(message)
 
 
 def option(name: str, value: str) -> str:

@@ -7,14 +7,23 @@ from collections.abc import Iterator
 from typing import Any
 
 from relsvm.errors import InputError, LimitError, import_extra
+from relsvm.formats.keyed import keyed_rows
 from relsvm.formats.limits import MAX_LINES, check_size
 from relsvm.formats.opening import Content
+from relsvm.formats.options import ReadingOptions
+from relsvm.formats.origin import Row
 from relsvm.formats.records import Record
+from relsvm.formats.source import Source
 
 _BATCH_ROWS = 128
 
 
-def parquet_records(content: Content, *, named: bool) -> Iterator[tuple[int, Record]]:
+def rows(source: Source, options: ReadingOptions) -> Iterator[Row]:
+    named = not {"0", "1"} & set(options.label_names or ())
+    return keyed_rows(source, _records(source.content, named=named), options)
+
+
+def _records(content: Content, *, named: bool) -> Iterator[tuple[int, Record]]:
     """With ``named``, a class is spelled by its name in the metadata, and -1 is no label."""
     arrow = import_extra("pyarrow", "parquet", "reading Parquet")
     parquet = import_extra("pyarrow.parquet", "parquet", "reading Parquet")

@@ -16,17 +16,19 @@ from relsvm.data.examples import (
     is_tree,
     named_tree,
 )
+from relsvm.data.spacy_docs import is_parse
 from relsvm.data.trees import Tree
 from relsvm.data.vectors import SparseVector
 from relsvm.errors import InputError
 from relsvm.formats.columns import Columns
 from relsvm.formats.limits import check_slots
+from relsvm.formats.options import READ_WITH
 from relsvm.formats.origin import quoted
 
 Record = Mapping[str, Any]
 
-# The keys that hold no text, label or name, and yet belong to the example.
-RIDERS = ("features", "vectors", "columns", "tree_names", "vector_names")
+# The keys that hold no text, label or name, and yet are no other column.
+RIDERS = ("features", "vectors", "columns", "tree_names", "vector_names", READ_WITH)
 
 _PAIR = Columns("text_tree", "hypothesis_tree", id="id", group="group")
 _FOREST = Columns("trees", id="id", group="group")
@@ -81,6 +83,11 @@ def with_sentences(linked: AnyExample, raw: AnyExample) -> AnyExample:
     if isinstance(raw, SentencePair):
         sentences["hypothesis"] = str(raw.hypothesis)
     return linked.replace(columns={**sentences, **(raw.columns or {})})
+
+
+def is_prepared(record: Record) -> bool:
+    """Whether relsvm wrote it, of data that it had read with options, or had linked."""
+    return READ_WITH in record or isinstance(record.get("linker"), dict)
 
 
 def riders_of(record: Record, columns: Columns, others: Record | None) -> dict[str, Any]:
@@ -191,9 +198,7 @@ def _sentence(record: Record, column: str) -> Any:
         return value
     if isinstance(value, dict) and isinstance(value.get("tokens"), list):
         return _parse(value["tokens"], column)
-    # A DataFrame may hold parses. A spaCy Doc is known by its shape.
-    is_parse = isinstance(value, DependencyParse) or hasattr(value, "has_annotation")
-    return value if is_parse else checked_text(value, column)
+    return value if is_parse(value) else checked_text(value, column)  # a DataFrame may hold one
 
 
 def _parse(rows: list[Any], column: str | None) -> DependencyParse:

@@ -6,7 +6,8 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from functools import cached_property
+from itertools import chain, dropwhile, islice
 
 from relsvm._util.atomic import PathLike
 from relsvm.errors import InputError
@@ -17,6 +18,7 @@ from relsvm.formats.origin import Origin, quoted
 __all__ = ["Source", "quoted", "read_source"]
 
 _HEAD_BYTES = 64 * MIB
+_SAMPLED_CHARACTERS = 2**16
 _WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"]
 _XML_ENCODING = re.compile(rb"\s*<\?xml[^>]{0,100}encoding=[\"'](?!utf|us-ascii)([\w.-]+)", re.I)
 _LOOK_ALIKES = {
@@ -37,13 +39,36 @@ class Source(Origin):
         on_bad_row: str | None = None,
     ) -> None:
         super().__init__(content.name, on_bad_row=on_bad_row)
-        self._content = content
-        head = content.checked_head(0 if encoding else _HEAD_BYTES)
-        self.encoding = self._known(encoding or self._encoding_of(head, usual))
+        self.content, self._given, self._usual = content, encoding, usual
+
+    @cached_property
+    def encoding(self) -> str:
+        head = self.content.checked_head(0 if self._given else _HEAD_BYTES)
+        return self._known(self._given or self._encoding_of(head, self._usual))
+
+    @cached_property
+    def sample(self) -> str:
+        """The text from its first line that is no remark, by which its format is recognised."""
+        lines, size = [], 0
+        for line in dropwhile(is_remark, (line for _, line in islice(self.lines(), 10_000))):
+            lines.append(line)
+            if (size := size + len(line)) >= _SAMPLED_CHARACTERS:
+                break
+        return "".join(lines)[:_SAMPLED_CHARACTERS]
+
+    def shows(self, line: re.Pattern[str]) -> bool:
+        """Whether one of the sample's first three lines is like this. The others may be strays."""
+        return any(map(line.match, self.sample.split("\n", 3)[:3]))
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Every line with its number, and with a plain newline."""
         return enumerate(chain.from_iterable(map(io.StringIO, self.blocks())), 1)
+
+    def filled_lines(self, *comments: str) -> Iterator[tuple[int, str]]:
+        """The lines that are not blank, and do not start as one of the ``comments``."""
+        for number, line in self.lines():
+            if (text := line.lstrip()) and not text.startswith(comments):
+                yield number, line
 
     def blocks(self) -> Iterator[str]:
         """The text, in runs of whole lines."""
@@ -51,7 +76,7 @@ class Source(Origin):
         newlines = io.IncrementalNewlineDecoder(decoder, translate=True)
         done = 0
         unfinished: list[str] = []
-        for chunk in chain(self._content.chunks(), [b""]):
+        for chunk in chain(self.content.chunks(), [b""]):
             try:
                 text = newlines.decode(chunk, final=not chunk)
             except UnicodeDecodeError as error:
@@ -127,6 +152,11 @@ class Source(Origin):
         except (LookupError, ValueError):
             raise InputError(f"{self.name}: {encoding!r} is not a known text encoding") from None
         return codecs.lookup(encoding).name
+
+
+def is_remark(line: str) -> bool:
+    """Blank, a comment, or the Penn Treebank's notice."""
+    return line.isspace() or line.lstrip().startswith(("#", "*x*"))
 
 
 def read_source(path: PathLike, encoding: str | None = None) -> Source:

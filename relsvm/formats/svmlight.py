@@ -10,21 +10,36 @@ from relsvm.data.examples import Example
 from relsvm.data.labels import as_number
 from relsvm.data.trees import Node, Tree
 from relsvm.data.vectors import SparseVector
-from relsvm.errors import InputError, LimitError, TreeSyntaxError
+from relsvm.errors import InputError, TreeSyntaxError
 from relsvm.formats.limits import check_slots
-from relsvm.formats.origin import Origin, quoted
+from relsvm.formats.options import ReadingOptions
+from relsvm.formats.origin import Origin, Row, quoted, reworded
+from relsvm.formats.source import Source
 
 MAX_FEATURE_NUMBER = 2**31 - 1
 # Feature 0 gets an index of its own. Shifting the others would make them disagree with those of a
 # test file that happens to lack it.
 FEATURE_ZERO = 2**61 - 1
 CANNOT_HOLD = "SVM-light-TK's format cannot hold"
+MARKED_LINE = re.compile(r"[^|]*\|(?:B(?:[TVSG]|DV|SQ)(?::[^|\s]*)?|E[TV]|<)\|")
+# Lines of an empty vector hold a label alone.
+_VECTOR_LINES = re.compile(r"\s*(?:[-+.0-9eE]+\s+){1,1000}(?:qid|[0-9]+):")
 _NAME = re.compile(r"(?<!\S)(q?id):(\S+)")
 _MARKER = re.compile(r"\|[BE][TV]\|")
 # An escape, a possible marker, or a word that has siblings.
 _NOT_AS_IT_STANDS = re.compile(r"[\\|\0]|\) [^(]| [^ ()]+ ")
 _UNSPELLABLE_WORD = re.compile(r"[()\t\n\v\f\r\0]|^ | $")
 _UNSPELLABLE_LABEL = re.compile(r"[() \t\n\v\f\r\0]")
+
+
+def recognises(source: Source, options: ReadingOptions) -> bool:
+    if source.sample.lstrip().startswith("SVM-light Version"):
+        raise InputError(f"{source.name} is an SVM-light model, where data is expected")
+    return source.shows(MARKED_LINE) or bool(_VECTOR_LINES.match(source.sample))
+
+
+def rows(source: Source, options: ReadingOptions) -> Iterator[Row]:
+    return svmlight_rows(source, source.lines(), options.literal_labels, options.zero_based)
 
 
 def svmlight_rows(
@@ -75,8 +90,7 @@ def tree_at(line: str, start: int, end: int, literal_labels: bool) -> Tree:
     try:
         tree = Tree.from_svmlight(line[start:end])
     except TreeSyntaxError as error:
-        kind = LimitError if isinstance(error, LimitError) else InputError
-        raise kind(f"column {start + error.column}: {error.cause}") from None
+        raise reworded(error, f"column {start + error.column}: {error.cause}") from None
     return Tree(tree, literal_labels=True) if literal_labels else tree
 
 

@@ -9,29 +9,40 @@ from itertools import chain
 from relsvm.data.examples import Example
 from relsvm.data.labels import as_number
 from relsvm.data.trees import Tree
-from relsvm.errors import InputError, LimitError, TreeSyntaxError
-from relsvm.formats.detection import is_remark
+from relsvm.errors import TreeSyntaxError
 from relsvm.formats.limits import MAX_LINE_BYTES, too_long
-from relsvm.formats.origin import Row
-from relsvm.formats.source import Source
+from relsvm.formats.options import ReadingOptions
+from relsvm.formats.origin import Row, reworded
+from relsvm.formats.source import Source, is_remark
 
+# What follows a tree in a row of a table.
+_NEXT_CELL = re.compile(r'\)"?(?:\t *[^\s()]|[,;|])')
 _ESCAPED = re.compile(r"\\.")
 _ROOT = re.compile(r"\(((?:\\.|[^ ()])*)")
 
 Lines = Iterator[tuple[int, str]]
 
 
-def treebank_rows(source: Source, literal_labels: bool, label_at_root: bool) -> Iterator[Row]:
+def recognises(source: Source, options: ReadingOptions) -> bool:
+    first, *others = source.sample.split("\n")
+    if not options.header or not first.lstrip().startswith("(") or _NEXT_CELL.search(first):
+        return False
+    # A title in brackets is one line, and a header follows it.
+    following = next((line for line in others if line and not is_remark(line)), "(")
+    return following.lstrip().startswith("(") or first.count("(") != first.count(")")
+
+
+def rows(source: Source, options: ReadingOptions) -> Iterator[Row]:
     for number, text in _trees(source, source.lines()):
         try:
-            tree = Tree(text, literal_labels=literal_labels)
+            tree = Tree(text, literal_labels=options.literal_labels)
         except TreeSyntaxError as error:
-            kind = LimitError if isinstance(error, LimitError) else InputError
-            source.bad_row(number + error.line - 1, kind(f"column {error.column}: {error.cause}"))
+            cause = reworded(error, f"column {error.column}: {error.cause}")
+            source.bad_row(number + error.line - 1, cause)
             continue
         root = _ROOT.match(tree.brackets)
         label = root[1] if root else ""
-        if label_at_root and root:
+        if options.label_at_root and root:
             if f"({label} " in tree.brackets[1:] and as_number(label) is not None:
                 source.note(
                     number, "nodes below the root bear labels too, and the kernel sees them"

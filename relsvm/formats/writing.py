@@ -6,9 +6,9 @@ import json
 import math
 import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ from relsvm.errors import DataWarning, InputError, placed
 from relsvm.formats.columns import find_columns
 from relsvm.formats.frames import examples_from
 from relsvm.formats.limits import MAX_LINE_BYTES, too_long
+from relsvm.formats.options import READ_WITH, for_raw_data
 from relsvm.formats.origin import quoted
 from relsvm.formats.records import RIDERS, to_record
 from relsvm.formats.svmlight import CANNOT_HOLD, marks_unlabelled_with_zero, svmlight_line
@@ -28,22 +29,29 @@ _SURROGATE = "a lone surrogate, which is not Unicode text"
 
 
 def write_examples(
-    path: PathLike, X: Any, y: Iterable[Any] | None = None, *, format: str = "jsonl"
+    path: PathLike,
+    X: Any,
+    y: Iterable[Any] | None = None,
+    *,
+    format: str = "jsonl",
+    reading: Mapping[str, Any] | None = None,
 ) -> None:
     """Write examples, and their labels if given, so that ``read_examples`` gives them back.
 
     ``format`` is ``"jsonl"`` or ``"svmlight"``; what it cannot hold is refused. A None in ``y``
     is an example without a label. The file is UTF-8, and appears whole or not at all. An iterator
-    of examples is written as it comes.
+    of examples is written as it comes. JSON Lines keeps ``reading``, by default ``X.reading``: the
+    options that the data was read with, for a model of this file to remember.
     """
-    if format not in _LINE_WRITERS:
+    if format not in ("jsonl", "svmlight"):
         raise InputError(f"format is 'jsonl' or 'svmlight', not {format!r}")
     labels = [_plain_label(label) for label in (() if y is None else y)]
-    if marks := sorted({label for label in labels if isinstance(label, str) and is_missing(label)}):
-        message = (
-            f"{os.fspath(path)}: the class {quoted(marks[0])} needs no_label=[] when it is read"
-        )
-        warnings.warn(message, DataWarning, stacklevel=2)
+    read_with = for_raw_data(getattr(X, "reading", {}) if reading is None else reading)
+    marks = sorted({label for label in labels if isinstance(label, str) and is_missing(label)})
+    if marks and "no_label" not in read_with:
+        what = f"the class {quoted(marks[0])} needs no_label=[] when it is read"
+        warnings.warn(f"{os.fspath(path)}: {what}", DataWarning, stacklevel=2)
+    line_of = partial(_json_line, read_with) if format == "jsonl" else _svmlight_line
     if format == "svmlight":
         _check_zeros(labels)
     count = 0
@@ -51,7 +59,7 @@ def write_examples(
         for count, example in enumerate(_examples(X), 1):
             label = labels[count - 1] if count <= len(labels) else None
             try:
-                line = _LINE_WRITERS[format](example, label).encode()
+                line = line_of(example, label).encode()
                 if len(line) > MAX_LINE_BYTES:
                     raise too_long("its line")
             except (InputError, UnicodeEncodeError) as error:
@@ -92,17 +100,18 @@ def _check_zeros(labels: list[Label | None]) -> None:
         raise InputError(f"{CANNOT_HOLD} examples without a label, except among 1 and -1")
 
 
-def _json_line(example: AnyExample, label: Label | None) -> str:
+def _json_line(read_with: dict[str, Any], example: AnyExample, label: Label | None) -> str:
     record: dict[str, Any] = {} if label is None else {"label": label}
     record |= to_record(example)
     if others := record.pop("columns", None):
         # Beside a lone sentence, a reader would ask whether other text is its hypothesis.
-        for name in (
-            [] if isinstance(example, Sentence) else _harmless(tuple(record), tuple(others))
-        ):
+        is_alone = isinstance(example, Sentence)
+        for name in [] if is_alone else _harmless(tuple(record), tuple(others)):
             record[name] = others.pop(name)
         if others:
             record["columns"] = others
+    if read_with:  # in every record, so that it outlasts splitting and shuffling
+        record[READ_WITH] = read_with
     try:
         return json.dumps(record, ensure_ascii=False, default=str) + "\n"
     except (TypeError, ValueError) as error:
@@ -129,9 +138,3 @@ def _svmlight_line(example: AnyExample, label: Label | None) -> str:
     if isinstance(label, str | bool):
         raise InputError(f"{CANNOT_HOLD} the label {quoted(label)}; its labels are numbers")
     return svmlight_line(repr(label or 0), example)
-
-
-_LINE_WRITERS: dict[str, Callable[[AnyExample, Label | None], str]] = {
-    "jsonl": _json_line,
-    "svmlight": _svmlight_line,
-}

@@ -3,12 +3,9 @@
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
 from collections.abc import Sequence
 
-DATA = (
-    "examples, as JSON Lines, CSV, TSV, Parquet, XML, CoNLL-U, trees, or SVM-light-TK or KeLP "
-    "data; - is standard input"
-)
-# Spelled here too, since importing the readers would slow down --help.
-INPUT_FORMATS = ("jsonl", "csv", "tsv", "xml", "svmlight", "kelp", "trees", "conllu", "parquet")
+from relsvm.formats.table import FORMATS, TITLES
+
+DATA = f"examples, in any of these formats: {TITLES}; - is standard input"
 _ROLES = ("text", "hypothesis", "label", "id", "group")
 _SWITCHES = {
     "header": "without one, a table's columns are named by number, from 1",
@@ -16,11 +13,6 @@ _SWITCHES = {
     "label_at_root": "in a file of trees, the root's label is the class",
     "zero_based": "SVM-light feature numbers count from 0",
 }
-READING_OPTIONS = (
-    *("format", "feature_columns", "content", "label_names", "no_label", "on_bad_row", "encoding"),
-    *(f"{role}_column" for role in _ROLES),
-    *_SWITCHES,
-)
 
 
 def add_reading(parser: ArgumentParser, extra_formats: Sequence[str] = ()) -> None:
@@ -29,7 +21,7 @@ def add_reading(parser: ArgumentParser, extra_formats: Sequence[str] = ()) -> No
         "reading data", "Formats and columns are found from the content."
     )
     add = group.add_argument
-    add("--format", choices=list(dict.fromkeys([*INPUT_FORMATS, *extra_formats])))
+    add("--format", choices=list(dict.fromkeys([*FORMATS, *extra_formats])))
     for role in _ROLES:
         add(f"--{role}-column", metavar="NAME", help=f"the column that holds the {role}")
     add(

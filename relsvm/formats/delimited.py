@@ -10,18 +10,15 @@ from dataclasses import dataclass
 from itertools import islice
 
 from relsvm.errors import InputError
-from relsvm.formats.columns import (
-    Columns,
-    absent_columns,
-    find_columns,
-    holds_trees,
-    no_examples_in,
-)
+from relsvm.formats.columns import Columns, absent_columns, holds_trees, no_examples_in
 from relsvm.formats.headerless import numbered_columns
+from relsvm.formats.keyed import keyed_rows
 from relsvm.formats.limits import MAX_LINE_BYTES, too_long
-from relsvm.formats.options import Options
+from relsvm.formats.options import ReadingOptions
+from relsvm.formats.origin import Row
 from relsvm.formats.records import RIDERS, Record
 from relsvm.formats.source import Source
+from relsvm.formats.table import TITLES
 
 _SEPARATORS = "\t,;|"
 _LINES_SEARCHED_FOR_HEADER = 50
@@ -35,8 +32,8 @@ OnFault = Callable[[int, str | InputError], None]
 
 
 @dataclass(frozen=True)
-class Table:
-    """``line`` is the header's, or 0. Without a header, ``roles`` says what the columns hold."""
+class Header:
+    """How a file's rows are laid out. Without a header ``line`` is 0, and ``roles`` is set."""
 
     line: int
     separator: str
@@ -45,16 +42,25 @@ class Table:
     roles: Columns | None = None
 
 
-def find_table(source: Source, options: Options, remembered: Options) -> Table:
-    filled = (row for row in source.lines() if not row[1].isspace())
-    top = list(islice(filled, _LINES_SEARCHED_FOR_HEADER))
+def recognises(source: Source, options: ReadingOptions) -> bool:
+    """Whatever is nothing else is a table, if a header is found."""
+    return True
+
+
+def rows(source: Source, options: ReadingOptions) -> Iterator[Row]:
+    header = _find_header(source, options)
+    return keyed_rows(source, _records(source, header, options), options, header.roles)
+
+
+def _find_header(source: Source, options: ReadingOptions) -> Header:
+    top = list(islice(source.filled_lines(), _LINES_SEARCHED_FOR_HEADER))
     if not options.header:
-        return _without_header(source, top, options, remembered)
+        return _without_header(source, top, options)
     headers, found = [], []
     for header in (_header(*row) for row in top if len(row[1]) < _LONGEST_HEADER):
         headers.append(header)
         try:
-            columns = find_columns(header.names, options.columns, remembered.columns)
+            columns = options.find_columns(header.names)
         except InputError as error:
             raise source.error(header.line, error) from None
         if columns.text is None:
@@ -66,25 +72,22 @@ def find_table(source: Source, options: Options, remembered: Options) -> Table:
             found.append(header)
     if found:
         return max(found[:2], key=lambda header: len(header.names))
-    if not remembered.header:
-        return _without_header(source, top, options, remembered)
+    if not options.remembered.header:
+        return _without_header(source, top, options)
     for header in headers:
         if sum(map(bool, header.names)) > 1:
             cause = no_examples_in(header.names, options.columns)
             raise source.error(header.line, f"{cause}; {_NO_HEADER}")
-    raise InputError(
-        f"{source.name} is not in a known format: JSON Lines, CSV or TSV, Parquet, RTE or AVE XML, "
-        f"SVM-light-TK, KeLP, CoNLL-U or bracketed trees; {_NO_HEADER}"
-    )
+    raise InputError(f"{source.name} is not in a known format ({TITLES}); {_NO_HEADER}")
 
 
-def table_records(
-    source: Source, table: Table, options: Options, remembered: Options
+def _records(
+    source: Source, header: Header, options: ReadingOptions
 ) -> Iterator[tuple[int, Record]]:
-    names, width = table.names, len(table.names)
-    columns = table.roles or find_columns(names, options.columns, remembered.columns)
+    names, width = header.names, len(header.names)
+    columns = header.roles or options.find_columns(names)
     if absent := absent_columns(names, options.columns.names()):
-        raise source.error(table.line or 1, absent)
+        raise source.error(header.line or 1, absent)
     needed = max(map(names.index, columns.names())) + 1
     # A cell cannot hold what a record does under these keys.
     unkept = {"", *RIDERS}.intersection(names).difference(columns.names())
@@ -92,50 +95,48 @@ def table_records(
     # GLUE's SNLI has one field for each annotator of the row, then the gold label.
     annotators = _ANNOTATORS_THEN_GOLD.search("\t".join(names))
     fewest = width - annotators[0].count("\t") + 2 if annotators else width
-    is_quoted = table.separator != "\t" or _is_quoted_tsv(source, table)
-    rows = (
-        _quoted_cells(source, table, source.bad_row) if is_quoted else _plain_cells(source, table)
+    is_quoted = header.separator != "\t" or _is_quoted_tsv(source, header)
+    split = (
+        _quoted_cells(source, header, source.bad_row) if is_quoted else _plain_cells(source, header)
     )
-    for line, cells in rows:
+    for line, cells in split:
         cells = list(map(str.strip, cells))
         # Tables that were joined with cat repeat their header.
-        if not any(cells) or (cells == names and table.line):
+        if not any(cells) or (cells == names and header.line):
             continue
         if fewest <= len(cells) < width:
             source.note(line, "in rows with fewer annotators, the last field is the gold label")
             cells[-1:-1] = [""] * (width - len(cells))
         if len(cells) < needed or any(cells[width:]):
-            model = "the header has" if table.line else "the first row has"
+            model = "the header has" if header.line else "the first row has"
             source.bad_row(line, f"{model} {width} cells, but this row {len(cells)}")
             continue
         record = dict(zip(names, cells))  # noqa: B905  # the keyword costs a tenth of the time
         for name in unkept:
             record.pop(name, None)
-        if table.separator != ",":
+        if header.separator != ",":
             for name in numbers:
                 if "," in record[name] and _DECIMAL_COMMA.fullmatch(record[name]):
                     record[name] = record[name].replace(",", ".")
         yield line, record
 
 
-def _header(number: int, line: str) -> Table:
+def _header(number: int, line: str) -> Header:
     separator = _separator([line])
-    return Table(number, separator, _split(line, separator), line.startswith('"'))
+    return Header(number, separator, _split(line, separator), line.startswith('"'))
 
 
-def _without_header(
-    source: Source, top: list[tuple[int, str]], options: Options, remembered: Options
-) -> Table:
+def _without_header(source: Source, top: list[tuple[int, str]], options: ReadingOptions) -> Header:
     lines = [line for _, line in top]
     separator = _separator(lines) if options.format != "tsv" else "\t"
     rows = [line.split("\t") if separator == "\t" else _split(line, separator) for line in lines]
     names = [str(number + 1) for number in range(len(rows[0]))]
     try:
-        roles = numbered_columns(names, rows, options.columns, remembered.columns)
+        roles = numbered_columns(names, rows, options.columns, options.remembered.columns)
     except InputError as error:
         raise source.error(top[0][0], error) from None
     is_quoted = all(line.startswith('"') and line.rstrip().endswith('"') for line in lines)
-    return Table(0, separator, names, is_quoted, roles)
+    return Header(0, separator, names, is_quoted, roles)
 
 
 def _separator(lines: list[str]) -> str:
@@ -156,12 +157,12 @@ def _split(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
-def _is_quoted_tsv(source: Source, table: Table) -> bool:
+def _is_quoted_tsv(source: Source, header: Header) -> bool:
     """Whether quotes wrap cells, as spreadsheets write, or are text, as in GLUE."""
-    if table.is_quoted or not any('"' in block for block in source.blocks()):
-        return table.is_quoted
-    width, uneven, are_wrapped = len(table.names), 0, True
-    for _, line in islice(source.lines(), table.line, None):
+    if header.is_quoted or not any('"' in block for block in source.blocks()):
+        return header.is_quoted
+    width, uneven, are_wrapped = len(header.names), 0, True
+    for _, line in islice(source.lines(), header.line, None):
         uneven += line.count("\t") + 1 != width and not line.isspace()
         if are_wrapped and '"' in line:
             cells = line.removesuffix("\n").split("\t")
@@ -170,7 +171,7 @@ def _is_quoted_tsv(source: Source, table: Table) -> bool:
         return are_wrapped
     # Quotes may explain the uneven lines: cells that hold tabs or line breaks.
     faults: list[int] = []
-    rows = _quoted_cells(source, table, lambda line, _: faults.append(line))
+    rows = _quoted_cells(source, header, lambda line, _: faults.append(line))
     return sum(len(cells) != width for _, cells in rows if any(cells)) < uneven and not faults
 
 
@@ -180,17 +181,17 @@ def _is_wrapped(cell: str) -> bool:
     return is_well_formed and any(reason in inner for reason in '",;')
 
 
-def _plain_cells(source: Source, table: Table) -> Cells:
-    for number, line in islice(source.lines(), table.line, None):
-        yield number, line.split(table.separator)
+def _plain_cells(source: Source, header: Header) -> Cells:
+    for number, line in islice(source.lines(), header.line, None):
+        yield number, line.split(header.separator)
 
 
-def _quoted_cells(source: Source, table: Table, on_fault: OnFault) -> Cells:
+def _quoted_cells(source: Source, header: Header, on_fault: OnFault) -> Cells:
     _allow_long_cells()
-    lines = (line for _, line in islice(source.lines(), table.line, None))
-    reader = csv.reader(lines, delimiter=table.separator, skipinitialspace=True, strict=True)
+    lines = (line for _, line in islice(source.lines(), header.line, None))
+    reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
     while True:
-        line = table.line + reader.line_num + 1
+        line = header.line + reader.line_num + 1
         try:
             yield line, next(reader)
         except StopIteration:
@@ -200,7 +201,7 @@ def _quoted_cells(source: Source, table: Table, on_fault: OnFault) -> Cells:
                 raise source.error(line, too_long("a cell")) from None
             cause = 'a quoted cell is never closed, or text follows it; write " inside one as ""'
             # An open quote takes the rows below it along, and skipping those would lose them.
-            if table.line + reader.line_num > line and on_fault == source.bad_row:
+            if header.line + reader.line_num > line and on_fault == source.bad_row:
                 raise source.error(line, cause) from None
             on_fault(line, cause)
 

@@ -1,0 +1,37 @@
+"""Every format. Detection, flags, help and messages all come from this table.
+
+It names the readers and imports none, so that ``--help`` starts at once.
+"""
+
+from typing import NamedTuple
+
+
+class Format(NamedTuple):
+    """``reader`` is a module here. Its ``recognises`` and ``rows`` take a source and options.
+
+    ``takes`` names the options that only some formats have; ``columns`` is all that name a column.
+    A binary format is recognised by the ``magic`` that it starts with instead.
+    """
+
+    title: str
+    suffixes: tuple[str, ...]
+    reader: str
+    takes: tuple[str, ...] = ()
+    magic: bytes | None = None
+
+
+# The first to recognise a text reads it, so the particular comes before the general.
+TABLE = {
+    "xml": Format("RTE or AVE XML", ("xml",), "corpus_xml"),
+    "jsonl": Format("JSON Lines", ("jsonl", "json"), "jsonl", ("columns",)),
+    "conllu": Format("CoNLL-U", ("conllu",), "conllu", ("columns",)),
+    "kelp": Format("KeLP", ("klp",), "kelp"),
+    "svmlight": Format("SVM-light-TK", ("dat", "svmlight"), "svmlight", ("zero_based",)),
+    "trees": Format("bracketed trees", ("mrg",), "treebank", ("label_at_root",)),
+    "csv": Format("CSV", ("csv",), "delimited", ("columns", "header")),
+    "tsv": Format("TSV", ("tsv", "txt"), "delimited", ("columns", "header")),
+    "parquet": Format("Parquet", ("parquet",), "parquet", ("columns",), magic=b"PAR1\x15"),
+}
+FORMATS = tuple(TABLE)
+TITLES = ", ".join(format.title for format in TABLE.values())
+SUFFIXES = tuple(suffix for format in TABLE.values() for suffix in format.suffixes)
