@@ -1,7 +1,5 @@
 """From the forms in which Python programs hold their data, to examples."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping
 from itertools import pairwise

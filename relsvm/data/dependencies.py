@@ -1,7 +1,5 @@
 """A dependency parse, whichever parser or file it came from, and its tree."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """How labels are spelled: which spellings are one class, and which class is the positive one."""
 
-from __future__ import annotations
-
 import math
 import re
 import unicodedata

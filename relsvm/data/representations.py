@@ -1,7 +1,5 @@
 """An example's trees and vectors by name, and KeLP's three trees of a dependency parse."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any, TypeVar
 

@@ -1,7 +1,5 @@
 """Which columns, or keys of a JSON record, hold what."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """CoNLL-U, the format of Universal Dependencies, Stanza and UDPipe."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import groupby

@@ -1,7 +1,5 @@
 """The XML of the RTE challenges and of the Answer Validation Exercise (AVE)."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from html.entities import html5

@@ -1,7 +1,5 @@
 """Data that a program holds, with a table read by its column names as a file is."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

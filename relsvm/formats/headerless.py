@@ -1,7 +1,5 @@
 """Which columns hold what, in a table without a header. They are named by number, from 1."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from relsvm.errors import InputError

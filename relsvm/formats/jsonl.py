@@ -1,7 +1,5 @@
 """JSON Lines, and the same records as one JSON array or spread over several lines each."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections import Counter

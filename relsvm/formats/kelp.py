@@ -1,7 +1,5 @@
 """KeLP's data format: ``labels |BT:name| tree |ET| |BV:name| word:1 |EV| |BDV| 0.5,1 |EDV|``."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """From records with named fields, be they JSON objects or rows of a table, to examples."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace

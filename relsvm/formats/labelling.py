@@ -1,7 +1,5 @@
 """From the labels that a file spells to its classes, and what is doubtful about them."""
 
-from __future__ import annotations
-
 import difflib
 import re
 from collections import Counter

@@ -1,7 +1,5 @@
 """From a path to bytes: files and pipes, packed or not, within the limits on size."""
 
-from __future__ import annotations
-
 import io
 import os
 import sys

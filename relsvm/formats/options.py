@@ -1,7 +1,5 @@
 """How a file is to be read: the options, as a user gives them and as a model remembers them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any

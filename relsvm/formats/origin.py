@@ -1,7 +1,5 @@
 """Where rows come from, and how messages point there."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field

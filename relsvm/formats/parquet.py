@@ -1,7 +1,5 @@
 """Parquet, as Hugging Face ships its corpora."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 from typing import Any

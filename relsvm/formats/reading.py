@@ -1,7 +1,5 @@
 """``read_examples`` and ``iter_examples``: any supported file, as examples and labels."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib import import_module

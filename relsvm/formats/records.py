@@ -1,7 +1,5 @@
 """The plain-JSON form of an example, as JSON Lines and model files hold it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from sys import intern
 from typing import Any

@@ -1,7 +1,5 @@
 """A text file, line by line."""
 
-from __future__ import annotations
-
 import codecs
 import io
 import re

@@ -1,7 +1,5 @@
 """SVM-light-TK's data format: ``label |BT| tree |BT| tree |ET| 1:0.5 |BV| 3:1 |EV|``."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from urllib.parse import quote, unquote

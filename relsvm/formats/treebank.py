@@ -1,7 +1,5 @@
 """Bracketed trees and nothing else, such as the Penn Treebank's ``.mrg`` files."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import chain

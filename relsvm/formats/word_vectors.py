@@ -4,8 +4,6 @@ Such a file may hold gigabytes, of which a corpus needs a few thousand lines. So
 where each word's line starts, and only the lines that are asked for are parsed.
 """
 
-from __future__ import annotations
-
 import codecs
 import os
 import re

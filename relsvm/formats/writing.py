@@ -1,7 +1,5 @@
 """Writing examples, and cells that a spreadsheet will open."""
 
-from __future__ import annotations
-
 import json
 import math
 import os
