@@ -274,7 +274,8 @@ def _finite(features: Mapping[str, Any]) -> dict[str, float]:
     if is_plain and sum(map(abs, checked.values())) < 1e150:  # the usual case, without a loop
         return checked
     for name, value in checked.items():
-        if not (isinstance(name, str) and isinstance(value, float | Real) and abs(value) < 1e150):
+        is_number = type(value) is float or isinstance(value, Real)
+        if not (isinstance(name, str) and is_number and abs(value) < 1e150):
             cause = "features are named, finite numbers"
             raise InputError(f"the feature {name!r} is {value!r}; {cause}")
         checked[name] = float(value)

@@ -75,10 +75,8 @@ def _shapley_values(
     }
 
     def decisions(points: Floats) -> Floats:
-        variants = [copy.copy(example) for _ in points]
-        for variant, point in zip(
-            variants, points.tolist(), strict=True
-        ):  # replace would check each
+        variants = [copy.copy(example) for _ in points]  # too many for replace to check
+        for variant, point in zip(variants, points.tolist(), strict=True):
             variant.features = example.features | dict(zip(names, point, strict=True))
         values = term.evaluate(
             lambda basic: (

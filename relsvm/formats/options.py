@@ -91,7 +91,9 @@ class ReadingOptions(OptionValues):
             self.reading[READ_WITH] = done
         # Its labels are all classes: an example without one was written without one.
         implied: dict[str, Any] = {"no_label": []} if "no_label" in done else {}
-        self._recall(implied | {n: old for n, old in self._old.items() if done.get(n) != old})
+        # A model of another prepared file had its own options applied to that, so they stay.
+        applied = {} if READ_WITH in self._old else done
+        self._recall(implied | {n: old for n, old in self._old.items() if applied.get(n) != old})
 
     def _recall(self, old: Mapping[str, Any]) -> None:
         self.remembered = _known({n: value for n, value in old.items() if n not in self._given})

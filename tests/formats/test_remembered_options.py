@@ -154,6 +154,14 @@ def test_names_given_to_both_steps_apply_in_turn(read, tmp_path):
         assert same.tolist() == named.tolist() == ["yes", "no"]
 
 
+def test_an_option_given_to_both_steps_is_kept_for_prepared_files(read, tmp_path):
+    write_examples(tmp_path / "ready", *read(TWO_LABELS, label_names={0: 1, 1: 0}))
+    ready, y = read_examples(tmp_path / "ready", label_names={0: 1, 1: 0})
+    for name in ("data", "ready"):
+        _, same = read_examples(tmp_path / name, remembered=ready.reading)
+        assert same.tolist() == y.tolist() == [0, 1]
+
+
 def test_a_regression_keeps_the_label_column_of_the_raw_file(read, tmp_path):
     write_examples(tmp_path / "ready", *read("t,h,label,sim\na,b,1,2.5\n", label_column="sim"))
     ready, _ = read_examples(tmp_path / "ready", regression=True)
