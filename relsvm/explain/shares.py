@@ -1,5 +1,6 @@
 """What each rule and feature adds to a decision value."""
 
+import copy
 from functools import reduce
 from operator import or_
 
@@ -78,10 +79,9 @@ def _shapley_values(
     }
 
     def decisions(points: Floats) -> Floats:
-        variants = [
-            example.replace(features=example.features | dict(zip(names, point, strict=True)))
-            for point in points.tolist()
-        ]
+        variants = [copy.copy(example) for _ in points]  # too many for replace to check
+        for variant, point in zip(variants, points.tolist(), strict=True):
+            variant.features = example.features | dict(zip(names, point, strict=True))
         values = term.evaluate(
             lambda basic: (
                 fixed[id(basic)] if id(basic) in fixed else against_support(basic, variants)
