@@ -4,7 +4,7 @@ from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from typing import Any, NoReturn
 
 from relsvm import __version__
-from relsvm.cli.arguments import evaluation, models, rules, stores, studies, text
+from relsvm.cli.arguments import evaluation, models, stores, studies, text
 
 _EXAMPLES = """\
 examples:
@@ -40,7 +40,7 @@ def build_parser() -> ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"relsvm {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for topic in (models, rules, evaluation, text, stores, studies):
+    for topic in (models, evaluation, text, stores, studies):
         topic.add_commands(commands)
     # Listed only: these two parse their own flags.
     commands.add_parser("learn", help="train with the flags of SVM-light-TK's svm_learn")

@@ -49,6 +49,11 @@ def lead_with(parser: ArgumentParser, *flags: str) -> None:
     parser.usage = f"%(prog)s {places} [options]"
 
 
+def add_number(group: Any, flag: str, kind: type, help: str, default: int | None = None) -> None:
+    metavar = "N" if kind is int else "X"
+    group.add_argument(flag, type=kind, default=default, metavar=metavar, help=help)
+
+
 def add_json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
 

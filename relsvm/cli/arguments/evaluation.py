@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, BooleanOptionalAction
 from typing import Any
 
-from relsvm.cli.arguments.common import add_json, add_running, command
+from relsvm.cli.arguments.common import add_json, add_number, add_running, command
 from relsvm.cli.arguments.linking import add_resources
 from relsvm.cli.arguments.models import MODEL, add_training
 from relsvm.cli.arguments.reading import DATA, add_reading
@@ -38,11 +38,9 @@ def _add_compare(commands: Any) -> None:
     parser.add_argument("first", metavar="MODEL_A", help=MODEL)
     parser.add_argument("second", metavar="MODEL_B", help="the baseline; differences are A minus B")
     parser.add_argument("data", metavar="DATA", help=DATA)
-    parser.add_argument(
-        "--confidence", type=float, metavar="X", help="of the interval (default: 0.95)"
-    )
-    parser.add_argument("--resamples", type=int, metavar="N", help="(default: 10000)")
-    parser.add_argument("--seed", type=int, metavar="N", help="for the resamples (default: 0)")
+    add_number(parser, "--confidence", float, "of the interval (default: 0.95)")
+    add_number(parser, "--resamples", int, "(default: 10000)")
+    add_number(parser, "--seed", int, "for the resamples (default: 0)")
     _add_scoring(parser)
     _add_predicting(parser)
 
@@ -91,10 +89,8 @@ def _add_tune(commands: Any) -> None:
 
 
 def _add_folds(parser: ArgumentParser, purpose: str, leading: str) -> None:
-    parser.add_argument("--folds", type=int, default=5, metavar="N", help="(default: 5)")
-    parser.add_argument(
-        "--seed", type=int, default=0, metavar="N", help="for the shuffle (default: 0)"
-    )
+    add_number(parser, "--folds", int, "(default: 5)", default=5)
+    add_number(parser, "--seed", int, "for the shuffle (default: 0)", default=0)
     parser.add_argument(
         "--metric",
         choices=["accuracy", "f1", "map", "mrr", "mse", "pearson"],

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, ArgumentTypeError
 from typing import Any
 
+from relsvm.cli.arguments.common import add_number
 from relsvm.cli.arguments.linking import add_linking
 
 KERNEL_NAMES = ("pair", "tree", "string", "vector", "rules", "lexical", "features")
@@ -54,7 +55,7 @@ def add_kernel(parser: ArgumentParser) -> None:
         choices=["sst", "st", "sst_bow", "st_bow", "ptk", "sptk", "st_v12"],
         help="of fragments; the pair kernel has sst and ptk (default: sst)",
     )
-    group.add_argument("--decay", type=float, metavar="X", help="λ, in (0, 1] (default: 0.4)")
+    add_number(group, "--decay", float, "λ, in (0, 1] (default: 0.4)")
     group.add_argument("--normalize", choices=["tree", "pair", "none"], help="(default: tree)")
     group.add_argument(
         "--normalize-vectors", action="store_true", help="normalise the vector kernel too"
@@ -83,7 +84,7 @@ def _add_pairs(group: Any) -> None:
         choices=["exact", "naive", "fast", "beam"],
         help="of computing it (default: exact)",
     )
-    group.add_argument("--beam-width", type=int, metavar="N", help="for --method beam (default: 5)")
+    add_number(group, "--beam-width", int, "for --method beam (default: 5)")
     group.add_argument(
         "--beam-start",
         choices=["assignment", "empty"],
@@ -99,10 +100,8 @@ def _add_pairs(group: Any) -> None:
 
 
 def _add_partial_trees(group: Any) -> None:
-    group.add_argument("--mu", type=float, metavar="X", help="μ, in (0, 1] (default: 0.4)")
-    group.add_argument(
-        "--terminal-factor", type=float, metavar="X", help="a factor on leaves (default: 1)"
-    )
+    add_number(group, "--mu", float, "μ, in (0, 1] (default: 0.4)")
+    add_number(group, "--terminal-factor", float, "a factor on leaves (default: 1)")
     group.add_argument(
         "--max-subsequence",
         type=_length,
@@ -116,18 +115,13 @@ def _add_partial_trees(group: Any) -> None:
         help="word vectors for sptk and for the linker of --preset rules: default (an encoder), "
         "an encoder's folder, none, or for sptk a word2vec or GloVe text file",
     )
-    group.add_argument(
-        "--threshold",
-        type=float,
-        metavar="X",
-        help="in sptk, a cosine below this counts as 0 (default: 0.01)",
+    add_number(
+        group, "--threshold", float, "in sptk, a cosine below this counts as 0 (default: 0.01)"
     )
 
 
 def _add_rules(group: Any) -> None:
-    group.add_argument(
-        "--fragments", type=int, metavar="N", help="the most productions in one (default: 2)"
-    )
+    add_number(group, "--fragments", int, "the most productions in one (default: 2)")
     for name in ("rules", "edits", "words"):
         group.add_argument(
             f"--no-{name}", dest=name, action="store_const", const=False, help=f"list no {name}"

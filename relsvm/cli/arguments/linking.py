@@ -6,11 +6,8 @@ from argparse import ArgumentParser
 def add_resources(parser: ArgumentParser) -> None:
     """For the commands that read a model: where the things that it needs are on this computer."""
     _add_nltk_folder(parser)
-    for flag, what in {
-        "embeddings": "word vectors",
-        "pipeline": "spaCy pipeline",
-    }.items():
-        parser.add_argument(f"--{flag}", metavar="PATH", help=f"its {what}, if moved")
+    parser.add_argument("--embeddings", metavar="PATH", help="its word vectors, if moved")
+    parser.add_argument("--pipeline", metavar="PATH", help="its spaCy pipeline, if moved")
 
 
 def _add_nltk_folder(parser: ArgumentParser) -> None:

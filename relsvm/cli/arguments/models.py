@@ -1,9 +1,9 @@
-"""``relsvm train``, ``predict`` and ``explain``."""
+"""``relsvm train``, ``predict``, ``explain`` and ``rules``."""
 
 from argparse import ArgumentParser
 from typing import Any
 
-from relsvm.cli.arguments.common import add_json, add_running, command, lead_with
+from relsvm.cli.arguments.common import add_json, add_number, add_running, command, lead_with
 from relsvm.cli.arguments.kernel import add_kernel
 from relsvm.cli.arguments.linking import add_resources
 from relsvm.cli.arguments.reading import DATA, add_reading
@@ -49,15 +49,20 @@ def add_commands(commands: Any) -> None:
     )
     chosen = explain.add_mutually_exclusive_group()
     chosen.add_argument("--id", help="the example of DATA to explain")
-    chosen.add_argument("--index", type=int, metavar="N", help="or its position, from 0")
-    explain.add_argument(
-        "--top",
-        type=int,
-        default=3,
-        metavar="N",
-        help="support vectors or rules to show (default: 3)",
-    )
+    add_number(chosen, "--index", int, "or its position, from 0")
+    add_number(explain, "--top", int, "support vectors or rules to show (default: 3)", default=3)
     explain.add_argument("--html", metavar="PAGE", help="also write a page with the trees drawn")
+    _add_rules(commands)
+
+
+def _add_rules(commands: Any) -> None:
+    rules = command(commands, "rules", "rules:rules", "list the rules that weigh most in a model")
+    rules.add_argument("model", metavar="MODEL", help="a model whose kernel has rules as a term")
+    add_number(rules, "--top", int, "rules for each class (default: 10)", default=10)
+    rules.add_argument("--label", help="only the rules for this class")
+    rules.add_argument("--group", help="only this kind of rule: fragments, rules, edits or words")
+    rules.add_argument("--html", metavar="PAGE", help="also write a page with the rules drawn")
+    add_json(rules)
 
 
 def add_training(parser: ArgumentParser, *leading: str, cluster: bool = False) -> None:

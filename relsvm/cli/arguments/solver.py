@@ -2,6 +2,8 @@
 
 from argparse import ArgumentParser
 
+from relsvm.cli.arguments.common import add_number
+
 
 def add_solver(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("solver")
@@ -21,23 +23,21 @@ def add_solver(parser: ArgumentParser) -> None:
     group.add_argument(
         "--probability", action="store_true", default=None, help="calibrate probabilities"
     )
-    group.add_argument("--epsilon", type=float, metavar="X", help="for --regression (default: 0.1)")
+    add_number(group, "--epsilon", float, "for --regression (default: 0.1)")
     group.add_argument(
         "--solver", choices=["smo", "linear", "qp", "auto"], help="(default: the preset's, or smo)"
     )
-    group.add_argument(
+    add_number(
+        group,
         "--landmarks",
-        type=int,
-        metavar="N",
-        help="for the linear solver: approximate other kernels through N examples",
+        int,
+        "for the linear solver: approximate other kernels through N examples",
     )
     group.add_argument(
         "--repair", choices=["clip", "flip", "shift"], help="an indefinite matrix, for qp"
     )
-    group.add_argument(
-        "--tol", type=float, metavar="X", help="the stopping tolerance (default: 0.001)"
-    )
-    group.add_argument("--max-iter", type=int, metavar="N", help="the limit on iterations")
+    add_number(group, "--tol", float, "the stopping tolerance (default: 0.001)")
+    add_number(group, "--max-iter", int, "the limit on iterations")
     group.add_argument(
         "--cache-mb", type=float, metavar="MB", help="memory for kernel values (default: 512)"
     )

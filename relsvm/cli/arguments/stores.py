@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from relsvm.cli.arguments.common import add_json, add_running, command, family
+from relsvm.cli.arguments.common import add_json, add_number, add_running, command, family
 from relsvm.cli.arguments.kernel import add_kernel
 from relsvm.cli.arguments.reading import DATA, add_reading
 
@@ -30,7 +30,7 @@ def add_block_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--against", metavar="TRAIN", help="the columns' examples, if not DATA itself"
     )
-    parser.add_argument("--block-size", type=int, metavar="N", help="rows and columns in one block")
+    add_number(parser, "--block-size", int, "rows and columns in one block")
 
 
 def _add_store_commands(actions: Any) -> None:

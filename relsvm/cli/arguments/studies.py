@@ -3,7 +3,7 @@
 from argparse import BooleanOptionalAction
 from typing import Any
 
-from relsvm.cli.arguments.common import command, family
+from relsvm.cli.arguments.common import add_number, command, family
 from relsvm.cli.arguments.linking import add_linking
 from relsvm.cli.arguments.reading import add_reading
 
@@ -21,19 +21,12 @@ def add_commands(commands: Any) -> None:
     run.add_argument(
         "--methods", nargs="+", choices=["naive", "fast", "beam", "exact"], help="(default: all)"
     )
-    run.add_argument(
-        "--cap",
-        type=int,
-        metavar="N",
-        help="compare the methods on pairs with at most N placeholders (default: 7)",
+    add_number(
+        run, "--cap", int, "compare the methods on pairs with at most N placeholders (default: 7)"
     )
-    run.add_argument(
-        "--steps", type=int, metavar="N", help="sizes of the data to time (default: 10)"
-    )
-    run.add_argument(
-        "--repeats", type=int, metavar="N", help="timed runs of each case (default: 3)"
-    )
-    run.add_argument("--seed", type=int, metavar="N", help="for the subsets (default: 0)")
+    add_number(run, "--steps", int, "sizes of the data to time (default: 10)")
+    add_number(run, "--repeats", int, "timed runs of each case (default: 3)")
+    add_number(run, "--seed", int, "for the subsets (default: 0)")
     add_linking(run)
     add_reading(run)
     report = command(
