@@ -1,34 +1,41 @@
-"""``relsvm evaluate``."""
+"""``relsvm evaluate`` and ``relsvm compare``: saved models' outcomes on a labelled file."""
 
+import warnings
 from argparse import Namespace
+from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
 from relsvm import metrics
-from relsvm.cli import output
+from relsvm.cli import output, reading
+from relsvm.cli.arguments.common import given
 from relsvm.cli.predicting import load_model
-from relsvm.cli.scoring import merger_note, read_for, warn_of_merger
-from relsvm.errors import InputError
-from relsvm.metrics import Table
-from relsvm.svm import Classifier
-from relsvm.svm.scoring import Outcome, outcome_of
+from relsvm.data.examples import ExampleList
+from relsvm.errors import DataWarning, InputError
+from relsvm.metrics import Resampling, Table
+from relsvm.metrics.tables import title_of
+from relsvm.svm import AnyModel, Classifier, Regressor
+from relsvm.svm.scoring import on_the_same_classes, outcome_of
 
 
 def evaluate(args: Namespace) -> None:
-    model = load_model(args)
+    model = load_model(args, args.model)
     if args.by_class and not isinstance(model, Classifier):
         raise InputError(f"--by-class needs a classifier, and {args.model} gives scores")
-    outcome = outcome_of(model, *read_for(args, model), args.scheduler)
+    outcome = outcome_of(model, *_read_for(args, model), args.scheduler)
     figures, style = outcome.figures(args.ranked), output.table_style(args)
-    if (note := merger_note(outcome.merged)) and style in ("text", "json"):
+    if (note := _merger_note(outcome.merged)) and style in ("text", "json"):
         figures["note"] = note
     elif note:
-        warn_of_merger(args.model, note)
+        _warn_of_merger(args.model, note)
     by_default = len(outcome.classes or ()) > 2 and style != "csv"
     if not (by_default if args.by_class is None else args.by_class):
         output.print_figures(args, figures)
         return
 
-    by_class, counts = _by_class(outcome)
+    classified = outcome.classified()
+    by_class = [{"class": c, **own} for c, own in metrics.metrics_by_class(*classified).items()]
+    counts = metrics.confusion_matrix(*classified).tolist()
     if style == "json":
         output.print_json({**figures, "classes": by_class, "confusion": counts})
         return
@@ -48,7 +55,58 @@ def evaluate(args: Namespace) -> None:
     output.print_tables(args, Table(by_class), Table(confusion, titles=titles))
 
 
-def _by_class(outcome: Outcome) -> tuple[list[dict[str, Any]], list[list[int]]]:
-    classified = outcome.classified()
-    rows = [{"class": label, **own} for label, own in metrics.metrics_by_class(*classified).items()]
-    return rows, metrics.confusion_matrix(*classified).tolist()
+def compare(args: Namespace) -> None:
+    resampling = Resampling(**given(args, "confidence", "resamples", "seed"))
+    paths = args.first, args.second
+    first, second = (load_model(args, path) for path in paths)
+    if isinstance(first, Regressor) != isinstance(second, Regressor):
+        raise InputError("a regressor can be compared only with another regressor")
+    data = other = _read_for(args, first)
+    if first.schema_.reading != second.schema_.reading:
+        if args.data == "-":
+            raise InputError("the models read their data differently, so it must be a file")
+        other = _read_for(args, second)
+        if [(e.id, e.group) for e in data[0]] != [(e.id, e.group) for e in other[0]]:
+            raise InputError(
+                f"the models find different examples or groups in {args.data}, since they remember "
+                f"{first.schema_.reading} and {second.schema_.reading}: give those options here"
+            )
+    ours, theirs = on_the_same_classes(
+        outcome_of(first, *data, args.scheduler), outcome_of(second, *other, args.scheduler)
+    )
+    for path, outcome in zip(paths, (ours, theirs), strict=True):
+        if note := _merger_note(outcome.merged):
+            _warn_of_merger(path, note)
+    found = ours.compare(theirs, args.ranked, resampling)
+
+    style = output.table_style(args)
+    if style == "json":
+        about = {"first": paths[0], "second": paths[1], "examples": len(ours.gold)}
+        output.print_json(about | asdict(resampling) | {n: asdict(c) for n, c in found.items()})
+        return
+    rows = [{"figure": n if style == "csv" else title_of(n), **asdict(c)} for n, c in found.items()]
+    level = f"{100 * resampling.confidence:g}%"
+    titles = {"first": paths[0], "second": paths[1], "low": f"{level} from", "high": "to"}
+    titles["units"] = "examples" if ours.groups is None else "groups"
+    formats = dict.fromkeys(("difference", "low", "high"), "+.4f") | {"p_value": ".2g"}
+    output.print_tables(args, Table(rows, formats, titles))
+
+
+def _read_for(args: Namespace, model: AnyModel) -> tuple[ExampleList, Any]:
+    """The data, read as the model's training data was."""
+    return reading.read_labelled(
+        args, args.data, regression=isinstance(model, Regressor), remembered=model.schema_.reading
+    )
+
+
+def _merger_note(merged: Mapping[Any, Any] | None) -> str | None:
+    """Says which of a model's classes were counted as one."""
+    sources: dict[Any, list[str]] = {}
+    for own, counted in (merged or {}).items():
+        sources.setdefault(counted, []).append(str(own))
+    parts = [f"{' and '.join(own)} count as {to}" for to, own in sources.items() if len(own) > 1]
+    return "; ".join(parts) or None
+
+
+def _warn_of_merger(path: str, note: str) -> None:
+    warnings.warn(f"{path} is scored on fewer classes than its own: {note}", DataWarning, 1)

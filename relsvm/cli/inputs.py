@@ -19,23 +19,11 @@ from relsvm.svm import grids
 from relsvm.svm.prepare import DEFAULTS, Choice, TrainingPlan, choose, prepare, use_the_mean
 from relsvm.svm.presets import PRESETS
 
-# Flags that suit only one task.
-_ONLY_FOR = {
-    "epsilon": "regression",
-    "class_weight": "classification",
-    "probability": "classification",
-}
-
 
 def check_output(output: str, *inputs: str | None) -> None:
-    for source in inputs:
-        if (
-            source
-            and os.path.isfile(source)
-            and os.path.isfile(output)
-            and os.path.samefile(source, output)
-        ):
-            raise InputError(f"{output} is also an input, and would be overwritten")
+    files = [path for path in inputs if path and os.path.isfile(path)]
+    if os.path.isfile(output) and any(os.path.samefile(path, output) for path in files):
+        raise InputError(f"{output} is also an input, and would be overwritten")
     check_writable(output)
 
 
@@ -80,12 +68,9 @@ def linked(plan: TrainingPlan, examples: Sequence[AnyExample]) -> list[Any]:
 def _task(args: Namespace) -> str:
     flag = "rank" if vars(args).get("rank") else "regression"
     task = {"rank": "ranking"}.get(flag, flag) if vars(args).get(flag) else "classification"
-    for name in given(args, *_ONLY_FOR):
-        if _ONLY_FOR[name] != task:
-            how = (
-                "applies only to --regression"
-                if name == "epsilon"
-                else f"does not apply to --{flag}"
-            )
-            raise InputError(f"--{name.replace('_', '-')} {how}")
+    if task != "regression" and given(args, "epsilon"):
+        raise InputError("--epsilon applies only to --regression")
+    for name in given(args, "class_weight", "probability"):
+        if task != "classification":
+            raise InputError(f"--{name.replace('_', '-')} does not apply to --{flag}")
     return task

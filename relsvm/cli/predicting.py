@@ -19,6 +19,7 @@ from relsvm.data.labels import positive_label
 from relsvm.data.survey import Survey
 from relsvm.data.trees import Tree
 from relsvm.errors import InputError, placed
+from relsvm.formats import iter_examples
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.table import SUFFIXES
 from relsvm.svm import AnyModel, Classifier, Regressor, load_as
@@ -28,7 +29,7 @@ _NAMED_FORMAT = re.compile(rf"\.({'|'.join(SUFFIXES)})(\.\w+)?$")
 
 
 def predict(args: Namespace) -> None:
-    model, form = load_model(args), _output_form(args)
+    model, form = load_model(args, args.model), _output_form(args)
     if form == "trec" and isinstance(model, Classifier) and len(model.classes_) > 2:
         raise InputError("a run file needs one score for each example, so two classes or a ranker")
     PRINTERS[form](args, _predicted(args, model))
@@ -41,9 +42,8 @@ def _predicted(args: Namespace, model: AnyModel) -> Iterator[Prediction]:
     if args.data is None or _is_typed(args):
         batches = [(_typed(args, model), None)]
     else:
-        batches = reading.batches(
-            args, args.data, remembered=model.schema_.reading, labels=False, batch_size=size
-        )
+        options = reading.given(args) | {"remembered": model.schema_.reading}
+        batches = iter_examples(args.data, size, labels=False, **options)
     done, survey = 0, Survey()
     with progress("predicting", None, "examples") as advance:
         for X, _ in batches:
@@ -73,7 +73,7 @@ def _output_form(args: Namespace) -> str:
 def explain(args: Namespace) -> None:
     if args.html:
         inputs.check_output(args.html, args.model, args.data)
-    model = load_model(args)
+    model = load_model(args, args.model)
     which: dict[str, Any] = {}
     if isinstance(model, Classifier) and len(model.classes_) == 2:
         which["label"] = positive_label(model.classes_.tolist())
@@ -90,8 +90,8 @@ def explain(args: Namespace) -> None:
         print(explanation)
 
 
-def load_model(args: Namespace) -> AnyModel:
-    model = load_as(args.model, Classifier, Regressor)
+def load_model(args: Namespace, path: str) -> AnyModel:
+    model = load_as(path, Classifier, Regressor)
     model.n_jobs, model.store = getattr(args, "jobs", None), getattr(args, "store", None)
     encoder = getattr(model.linker_, "encoder", None)
     # A mapping of word vectors is in the model, so it cannot have moved.
@@ -107,7 +107,7 @@ def load_model(args: Namespace) -> AnyModel:
         "resources": None if model.linker_ else "linker (NLTK_DATA names the folder)",
     }
     for flag in given(args, *filter(lacks.get, lacks)):
-        warnings.warn(f"{args.model} has no {lacks[flag]}, so --{flag} has no effect", stacklevel=1)
+        warnings.warn(f"{path} has no {lacks[flag]}, so --{flag} has no effect", stacklevel=1)
     return model
 
 

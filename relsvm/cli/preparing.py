@@ -26,17 +26,16 @@ def prepare(args: Namespace) -> None:
         output.note(args, f"wrote {len(X):,} examples to {args.output}")
         return
     linker.fit(X)
-    if not hasattr(linker, "stream"):
-        if args.scheduler:
-            raise InputError(f"--scheduler needs --preset rules, and the preset here is {name}")
-        write_examples(args.output, linker.transform(X), y, reading=X.reading)
-    elif args.scheduler:
+    if not args.scheduler:
+        link = getattr(linker, "stream", linker.transform)
+        write_examples(args.output, link(X), y, reading=X.reading)
+    elif not hasattr(linker, "stream"):
+        raise InputError(f"--scheduler needs --preset rules, and the preset here is {name}")
+    else:
         from relsvm._util.scheduler import connected  # late, since it loads Dask
 
         with connected(args.scheduler) as client, closing(linker.stream(X, client=client)) as made:
             write_examples(args.output, made, y, reading=X.reading)
-    else:
-        write_examples(args.output, linker.stream(X), y, reading=X.reading)
     summary = f"preset {name} ({linker.summary()})"
     output.note(args, f"wrote {len(X):,} examples to {args.output}, for the {summary}")
 

@@ -1,23 +1,17 @@
 """From the command line's arguments to examples."""
 
 from argparse import Namespace
-from collections.abc import Iterator
 from typing import Any
 
 from relsvm.data.examples import ExampleList
 from relsvm.errors import InputError
-from relsvm.formats import FORMATS, iter_examples, read_examples
+from relsvm.formats import FORMATS, read_examples
 from relsvm.formats.options import OptionValues
 
 
 def read(args: Namespace, path: str, **how: Any) -> tuple[ExampleList, Any]:
     """``how`` holds further arguments of ``read_examples``, such as ``remembered``."""
     return read_examples(path, **(given(args) | how))
-
-
-def batches(args: Namespace, path: str, **how: Any) -> Iterator[tuple[ExampleList, Any]]:
-    """``read``, in bounded memory; ``how`` may hold ``batch_size`` and ``labels``."""
-    return iter_examples(path, **(given(args) | how))
 
 
 def read_labelled(args: Namespace, path: str, **how: Any) -> tuple[ExampleList, Any]:

@@ -46,8 +46,7 @@ def tell_choices(args: Namespace, plan: TrainingPlan) -> dict[str, Any]:
     """Say what was chosen and why, and return the same for JSON."""
     if output.table_style(args) != "json":
         output.note(args, plan.summary())
-        if plan.task == "classification" and any(
-            FOR_GROUPS in why for why in plan.reasons.values()
-        ):
+        is_for_groups = any(FOR_GROUPS in why for why in plan.reasons.values())
+        if plan.task == "classification" and is_for_groups:
             output.note(args, "if the groups only keep folds apart, give -C 1 --class-weight none")
     return {name: getattr(plan, name) for name in plan.reasons} | {"reasons": plan.reasons}

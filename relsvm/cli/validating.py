@@ -10,6 +10,7 @@ from typing import Any
 from relsvm._util.atomic import replacing
 from relsvm._util.progress import progress
 from relsvm.cli import inputs, output
+from relsvm.cli.arguments.common import given
 from relsvm.cli.settings import fixed_by, grid_of
 from relsvm.cli.training import describe, planned, tell_choices
 from relsvm.errors import InputError
@@ -53,9 +54,7 @@ def tune(args: Namespace) -> None:
         if not free:
             raise InputError("the options fix all that is tuned by default: name more with --grid")
         grid = dict.fromkeys(free)
-    options = {
-        name: getattr(args, name) for name in ("search", "folds", "metric", "ranked", "seed")
-    }
+    options = given(args, "search", "folds", "metric", "ranked", "seed")
     _note_a_small_cache(args, model, len(plan.examples))
     found = tuning.tune(model, plan, y, grid, **options)
     found.model.save(args.model)

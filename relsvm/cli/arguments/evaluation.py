@@ -33,7 +33,7 @@ def _add_evaluate(commands: Any) -> None:
 
 def _add_compare(commands: Any) -> None:
     parser = command(
-        commands, "compare", "comparing:compare", "test whether one model beats another"
+        commands, "compare", "evaluating:compare", "test whether one model beats another"
     )
     parser.add_argument("first", metavar="MODEL_A", help=MODEL)
     parser.add_argument("second", metavar="MODEL_B", help="the baseline; differences are A minus B")
