@@ -23,6 +23,9 @@ FORMAT_VERSIONS = {"model": 3, "block": 2, "gram": 1, "study": 1}
 _LIBVER = ("v110", "v110")
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"
 
+# Each dataset's type and number of dimensions, in the order of the digest.
+Datasets = Mapping[str, tuple[DTypeLike, int]]
+
 
 class NewerFormatError(InputError):
     """The file is sound, but a later relsvm wrote it."""
@@ -34,14 +37,13 @@ def _stamp(file: h5py.File, kind: str) -> None:
     file.attrs["format_version"] = FORMAT_VERSIONS[kind]
 
 
-def write_file(
-    path: PathLike, kind: str, datasets: Mapping[str, NDArray[Any]], attributes: Mapping[str, str]
-) -> None:
+def write_file(path: PathLike, kind: str, layout: Datasets, arrays: Mapping[str, Any]) -> None:
     """Write atomically. The file is made in memory, so ``path`` may be a pipe too."""
+    datasets = {name: np.asarray(arrays[name], dtype) for name, (dtype, _) in layout.items()}
     content = io.BytesIO()
     with h5py.File(content, "w", libver=_LIBVER) as file:
         _stamp(file, kind)
-        file.attrs.update({name: np.bytes_(value.encode()) for name, value in attributes.items()})
+        file.attrs["digest"] = np.bytes_(digest(*datasets.values()))
         file.update(datasets)
     with replacing(path) as temporary:
         temporary.write_bytes(content.getbuffer())
@@ -124,6 +126,14 @@ def dataset(file: h5py.File, name: str, dtype: DTypeLike, ndim: int) -> h5py.Dat
 
 def read_array(file: h5py.File, name: str, dtype: DTypeLike, ndim: int) -> NDArray[Any]:
     return dataset(file, name, dtype, ndim)[()]
+
+
+def read_datasets(file: h5py.File, layout: Datasets) -> dict[str, NDArray[Any]]:
+    """Those that ``write_file`` wrote, checked against their digest."""
+    arrays = {name: read_array(file, name, *form) for name, form in layout.items()}
+    if attribute(file, "digest") != digest(*arrays.values()):
+        raise InputError("it is damaged or was altered: its content does not match its digest")
+    return arrays
 
 
 def attribute(file: h5py.File, name: str) -> Any:

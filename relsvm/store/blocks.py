@@ -13,7 +13,7 @@ from typing import Any
 import h5py
 import numpy as np
 import xxhash
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
 from relsvm._util import hdf5
 from relsvm._util.arrays import Indices
@@ -25,8 +25,8 @@ from relsvm.store.parts import Draft, Layout
 
 Bytes = NDArray[np.uint8]
 
-# For each format version, each dataset's type and dimensions, in the order of the digest.
-_HEADERS: dict[int, dict[str, tuple[DTypeLike, int]]] = {
+# By format version.
+_HEADERS: dict[int, hdf5.Datasets] = {
     1: {
         "family": ("u1", 1),
         "row_keys": ("u1", 2),

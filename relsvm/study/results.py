@@ -7,12 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from relsvm._util import hdf5
 from relsvm._util.arrays import Floats
 from relsvm._util.atomic import PathLike, replacing
-from relsvm.errors import InputError
 from relsvm.formats import csv_safe
 
 RESULTS_FILE = "study.h5"
@@ -21,6 +19,8 @@ _NAMED = ("study", "data", "method")
 _COUNTS = ("repeat", "examples", "delta_iterations", "kernel_evaluations")
 _MEASURES = ("x", "seconds", "hit_rate", "mean_error", "max_error", "wrong_share")
 _COLUMNS = (*_NAMED, "x", *_COUNTS, *_MEASURES[1:])
+_TYPES = dict.fromkeys(_NAMED, f"S{MAX_NAME_BYTES}") | dict.fromkeys(_COUNTS, "<i8")
+_LAYOUT = {"description": ("u1", 1)} | {f"runs/{n}": (_TYPES.get(n, "<f8"), 1) for n in _COLUMNS}
 
 
 @dataclass(frozen=True)
@@ -55,25 +55,18 @@ class Results:
 
 
 def write_results(folder: PathLike, results: Results) -> None:
-    datasets: dict[str, NDArray[Any]] = {"description": hdf5.json_array(results.description)}
+    arrays: dict[str, Any] = {"description": hdf5.json_array(results.description)}
     for name in _COLUMNS:
         values = [run.get(name, math.nan) for run in results.runs]
-        if name in _NAMED:
-            values = [value.encode() for value in values]
-        datasets[f"runs/{name}"] = np.array(values, dtype=_dtype(name))
-    attributes = {"digest": hdf5.digest(*datasets.values())}
-    hdf5.write_file(Path(folder, RESULTS_FILE), "study", datasets, attributes)
+        arrays[f"runs/{name}"] = [value.encode() for value in values] if name in _NAMED else values
+    hdf5.write_file(Path(folder, RESULTS_FILE), "study", _LAYOUT, arrays)
 
 
 def read_results(folder: PathLike) -> Results:
     """Read a study from its folder, or from the path of its ``study.h5``."""
     with hdf5.open_file(results_path(folder), "study") as file:
-        description = hdf5.read_array(file, "description", "u1", 1)
-        columns = {
-            name: hdf5.read_array(file, f"runs/{name}", _dtype(name), 1) for name in _COLUMNS
-        }
-        if hdf5.attribute(file, "digest") != hdf5.digest(description, *columns.values()):
-            raise InputError("it is damaged or was altered: its content does not match its digest")
+        description, *arrays = hdf5.read_datasets(file, _LAYOUT).values()
+        columns = dict(zip(_COLUMNS, arrays, strict=True))
         lists = [[v.decode() for v in c] if n in _NAMED else c.tolist() for n, c in columns.items()]
         runs = [
             {name: value for name, value in zip(_COLUMNS, row, strict=True) if not _is_nan(value)}
@@ -91,10 +84,6 @@ def write_csv(path: PathLike, results: Results) -> None:
         writer = csv.DictWriter(file, _COLUMNS)
         writer.writeheader()
         writer.writerows({**run, "data": csv_safe(run["data"])} for run in results.runs)
-
-
-def _dtype(column: str) -> str:
-    return f"S{MAX_NAME_BYTES}" if column in _NAMED else "<i8" if column in _COUNTS else "<f8"
 
 
 def _is_nan(value: Any) -> bool:

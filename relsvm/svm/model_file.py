@@ -19,7 +19,6 @@ from relsvm.errors import InputError
 from relsvm.formats import from_record, to_record
 from relsvm.kernels.registry import kernel_from_dict, kernel_to_dict
 
-# Each dataset's type and number of dimensions, in the order of the digest.
 _LAYOUT = {
     "description": ("u1", 1),
     "support_vectors": ("u1", 1),
@@ -59,16 +58,12 @@ def write_model(path: PathLike, model: SavedModel) -> None:
 
 def write_datasets(path: PathLike, arrays: Mapping[str, Any]) -> None:
     """Write a model's datasets under their digest, whatever they hold."""
-    datasets = {name: np.asarray(arrays[name], kind[0]) for name, kind in _layout(arrays).items()}
-    hdf5.write_file(path, "model", datasets, {"digest": hdf5.digest(*datasets.values())})
+    hdf5.write_file(path, "model", _layout(arrays), arrays)
 
 
 def read_model(file: Any, kernels: Mapping[str, Any] | None = None) -> SavedModel:
     """Read from a file that ``hdf5.open_file`` opened."""
-    arrays = {name: hdf5.read_array(file, name, *kind) for name, kind in _layout(file).items()}
-    if hdf5.attribute(file, "digest") != hdf5.digest(*arrays.values()):
-        raise InputError("it is damaged or was altered: its content does not match its digest")
-
+    arrays = hdf5.read_datasets(file, _layout(file))
     description = hdf5.parse_json(arrays["description"])
     records = map(from_record, hdf5.parse_json(arrays["support_vectors"]))
     support = [example for example in records if isinstance(example, Example)]
@@ -87,7 +82,7 @@ def read_model(file: Any, kernels: Mapping[str, Any] | None = None) -> SavedMode
     return SavedModel(machine, arrays["support"], description)
 
 
-def _layout(names: Container[str]) -> dict[str, tuple[str, int]]:
+def _layout(names: Container[str]) -> hdf5.Datasets:
     return _LAYOUT | LinearMachine.LAYOUT if "weights" in names else _LAYOUT
 
 
