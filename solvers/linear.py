@@ -1,7 +1,6 @@
 """Dual coordinate descent on explicit features; native/linear/descent.hpp has the algorithm."""
 
 import threading
-import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -11,7 +10,7 @@ import numpy as np
 from . import _linear
 from .features import FeatureMatrix
 from .options import Options
-from .problem import Floats, Problem, Solution, SolverError
+from .problem import Floats, Problem, Solution, SolverError, warn_unless_optimal
 from .source import BlockSource
 
 # Variables visited between two returns to Python, which is when Ctrl-C is seen: about 20 ms.
@@ -73,7 +72,7 @@ def solve_all(source: BlockSource, problems: Sequence[Problem], options: Options
             finally:
                 stop.set()
     for solution in solutions:
-        _warn_unless_optimal(solution)
+        warn_unless_optimal(solution, "the linear solver", "standardise the features")
     return solutions
 
 
@@ -125,16 +124,3 @@ def _centre(problem: Problem) -> float:
     if len(problem.targets) == problem.size or not spans.any():
         return 0.0
     return float(np.average(problem.targets, weights=spans))
-
-
-def _warn_unless_optimal(solution: Solution) -> None:
-    if solution.status != "optimal":
-        from sklearn.exceptions import ConvergenceWarning  # slow to import, and rarely needed
-
-        warnings.warn(
-            f"the linear solver stopped (iteration limit) after {solution.iterations} iterations "
-            f"with a KKT gap of {solution.kkt_gap:.3g}: standardise the features, lower C, or "
-            "raise tol or max_iter",
-            ConvergenceWarning,
-            stacklevel=3,
-        )

@@ -100,17 +100,21 @@ def summarize(
     )
     if not np.isfinite([solution.intercept, solution.objective]).all():
         raise SolverError("the solution is not finite: normalise the kernel or lower C")
-    if status != "optimal":
+    warn_unless_optimal(solution, "the solver", "normalise the kernel")
+    return solution
+
+
+def warn_unless_optimal(solution: Solution, solver: str, advice: str) -> None:
+    if solution.status != "optimal":
         from sklearn.exceptions import ConvergenceWarning  # slow to import, and rarely needed
 
         warnings.warn(
-            f"the solver stopped ({status.replace('_', ' ')}) after {iterations} iterations with "
-            f"a KKT gap of {solution.kkt_gap:.3g}: normalise the kernel, lower C, or raise tol "
-            "or max_iter",
+            f"{solver} stopped ({solution.status.replace('_', ' ')}) after {solution.iterations} "
+            f"iterations with a KKT gap of {solution.kkt_gap:.3g}: {advice}, lower C, or raise "
+            "tol or max_iter",
             ConvergenceWarning,
             stacklevel=3,
         )
-    return solution
 
 
 def _finite_vector(values: ArrayLike, name: str) -> Floats:

@@ -5,13 +5,15 @@ else in the library calls it.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import permutations
 
 from relsvm.data.examples import Pair
 from relsvm.data.trees import Node, Tree
 
 Correspondence = dict[str, str]
+OnTrees = Callable[[Tree, Tree, Correspondence], float]
 
 
 def correspondences(first: Pair, second: Pair) -> Iterator[Correspondence]:
@@ -63,25 +65,29 @@ def pair_kernel(
     normalize: str | None = "tree",
 ) -> float:
     """Eq. 2, with the parameters of ``PairKernel``."""
-    if normalize == "pair":
-        value, *own = (
-            pair_kernel(a, b, aggregate, combine, decay, None)
-            for a, b in [(first, second), (first, first), (second, second)]
-        )
+    on_trees = partial(tree_kernel, decay=decay)
+    return over_correspondences(first, second, on_trees, aggregate, combine, normalize)
+
+
+def over_correspondences(
+    first: Pair, second: Pair, on_trees: OnTrees, aggregate: str, combine: str, norms: str | None
+) -> float:
+    """Eq. 2 for any kernel on trees."""
+    if norms == "pair":
+        sides = (first, second), (first, first), (second, second)
+        value, *own = (over_correspondences(*s, on_trees, aggregate, combine, None) for s in sides)
         return value / (math.sqrt(math.prod(own)) or 1)
     if aggregate == "none":
-        first, second = (
-            Pair(*(t.without_placeholders() for t in p.trees)) for p in (first, second)
-        )
+        first, second = (Pair(*map(Tree.without_placeholders, p.trees)) for p in (first, second))
 
     def norm(tree: Tree) -> float:
         identity = {name: name for name in tree.placeholders}
-        return math.sqrt(tree_kernel(tree, tree, identity, decay)) or 1 if normalize else 1
+        return math.sqrt(on_trees(tree, tree, identity)) or 1 if norms else 1
 
     slots = [(a, b, norm(a) * norm(b)) for a, b in zip(first.trees, second.trees, strict=True)]
     join = math.prod if combine == "product" else math.fsum
     values = [
-        join(tree_kernel(a, b, c, decay) / norms for a, b, norms in slots)
+        join(on_trees(a, b, c) / scale for a, b, scale in slots)
         for c in correspondences(first, second)
     ]
     if aggregate == "max":

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from relsvm.data.examples import Pair
 from relsvm.data.trees import Node, Tree
-from relsvm.reference.pairs import Correspondence, correspondences, nodes, same_symbol
+from relsvm.reference.pairs import Correspondence, nodes, over_correspondences, same_symbol
 
 T = TypeVar("T")
 Similarity = Callable[[Node, Node], float]
@@ -122,22 +122,8 @@ def partial_pair_kernel(
     **weights: Any,
 ) -> float:
     """``PairKernel(kind="ptk")``: Eq. 2 over partial trees, one correspondence after another."""
-    if normalize == "pair":
-        sides = (first, second), (first, first), (second, second)
-        value, *own = (partial_pair_kernel(*s, aggregate, combine, None, **weights) for s in sides)
-        return value / (math.sqrt(math.prod(own)) or 1)
-    if aggregate == "none":
-        first, second = (Pair(*map(Tree.without_placeholders, p.trees)) for p in (first, second))
 
     def under(a: Tree, b: Tree, c: Correspondence) -> float:
         return partial_tree_kernel(nodes(a), nodes(b), lambda x, y: same_symbol(x, y, c), **weights)
 
-    def norm(tree: Tree) -> float:
-        own = under(tree, tree, {name: name for name in tree.placeholders}) if normalize else 1
-        return math.sqrt(own) or 1
-
-    join = math.prod if combine == "product" else math.fsum
-    slots = [(a, b, norm(a) * norm(b)) for a, b in zip(first.trees, second.trees, strict=True)]
-    values = [join(under(a, b, c) / n for a, b, n in slots) for c in correspondences(first, second)]
-    share = 1 / len(values) if aggregate == "mean" else 1
-    return max(values) if aggregate == "max" else share * math.fsum(values)
+    return over_correspondences(first, second, under, aggregate, combine, normalize)

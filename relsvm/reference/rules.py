@@ -6,6 +6,7 @@ from itertools import product
 from relsvm import _engine
 from relsvm.data.examples import Example, Pair
 from relsvm.data.trees import Node, Tree
+from relsvm.reference.pairs import nodes
 
 
 def rule_features(
@@ -14,7 +15,7 @@ def rule_features(
     """Each group is a set, scaled to length 1. The kernel is the dot product of two of these."""
     groups: list[set[str]] = []
     if isinstance(example, Pair) or (len(example.trees) == 2 and not example.tree_names):
-        text, hypothesis = map(_nodes, example.trees)
+        text, hypothesis = map(nodes, example.trees)
         sides = {"text: ": text, "hypothesis: ": hypothesis}
         linked = [
             (left, right)
@@ -29,23 +30,18 @@ def rule_features(
             groups.append(_lone_words(text, hypothesis))
     else:
         sides = {
-            f"tree {slot}: " if slot else "": _nodes(Tree(tree, literal_labels=True))
+            f"tree {slot}: " if slot else "": nodes(Tree(tree, literal_labels=True))
             for slot, tree in enumerate(example.trees)
         }
     groups.append(
         {
             side + _spelling(root, expanded, {})
-            for side, nodes in sides.items()
-            for root in nodes
+            for side, roots in sides.items()
+            for root in roots
             for expanded in _fragments(root, fragments)
         }
     )
     return {spelling: len(group) ** -0.5 for group in groups for spelling in group}
-
-
-def _nodes(tree: Tree) -> list[Node]:
-    root = tree.to_node()
-    return list(root.walk()) if root else []
 
 
 def _fragments(root: Node, most: int) -> set[frozenset[Node]]:
@@ -55,9 +51,9 @@ def _fragments(root: Node, most: int) -> set[frozenset[Node]]:
     for _ in range(most):
         found |= newest
         newest = {
-            nodes | {child}
-            for nodes in newest
-            for node in nodes
+            fragment | {child}
+            for fragment in newest
+            for node in fragment
             for child in node.children
             if child.children
         }

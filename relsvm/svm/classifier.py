@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +27,6 @@ from relsvm.svm.training import Folds, Trainer
 if TYPE_CHECKING:
     from relsvm.explain import Explanation
 
-Self = TypeVar("Self", bound="Classifier")
 
 # So many distinct fractions are scores to regress on, not the names of classes.
 _MAX_FRACTIONAL_CLASSES = 10
@@ -64,14 +63,6 @@ class Classifier(Model):
         probability: bool = False,
     ) -> None:
         self._set(locals())
-
-    def fit(self: Self, X: Any, y: Any, sample_weight: Any = None, *, client: Any = None) -> Self:
-        """Train, computing only the kernel values that the solver asks for.
-
-        ``client`` is a Dask client, or a scheduler's address, to compute them on.
-        """
-        self._fit(X, y, sample_weight, client)
-        return self
 
     @property
     def predict_proba(self) -> Any:

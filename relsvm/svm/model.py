@@ -89,6 +89,14 @@ class Model:
         """Set by ``fit``. A model from before schemas has what its support vectors show."""
         return Schema.shown_by(self.machine_.support)
 
+    def fit(self: Self, X: Any, y: Any, sample_weight: Any = None, *, client: Any = None) -> Self:
+        """Train, computing only the kernel values that the solver asks for.
+
+        ``client`` is a Dask client, or a scheduler's address, to compute them on.
+        """
+        self._fit(X, y, sample_weight, client)
+        return self
+
     def plan(self, X: Any, y: Any = None) -> TrainingPlan:
         """The prepared examples, kernel, linker and settings that ``fit`` would use.
 
@@ -204,7 +212,7 @@ class Model:
         raise NotImplementedError
 
     def _task(self, plan: TrainingPlan, targets: Any, weights: Floats) -> tuple[Task, Floats]:
-        raise NotImplementedError
+        return targets, weights
 
     def _adopt(self, plan: TrainingPlan, task: Task, trainer: Trainer, C: float | None) -> None:
         training = trainer.fit(C)

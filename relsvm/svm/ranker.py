@@ -16,9 +16,8 @@ from relsvm.formats.frames import examples_from
 from relsvm.metrics import groups_of, ranking_by_group
 from relsvm.solvers.qp import Repair
 from relsvm.svm.model import _sample_weights
-from relsvm.svm.prepare import TrainingPlan
 from relsvm.svm.regressor import Scorer
-from relsvm.svm.tasks import Preferences, Task
+from relsvm.svm.tasks import Preferences
 
 Self = TypeVar("Self", bound="Ranker")
 
@@ -47,7 +46,7 @@ class Ranker(Scorer):
     ) -> None:
         self._set(locals())
 
-    def fit(
+    def fit(  # type: ignore[override]  # groups come before the weights
         self: Self,
         X: Any,
         y: Any,
@@ -85,11 +84,6 @@ class Ranker(Scorer):
 
     def _targets(self, y: Any, examples: Sequence[AnyExample], **more: Any) -> Preferences:
         return Preferences(relevance(y), _groups(examples, more.get("groups")))
-
-    def _task(
-        self, plan: TrainingPlan, targets: Preferences, weights: Floats
-    ) -> tuple[Task, Floats]:
-        return targets, weights
 
 
 def relevance(y: Any) -> Floats:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,8 +19,6 @@ from relsvm.svm.tasks import Scores, Task
 
 if TYPE_CHECKING:
     from relsvm.explain import Explanation
-
-Self = TypeVar("Self", bound="Regressor")
 
 
 class Scorer(Model):
@@ -77,14 +75,6 @@ class Regressor(Scorer):
         landmarks: int | None = None,
     ) -> None:
         self._set(locals())
-
-    def fit(self: Self, X: Any, y: Any, sample_weight: Any = None, *, client: Any = None) -> Self:
-        """Train, computing only the kernel values that the solver asks for.
-
-        ``client`` is a Dask client, or a scheduler's address, to compute them on.
-        """
-        self._fit(X, y, sample_weight, client)
-        return self
 
     def _targets(self, y: Any, examples: Sequence[AnyExample], **more: Any) -> Floats:
         try:
