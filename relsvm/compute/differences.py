@@ -30,11 +30,9 @@ class DifferenceSource:
 
     def weighted(self, rows: Indices, weights: Floats) -> Floats:
         ours, (a, b) = self._involved(rows)
-        sums = self._examples.weighted(ours, self.by_example(weights))
+        folded = fold_preferences(weights, self._ends[0], self._ends[1], self._examples.shape[1])
+        sums = self._examples.weighted(ours, folded)
         return sums[a] - sums[b]
-
-    def by_example(self, weights: Floats) -> Floats:
-        return fold_preferences(weights, self._ends[0], self._ends[1], self._examples.shape[1])
 
     def _involved(self, items: Indices) -> tuple[Indices, Indices]:
         examples, places = np.unique(self._ends[:, items], return_inverse=True)

@@ -72,7 +72,9 @@ class FeatureSource(FeatureMatrix):
         """From the solutions' coefficients, a row for each output."""
         ends = np.cumsum([part.shape[1] for part in self.parts])
         *shares, rest = np.split(self.weights(coefficients), ends[: len(self._listed)], axis=1)
-        by_example = self._by_example(coefficients)
+        by_example = np.asarray(coefficients)
+        if self._differences is not None:
+            by_example = fold_preferences(coefficients, *self._differences, len(self._axis))
         weights = {
             name: Weights.of(term, keys, scale * share, part, self._axis.examples, by_example)
             for (name, term), keys, share, scale, part in zip(
@@ -86,11 +88,6 @@ class FeatureSource(FeatureMatrix):
             np.array(intercepts, np.float64),
             weights,
         )
-
-    def _by_example(self, coefficients: Floats) -> Floats:
-        if self._differences is None:
-            return np.asarray(coefficients)
-        return fold_preferences(coefficients, *self._differences, len(self._axis))
 
 
 def check_landmarks(kernel: Kernel, landmarks: int | None) -> None:

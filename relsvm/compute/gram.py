@@ -68,12 +68,12 @@ def write_gram(
             chunks = min(size, shape[0]), min(size, shape[1])
             gram = file.create_dataset("gram", shape, "<f8", chunks=chunks)
             blocks = []
-            for (top, height), (left, width), values, cost in _blocks(matrix, size, backend):
-                gram[top : top + height, left : left + width] = values
-                if rows is columns and top != left:
-                    gram[left : left + width, top : top + height] = values.T
+            for down, across, values, cost in _blocks(matrix, size, backend):
+                gram[down, across] = values
+                if rows is columns and down != across:
+                    gram[across, down] = values.T
                 check_writes()
-                blocks.append((top, left, height, width, *cost))
+                blocks.append((down.start, across.start, *values.shape, *cost))
             file["blocks"] = np.array(blocks, dtype=_BLOCK_RECORD)
             stats = backend.context.stats()
             file.attrs.update({k: v for k, v in asdict(stats).items() if not k.startswith("cache")})
@@ -122,8 +122,8 @@ def _block_size(asked: int | None, rows: Axis, columns: Axis) -> int:
 
 def _blocks(
     matrix: CombinedSource, size: int, backend: Backend
-) -> Iterator[tuple[tuple[int, int], tuple[int, int], Floats, Cost]]:
-    """Each block's start and length on both axes, values and cost. One half, if symmetric."""
+) -> Iterator[tuple[slice, slice, Floats, Cost]]:
+    """Each block's rows, columns, values and cost. One half, if symmetric."""
     symmetric = matrix.rows is matrix.columns
     row_runs = index_runs(len(matrix.rows), size)
     tiles: list[tuple[Indices, Indices]] = [
@@ -141,12 +141,8 @@ def _blocks(
                 backend.expect(*tile)
             values = matrix.block(rows, columns)
             after = backend.context.cost()
-            yield (
-                (int(rows[0]), len(rows)),
-                (int(columns[0]), len(columns)),
-                values,
-                after.since(before),
-            )
+            down, across = (slice(int(run[0]), int(run[-1]) + 1) for run in (rows, columns))
+            yield down, across, values, after.since(before)
             before = after
             advance(1)
 

@@ -117,10 +117,10 @@ class Schema:
         features = tuple(saved["features"])
         if not all(isinstance(name, str) for name in features):
             raise InputError("its schema's features are not names")
-        slots = [Slots.from_dict(saved[name]) for name in ("trees", "vectors")]
+        trees, vectors = (Slots.from_dict(saved[name]) for name in ("trees", "vectors"))
         linked, reading = float(saved["linked"]), dict(saved["reading"])
         return cls(
-            saved["kind"], slots[0], slots[1], features, linked, reading, bool(saved["inferred"])
+            saved["kind"], trees, vectors, features, linked, reading, bool(saved["inferred"])
         )
 
     def check_kind(self, examples: Sequence[AnyExample], survey: Survey) -> None:

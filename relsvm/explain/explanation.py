@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from relsvm._util.atomic import PathLike, replacing
-from relsvm.explain.page import render_body, render_page
+from relsvm.explain.page import page_of, render_body
 from relsvm.explain.parts import Findings
 from relsvm.explain.terminal import render_text
 from relsvm.formats import to_record
@@ -32,7 +32,7 @@ class Explanation(Findings):
 
     def to_html(self) -> str:
         """One page that needs no other file and runs no script."""
-        return render_page(self)
+        return page_of(self.headline, render_body(self))
 
     def save_html(self, path: PathLike) -> None:
         with replacing(path) as temporary:

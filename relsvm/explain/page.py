@@ -42,10 +42,6 @@ def styled(content: str) -> str:
     return f'<style>{_STYLE}</style><div class="relsvm">{content}</div>'
 
 
-def render_page(findings: Findings) -> str:
-    return page_of(findings.headline, render_body(findings))
-
-
 def render_body(findings: Findings) -> str:
     example = findings.example
     trees = named_trees(example, findings.representations)

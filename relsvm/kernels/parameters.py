@@ -1,4 +1,4 @@
-"""Objects that are compared, copied and saved by their parameters."""
+"""Objects that are copied and saved by their parameters."""
 
 from __future__ import annotations
 
@@ -40,9 +40,6 @@ class Parameters(Settable):
 
     def __sklearn_clone__(self: Self) -> Self:
         return copy.deepcopy(self)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Parameters) and self.to_dict() == other.to_dict()
 
     def __repr__(self) -> str:
         defaults = {"weight": 1} | {name: field.default for name, field in self._fields().items()}

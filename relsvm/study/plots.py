@@ -1,6 +1,7 @@
 """One figure for each study. Lines are medians, and bands span the repeats."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -41,12 +42,21 @@ def save_plot(figure: Figure, path: Path) -> None:
         figure.savefig(temporary, format=suffix, dpi=110, metadata=_METADATA[suffix])
 
 
-def plot_training(results: Results, titles: bool = True) -> Figure:
-    return _against_size(results, "Training on {}" if titles else None)
-
-
-def plot_testing(results: Results, titles: bool = True) -> Figure:
-    return _against_size(results, "Testing a model from {}" if titles else None)
+def plot_against_size(title: str, results: Results, titles: bool = True) -> Figure:
+    names = results.distinct("data")
+    figure, rows = _panels(len(names))
+    for name, panels in zip(names, rows, strict=True):
+        for axes, (column, label) in zip(panels, _LABELS.items(), strict=True):
+            _draw(axes, results.select(data=name), column, label)
+            # Without titles, the axis tells the corpora apart.
+            whose = "the pairs" if titles or len(names) == 1 else terminal_safe(name)
+            axes.set_xlabel(f"share of {whose} (%)", parse_math=False)
+            if titles:
+                axes.set_title(title.format(terminal_safe(name)), fontsize=11, parse_math=False)
+            _log_scale(axes)
+    lines, methods = rows[0][0].get_legend_handles_labels()
+    figure.legend(lines, methods, loc="outside lower center", ncols=len(methods), frameon=False)
+    return figure
 
 
 def plot_placeholders(results: Results, titles: bool = True) -> Figure:
@@ -95,29 +105,12 @@ def plot_cache(results: Results, titles: bool = True) -> Figure:
 
 
 PLOTS: dict[str, Callable[[Results, bool], Figure]] = {
-    "training": plot_training,
-    "testing": plot_testing,
+    "training": partial(plot_against_size, "Training on {}"),
+    "testing": partial(plot_against_size, "Testing a model from {}"),
     "placeholders": plot_placeholders,
     "beam": plot_beam,
     "cache": plot_cache,
 }
-
-
-def _against_size(results: Results, title: str | None) -> Figure:
-    names = results.distinct("data")
-    figure, rows = _panels(len(names))
-    for name, panels in zip(names, rows, strict=True):
-        for axes, (column, label) in zip(panels, _LABELS.items(), strict=True):
-            _draw(axes, results.select(data=name), column, label)
-            # Without titles, the axis tells the corpora apart.
-            whose = "the pairs" if title or len(names) == 1 else terminal_safe(name)
-            axes.set_xlabel(f"share of {whose} (%)", parse_math=False)
-            if title:
-                axes.set_title(title.format(terminal_safe(name)), fontsize=11, parse_math=False)
-            _log_scale(axes)
-    lines, methods = rows[0][0].get_legend_handles_labels()
-    figure.legend(lines, methods, loc="outside lower center", ncols=len(methods), frameon=False)
-    return figure
 
 
 def _panels(rows: int) -> tuple[Figure, list[list[Axes]]]:

@@ -14,7 +14,8 @@ from relsvm.data.examples import Sentence, SentencePair
 from relsvm.errors import DataWarning, InputError, LimitError, MissingResourceError
 from relsvm.kernels import FeatureKernel, PairKernel
 from relsvm.sample import sample_path
-from relsvm.svm.presets import get_preset, recognised_preset
+from relsvm.svm.prepare import choose
+from relsvm.svm.presets import get_preset
 from relsvm.text import DependencyLinker, linker_from_dict
 from relsvm.text.dependency import distributed, linking, pipelines
 from relsvm.text.dependency.encoder import WINDOW, load_encoder
@@ -56,7 +57,7 @@ def test_a_prepared_file_restores_its_linker(tmp_path):
     raw = SentencePair(clause("a", "b"), clause("a", "c"), features={"own": 2}, vectors=[[1, 2]])
     write_examples(tmp_path / "x.jsonl", DependencyLinker("fr").transform([raw]), [1])
     X, _ = read_examples(tmp_path / "x.jsonl")
-    preset = get_preset(recognised_preset(X), X)
+    preset = get_preset(choose(X, "classification", "auto").preset, X)
     assert (preset.linker.language, X[0].features["own"]) == ("fr", 2)
     assert "vectors" in preset.kernel.terms()
     assert preset.linker.transform(X)[0] is X[0]
