@@ -25,30 +25,19 @@ if not os.path.isdir(os.path.join(os.path.dirname(__file__), "solvers")):
 _aliases.install()
 
 # Names are imported on first use: scikit-learn alone takes longer than many a training run.
-_HOMES = {
-    "DataWarning": "errors",
-    "DependencyLinker": "text",
-    "Example": "data.examples",
-    "InputError": "errors",
-    "LimitError": "errors",
-    "Linker": "text",
-    "Pair": "data.examples",
-    "RelationalRanker": "svm.estimators",
-    "RelationalSVC": "svm.estimators",
-    "RelationalSVR": "svm.estimators",
-    "Sentence": "data.examples",
-    "SentencePair": "data.examples",
-    "Tree": "data.trees",
-    "fill_store": "compute.gram",
-    "iter_examples": "formats",
-    "load": "svm.estimators",
-    "read_conllu": "formats",
-    "read_examples": "formats",
-    "tune": "svm.tuning",
-    "write_examples": "formats",
-    "write_gram": "compute.gram",
+_EXPORTS = {
+    "compute.gram": ("fill_store", "write_gram"),
+    "data.examples": ("Example", "Pair", "Sentence", "SentencePair"),
+    "data.trees": ("Tree",),
+    "errors": ("DataWarning", "InputError", "LimitError"),
+    "formats": ("iter_examples", "read_conllu", "read_examples", "write_examples"),
+    "svm.estimators": ("RelationalRanker", "RelationalSVC", "RelationalSVR", "load"),
+    "svm.tuning": ("tune",),
+    "text": ("DependencyLinker", "Linker"),
 }
+_HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 
+# Spelled out, since type checkers read nothing else.
 __all__ = [
     "DataWarning",
     "DependencyLinker",
