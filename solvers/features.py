@@ -1,7 +1,5 @@
 """A kernel given by its features: what the linear solver works on."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """A digest of Python code and of what it refers to, equal from one process to the next."""
 
-from __future__ import annotations
-
 import sys
 import sysconfig
 from functools import partial

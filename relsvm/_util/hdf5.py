@@ -1,7 +1,5 @@
 """The one way in which relsvm's HDF5 files are stamped, written and safely opened."""
 
-from __future__ import annotations
-
 import io
 import json
 import math

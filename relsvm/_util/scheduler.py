@@ -1,7 +1,5 @@
 """Reaching a Dask cluster, and turning its failures into one clear line."""
 
-from __future__ import annotations
-
 import logging
 import warnings
 from collections.abc import Iterator

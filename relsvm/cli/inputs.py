@@ -1,7 +1,5 @@
 """From the command line's arguments to a plan for training."""
 
-from __future__ import annotations
-
 import os
 from argparse import Namespace
 from collections.abc import Sequence

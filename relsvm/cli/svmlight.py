@@ -1,7 +1,5 @@
 """``relsvm learn`` and ``relsvm classify``: svm_learn's and svm_classify's command lines."""
 
-from __future__ import annotations
-
 import math
 import os
 import sys

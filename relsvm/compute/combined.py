@@ -1,7 +1,5 @@
 """The source of a whole kernel: the sums and products of its basic kernels' sources."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial, reduce
 

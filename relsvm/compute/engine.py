@@ -1,7 +1,5 @@
 """The source that computes: one basic kernel, in this process."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
 from functools import cached_property

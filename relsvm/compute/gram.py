@@ -1,7 +1,5 @@
 """Whole Gram matrices, block by block in bounded memory: into one file, or into a store."""
 
-from __future__ import annotations
-
 import json
 import shutil
 from collections.abc import Iterator, Sequence

@@ -4,8 +4,6 @@ Split β along the eigenvectors of K. Then β'Kβ is a positive part less a nega
 gains by making the negative part large, which fits nothing. A valid kernel has none.
 """
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """A trained decision function, free of labels and of scikit-learn."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import nullcontext

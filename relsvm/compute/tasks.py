@@ -1,7 +1,5 @@
 """What runs on a Dask worker."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Sequence
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Sums and products of kernels."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Callable, Iterator
 from functools import reduce

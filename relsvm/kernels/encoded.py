@@ -1,7 +1,5 @@
 """What each basic kernel provides: examples prepared for it, and their values."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager

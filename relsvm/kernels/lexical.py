@@ -1,7 +1,5 @@
 """Kernels on the named scores that a linker gives each pair."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 

@@ -1,7 +1,5 @@
 """Objects that are copied and saved by their parameters."""
 
-from __future__ import annotations
-
 import copy
 import dataclasses
 from typing import Any, TypeVar

@@ -1,7 +1,5 @@
 """Small rewrite rules as features. docs/rules.md defines them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any

@@ -1,7 +1,5 @@
 """What a user's kernel holds besides its code: its attributes, private ones too."""
 
-from __future__ import annotations
-
 import base64
 import io
 from collections import Counter

@@ -1,7 +1,5 @@
 """The gap-weighted string kernel."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal

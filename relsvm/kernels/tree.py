@@ -1,7 +1,5 @@
 """Kernels on single trees."""
 
-from __future__ import annotations
-
 import copy
 import os
 import warnings

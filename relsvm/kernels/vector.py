@@ -1,7 +1,5 @@
 """Kernels on feature vectors."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any

@@ -1,7 +1,5 @@
 """One block file: kernel values, the keys of their examples, their cost, and digests."""
 
-from __future__ import annotations
-
 import mmap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress

@@ -3,8 +3,6 @@
 No digest of its code can see every module, file or server that it draws on.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Where the blocks of one family live, and the locks that keep upkeep out of each other's way."""
 
-from __future__ import annotations
-
 import os
 import re
 import time

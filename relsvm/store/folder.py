@@ -1,7 +1,5 @@
 """The store's folder, and its upkeep."""
 
-from __future__ import annotations
-
 import os
 import re
 from contextlib import suppress

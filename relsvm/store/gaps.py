@@ -1,7 +1,5 @@
 """Covering scattered cells of a matrix with few rectangles."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

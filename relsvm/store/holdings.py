@@ -1,7 +1,5 @@
 """What a store holds of the values among some examples."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate

@@ -1,7 +1,5 @@
 """Keys: the 128-bit digests by which a store knows examples."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 import numpy as np

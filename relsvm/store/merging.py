@@ -4,8 +4,6 @@ The new files are complete and on disk before an old one goes, so a kill loses n
 them names the old ones, so that those that a kill leaves behind are not counted twice.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress

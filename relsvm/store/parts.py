@@ -1,7 +1,5 @@
 """Parts: the rectangles and triangles of values that a block is made of."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

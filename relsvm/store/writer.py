@@ -1,7 +1,5 @@
 """Gathering computed values into blocks, and writing those behind the solver's back."""
 
-from __future__ import annotations
-
 import time
 import warnings
 from collections import Counter, deque

@@ -1,7 +1,5 @@
 """Examples for prediction: parsed, linked and checked as the training examples were."""
 
-from __future__ import annotations
-
 import warnings
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The settings that ``--set`` changes and a search varies: their names and default values."""
 
-from __future__ import annotations
-
 import copy
 import warnings
 from collections.abc import Iterable, Mapping

@@ -1,7 +1,5 @@
 """What the classifier, the regressor and the ranker share: fitting, deciding and saving."""
 
-from __future__ import annotations
-
 import copy
 import dataclasses
 from collections.abc import Iterator, Sequence

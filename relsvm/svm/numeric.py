@@ -1,7 +1,5 @@
 """scikit-learn's checks of a matrix of numbers, for the estimators that are given one."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What is to be learnt, as problems for a solver: classes, scores or preferences."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace

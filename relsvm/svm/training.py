@@ -1,7 +1,5 @@
 """From prepared examples to a ``Machine``: a source of values and a solver, wired together."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

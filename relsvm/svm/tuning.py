@@ -1,7 +1,5 @@
 """Choosing C and a kernel's parameters by cross-validation."""
 
-from __future__ import annotations
-
 import itertools
 import math
 import time

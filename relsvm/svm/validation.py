@@ -1,7 +1,5 @@
 """Cross-validation of a model, and of its variants, on examples that are prepared once."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import astuple
 from typing import Any

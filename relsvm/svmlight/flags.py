@@ -1,7 +1,5 @@
 """The flags of svm_learn and svm_classify: their defaults, and the values that are supported."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any

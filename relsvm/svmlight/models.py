@@ -1,7 +1,5 @@
 """SVM-light-TK's model files: flags and counts, one a line, then a line a support vector."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from itertools import islice

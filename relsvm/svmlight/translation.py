@@ -1,7 +1,5 @@
 """From SVM-light-TK's flags to kernel objects, and back."""
 
-from __future__ import annotations
-
 import math
 from typing import Any, Final, Literal
 
