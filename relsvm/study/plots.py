@@ -104,9 +104,11 @@ def plot_cache(results: Results, titles: bool = True) -> Figure:
     return figure
 
 
+plot_training = partial(plot_against_size, "Training on {}")
+plot_testing = partial(plot_against_size, "Testing a model from {}")
 PLOTS: dict[str, Callable[[Results, bool], Figure]] = {
-    "training": partial(plot_against_size, "Training on {}"),
-    "testing": partial(plot_against_size, "Testing a model from {}"),
+    "training": plot_training,
+    "testing": plot_testing,
     "placeholders": plot_placeholders,
     "beam": plot_beam,
     "cache": plot_cache,

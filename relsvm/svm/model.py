@@ -141,14 +141,25 @@ class Model:
         return values, backend.context.stats()
 
     def cross_decide(
-        self, X: Any, y: Any, folds: Folds, Cs: Sequence[float | None] | None = None
+        self,
+        X: Any,
+        y: Any,
+        folds: Folds,
+        Cs: Sequence[float | None] | None = None,
+        *,
+        refit: Any = None,
     ) -> tuple[Floats, Stats]:
         """Held-out decision values, of shape (Cs, examples, outputs), over one cache.
 
-        ``folds`` are (train, test) positions.
+        ``folds`` are (train, test) positions. ``refit`` is called with the values; if it returns
+        the position of one of ``Cs``, the model is then fitted with that C, on the same cache.
         """
-        with self._training(X, y) as (plan, _, trainer):
-            values = trainer.held_out(folds, [plan.C] if Cs is None else Cs)
+        with self._training(X, y) as (plan, task, trainer):
+            Cs = [plan.C] if Cs is None else Cs
+            values = trainer.held_out(folds, Cs)
+            if refit is not None and (best := refit(values)) is not None:
+                self.C = Cs[best]
+                self._adopt(plan, task, trainer, Cs[best])
         return values, trainer.stats()
 
     def save(self, path: PathLike) -> None:

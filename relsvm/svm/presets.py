@@ -192,6 +192,13 @@ def kind_of(examples: Examples) -> Data:
     return Data.OTHER if any(map(is_linked, pairs)) else Data.BARE_PAIRS
 
 
+def recognised_preset(examples: Examples) -> str | None:
+    """The preset for examples that one linker has all made: ``rules``, ``best`` or ``qa``."""
+    names = set(map(_made_for, examples))
+    name = names.pop() if len(names) == 1 else None
+    return (name and has_groups(examples) and PRESETS[name].for_groups) or name
+
+
 def has_groups(examples: Examples) -> bool:
     return any(example.group is not None for example in examples)
 
