@@ -8,7 +8,7 @@ from typing import Any
 from relsvm._util.atomic import check_writable
 from relsvm.cli.arguments.common import given
 from relsvm.cli.arguments.kernel import KERNEL_OPTIONS
-from relsvm.cli.kernels import change_kernel, check_embeddings_are_read
+from relsvm.cli.kernels import change_kernel, check_embeddings_are_read, give_embeddings
 from relsvm.cli.linking import asks_for_a_linker, configure_linker
 from relsvm.cli.settings import fixed_settings
 from relsvm.data.examples import AnyExample
@@ -50,6 +50,7 @@ def plan(args: Namespace, examples: Sequence[AnyExample]) -> TrainingPlan:
         if task == "regression" and not keeps_maximum and "beam" not in fixed.values():
             use_the_mean(kernel)
         kernel, own = grids.applied(fixed, kernel, task)
+        give_embeddings(args, kernel)
         flags = {name: f"--{name.replace('_', '-')}" for name in given(args, *KERNEL_OPTIONS)}
         for name, flag in (flags | {name: f"--set {name}" for name in fixed}).items():
             grids.warn_if_idle(name, [kernel], flag)

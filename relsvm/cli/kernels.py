@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 from relsvm.cli.arguments.common import given
 from relsvm.cli.arguments.kernel import KERNEL_NAMES, KERNEL_OPTIONS
+from relsvm.cli.settings import fixed_settings
 from relsvm.data.examples import AnyExample, Example, Pair, SentencePair, name_of
 from relsvm.data.representations import (
     missing_representation,
@@ -17,6 +18,7 @@ from relsvm.data.representations import (
 from relsvm.errors import DataWarning, InputError, placed
 from relsvm.kernels import Kernel, Sum
 from relsvm.kernels.base import BUILT_IN
+from relsvm.svm.grids import holders
 
 # Scripts have long given these where they do nothing, so they get a warning and no error.
 _TOLERATED = ("beam_width", "beam_start", "on_limit")
@@ -30,6 +32,10 @@ def change_kernel(args: Namespace, kernel: Kernel, examples: Sequence[AnyExample
         kernel = _named_kernel(args, kernel, examples)
     elif args.kind and has_trees and not args.preset and not _takers("kind", kernel):
         kernel = BUILT_IN["pair" if isinstance(first, Pair | SentencePair) else "tree"]()
+    for name, value in fixed_settings(args).items():
+        for basic, key in holders(kernel, name):
+            if key == "kind":  # now, since it decides which flags apply
+                basic.set_params(kind=value)
     for name, value in given(args, *KERNEL_OPTIONS).items():
         flag = f"--{'no-' * (value is False)}{name.replace('_', '-')}"
         for basic in _takers(name, kernel) or _refuse(flag, kernel):
@@ -38,7 +44,6 @@ def change_kernel(args: Namespace, kernel: Kernel, examples: Sequence[AnyExample
         on_vectors = [basic for basic in kernel.basics() if basic.reads().vectors != ()]
         for basic in on_vectors or _refuse("--normalize-vectors", kernel):
             basic.set_params(normalize=True)
-    _give_embeddings(args, kernel)
     return kernel
 
 
@@ -137,15 +142,17 @@ def _parameter(kernel: Kernel, name: str, value: Any) -> Any:
     return None if name in ("normalize", "max_subsequence") and value == "none" else value
 
 
-def _give_embeddings(args: Namespace, kernel: Kernel) -> None:
-    if args.embeddings is None and smoothed(kernel):
+def give_embeddings(args: Namespace, kernel: Kernel) -> None:
+    """To the smoothed kernels that ``--set`` gave none."""
+    lacking = [basic for basic in smoothed(kernel) if basic.get_params()["embeddings"] is None]
+    if args.embeddings is None and lacking:
         warnings.warn(
             "--kind sptk has no word vectors, so it equals --kind ptk: give --embeddings default, "
             "or a file",
             DataWarning,
             stacklevel=2,
         )
-    for basic in smoothed(kernel):
+    for basic in lacking:
         basic.set_params(
             embeddings=None if str(args.embeddings).lower() == "none" else args.embeddings
         )

@@ -5,6 +5,7 @@ import warnings
 from argparse import Namespace
 from typing import Any
 
+from relsvm.cli.settings import fixed_settings
 from relsvm.errors import InputError
 
 # Each flag's parameter. A linker takes those that it has.
@@ -19,14 +20,14 @@ _PARAMETERS = {
 def asks_for_a_linker(args: Namespace) -> str | None:
     """The preset that the linker options imply, if any was given."""
     # The smoothed kernel reads --embeddings too, and takes trees as they are.
-    given = _given(args, embeddings=getattr(args, "kind", None) != "sptk")
+    given = _given(args, embeddings=not _asks_for_smoothing(args))
     return "best" if "linker" in given else "rules" if given else None
 
 
 def configure_linker(linker: Any, args: Namespace) -> None:
     """For a preset's new linker."""
     may_embed = linker.preset == "rules" and not _names_a_file(args)
-    _apply(linker, _given(args, embeddings=may_embed or getattr(args, "kind", None) != "sptk"))
+    _apply(linker, _given(args, embeddings=may_embed or not _asks_for_smoothing(args)))
     place_linker(linker, args)
 
 
@@ -59,6 +60,10 @@ def _given(args: Namespace, *, embeddings: bool) -> dict[str, Any]:
     if given.get("embeddings", "").lower() == "none":
         given["embeddings"] = None
     return given
+
+
+def _asks_for_smoothing(args: Namespace) -> bool:
+    return "sptk" in (getattr(args, "kind", None), *fixed_settings(args).values())
 
 
 def _names_a_file(args: Namespace) -> bool:

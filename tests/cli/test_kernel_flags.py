@@ -5,7 +5,7 @@ import pytest
 from relsvm import Example, Pair, load
 from relsvm.cli import main
 from relsvm.cli.arguments.kernel import add_kernel
-from relsvm.cli.kernels import change_kernel
+from relsvm.cli.kernels import change_kernel, give_embeddings
 from relsvm.errors import DataWarning, InputError
 from relsvm.kernels import (
     LexicalKernel,
@@ -25,7 +25,10 @@ PAIRS = [Pair("(A[1] a)", "(A[1] b)", features={"lexical": 1})]
 def kernel_for(flags, examples):
     parser = ArgumentParser()
     add_kernel(parser)
-    return change_kernel(parser.parse_args(flags.split()), default_kernel(examples), examples)
+    args = parser.parse_args(flags.split())
+    kernel = change_kernel(args, default_kernel(examples), examples)
+    give_embeddings(args, kernel)
+    return kernel
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -27,6 +28,29 @@ def test_set_equals_the_old_flags(run):
         == run(line, "--decay=0.2", "-C2.5")
         != run(line)
     )
+
+
+@pytest.mark.parametrize(
+    ("by_flags", "by_set"),
+    [
+        ("--kernel tree --kind sptk --embeddings v.txt", "--set kind=sptk --embeddings v.txt"),
+        ("--kernel tree --kind sptk --embeddings v.txt", "--kind sptk --set embeddings=v.txt"),
+        ("--kernel pair --kind ptk --mu 0.7", "--set pair__kind=ptk --mu 0.7"),
+    ],
+)
+def test_set_works_together_with_the_old_flags(run, by_flags, by_set):
+    Path("v.txt").write_text("is 1 0.1\nwas 1 0.2\n")
+    run(f"train train.jsonl flags.h5 {by_flags}")
+    run(f"train train.jsonl set.h5 --kernel {by_flags.split()[1]} {by_set}")
+    ours, theirs = load("set.h5"), load("flags.h5")
+    assert ours.kernel_.to_dict() == theirs.kernel_.to_dict()
+    assert ours.linker_.to_dict() == theirs.linker_.to_dict()
+
+
+@pytest.mark.filterwarnings("default")
+def test_set_warns_of_a_smoothed_kernel_without_vectors(run, capsys):
+    assert main(["train", "train.jsonl", "m.h5", "--kernel=tree", "--set=kind=sptk"]) == 0
+    assert "has no word vectors" in capsys.readouterr().err
 
 
 def test_tune_leaves_alone_what_is_set(run):
