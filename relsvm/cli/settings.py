@@ -17,7 +17,8 @@ def fixed_settings(args: Namespace) -> dict[str, Any]:
         if name != "kernel" and getattr(args, name, None) is not None:
             raise InputError(f"{name} is given twice: by --set, and by a flag of its own")
         settings[name] = _list(name, value) if value.startswith("[") else _value(value)
-    return settings
+    # Paths come last, so that pair__decay wins over decay wherever it stands.
+    return dict(sorted(settings.items(), key=lambda item: item[0].count("__")))
 
 
 def grid_of(args: Namespace) -> dict[str, list[Any] | None]:

@@ -21,6 +21,11 @@ def test_set_reaches_any_parameter(run):
     assert (model.C_, model.class_weight) == (3, "balanced")
 
 
+def test_a_path_wins_over_a_bare_name(run):
+    run("train train.jsonl m.h5 --set interactions__gamma=0.2 --set gamma=3")
+    assert [load("m.h5").kernel_.parts[n].gamma for n in ("interactions", "features")] == [0.2, 3]
+
+
 def test_set_equals_the_old_flags(run):
     line = "cross-validate train.jsonl --folds 2 --json --kernel pair"
     assert (
