@@ -98,7 +98,7 @@ class Model:
     def plan(self, X: Any, y: Any = None) -> TrainingPlan:
         """The prepared examples, kernel, linker and settings that ``fit`` would use.
 
-        ``fit`` and ``tune`` take it in place of X, and then follow it.
+        ``fit`` and ``tune`` take it in place of X, unless the model's parameters contradict it.
         """
         plan = self._plan(*self._inputs(X))
         if self.kernel is not None:
@@ -203,7 +203,21 @@ class Model:
         examples = inputs[0] if inputs else X.examples
         weights = _sample_weights(len(examples), y, sample_weight)
         targets = self._targets(y, examples, **more)
-        return self._plan(*inputs) if inputs else X, targets, weights
+        return self._plan(*inputs) if inputs else self._agreed(X), targets, weights
+
+    def _agreed(self, plan: TrainingPlan) -> TrainingPlan:
+        """Following another model's plan must not drop what this one was given."""
+        own = {name: getattr(self, name, None) for name in ("preset", *DEFAULTS)}
+        own |= {"task": self._TASK, "landmarks": plan.landmarks and self.landmarks}
+        own["kernel"] = self.kernel if isinstance(self.kernel, Kernel) else None
+        for name, ours in own.items():
+            theirs = getattr(plan, name)
+            if ours not in (None, "auto", "none" if theirs is None else theirs):
+                raise InputError(
+                    f"the model's {name} is {ours!r} and the plan's is {theirs!r}: give "
+                    "plan.examples, or a plan that this model made"
+                )
+        return plan
 
     def _targets(self, y: Any, examples: Sequence[AnyExample], **more: Any) -> Any:
         """The labels, checked and encoded."""

@@ -23,6 +23,38 @@ def bare(pairs, **more):
     return [Pair(*(tree.without_placeholders() for tree in p.trees), **more) for p in pairs]
 
 
+@pytest.mark.parametrize(
+    ("other", "name"),
+    [
+        (RelationalSVC(C=7), "C"),
+        (RelationalSVC(class_weight="none"), "class_weight"),
+        (RelationalSVC(TreeKernel()), "kernel"),
+        (RelationalSVC(preset="paper"), "preset"),
+        (RelationalSVR(), "task"),
+    ],
+)
+def test_a_plan_does_not_override_a_parameter(sample, other, name):
+    X, y = sample[0][:20], sample[1][:20]
+    plan = RelationalSVC(preset="qa").plan(X)
+    assert RelationalSVC(tol=0.01).fit(plan, y).C_ == 0.5
+    for train in (other.fit, lambda *data: tune(other, *data)):
+        with pytest.raises(InputError, match=f"the model's {name} is"):
+            train(plan, y)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        RelationalSVC(preset="auto", solver="auto", landmarks=5, class_weight="none"),
+        RelationalSVC(PairKernel(), class_weight={1: 2, -1: 1}, preset="none"),
+        RelationalSVR.from_preset("best"),
+    ],
+)
+def test_a_model_takes_its_own_plan(sample, model):
+    X, y = sample[0][:20], sample[1][:20]
+    assert_array_equal(model.fit(model.plan(X), y).decide(X)[0], model.fit(X, y).decide(X)[0])
+
+
 def test_python_and_the_command_line_keep_their_defaults(sample, held_out, tmp_path):
     assert main(["train", str(sample_path("train.jsonl")), str(tmp_path / "m.h5")]) == 0
     automatic = RelationalSVC(preset="auto").fit(*sample)
