@@ -208,7 +208,10 @@ def _calibrated(
     counts = np.sort(np.bincount(codes, minlength=2))
     groups = len(set(groups_of(examples) or among))
     if counts[-2] < 2 or groups < 2:
-        raise InputError("probability=True cross-validates, so two classes need two examples each")
+        raise InputError(
+            "probability=True cross-validates, so two classes need two examples each, in the "
+            "training part of every fold too"
+        )
     folds = make_folds(examples, codes, min(_CALIBRATION_FOLDS, counts[-1], groups))
     held_out = trainer.held_out([(among[trained], among[held]) for trained, held in folds], Cs)
     return [Calibration.fitted(values[among], codes, task.weights[among]) for values in held_out]
