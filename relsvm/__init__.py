@@ -9,12 +9,13 @@ from relsvm import _aliases
 if TYPE_CHECKING:
     from relsvm.compute.gram import fill_store, write_gram
     from relsvm.data.examples import Example, Pair, Sentence, SentencePair
+    from relsvm.data.spans import SpanPair, span_pairs
     from relsvm.data.trees import Tree
     from relsvm.errors import DataWarning, InputError, LimitError
     from relsvm.formats import iter_examples, read_conllu, read_examples, write_examples
     from relsvm.svm.estimators import RelationalRanker, RelationalSVC, RelationalSVR, load
     from relsvm.svm.tuning import tune
-    from relsvm.text import DependencyLinker, Linker
+    from relsvm.text import DependencyLinker, Linker, RelationLinker
 
 __version__ = "0.3.0"
 
@@ -28,12 +29,13 @@ _aliases.install()
 _EXPORTS = {
     "compute.gram": ("fill_store", "write_gram"),
     "data.examples": ("Example", "Pair", "Sentence", "SentencePair"),
+    "data.spans": ("SpanPair", "span_pairs"),
     "data.trees": ("Tree",),
     "errors": ("DataWarning", "InputError", "LimitError"),
     "formats": ("iter_examples", "read_conllu", "read_examples", "write_examples"),
     "svm.estimators": ("RelationalRanker", "RelationalSVC", "RelationalSVR", "load"),
     "svm.tuning": ("tune",),
-    "text": ("DependencyLinker", "Linker"),
+    "text": ("DependencyLinker", "Linker", "RelationLinker"),
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 
@@ -46,17 +48,20 @@ __all__ = [
     "LimitError",
     "Linker",
     "Pair",
+    "RelationLinker",
     "RelationalRanker",
     "RelationalSVC",
     "RelationalSVR",
     "Sentence",
     "SentencePair",
+    "SpanPair",
     "Tree",
     "fill_store",
     "iter_examples",
     "load",
     "read_conllu",
     "read_examples",
+    "span_pairs",
     "tune",
     "write_examples",
     "write_gram",

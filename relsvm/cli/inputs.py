@@ -10,7 +10,7 @@ from relsvm.cli.arguments.common import given
 from relsvm.cli.arguments.kernel import KERNEL_OPTIONS
 from relsvm.cli.kernels import change_kernel, check_embeddings_are_read, give_embeddings
 from relsvm.cli.linking import asks_for_a_linker, configure_linker
-from relsvm.cli.settings import fixed_settings
+from relsvm.cli.settings import fixed_settings, linker_settings
 from relsvm.data.examples import AnyExample
 from relsvm.errors import InputError
 from relsvm.svm import grids
@@ -33,6 +33,7 @@ def choice_for(args: Namespace, examples: Sequence[AnyExample], preset: str | No
     choice = choose(examples, _task(args), preset or "auto", implied=implied)
     if choice.linker is not None:
         configure_linker(choice.linker, args)
+        choice.linker.set_params(**linker_settings(args, choice.linker))
     return choice
 
 
@@ -41,12 +42,12 @@ def plan(args: Namespace, examples: Sequence[AnyExample]) -> TrainingPlan:
     task, choice, kernel = _task(args), choice_for(args, examples, args.preset), None
     settings = given(args, *DEFAULTS)
     if hasattr(args, "kernel"):
-        usual = PRESETS[choice.preset].kernel(examples)
+        usual = PRESETS[choice.preset].kernel(examples, choice.linker)
         kernel = change_kernel(args, usual, examples)
         choice = choice if kernel is usual else choice.for_another_kernel()
         # Beam search finds only a maximum, and --aggregate has the last word.
         keeps_maximum = choice.is_named or args.method == "beam" or args.aggregate
-        fixed = grids.spelled_out(fixed_settings(args), kernel, task, "change")
+        fixed = grids.spelled_out(fixed_settings(args, choice.linker), kernel, task, "change")
         if task == "regression" and not keeps_maximum and "beam" not in fixed.values():
             use_the_mean(kernel)
         kernel, own = grids.applied(fixed, kernel, task)

@@ -15,6 +15,7 @@ from relsvm.data.representations import (
     tree_representations,
     vector_representations,
 )
+from relsvm.data.spans import SPANS_VECTOR, is_candidate
 from relsvm.errors import DataWarning, InputError, placed
 from relsvm.kernels import Kernel, Sum
 from relsvm.kernels.base import BUILT_IN
@@ -62,7 +63,9 @@ def check_embeddings_are_read(
             "--embeddings is read by --kind sptk and, unless it is a file of word vectors, by the "
             f"linker of --preset rules; this data has neither: its kernel is {kernel!r}"
         )
-    if args.embeddings.lower() != "none" and not isinstance(first, Pair | SentencePair):
+    if args.embeddings.lower() != "none" and not (
+        isinstance(first, Pair | SentencePair) or is_candidate(first)
+    ):
         warnings.warn("--embeddings does nothing: only pairs have words to link", DataWarning, 2)
 
 
@@ -97,7 +100,8 @@ def _named_kernel(args: Namespace, usual: Kernel, examples: Sequence[AnyExample]
 def _names_a_tree(representation: str, examples: Sequence[AnyExample]) -> bool:
     first = examples[0]
     if not isinstance(first, Example):  # its trees have yet to be made
-        return representation not in vector_representations(Example((), first.vectors))
+        made = [SPANS_VECTOR] * is_candidate(first)
+        return representation not in made + vector_representations(Example((), first.vectors))
     if representation in tree_representations(first):
         return True
     if representation in vector_representations(first):

@@ -15,6 +15,7 @@ _PARAMETERS = {
     "embeddings": "embeddings",
     "linker": "similarity",
 }
+FLAGGED = {*_PARAMETERS.values(), "resources", "n_jobs"}
 
 
 def asks_for_a_linker(args: Namespace) -> str | None:
@@ -26,7 +27,7 @@ def asks_for_a_linker(args: Namespace) -> str | None:
 
 def configure_linker(linker: Any, args: Namespace) -> None:
     """For a preset's new linker."""
-    may_embed = linker.preset == "rules" and not _names_a_file(args)
+    may_embed = "embeddings" in linker.get_params() and not _names_a_file(args)
     _apply(linker, _given(args, embeddings=may_embed or not _asks_for_smoothing(args)))
     place_linker(linker, args)
 
@@ -40,7 +41,8 @@ def place_linker(linker: Any, args: Namespace) -> None:
         linker.set_params(resources=args.resources)
     elif args.resources:
         warnings.warn(
-            "the preset rules needs no WordNet, so --resources has no effect", stacklevel=1
+            f"the preset {linker.preset} needs no WordNet, so --resources has no effect",
+            stacklevel=1,
         )
 
 
@@ -49,9 +51,13 @@ def _apply(linker: Any, given: dict[str, Any]) -> None:
         if _PARAMETERS[flag] in linker.get_params():
             linker.set_params(**{_PARAMETERS[flag]: value})
         elif flag == "linker":
-            raise InputError("--linker applies to the presets best, qa and paper, not to rules")
+            raise InputError(
+                f"--linker applies to the presets best, qa and paper, not to {linker.preset}"
+            )
         elif (flag, value) != ("language", "en"):
-            raise InputError(f"--{flag} applies to the preset rules; the others are for English")
+            raise InputError(
+                f"--{flag} applies to the preset rules or relations; the others are for English"
+            )
 
 
 def _given(args: Namespace, *, embeddings: bool) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from relsvm._util.atomic import replacing
 from relsvm._util.checks import check_choice
 from relsvm.cli import inputs, output, reading
+from relsvm.cli.settings import fixed_settings
 from relsvm.errors import InputError
 from relsvm.formats import write_examples
 from relsvm.sample import SAMPLE_FILES, sample_path
@@ -21,6 +22,8 @@ def prepare(args: Namespace) -> None:
         # Pairs with placeholders of their own train with no preset, but here they gain features.
         choice = inputs.choice_for(args, X, "best")
     name, linker = choice.preset, choice.linker
+    for unknown in fixed_settings(args, linker):
+        raise InputError(f"--set {unknown} names no parameter of the linker of the preset {name}")
     if linker is None:
         write_examples(args.output, X, y)
         output.note(args, f"wrote {len(X):,} examples to {args.output}")
@@ -30,7 +33,9 @@ def prepare(args: Namespace) -> None:
         link = getattr(linker, "stream", linker.transform)
         write_examples(args.output, link(X), y, reading=X.reading)
     elif not hasattr(linker, "stream"):
-        raise InputError(f"--scheduler needs --preset rules, and the preset here is {name}")
+        raise InputError(
+            f"--scheduler needs --preset rules or relations, and the preset here is {name}"
+        )
     else:
         from relsvm._util.scheduler import connected  # late, since it loads Dask
 

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
 from relsvm.data.examples import AnyExample, Example, Pair, Sentence, SentencePair, is_tree
 from relsvm.data.labels import as_number
 from relsvm.data.spacy_docs import is_parse
+from relsvm.data.spans import SpanPair, has_marks
 from relsvm.data.vectors import SparseVector
 from relsvm.errors import InputError, placed
 
@@ -61,6 +63,9 @@ def _sparse_row(item: Any) -> AnyExample:
 
 
 def _as_example(item: Any) -> AnyExample:
+    if has_marks(item) and not NESTED.fullmatch(item):
+        with suppress(InputError):  # which a RelationLinker raises, and another linker need not
+            return SpanPair.from_marked(str(item))
     if is_parse(item) or (isinstance(item, str) and item.lstrip()[:1] not in ("(", "")):
         return Sentence(item)
     if is_tree(item):

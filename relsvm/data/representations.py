@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from relsvm._util.checks import check_choice
 from relsvm.data.dependencies import DEPENDENCY, DependencyParse
-from relsvm.data.examples import Example
+from relsvm.data.examples import AnyExample, Example
 from relsvm.data.spacy_docs import is_parse, parse_of
 from relsvm.data.trees import Node, Tree
 from relsvm.data.vectors import SparseVector
@@ -76,6 +76,13 @@ def named_vectors(example: Example, representation: str | None) -> Sequence[Spar
     if not found:
         raise missing_representation("vector", representation, example)
     return found
+
+
+def vectors_by_name(example: AnyExample) -> dict[str, SparseVector]:
+    """One without a name goes by its slot, as it must beside a linker's."""
+    own = example if isinstance(example, Example) else Example((), example.vectors)
+    names = own.vector_names or [f"vector {slot}" for slot in range(len(own.vectors))]
+    return dict(zip(names, own.vectors, strict=True))
 
 
 def tree_representations(example: Example) -> list[str]:

@@ -85,6 +85,16 @@ class Tree:
     def words(self) -> list[str]:
         return [label for label, _, arity in _engine.preorder(self.brackets) if not arity]
 
+    def parts(self) -> list[tuple[str, list[str]]]:
+        """Of a tree of two levels: each child's label, and the words under it."""
+        parts: list[tuple[str, list[str]]] = []
+        for label, _, arity in _engine.preorder(self.brackets)[1:]:
+            if arity or not parts:
+                parts.append((label, []))
+            else:
+                parts[-1][1].append(label)
+        return parts
+
     @property
     def placeholders(self) -> tuple[str, ...]:
         """The distinct names, in order of first appearance."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,6 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from relsvm.errors import InputError
+
+# Of a ByteVector, either way. Products of its values then stay within float32's range.
+MOST_EXPONENT = 40
 
 
 class SparseVector:
@@ -80,6 +84,48 @@ class SparseVector:
 
     def __hash__(self) -> int:
         return hash(self.tobytes())
+
+
+class ByteVector(SparseVector):
+    """An encoder's vector at a byte a value: the signed ``codes`` times 2 ** ``exponent``.
+
+    The dot product of two is a sum of whole numbers, so no order of adding changes its bits.
+    """
+
+    __slots__ = ("codes", "exponent")
+
+    def __init__(self, codes: bytes, exponent: int) -> None:
+        self.codes, self.exponent, self.width, self.dense = codes, exponent, len(codes), True
+
+    @classmethod
+    def of(cls, values: NDArray[Any]) -> ByteVector:
+        exponent = max(math.frexp(float(np.abs(values).max(initial=0)) / 127)[1], -MOST_EXPONENT)
+        return cls(np.rint(values * 2.0**-exponent).astype(np.int8).tobytes(), exponent)
+
+    @property
+    def indices(self) -> NDArray[np.int64]:  # type: ignore[override]
+        return np.arange(len(self.codes), dtype=np.int64)
+
+    @property
+    def values(self) -> NDArray[np.float64]:  # type: ignore[override]
+        return np.frombuffer(self.codes, np.int8).astype(np.float64) * 2.0**self.exponent
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ByteVector, (self.codes, self.exponent)
+
+
+def byte_matrix(vectors: Sequence[SparseVector]) -> NDArray[Any] | None:
+    """If all are ``ByteVector``s of one width. It is float32 where its products are exact so."""
+    own = [vector for vector in vectors if isinstance(vector, ByteVector)]
+    if len(own) < len(vectors) or len({vector.width for vector in own}) != 1:
+        return None
+    joined = np.frombuffer(b"".join(vector.codes for vector in own), np.int8)
+    codes = joined.reshape(len(own), -1).astype(np.float32)
+    # No partial sum of a dot product passes the larger of the two squared lengths.
+    if np.einsum("ij,ij->i", codes, codes).max() >= 2**24:
+        codes = codes.astype(np.float64)
+    codes *= np.array([[2.0**vector.exponent] for vector in own], np.float32)
+    return codes
 
 
 def as_matrix(vectors: Sequence[SparseVector]) -> Any:

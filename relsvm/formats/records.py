@@ -1,5 +1,6 @@
 """The plain-JSON form of an example, as JSON Lines and model files hold it."""
 
+import base64
 from collections.abc import Iterable, Mapping
 from sys import intern
 from typing import Any
@@ -16,7 +17,7 @@ from relsvm.data.examples import (
 )
 from relsvm.data.spacy_docs import is_parse
 from relsvm.data.trees import Tree
-from relsvm.data.vectors import SparseVector
+from relsvm.data.vectors import MOST_EXPONENT, ByteVector, SparseVector
 from relsvm.errors import InputError
 from relsvm.formats.columns import Columns
 from relsvm.formats.limits import check_slots
@@ -174,7 +175,9 @@ def _plain_sentence(text: Any) -> str | dict[str, Any]:
     return str(text)
 
 
-def _plain_vector(vector: SparseVector) -> list[float] | dict[str, float]:
+def _plain_vector(vector: SparseVector) -> list[float] | dict[str, Any]:
+    if isinstance(vector, ByteVector):
+        return {"bytes": base64.b64encode(vector.codes).decode(), "exponent": vector.exponent}
     if vector.dense and vector.width:
         values = [0.0] * vector.width
         for index, value in vector.items():
@@ -260,6 +263,8 @@ def _vector(vector: Any) -> SparseVector:
         return SparseVector([_number(value) for value in vector])
     if not isinstance(vector, Mapping):
         raise InputError(f"a vector is a list or an object of numbers, not {quoted(vector)}")
+    if "bytes" in vector:
+        return _byte_vector(vector["bytes"], vector.get("exponent"))
     entries = {_index(key): _number(value) for key, value in vector.items() if key != "width"}
     if len(entries) + ("width" in vector) < len(vector):
         raise InputError("a vector gives one index twice")
@@ -269,6 +274,17 @@ def _vector(vector: Any) -> SparseVector:
         if type(width) is not int or not max(entries, default=-1) < width < 2**63:
             raise InputError(f"a vector's width is {quoted(width)}, not a number above its indices")
     return result
+
+
+def _byte_vector(text: Any, exponent: Any) -> ByteVector:
+    if type(exponent) is not int or abs(exponent) > MOST_EXPONENT:
+        raise InputError(
+            f"a vector's exponent is {quoted(exponent)}, not a whole number within ±{MOST_EXPONENT}"
+        )
+    try:
+        return ByteVector(base64.b64decode(text, validate=True), exponent)
+    except (TypeError, ValueError):
+        raise InputError(f"a vector's bytes are {quoted(text)}, not base64") from None
 
 
 def _index(key: Any) -> int:

@@ -5,6 +5,7 @@ from relsvm.kernels.composite import Product, Sum
 from relsvm.kernels.function import FunctionKernel
 from relsvm.kernels.lexical import FeatureKernel, LexicalKernel
 from relsvm.kernels.pair import PairKernel
+from relsvm.kernels.patterns import PatternKernel
 from relsvm.kernels.registry import kernel_from_dict
 from relsvm.kernels.rules import RuleKernel
 from relsvm.kernels.strings import StringKernel
@@ -17,6 +18,7 @@ __all__ = [
     "Kernel",
     "LexicalKernel",
     "PairKernel",
+    "PatternKernel",
     "Product",
     "RuleKernel",
     "StringKernel",

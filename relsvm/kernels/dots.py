@@ -65,7 +65,7 @@ class EncodedDots(EncodedItems):
         self._kernel, self.matrix, self.features = kernel, matrix, features
         self._by_feature = matrix.T if isinstance(matrix, np.ndarray) else matrix.T.tocsr()
         with np.errstate(over="ignore"):
-            self._squares: Floats = np.asarray((matrix * matrix).sum(axis=1))
+            self._squares: Floats = np.asarray((matrix * matrix).sum(axis=1), np.float64)
         own = kernel.of_dots(self._squares, self._squares, self._squares)
         invalid = ~np.isfinite(own) | (normalize & (own < 0))
         if invalid.any():
@@ -77,7 +77,7 @@ class EncodedDots(EncodedItems):
         return self.entries(items, items, context)
 
     def entries(self, left: Indices, right: Indices, context: Context) -> Floats:
-        dots = np.asarray((self.matrix[left] * self.matrix[right]).sum(axis=1))
+        dots = np.asarray((self.matrix[left] * self.matrix[right]).sum(axis=1), np.float64)
         values = self._kernel.of_dots(dots, self._squares[left], self._squares[right])
         return values if self.scales is None else values * self.scales[left] * self.scales[right]
 
@@ -105,4 +105,4 @@ class EncodedDots(EncodedItems):
             _, ours, theirs = np.intersect1d(self.features, other.features, True, True)
             left, right = left[:, ours], right[theirs]
         dots = left @ right
-        return np.ascontiguousarray(dots if isinstance(dots, np.ndarray) else dots.toarray())
+        return np.ascontiguousarray(dots if isinstance(dots, np.ndarray) else dots.toarray(), float)

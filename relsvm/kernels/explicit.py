@@ -16,7 +16,7 @@ import xxhash
 from numpy.typing import NDArray
 
 from relsvm import _rules
-from relsvm._util.arrays import Floats, Indices
+from relsvm._util.arrays import Floats, Indices, index_runs, inverse_roots
 from relsvm.data.examples import Example
 from relsvm.errors import InputError
 from relsvm.kernels.context import Context
@@ -87,6 +87,25 @@ class Listing:
     def encode(self, examples: Sequence[Example], name: Namer, context: Context) -> Encoded:
         vocabulary = Vocabulary()
         return _EncodedRows(self.rows(examples, name, context, vocabulary.add), vocabulary)
+
+
+class SetListing(Listing):
+    """For features in groups, each a set whose members all have one value."""
+
+    @staticmethod
+    def sets(sizes: Indices, columns: NDArray[np.int32], lengths: Any = 1.0) -> SetRows:
+        """``sizes`` has a row for each example, and ``lengths`` the norm of each group."""
+        starts, values = np.concatenate([[0], sizes.cumsum()]), inverse_roots(sizes.astype(float))
+        return SetRows(starts, columns, lengths * values, int(columns.max(initial=-1)) + 1)
+
+    def groups_of(self, rows: SetRows) -> NDArray[np.int8]:
+        # A column's group is the set that it has in any row.
+        groups, sets = np.zeros(rows.width, np.int8), np.arange(len(self.groups), dtype=np.int8)
+        for batch in index_runs(rows.shape[0], 4096):
+            starts = rows.starts[batch[0] * len(sets) : (batch[-1] + 1) * len(sets) + 1]
+            owners = np.repeat(np.tile(sets, len(batch)), np.diff(starts))
+            groups[rows.columns[starts[0] : starts[-1]]] = owners
+        return groups
 
 
 def keys_of(names: Sequence[str]) -> Keys:

@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from relsvm import _rules
-from relsvm._util.arrays import index_runs, inverse_roots
+from relsvm._util.arrays import inverse_roots
 from relsvm._util.checks import check_count, check_flag
 from relsvm._util.progress import progress
 from relsvm.data.examples import Example, Pair
@@ -25,6 +24,7 @@ from relsvm.kernels.explicit import (
     Keys,
     Listing,
     Numbering,
+    SetListing,
     Vocabulary,
     names_from,
     vocabulary_of,
@@ -161,10 +161,7 @@ class RuleKernel(BasicKernel):
                 sizes[start : start + len(batch)] = own.reshape(-1, len(GROUPS))
                 columns += number(keys).data
                 advance(len(batch))
-        numbers = np.frombuffer(columns, np.int32)
-        starts = np.concatenate([[0], sizes.cumsum()])
-        values = inverse_roots(sizes.astype(np.float64))
-        return SetRows(starts, numbers, values, int(numbers.max(initial=-1)) + 1)
+        return SetListing.sets(sizes, np.frombuffer(columns, np.int32))
 
     def spell(self, examples: Sequence[Example], keys: Keys) -> dict[int, str]:
         """The spellings of those ``keys`` that the examples have."""
@@ -201,7 +198,7 @@ class RuleKernel(BasicKernel):
         raise LimitError(f"{name(at)} is past a limit: it has {cause}")
 
 
-class _Rules(Listing):
+class _Rules(SetListing):
     groups = GROUPS
 
     def rows(
@@ -211,12 +208,3 @@ class _Rules(Listing):
 
     def spell(self, examples: Sequence[Example], keys: Keys) -> dict[int, str]:
         return self.kernel.spell(examples, keys)
-
-    def groups_of(self, rows: SetRows) -> NDArray[np.int8]:
-        # A column's group is the set that it has in any row.
-        groups, sets = np.zeros(rows.width, np.int8), np.arange(len(GROUPS), dtype=np.int8)
-        for batch in index_runs(rows.shape[0], _BATCH_EXAMPLES):
-            starts = rows.starts[batch[0] * len(sets) : (batch[-1] + 1) * len(sets) + 1]
-            owners = np.repeat(np.tile(sets, len(batch)), np.diff(starts))
-            groups[rows.columns[starts[0] : starts[-1]]] = owners
-        return groups

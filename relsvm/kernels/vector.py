@@ -11,7 +11,7 @@ from relsvm._util.checks import check_choice, check_flag
 from relsvm.data.examples import Example
 from relsvm.data.representations import named_vectors
 from relsvm.data.schema import Reads
-from relsvm.data.vectors import SparseVector
+from relsvm.data.vectors import SparseVector, byte_matrix
 from relsvm.errors import InputError
 from relsvm.kernels.context import Context
 from relsvm.kernels.dots import DotKernel, EncodedDots
@@ -93,6 +93,8 @@ class VectorKernel(DotKernel):
         return EncodedSlots(vectors, self.slots, name, self._stack)
 
     def _stack(self, vectors: list[SparseVector], name: Namer) -> EncodedDots:
+        if (dense := byte_matrix(vectors)) is not None:
+            return EncodedDots(self, dense, np.arange(dense.shape[1]), bool(self.normalize), name)
         from scipy.sparse import csr_array  # late, since work on trees alone starts faster without
 
         # Only the features in use get a column, so indices may be hashes.

@@ -21,7 +21,7 @@ class _Estimator(Model, BaseEstimator):
         """A preset's linker, kernel and settings, changed by ``params``."""
         preset, model = get_preset(name), cls()
         chosen = dict(vars(preset))
-        if preset.grouped or preset.regression or name == "none":
+        if preset.solver == "auto" or name == "none":
             # It depends on the data, so ``fit`` fills in what is still None.
             changed = {key.partition("__")[0] for key in params if "__" in key}
             chosen = {key: chosen[key] for key in {"solver", *changed & {"kernel", "linker"}}}
@@ -80,15 +80,15 @@ class RelationalSVC(Classifier, ClassifierMixin, _Estimator):
         A folder in which kernel values are kept between runs.
     n_jobs : int, optional
         Threads; -1 for all cores. Results do not depend on it.
-    linker : Linker or DependencyLinker, optional
-        Prepares pairs, in training and in prediction. One is made if the data needs it.
+    linker : Linker, DependencyLinker or RelationLinker, optional
+        Prepares examples, in training and in prediction. One is made if the data needs it.
     max_iter : int, optional
         The solver's limit on iterations.
     repair : {"clip", "flip", "shift"}, optional
         How "qp" makes an indefinite matrix valid.
     verbose : bool
         Draw progress bars.
-    preset : {"auto", "rules", "best", "qa", "paper", "none"}, optional
+    preset : {"auto", "rules", "relations", "best", "qa", "paper", "none"}, optional
         Fills in the parameters that are None. "auto" chooses as the command line does.
     landmarks : int, optional
         For the linear solver: the examples through which the terms that do not list their

@@ -93,6 +93,8 @@ def choose(
     is_named = preset not in (None, "auto")
     if preset and is_named:
         name, reason = preset, "as given"
+    elif implied == "rules" and kind_of(examples) is Data.CANDIDATES:  # which has those options too
+        name, reason = _default_preset(examples, True, kernel)
     elif implied := implied or getattr(linker, "preset", None):
         name, reason = implied, "it goes with the linker"
     elif linker is not None and preset is None:
@@ -126,7 +128,7 @@ def prepare(
         examples = choice.linker.fit(examples).transform(examples)
     linked = Axis(examples).examples
     if kernel is None:
-        kernel = PRESETS[choice.preset].kernel(linked)
+        kernel = PRESETS[choice.preset].kernel(linked, choice.linker)
         if task == "regression" and not choice.is_named:
             use_the_mean(kernel)
     values, reasons = _settings(choice.preset, task, linked, given)

@@ -8,13 +8,16 @@ from enum import Enum
 from typing import TYPE_CHECKING, Any
 
 from relsvm.data.examples import AnyExample, Example, Pair, Raw, SentencePair
+from relsvm.data.representations import vectors_by_name
 from relsvm.data.schema import is_linked
+from relsvm.data.spans import SPANS_VECTOR, is_candidate
 from relsvm.errors import InputError
 from relsvm.kernels import (
     FeatureKernel,
     Kernel,
     LexicalKernel,
     PairKernel,
+    PatternKernel,
     RuleKernel,
     Sum,
     TreeKernel,
@@ -23,7 +26,7 @@ from relsvm.kernels import (
 from relsvm.text.settings import settings_of
 
 if TYPE_CHECKING:
-    from relsvm.text import DependencyLinker, Linker
+    from relsvm.text import DependencyLinker, Linker, RelationLinker
 
 Examples = Sequence[AnyExample]
 
@@ -33,6 +36,7 @@ class Data(Enum):
 
     SENTENCE_PAIRS = "pairs of sentences, where Charniak's parser is installed"
     SENTENCES = "sentences"
+    CANDIDATES = "two spans of a sentence"
     DEPENDENCIES = "linked dependency trees"
     SCORED_PAIRS = "pairs with a linker's scores"
     BARE_PAIRS = "pairs without placeholders"
@@ -47,7 +51,7 @@ class Preset:
     the others for candidates in groups, and for scores.
     """
 
-    linker: Linker | DependencyLinker
+    linker: Linker | DependencyLinker | RelationLinker
     kernel: Kernel
     C: float | None = None
     class_weight: str | None = None
@@ -59,21 +63,22 @@ class Preset:
 
 @dataclass(frozen=True)
 class PresetRow:
-    """``settings`` are a ``Preset``'s further fields.
+    """``kernel`` takes the examples and their linker. ``settings`` are a ``Preset``'s others.
 
     ``preset="auto"`` and the command line take it for the data of ``auto_for``, or ``for_groups``
     in its place if there are groups. Python with no preset takes it for ``default_for``.
     """
 
     linker: Callable[[Examples], Any]
-    kernel: Callable[[Examples], Kernel]
+    kernel: Callable[[Examples, Any], Kernel]
     settings: Mapping[str, Any] = field(default_factory=dict)
     auto_for: tuple[Data, ...] = ()
     default_for: tuple[Data, ...] = ()
     for_groups: str | None = None
 
     def __call__(self, examples: Examples = ()) -> Preset:
-        return Preset(self.linker(examples), self.kernel(examples), **self.settings)
+        linker = self.linker(examples)
+        return Preset(linker, self.kernel(examples, linker), **self.settings)
 
 
 def constituency_linker(examples: Examples) -> Linker:
@@ -92,7 +97,13 @@ def _dependency_linker(examples: Examples) -> DependencyLinker:
     return _maker(examples, "rules") or DependencyLinker()
 
 
-def default_kernel(examples: Examples) -> Kernel:
+def _relation_linker(examples: Examples) -> RelationLinker:
+    from relsvm.text import RelationLinker
+
+    return _maker(examples, "relations") or RelationLinker()
+
+
+def default_kernel(examples: Examples, linker: Any = None) -> Kernel:
     """K_max for pairs, plus LK if they are scored; else SST on trees plus linear on vectors."""
     parsed = [example for example in examples if isinstance(example, Example)]
     if all(isinstance(example, Pair) for example in parsed):
@@ -104,11 +115,11 @@ def default_kernel(examples: Examples) -> Kernel:
     return TreeKernel() + VectorKernel() if has_trees else VectorKernel()
 
 
-def _paper_kernel(examples: Examples) -> Kernel:
+def _paper_kernel(examples: Examples, linker: Any) -> Kernel:
     return LexicalKernel() + PairKernel(aggregate="max", decay=0.4)
 
 
-def _best_kernel(examples: Examples) -> Kernel:
+def _best_kernel(examples: Examples, linker: Any) -> Kernel:
     return Sum(
         lexical=2 * LexicalKernel(),
         pair=0.5 * PairKernel(aggregate="max", decay=0.4),
@@ -117,7 +128,7 @@ def _best_kernel(examples: Examples) -> Kernel:
     )
 
 
-def _rules_kernel(examples: Examples) -> Kernel:
+def _rules_kernel(examples: Examples, linker: Any) -> Kernel:
     has_vectors = any(len(example.vectors) for example in examples)
     return Sum(
         weight=1.0,
@@ -126,6 +137,29 @@ def _rules_kernel(examples: Examples) -> Kernel:
         interactions=4 * FeatureKernel(kind="rbf", gamma=0.25, standardize=True),
         **({"vectors": VectorKernel(normalize=True)} if has_vectors else {}),
     )
+
+
+def _relations_kernel(examples: Examples, linker: Any) -> Kernel:
+    terms: dict[str, Kernel] = {
+        "patterns": PatternKernel(),
+        "tree": TreeKernel("ptk", representation="subtree"),
+    }
+    if getattr(linker, "encoder", None):
+        terms["vectors"] = 4 * VectorKernel("rbf", representation=SPANS_VECTOR)
+    if any(example.features for example in examples):
+        terms["features"] = FeatureKernel(standardize=True)
+    return Sum(weight=1.0, **terms, **_on_own_vectors(examples, SPANS_VECTOR))
+
+
+def _on_own_vectors(examples: Examples, *linkers: str) -> dict[str, Kernel]:
+    """A term for each vector that the user gave, beside those of the linker."""
+    names = (
+        [name for name in vectors_by_name(examples[0]) if name not in linkers] if examples else []
+    )
+    return {
+        f"vector_{slot}": VectorKernel(normalize=True, representation=name)
+        for slot, name in enumerate(names)
+    }
 
 
 PRESETS = {
@@ -152,6 +186,13 @@ PRESETS = {
         auto_for=(Data.SENTENCES, Data.DEPENDENCIES),
         default_for=(Data.SENTENCES, Data.DEPENDENCIES),
     ),
+    "relations": PresetRow(
+        _relation_linker,
+        _relations_kernel,
+        {"C": 0.5, "class_weight": "balanced", "solver": "auto", "landmarks": 500},
+        auto_for=(Data.CANDIDATES,),
+        default_for=(Data.CANDIDATES,),
+    ),
     "none": PresetRow(
         lambda examples: None,
         default_kernel,
@@ -177,6 +218,8 @@ def get_preset(name: str, examples: Examples | None = None) -> Preset:
 
 
 def kind_of(examples: Examples) -> Data:
+    if any(map(is_candidate, examples)):
+        return Data.CANDIDATES
     if raw := [example for example in examples if isinstance(example, Raw)]:
         from relsvm.text import charniak_is_installed
 
@@ -205,7 +248,8 @@ def has_groups(examples: Examples) -> bool:
 
 def _made_for(example: AnyExample) -> str | None:
     settings = settings_of(example)
-    return (settings and ("rules" if settings.get("type") == "dependency" else "best")) or None
+    presets = {"dependency": "rules", "relations": "relations"}
+    return presets.get(str(settings.get("type")), "best") if settings else None
 
 
 def _maker(examples: Examples, preset: str) -> Any:

@@ -10,10 +10,12 @@ if TYPE_CHECKING:
     from relsvm.text.constituency.downloading import download_resources
     from relsvm.text.constituency.linker import Linker
     from relsvm.text.dependency.linker import DependencyLinker
+    from relsvm.text.relations.linker import RelationLinker
 
 __all__ = [
     "DependencyLinker",
     "Linker",
+    "RelationLinker",
     "charniak_is_installed",
     "download_resources",
     "linker_from_dict",
@@ -21,19 +23,21 @@ __all__ = [
 _MODULES = {
     "Linker": "constituency.linker",
     "DependencyLinker": "dependency.linker",
+    "RelationLinker": "relations.linker",
     "download_resources": "constituency.downloading",
 }
 
 
 def __getattr__(name: str) -> Any:
-    # Late, so that neither linker, nor a parser's process, imports what only the other needs.
+    # Late, so that no linker, nor a parser's process, imports what only another needs.
     if name in _MODULES:
         with fork_waits():
             return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
-def linker_from_dict(settings: Any) -> "Linker | DependencyLinker":
-    """The linker, of either class, whose ``to_dict`` gave these settings."""
-    is_dependency = isinstance(settings, dict) and settings.get("type") == "dependency"
-    return __getattr__("DependencyLinker" if is_dependency else "Linker").from_dict(settings)
+def linker_from_dict(settings: Any) -> Any:
+    """The linker, of whichever class, whose ``to_dict`` gave these settings."""
+    kind = str(settings.get("type")) if isinstance(settings, dict) else ""
+    names = {"dependency": "DependencyLinker", "relations": "RelationLinker"}
+    return __getattr__(names.get(kind, "Linker")).from_dict(settings)

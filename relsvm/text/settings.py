@@ -1,12 +1,17 @@
 """A linker's settings, which each example that it makes carries in a column."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any
 
 from relsvm.data.examples import AnyExample, Example, Pair, Sentence, SentencePair
+from relsvm.data.representations import vectors_by_name
 from relsvm.errors import InputError
 
 Settings = dict[str, Any]
+# A raw example with its position, which messages give.
+Numbered = tuple[int, Any]
+# Its last argument is the number of threads.
+Link = Callable[[Sequence[Numbered], Settings, int], Iterator[Example]]
 SETTINGS_COLUMN = "linker"
 SIDES = ("text", "hypothesis")
 
@@ -32,6 +37,14 @@ def with_sentences(example: Sentence | SentencePair) -> dict[str, Any]:
     """The keyword arguments for what it becomes, with its sentences among the columns."""
     sentences = dict(zip(SIDES, map(str, texts_of(example)), strict=False))
     return example.riders() | {"columns": {**(example.columns or {}), **sentences}}
+
+
+def with_vectors(ours: dict[str, Any], example: Sentence | SentencePair) -> dict[str, Any]:
+    """A linker's vectors, and then the user's."""
+    theirs = vectors_by_name(example)
+    if taken := ours.keys() & theirs.keys():
+        raise InputError(f"the linker has a vector named {min(taken)!r} too: rename yours")
+    return ours | theirs
 
 
 def settings_of(example: AnyExample) -> Settings | None:

@@ -6,7 +6,7 @@ from typing import Any
 from relsvm.cli.arguments.common import add_number
 from relsvm.cli.arguments.linking import add_linking
 
-KERNEL_NAMES = ("pair", "tree", "string", "vector", "rules", "lexical", "features")
+KERNEL_NAMES = ("pair", "tree", "string", "vector", "rules", "patterns", "lexical", "features")
 # Options that set the parameter of the same name in whichever kernels on trees have it.
 KERNEL_OPTIONS = (
     "kind",

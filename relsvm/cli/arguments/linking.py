@@ -22,9 +22,10 @@ def add_linking(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--preset",
         metavar="NAME",
-        help="rules, best, qa or paper: a linker, a kernel and C; none: take the trees as they are "
-        "(default for sentences: rules, or best where Charniak's parser is installed; best for "
-        "pairs without placeholders; qa for best if there are groups; else none)",
+        help="rules, relations, best, qa or paper: a linker, a kernel and C; none: take the trees "
+        "as they are (default for sentences: rules, or best where Charniak's parser is installed; "
+        "relations for two spans; best for pairs without placeholders; qa for best if there are "
+        "groups; else none)",
     )
     parser.add_argument(
         "--language", metavar="CODE", help="the sentences' language, such as de (default: en)"

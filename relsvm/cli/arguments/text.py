@@ -22,6 +22,9 @@ def add_commands(commands: Any) -> None:
         metavar="NAME",
         help="the encoder that links words: default, none, a Hugging Face repository or a folder",
     )
+    prepare.add_argument(
+        "--set", action="append", metavar="NAME=VALUE", help="the linker's other parameters"
+    )
     add_running(prepare, store=False, cluster=True)
     add_reading(prepare)
 

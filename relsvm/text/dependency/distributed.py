@@ -6,15 +6,14 @@ from functools import partial
 from typing import Any
 
 from relsvm.data.examples import Example
-from relsvm.text.dependency.linking import Numbered, link
-from relsvm.text.settings import Settings
+from relsvm.text.settings import Link, Numbered, Settings
 
 _EXAMPLES_PER_TASK = 512
 _TASKS_PER_THREAD = 2
 
 
 def link_on_cluster(
-    examples: Sequence[Numbered], settings: Settings, client: Any
+    link: Link, examples: Sequence[Numbered], settings: Settings, client: Any
 ) -> Iterator[Example]:
     """In the order of the input. Each worker loads its own parser and encoder, once."""
     from relsvm._util.scheduler import is_alive, worker_threads  # late, since it loads Dask
@@ -23,7 +22,7 @@ def link_on_cluster(
     try:
         for start in range(0, len(examples), _EXAMPLES_PER_TASK):
             # Within a function, since Dask would search plain arguments for keys of its own.
-            task = partial(_link_part, examples[start : start + _EXAMPLES_PER_TASK], settings)
+            task = partial(_link_part, link, examples[start : start + _EXAMPLES_PER_TASK], settings)
             running.append(client.submit(task, pure=False))
             if len(running) >= _TASKS_PER_THREAD * max(1, worker_threads(client)):
                 yield from running.popleft().result()
@@ -34,5 +33,5 @@ def link_on_cluster(
             client.cancel(list(running))
 
 
-def _link_part(examples: Sequence[Numbered], settings: Settings) -> list[Example]:
-    return list(link(examples, settings, n_threads=1))
+def _link_part(link: Link, examples: Sequence[Numbered], settings: Settings) -> list[Example]:
+    return list(link(examples, settings, 1))

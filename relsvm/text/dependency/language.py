@@ -46,6 +46,11 @@ class Language:
             or any(feature in token.morphology for feature in _NEGATING_FEATURES)
         )
 
+    def is_rare(self, form: str) -> bool:
+        """Whether it is under one word in a million; never in a language that wordfreq lacks."""
+        frequencies = _frequencies(self._code)
+        return bool(frequencies) and form.casefold() not in frequencies
+
     def rarity(self, form: str) -> float:
         """From about 0 for the commonest word to 1; always 1 in a language that wordfreq lacks."""
         frequency = _frequencies(self._code).get(form.casefold())

@@ -13,11 +13,9 @@ from relsvm.text.dependency.features import pair_features, sentence_features
 from relsvm.text.dependency.language import language_named
 from relsvm.text.dependency.pipelines import load_pipeline
 from relsvm.text.dependency.words import Analysis
-from relsvm.text.settings import SETTINGS_COLUMN, Settings, texts_of, with_sentences
+from relsvm.text.settings import SETTINGS_COLUMN, Numbered, Settings, texts_of, with_sentences
 
 _EXAMPLES_AT_ONCE = 512
-# Each text is a string or a DependencyParse. The number is the example's position, for messages.
-Numbered = tuple[int, Sentence | SentencePair]
 
 
 def link(examples: Sequence[Numbered], settings: Settings, n_threads: int) -> Iterator[Example]:

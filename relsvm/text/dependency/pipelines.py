@@ -3,7 +3,8 @@
 import json
 import threading
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -20,6 +21,9 @@ _SIZES = ("sm", "md", "lg", "trf")
 _TEXTS_PER_BATCH = 64
 # A zero-width space, NUL, a byte order mark, a soft hyphen, and lone surrogates.
 _INVISIBLE = {0x200B: " ", 0: " ", **dict.fromkeys([0xFEFF, 0xAD, *range(0xD800, 0xE000)])}
+
+# For offsets to hold, a soft hyphen stays in its word until the word is cut out.
+_AS_SPACE = dict.fromkeys(_INVISIBLE.keys() - {0xAD}, " ")
 
 
 class Pipeline:
@@ -41,10 +45,29 @@ class Pipeline:
             raise InputError(f"the spaCy pipeline {name!r} has no dependency parser")
 
     def parse(self, texts: Sequence[str]) -> list[DependencyParse]:
+        return self._parsed(map(tidied, texts))
+
+    def parse_words(self, texts: Sequence[tuple[Any, Any]]) -> list[DependencyParse]:
+        """Each text is its words, and whether a space follows each."""
+        from spacy.tokens import Doc
+
+        return self._parsed(Doc(self._nlp.vocab, [*words], [*spaces]) for words, spaces in texts)
+
+    def tokenize(self, texts: Sequence[str]) -> list[tuple[tuple[int, int], ...]]:
+        """Where each word starts and ends in the text as it is."""
+        with self._in_use():
+            docs = (self._nlp.make_doc(text.translate(_AS_SPACE)) for text in texts)
+            return [tuple((t.idx, t.idx + len(t)) for t in doc if not t.is_space) for doc in docs]
+
+    def _parsed(self, texts: Iterable[Any]) -> list[DependencyParse]:
+        with self._in_use():
+            return [parse_of(doc) for doc in self._nlp.pipe(texts, batch_size=_TEXTS_PER_BATCH)]
+
+    @contextmanager
+    def _in_use(self) -> Iterator[None]:
         # Outside a memory zone the vocabulary would keep every word that it ever met.
         with fork_waits(), self._lock, self._nlp.memory_zone():
-            docs = self._nlp.pipe(map(tidied, texts), batch_size=_TEXTS_PER_BATCH)
-            return [parse_of(doc) for doc in docs]
+            yield
 
 
 load_pipeline = kept_warm(Pipeline)

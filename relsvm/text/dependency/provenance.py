@@ -8,17 +8,13 @@ from relsvm.errors import DataWarning, InputError
 from relsvm.text.dependency.encoder_files import DEFAULT
 from relsvm.text.settings import check_settings
 
-TYPE = "dependency"
-# A saved model depends on the trees and features that a pair gets. A change to those takes a new
-# version, and keeps the old behaviour for the old one.
-FORMAT_VERSION = 1
 PARAMETERS = ("language", "model", "embeddings")
 # The pipeline is None where the texts came parsed, and the encoder where none was used.
 PROVENANCE = ("pipeline", "pipeline_version", "encoder_version")
 
 
-def check(settings: Any) -> None:
-    check_settings(settings, FORMAT_VERSION, ("type", "version", *PARAMETERS, *PROVENANCE))
+def check(settings: Any, newest: int, parameters: tuple[str, ...]) -> None:
+    check_settings(settings, newest, dict.fromkeys(("type", "version", *parameters, *PROVENANCE)))
     for name in (*PARAMETERS, *PROVENANCE):
         if not isinstance(settings[name], str | None):
             raise InputError(f"the linker's {name} must be a string or null")

@@ -1,0 +1,188 @@
+"""Two spans of a sentence: the candidate for a relation."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations, pairwise
+from numbers import Integral
+from typing import Any, NamedTuple
+
+from relsvm.data.examples import AnyExample, Example, Sentence
+from relsvm.errors import InputError, LimitError
+
+# Character offsets, the end excluded: of one span, or of each of its pieces.
+Pieces = tuple[tuple[int, int], ...]
+
+# The class of a candidate for which a file lists no relation.
+NONE = "none"
+# The trees and the vector of a linked candidate. docs/relations.md describes them.
+RELATION_TREES = ("words", "path", "spans", "subtree")
+SPANS_VECTOR = "embedding"
+# A sentence's candidates grow as the square of its mentions: these have 124,750.
+MAX_MENTIONS = 500
+
+_MARK = re.compile(r"<(/?)e([12])>|\[(/?)E([12])\]", re.IGNORECASE)
+
+
+class Mention(NamedTuple):
+    pieces: Pieces
+    type: str | None = None
+
+
+class Mentions(tuple[Mention, ...]):
+    """Those of one sentence, checked once, and shared by all of its candidates."""
+
+    __slots__ = ()
+
+    @classmethod
+    def of(cls, text: str, mentions: Iterable[Any]) -> "Mentions":
+        """Each is a span, a span with its type, or a spaCy ``Span``."""
+        found = []
+        for item in mentions:
+            is_typed = isinstance(item, tuple | list) and isinstance(item[-1], str | None)
+            span, kind = item if is_typed else (item, getattr(item, "label_", None))
+            found.append(Mention(pieces_of(span, text), kind or None))
+        if len(found) > MAX_MENTIONS:
+            raise LimitError(f"{len(found):,} mentions pass a sentence's limit of {MAX_MENTIONS}")
+        return cls(found)
+
+
+@dataclass(frozen=True)
+class SpanPair(Sentence):
+    """A sentence with two spans, X and Y, of which a ``RelationLinker`` makes an ``Example``.
+
+    Parameters
+    ----------
+    text : str or spaCy Doc
+    first, second : (start, end), a list of such pieces, or a spaCy Span
+        Character offsets, the end excluded. They may nest, overlap, or cut a word.
+    types : (str, str), optional
+        Such as ``("Person", "City")``.
+    mentions : list of spans, or of (span, type), optional
+        The sentence's other mentions, which blinding hides too.
+    group : str, optional
+        Its document, which folds keep together.
+    features, vectors, id, columns
+        As for ``Example``.
+    """
+
+    first: Any
+    second: Any
+    types: Any = field(default=None, kw_only=True)
+    mentions: Any = field(default=Mentions(), kw_only=True, repr=False)
+    # As the user wrote it, which is what a model of plain sentences was trained on.
+    marked: str | None = field(default=None, kw_only=True, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        text, spans = getattr(self.text, "text", self.text), (self.first, self.second)
+        if not isinstance(text, str):
+            raise InputError(f"a SpanPair's text is a string or a Doc, not {type(text).__name__}")
+        types = self.types or [getattr(span, "label_", None) or None for span in spans]
+        if isinstance(types, str) or [isinstance(t, str | None) for t in types] != [True, True]:
+            raise InputError(f"types are two names, got {types!r}")
+        first, second = (own[0] if len(own := pieces_of(s, text)) == 1 else own for s in spans)
+        mentions = self.mentions
+        vars(self).update(
+            text=text,
+            first=first,
+            second=second,
+            types=tuple(types) if any(types) else None,
+            mentions=mentions if type(mentions) is Mentions else Mentions.of(text, mentions),
+        )
+
+    @property
+    def ends(self) -> tuple[Mention, Mention]:
+        """X and Y."""
+        first, second = ((s,) if type(s[0]) is int else s for s in (self.first, self.second))
+        types = self.types or (None, None)
+        return Mention(first, types[0]), Mention(second, types[1])
+
+    @classmethod
+    def from_marked(cls, marked: str, **keywords: Any) -> "SpanPair":
+        """From a sentence with ``<e1>…</e1>`` and ``<e2>…</e2>``, or ``[E1]…[/E1]`` and so on."""
+        pieces: dict[str, list[int]] = {"1": [], "2": []}
+        removed = 0
+        for mark in _MARK.finditer(marked):
+            offsets = pieces[mark[2] or mark[4]]
+            if bool(mark[1] or mark[3]) != len(offsets) % 2:
+                raise InputError(f"the mark {mark[0]} at character {mark.start()} is out of turn")
+            offsets.append(mark.start() - removed)
+            removed += len(mark[0])
+        for number, offsets in pieces.items():
+            if not offsets or len(offsets) % 2:
+                raise InputError(f"the sentence lacks the mark <{'/' * bool(offsets)}e{number}>")
+        first, second = ([*zip(own[::2], own[1::2], strict=True)] for own in pieces.values())
+        return cls(_MARK.sub("", marked), first, second, marked=marked, **keywords)
+
+
+def has_marks(text: Any) -> bool:
+    """A closing mark settles it, since "[E1]" alone may be a reference or a name."""
+    return isinstance(text, str) and "/" in text and any(m[1] or m[3] for m in _MARK.finditer(text))
+
+
+def is_candidate(example: AnyExample) -> bool:
+    """Whether it is a ``SpanPair``, or what a linker made of one."""
+    if isinstance(example, Example):
+        return example.tree_names == RELATION_TREES
+    return isinstance(example, SpanPair)
+
+
+def are_candidates(examples: Sequence[AnyExample]) -> bool:
+    return bool(examples) and all(map(is_candidate, examples))
+
+
+def span_pairs(text: Any, mentions: Iterable[Any] | None = None, **keywords: Any) -> list[SpanPair]:
+    """A candidate for each two mentions, the earlier one first.
+
+    Parameters
+    ----------
+    text : str or spaCy Doc
+        A string is one sentence. Of a Doc, each sentence's entities are paired.
+    mentions : list of spans, or of (span, type)
+        For a string.
+    **keywords
+        For each ``SpanPair``, such as its ``group``.
+    """
+    if mentions is not None:
+        return list(pairs_among(str(text), Mentions.of(str(text), mentions), **keywords))
+    if not hasattr(text, "ents"):
+        raise InputError("span_pairs needs a sentence's mentions, or a spaCy Doc with entities")
+    found = []
+    is_divided = hasattr(text, "has_annotation") and text.has_annotation("SENT_START")
+    for sentence in text.sents if is_divided else [text[:]]:
+        shift = sentence.start_char
+        own = [((e.start_char - shift, e.end_char - shift), e.label_) for e in sentence.ents]
+        found += span_pairs(sentence.text, own, **keywords)
+    return found
+
+
+def pairs_among(text: str, mentions: Mentions, **keywords: Any) -> Iterator[SpanPair]:
+    for x, y in combinations(sorted(mentions, key=lambda mention: mention.pieces), 2):
+        types = x.type, y.type
+        yield SpanPair(text, x.pieces, y.pieces, types=types, mentions=mentions, **keywords)
+
+
+def pieces_of(span: Any, text: str) -> Pieces:
+    """In order, and without the white space at their ends."""
+    if hasattr(span, "start_char"):
+        span = span.start_char, span.end_char
+    try:
+        pieces = [
+            (start, end) for start, end in ([span] if isinstance(span[0], Integral) else span)
+        ]
+    except (TypeError, ValueError, LookupError):
+        raise InputError(f"a span is (start, end) or a list of those, got {span!r}") from None
+    trimmed = []
+    for start, end in pieces:
+        are_whole = isinstance(start, Integral) and isinstance(end, Integral)
+        if not (are_whole and 0 <= start < end <= len(text) and (words := text[start:end].strip())):
+            raise InputError(
+                f"the span ({start!r}, {end!r}) holds no word of a text of {len(text)} characters; "
+                "offsets count from 0, and exclude the end"
+            )
+        first = text.index(words, start)
+        trimmed.append((first, first + len(words)))
+    trimmed.sort()
+    if any(earlier[1] > later[0] for earlier, later in pairwise(trimmed)):
+        raise InputError(f"the pieces of the span {span!r} overlap")
+    return tuple(trimmed)

@@ -1,0 +1,227 @@
+"""What the linkers on spaCy's parses share. They are scikit-learn transformers, without it."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, ClassVar, TypeVar
+
+from relsvm._util.atomic import PathLike
+from relsvm._util.parameters import Settable
+from relsvm._util.progress import progress
+from relsvm.data.examples import AnyExample, Example, SentencePair, name_of
+from relsvm.errors import InputError, LimitError, placed
+from relsvm.formats.frames import examples_from
+from relsvm.text.base import JOBS, NAME, BaseLinker, Check
+from relsvm.text.dependency import pipelines, provenance
+from relsvm.text.dependency.distributed import link_on_cluster
+from relsvm.text.dependency.encoder_files import DEFAULT, DEFAULT_REPOSITORY, encoder_version
+from relsvm.text.english import warn_if_foreign
+from relsvm.text.settings import Link, Numbered, Settings, settings_of, texts_of
+
+Self = TypeVar("Self", bound="ParsingLinker")
+
+MAX_CHARACTERS = 100_000
+
+
+class ParsingLinker(BaseLinker, Settable):
+    """Subclasses are dataclasses of their parameters."""
+
+    _TYPE: ClassVar[str]
+    # A saved model depends on the trees and features that an example gets. A change to those takes
+    # a new version, and keeps the old behaviour for the old one.
+    _NEWEST: ClassVar[int] = 1
+    # The parameters that its settings hold.
+    _SAVED: ClassVar[tuple[str, ...]] = provenance.PARAMETERS
+    _link: ClassVar[Link]
+    _CHECKS: ClassVar[dict[str, Check]] = {
+        "language": (lambda code: isinstance(code, str) and code.isalpha(), "a code such as 'de'"),
+        "model": NAME,
+        "embeddings": NAME,
+        "n_jobs": JOBS,
+    }
+
+    language: str
+    model: PathLike | None
+    embeddings: PathLike | None
+    # The settings under which the training examples were linked, once they are known.
+    _trained: Settings | None = None
+
+    def fit(self: Self, X: Any = None, y: Any = None) -> Self:
+        """Note which parser and encoder link X, so as to warn when later examples get others."""
+        self._check_parameters()
+        self._remember_folders(self.model, self.embeddings)
+        if X is not None and (examples := examples_from(X)):
+            self._trained = None
+            self._trained = self._learnt(examples, self._unlinked(examples, warn=False))
+        return self
+
+    def transform(self, X: Any) -> list[Example]:
+        """The linked examples.
+
+        Ids, groups, features, vectors and columns are kept. What this linker has made is returned
+        as it is.
+        """
+        return list(self.stream(X))
+
+    def fit_transform(self, X: Any, y: Any = None) -> list[Example]:
+        examples = examples_from(X)
+        return self.fit(examples).transform(examples)
+
+    def stream(self, X: Any, *, client: Any = None) -> Iterator[Example]:
+        """As ``transform``, one example at a time; on a Dask cluster if given its client."""
+        self._check_parameters()
+        examples = examples_from(X)
+        raw = self._unlinked(examples, warn=True)
+        linked: Iterator[Example] = iter(())
+        if raw:
+            settings = self._settings(raw)
+            self._compare(settings)
+            self._warn_of(examples, raw)
+            if settings["language"] == "en":
+                texts = ((name_of(e, at), t) for at, e in raw for t in texts_of(e))
+                warn_if_foreign(texts, 'give its language, as --language de or language="de"')
+            if client is None:
+                linked = type(self)._link(raw, settings, self._workers())
+            else:
+                linked = link_on_cluster(type(self)._link, raw, settings, client)
+        positions, completed = {position for position, _ in raw}, self._completer()
+        with progress("parsing and linking", len(raw), "examples") as advance:
+            for position, example in enumerate(examples):
+                if position in positions:
+                    yield next(linked)
+                    advance(1)
+                else:
+                    assert isinstance(example, Example)
+                    yield completed(example)
+
+    @property
+    def encoder(self) -> str | None:
+        """The name or folder of the encoder that links its words, if one does."""
+        return provenance.encoder_of(self._choices())
+
+    def summary(self) -> str:
+        """A few words on its parser and encoder."""
+        settings = self.to_dict()
+        parser = "the given parses"
+        if settings["pipeline"]:
+            parser = f"{settings['pipeline']} {settings['pipeline_version']}"
+        if settings["encoder_version"]:
+            name = DEFAULT_REPOSITORY if self.encoder == DEFAULT else self.encoder
+            return f"{parser}, word vectors from {name}"
+        if self.encoder:
+            return parser
+        reason = ", since the default encoder is English" if self.embeddings == DEFAULT else ""
+        return f"{parser}, lemmas alone{reason}"
+
+    def to_dict(self) -> Settings:
+        """The settings that decide the output, as plain JSON values."""
+        self._check_parameters()
+        if self._trained and self._links_as(self._trained):
+            return self._in_full(self._trained) | {"embeddings": self._choices()["embeddings"]}
+        return self._settings([(0, SentencePair("", ""))])
+
+    @classmethod
+    def from_dict(cls: type[Self], settings: Any) -> Self:
+        """The linker that ``to_dict`` described."""
+        provenance.check(settings, cls._NEWEST, cls._SAVED)
+        linker = cls(**{name: settings[name] for name in cls._SAVED}).fit()
+        linker._trained = dict(settings)
+        return linker
+
+    def _located(self, name: PathLike | None) -> str | None:
+        # As with spaCy, an installed pipeline comes before a folder of the same name.
+        folder = super()._located(name)
+        is_taken = folder != name and str(name) in (DEFAULT, *pipelines.installed_pipelines())
+        return str(name) if is_taken else folder
+
+    def _in_full(self, settings: Settings) -> Settings:
+        """With full paths, where version 0.2 wrote a folder as it was typed."""
+        named = settings.keys() & {"model", "pipeline", "embeddings"}
+        return settings | {key: self._located(settings[key]) for key in named}
+
+    def _choices(self) -> Settings:
+        """The parameters that decide the output, as the settings hold them."""
+        own = self._in_full({name: getattr(self, name) for name in self._SAVED})
+        stated = own["model"] and pipelines.language_of(own["model"])
+        return own | {"language": stated or self.language.lower()}
+
+    def _links_as(self, settings: Settings) -> bool:
+        own, theirs = self._choices(), self._in_full(settings)
+        return (
+            own["language"] == theirs["language"]
+            and own["model"] in (None, theirs["model"], theirs["pipeline"])
+            and all(own[name] == theirs[name] for name in own.keys() - provenance.PARAMETERS)
+            and self._has_encoder(provenance.encoder_of(theirs), theirs["encoder_version"])
+        )
+
+    def _has_encoder(self, name: str | None, version: str | None) -> bool:
+        """An encoder that has moved is known by its version, which single sentences lack."""
+        own, trained = self.encoder, self._in_full(self._trained or {})
+        if own is None or name is None or version is None or own == name:
+            return (own is None) == (name is None)
+        # Examples that are linked already need no encoder at hand.
+        recorded = own == trained.get("embeddings") and trained["encoder_version"]
+        return version == (recorded or encoder_version(own))
+
+    def _settings(self, raw: Sequence[Numbered]) -> Settings:
+        """With the parser and encoder that these examples call for."""
+        own: Settings = self._choices() | dict.fromkeys(provenance.PROVENANCE)
+        if any(isinstance(text, str) for _, example in raw for text in texts_of(example)):
+            trained = self._trained["pipeline"] if self._trained else None
+            own["pipeline"] = own["model"] or pipelines.pipeline_for(own["language"], trained)
+            own["pipeline_version"] = pipelines.version_of(own["pipeline"])
+        if (encoder := self.encoder) and self._embeds(raw):
+            own["encoder_version"] = encoder_version(encoder)
+        return {"type": self._TYPE, "version": self._NEWEST, **own}
+
+    def _compare(self, settings: Settings) -> None:
+        if self._trained:
+            provenance.warn_of_differences(self._in_full(self._trained), self._in_full(settings))
+
+    def _unlinked(self, examples: Sequence[AnyExample], warn: bool) -> list[Numbered]:
+        """The examples that have yet to be linked, in the form that ``_link`` takes."""
+        raw: list[Numbered] = []
+        accepted: deque[Any] = deque(maxlen=8)  # examples carry few different settings
+        as_raw = self._converter()
+        for position, example in enumerate(examples):
+            try:
+                if (settings := settings_of(example)) in accepted:
+                    continue
+                if settings and self._has_made(settings):
+                    accepted.append(settings)
+                    if warn:
+                        self._compare(settings)
+                elif own := as_raw(example):
+                    raw.append((position, own))
+            except InputError as error:
+                raise placed(name_of(example, position), error) from None
+        return raw
+
+    def _has_made(self, settings: Settings) -> bool:
+        if settings.get("type") != self._TYPE:
+            return False
+        provenance.check(settings, self._NEWEST, self._SAVED)
+        return self._links_as(settings)
+
+    def _converter(self) -> Callable[[AnyExample], Any]:
+        """From an example that it has not made, to a raw one; or to None if it can stay."""
+        raise NotImplementedError
+
+    def _completer(self) -> Callable[[Example], Example]:
+        """For the examples that stay."""
+        return lambda example: example
+
+    def _learnt(self, examples: Sequence[AnyExample], raw: list[Numbered]) -> Settings | None:
+        return self._settings(raw) if raw else settings_of(examples[0])
+
+    def _embeds(self, raw: Sequence[Numbered]) -> bool:
+        return True
+
+    def _warn_of(self, examples: Sequence[AnyExample], raw: list[Numbered]) -> None:
+        """Of anything else that is doubtful in the examples that it is about to link."""
+
+
+def check_length(text: str) -> None:
+    if len(text) > MAX_CHARACTERS:
+        raise LimitError(
+            f"a text of {len(text):,} characters passes the limit of {MAX_CHARACTERS:,}"
+        )

@@ -1,0 +1,134 @@
+"""One candidate's trees and vector, from its sentence's parse. docs/relations.md has them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from relsvm.data.dependencies import DependencyParse
+from relsvm.data.spans import RELATION_TREES, Mention
+from relsvm.data.trees import Node, Tree
+from relsvm.data.vectors import ByteVector
+from relsvm.errors import InputError
+from relsvm.text.dependency.encoder import Vectors
+from relsvm.text.relations.tokens import Wording
+
+_CONTEXT = 2
+# Of a longer stretch only the two ends count, which bounds the work on a sentence of many mentions.
+_MOST_BETWEEN = 40
+_ROOT = -1
+
+
+class Candidate:
+    """``x`` and ``y`` are the positions of the two spans' words, and ``path`` leads from X to Y."""
+
+    def __init__(self, parse: DependencyParse, wording: Wording, ends: Sequence[Mention]) -> None:
+        self._tokens, self._hidden, self._ends = parse.tokens, wording.hidden, ends
+        self.x, self.y = (wording.words_of(end.pieces) for end in ends)
+        if not (self.x and self.y):
+            raise InputError("a span holds only characters that cannot be seen")
+        # A span's head is its highest word, and of several the last.
+        up, down = (min(map(self._ancestry, reversed(own)), key=len) for own in (self.x, self.y))
+        self._top = next(at for at in up if at in down)
+        self._up, self._down = up[: up.index(self._top)], down[: down.index(self._top)][::-1]
+        self.path = [*self._up, self._top, *self._down]
+        self._names = {self.path[-1]: "Y", self.path[0]: "X" if len(self.path) > 1 else "X=Y"}
+        self._left, self._right = sorted([self.x, self.y])
+        between = range(self._left[-1] + 1, self._right[0])
+        self._distance, half = len(between), _MOST_BETWEEN // 2
+        self.between = (
+            [*between] if len(between) <= 2 * half else [*between[:half], *between[-half:]]
+        )
+
+    def trees(self) -> dict[str, Tree]:
+        roots = self._words(), self._path(), self._spans(), self._subtree()
+        return dict(zip(RELATION_TREES, map(Tree, roots), strict=True))
+
+    def vector(self, words: Vectors) -> ByteVector:
+        """Of length 1, unless one of its four parts is empty."""
+        inner = [at for at in self.path[1:-1] if at != _ROOT]
+        sums = np.array([words[own].sum(axis=0) for own in (self.x, self.y, inner, self.between)])
+        norms = np.linalg.norm(sums, axis=1, keepdims=True)
+        return ByteVector.of((sums / np.where(norms > 0, 2 * norms, 1)).ravel())
+
+    def _ancestry(self, at: int) -> list[int]:
+        found = [at]
+        while found[-1] != _ROOT:
+            found.append(self._tokens[found[-1]].head)
+        return found
+
+    def _form(self, at: int) -> str:
+        if at in self._hidden:
+            return (self._hidden[at] or "entity").upper()
+        return self._tokens[at].form.lower()
+
+    def _lemma(self, at: int) -> str:
+        return self._form(at) if at in self._hidden else self._tokens[at].lemma.lower()
+
+    def _relation(self, at: int) -> str:
+        return self._tokens[at].relation.lower()
+
+    def _words(self) -> Node:
+        first, last = self._left[0], max(self.x[-1], self.y[-1])
+        names = ("X", "Y") if self._left is self.x else ("Y", "X")
+        parts = {
+            "before": range(max(0, first - _CONTEXT), first),
+            names[0]: self._left,
+            "between": self.between,
+            names[1]: self._right,
+            "after": range(last + 1, min(len(self._tokens), last + 1 + _CONTEXT)),
+        }
+        return Node("words", [_flat(n, [*map(self._form, own)]) for n, own in parts.items() if own])
+
+    def _path(self) -> Node:
+        steps = [f"←{self._relation(at)}" for at in self._up]
+        steps += [f"→{self._relation(at)}" for at in self._down]
+        others: dict[int, list[str]] = {at: [] for at in self.path}
+        skipped = {*self.path, *self.x, *self.y}
+        for at, token in enumerate(self._tokens):
+            if token.head in others and at not in skipped and token.pos != "PUNCT":
+                others[token.head].append(f"→{self._relation(at)} {self._lemma(at)}")
+        children = []
+        for at, step in zip(self.path, [*steps, None], strict=True):
+            if at == _ROOT:  # the spans are in two sentences
+                children.append(_flat("word", ["ROOT", "ROOT"]))
+            else:
+                name = self._names.get(at)
+                spellings = [name or self._lemma(at), name or self._tokens[at].pos]
+                children.append(_flat("word", spellings + others[at]))
+            children += [_flat("step", [step])] if step else []
+        return Node("path", children)
+
+    def _spans(self) -> Node:
+        x, y = set(self.x), set(self.y)
+        layout = str(self._distance)
+        if self._left[-1] >= self._right[0]:
+            layout = (
+                "same" if x == y else "X holds Y" if x > y else "Y holds X" if y > x else "mixed"
+            )
+        children = [_flat("distance", [layout])]
+        if any(end.type for end in self._ends):
+            children.append(_flat("types", [end.type or "?" for end in self._ends]))
+        for name, own in (("X", self.x), ("Y", self.y)):
+            lemmas = [self._lemma(at) for at in own if at not in self._hidden]
+            children += [_flat(name, lemmas)] if lemmas else []
+        return Node("spans", children)
+
+    def _subtree(self) -> Node:
+        """The smallest one that holds the path and the words between."""
+        words = [*self.path, *(at for at in self.between if self._tokens[at].pos != "PUNCT")]
+        lines = [self._ancestry(at) for at in words]
+        shared = set(lines[0]).intersection(*lines)
+        top = next(at for at in lines[0] if at in shared)
+        members = sorted({at for line in lines for at in line[: line.index(top) + 1]} - {_ROOT})
+        nodes = {at: Node(self._names.get(at, "") + self._relation(at)) for at in members}
+        nodes[_ROOT] = Node("ROOT")
+        for at in members:
+            word = self._names[at] if at in self._names.keys() & self._hidden else self._lemma(at)
+            nodes[at].children.append(_flat(self._names.get(at, self._tokens[at].pos), [word]))
+            if at != top:
+                nodes[self._tokens[at].head].children.append(nodes[at])
+        return nodes[top]
+
+
+def _flat(label: str, words: list[str]) -> Node:
+    return Node(label, [*map(Node, words)])

@@ -1,0 +1,90 @@
+"""From span pairs to linked examples, a part of the data at a time."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any
+
+from relsvm.data.dependencies import DependencyParse
+from relsvm.data.examples import Example, name_of
+from relsvm.data.spans import SPANS_VECTOR, Mention, SpanPair
+from relsvm.errors import InputError, placed
+from relsvm.text.dependency.encoder import Vectors, load_encoder
+from relsvm.text.dependency.pipelines import load_pipeline
+from relsvm.text.relations.candidates import Candidate
+from relsvm.text.relations.tokens import Wording, wording
+from relsvm.text.settings import SETTINGS_COLUMN, Numbered, Settings, with_sentences, with_vectors
+
+_SENTENCES_AT_ONCE = 1024
+
+_Analysed = tuple[DependencyParse, Vectors | None]
+
+
+def link(examples: Sequence[Numbered], settings: Settings, n_threads: int) -> Iterator[Example]:
+    """Each sentence is parsed and embedded once, and forgotten after its last candidate."""
+    uses = Counter(example.text for _, example in examples)
+    known: dict[str, dict[Any, _Analysed]] = {}
+    for part in _parts(examples):
+        wordings = _wordings([example for _, example in part], settings)
+        fresh = {
+            (example.text, own[:2]): None
+            for (_, example), own in zip(part, wordings, strict=True)
+            if own[:2] not in known.setdefault(example.text, {})
+        }
+        analysed = _analysed([words for _, words in fresh], settings, n_threads)
+        for (text, sentence), found in zip(fresh, analysed, strict=True):
+            known[text][sentence] = found
+        for (position, example), words in zip(part, wordings, strict=True):
+            try:
+                yield _linked(example, words, known[example.text][words[:2]], settings)
+            except InputError as error:
+                raise placed(name_of(example, position), error) from None
+            uses[example.text] -= 1
+            if not uses[example.text]:
+                del known[example.text]
+
+
+def _parts(examples: Sequence[Numbered]) -> Iterator[Sequence[Numbered]]:
+    start, texts = 0, set[str]()
+    for at, (_, example) in enumerate(examples):
+        if len(texts) == _SENTENCES_AT_ONCE and example.text not in texts:
+            yield examples[start:at]
+            start, texts = at, set()
+        texts.add(example.text)
+    yield examples[start:]
+
+
+def _wordings(examples: list[SpanPair], settings: Settings) -> list[Wording]:
+    texts = list(dict.fromkeys(example.text for example in examples))
+    tokens = dict(zip(texts, load_pipeline(settings["pipeline"]).tokenize(texts), strict=True))
+
+    @lru_cache(maxsize=1)  # a sentence's candidates come in a run
+    def worded(text: str, mentions: tuple[Mention, ...]) -> Wording:
+        return wording(text, tokens[text], mentions, settings["blind"])
+
+    return [
+        worded(e.text, (*e.mentions, *(end for end in e.ends if end not in e.mentions)))
+        for e in examples
+    ]
+
+
+def _analysed(sentences: list[Any], settings: Settings, n_threads: int) -> list[_Analysed]:
+    parses = load_pipeline(settings["pipeline"]).parse_words(sentences)
+    if not settings["encoder_version"]:
+        return [(parse, None) for parse in parses]
+    forms = [words for words, _ in sentences]
+    vectors = load_encoder(settings["embeddings"]).embed_texts(forms, n_threads)
+    return [(parse, own.words) for parse, own in zip(parses, vectors, strict=True)]
+
+
+def _linked(example: SpanPair, words: Wording, analysed: _Analysed, settings: Settings) -> Example:
+    (parse, vectors), ends, riders = analysed, example.ends, with_sentences(example)
+    candidate = Candidate(parse, words, ends)
+    riders["columns"] |= {
+        "spans": [[list(piece) for piece in end.pieces] for end in ends],
+        "types": example.types and list(example.types),
+        SETTINGS_COLUMN: settings,
+    }
+    ours = {} if vectors is None else {SPANS_VECTOR: candidate.vector(vectors)}
+    riders["vectors"] = with_vectors(ours, example) or ()
+    return Example(candidate.trees(), **riders)
