@@ -13,7 +13,6 @@ from relsvm.data.examples import AnyExample
 from relsvm.errors import InputError
 from relsvm.formats import csv_safe
 from relsvm.svm import AnyModel, Classifier
-from relsvm.svm.classifier import positive_scores
 
 
 class Prediction(NamedTuple):
@@ -28,11 +27,7 @@ def predictions(model: AnyModel, X: Sequence[AnyExample], values: Floats) -> Ite
     if not isinstance(model, Classifier):
         labels = scores = values[:, 0].tolist()
     else:
-        labels = model.labels_for(values).tolist()
-        two = len(model.classes_) == 2
-        scores = (
-            positive_scores(model.classes_.tolist(), values) if two else values.max(axis=1)
-        ).tolist()
+        labels, scores = model.labels_for(values).tolist(), model.scores_for(values).tolist()
         if model.probability:
             names = [*map(str, model.classes_.tolist())]
             rows = model.probabilities_for(values).tolist()

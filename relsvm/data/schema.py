@@ -10,6 +10,7 @@ from typing import Any, Literal
 from relsvm.data.coercion import with_features_from_columns
 from relsvm.data.examples import AnyExample, Example, Pair, SentencePair, name_of
 from relsvm.data.slots import Slots
+from relsvm.data.span_types import SpanTypes
 from relsvm.data.survey import Survey
 from relsvm.errors import DataWarning, InputError
 
@@ -64,6 +65,8 @@ class Schema:
         The options that the file was read with.
     inferred : bool
         Whether it comes from the support vectors of a model of format 1 or of SVM-light-TK.
+    spans : SpanTypes or None
+        For relations.
     """
 
     kind: Literal["pairs", "trees", "vectors", "any"] = "any"
@@ -73,6 +76,7 @@ class Schema:
     linked: float = 0.0
     reading: dict[str, Any] = field(default_factory=dict)
     inferred: bool = False
+    spans: SpanTypes | None = None
 
     @classmethod
     def of(cls, examples: Sequence[Example], reading: dict[str, Any] | None = None) -> Schema:
@@ -89,6 +93,7 @@ class Schema:
             tuple(sorted(frozenset.intersection(*names))),
             sum(map(is_linked, sample)) / len(sample),
             dict(reading or {}),
+            spans=SpanTypes.of(examples),
         )
 
     @classmethod
@@ -119,9 +124,8 @@ class Schema:
             raise InputError("its schema's features are not names")
         trees, vectors = (Slots.from_dict(saved[name]) for name in ("trees", "vectors"))
         linked, reading = float(saved["linked"]), dict(saved["reading"])
-        return cls(
-            saved["kind"], trees, vectors, features, linked, reading, bool(saved["inferred"])
-        )
+        inferred, spans = bool(saved["inferred"]), SpanTypes.from_dict(saved.get("spans"))
+        return cls(saved["kind"], trees, vectors, features, linked, reading, inferred, spans)
 
     def check_kind(self, examples: Sequence[AnyExample], survey: Survey) -> None:
         """Refuse data of another kind, before any time goes into parsing it."""

@@ -1,6 +1,7 @@
 """spaCy's parses, read by their shape, so that spaCy need not be imported."""
 
 import sys
+from itertools import pairwise
 from typing import Any
 
 from relsvm.data.dependencies import DependencyParse, Token
@@ -31,3 +32,23 @@ def parse_of(doc: Any) -> DependencyParse:
             for token in doc
         )
     )
+
+
+def entities_by_sentence(doc: Any) -> list[tuple[str, list[Any]]]:
+    """Each sentence of a ``Doc``, with its entities as ((start, end), type).
+
+    An entity that crosses the end of a sentence joins it to the next.
+    """
+    is_divided = hasattr(doc, "has_annotation") and doc.has_annotation("SENT_START")
+    sentences = doc.sents if is_divided and len(doc) else [doc[:]]
+    entities = [(e.start_char, e.end_char, e.label_) for e in doc.ents]
+    starts = [s.start_char for s in sentences]
+    starts = [at for at in starts if not any(start < at < end for start, end, _ in entities)]
+    text, shift = doc.text, getattr(doc, "start_char", 0)
+    return [
+        (
+            text[first - shift : last - shift].rstrip(),
+            [((a - first, b - first), kind) for a, b, kind in entities if first <= a < last],
+        )
+        for first, last in pairwise([*starts, shift + len(text)])
+    ]

@@ -8,6 +8,7 @@ from numbers import Integral
 from typing import Any, NamedTuple
 
 from relsvm.data.examples import AnyExample, Example, Sentence
+from relsvm.data.spacy_docs import entities_by_sentence
 from relsvm.errors import InputError, LimitError
 
 # Character offsets, the end excluded: of one span, or of each of its pieces.
@@ -97,6 +98,24 @@ class SpanPair(Sentence):
         types = self.types or (None, None)
         return Mention(first, types[0]), Mention(second, types[1])
 
+    @property
+    def is_turned(self) -> bool:
+        """Whether Y comes before X."""
+        return self.ends[1].pieces < self.ends[0].pieces
+
+    def with_marks(self) -> str:
+        """The sentence as ``from_marked`` reads it."""
+        marks = [
+            (offset, not is_end, f"<{'/' * is_end}e{number}>")
+            for number, mention in enumerate(self.ends, 1)
+            for piece in mention.pieces
+            for is_end, offset in enumerate(piece)
+        ]
+        text = self.text
+        for offset, _, mark in sorted(marks, reverse=True):
+            text = text[:offset] + mark + text[offset:]
+        return text
+
     @classmethod
     def from_marked(cls, marked: str, **keywords: Any) -> "SpanPair":
         """From a sentence with ``<e1>…</e1>`` and ``<e2>…</e2>``, or ``[E1]…[/E1]`` and so on."""
@@ -127,6 +146,17 @@ def is_candidate(example: AnyExample) -> bool:
     return isinstance(example, SpanPair)
 
 
+def span_pair_of(example: AnyExample) -> SpanPair | None:
+    """The example itself, or what a linker made it of, if its columns still tell."""
+    if not isinstance(example, Example):
+        return example if isinstance(example, SpanPair) else None
+    columns = example.columns or {}
+    text, spans = columns.get("text"), columns.get("spans")
+    if not (is_candidate(example) and text and isinstance(spans, list) and len(spans) == 2):
+        return None
+    return SpanPair(text, *spans, types=columns.get("types"), id=example.id, group=example.group)
+
+
 def are_candidates(examples: Sequence[AnyExample]) -> bool:
     return bool(examples) and all(map(is_candidate, examples))
 
@@ -147,13 +177,8 @@ def span_pairs(text: Any, mentions: Iterable[Any] | None = None, **keywords: Any
         return list(pairs_among(str(text), Mentions.of(str(text), mentions), **keywords))
     if not hasattr(text, "ents"):
         raise InputError("span_pairs needs a sentence's mentions, or a spaCy Doc with entities")
-    found = []
-    is_divided = hasattr(text, "has_annotation") and text.has_annotation("SENT_START")
-    for sentence in text.sents if is_divided else [text[:]]:
-        shift = sentence.start_char
-        own = [((e.start_char - shift, e.end_char - shift), e.label_) for e in sentence.ents]
-        found += span_pairs(sentence.text, own, **keywords)
-    return found
+    sentences = entities_by_sentence(text)
+    return [pair for own in sentences for pair in span_pairs(*own, **keywords)]
 
 
 def pairs_among(text: str, mentions: Mentions, **keywords: Any) -> Iterator[SpanPair]:

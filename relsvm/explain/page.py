@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 
 from relsvm.data.drawing import Tag, as_text, draw_trees, tags_for
-from relsvm.data.examples import Pair
+from relsvm.data.examples import Example, Pair
 from relsvm.data.trees import Tree
-from relsvm.explain.parts import Findings, Support, named_trees
+from relsvm.explain.parts import Findings, Support, named_texts, named_trees
 
 _STYLE = """
 .relsvm { font: 15px/1.5 system-ui, sans-serif; color: #1c1c1c; background: white;
@@ -47,7 +47,8 @@ def render_body(findings: Findings) -> str:
     trees = named_trees(example, findings.representations)
     tags = tags_for(example.placeholders if isinstance(example, Pair) else ())
     sections = [
-        f"<h1>{as_text(findings.headline)}</h1>{_sentences(trees)}{_trees(trees, tags)}",
+        f"<h1>{as_text(findings.headline)}</h1>{_sentences(example, findings)}",
+        _trees(trees, tags),
         f"<h2>Parts of the score</h2>{_parts(findings)}",
     ]
     if findings.shares:
@@ -58,15 +59,14 @@ def render_body(findings: Findings) -> str:
             '<p class="note">A node has the colour of the node above that it corresponds to.</p>'
         )
     for rank, support in enumerate(findings.supports):
-        own = named_trees(support.example, findings.representations)
-        sections.append(_support(support, own, tags, rank == 0))
+        sections.append(_support(support, findings, tags, rank == 0))
     return styled("".join(sections))
 
 
-def _sentences(trees: Mapping[str, Tree]) -> str:
+def _sentences(example: Example, findings: Findings) -> str:
     rows = (
-        f"<tr><th>{as_text(name)}</th><td>{as_text(' '.join(tree.words()))}</td></tr>"
-        for name, tree in trees.items()
+        f"<tr><th>{as_text(name)}</th><td>{as_text(text)}</td></tr>"
+        for name, text in named_texts(example, findings.representations).items()
     )
     return f"<table>{''.join(rows)}</table>"
 
@@ -108,7 +108,7 @@ def _bars(parts: list[tuple[str, float]]) -> str:
 
 
 def _support(
-    support: Support, trees: Mapping[str, Tree], example_tags: Mapping[str, Tag], is_open: bool
+    support: Support, findings: Findings, example_tags: Mapping[str, Tag], is_open: bool
 ) -> str:
     tags = {
         link.support_placeholder: Tag(link.name, example_tags[link.placeholder].colour)
@@ -127,11 +127,13 @@ def _support(
         f"<td><code>{as_text(fragment)}</code></td></tr>"
         for fragment in support.fragments
     )
+    trees = named_trees(support.example, findings.representations)
     heading = '<tr><th class="number">weight</th><th>in</th><th>shared fragment</th></tr>'
     return (
         f"<details{' open' if is_open else ''}><summary><b>{support.contribution:+.4f}</b> from "
         f'{as_text(support.name)} <span class="note">(coefficient {support.coefficient:+.4f} × '
-        f"kernel {support.kernel_value:.4f})</span></summary>{_sentences(trees)}"
+        f"kernel {support.kernel_value:.4f})</span></summary>"
+        f"{_sentences(support.example, findings)}"
         f"<p>{links}</p>{f'<table>{heading}{fragments}</table>' if fragments else ''}"
         f"{_trees(trees, tags)}</details>"
     )

@@ -6,6 +6,7 @@ from typing import Any
 
 from relsvm.data import representations as chosen
 from relsvm.data.examples import Example, Pair
+from relsvm.data.spans import is_candidate, span_pair_of
 from relsvm.data.trees import Tree
 
 
@@ -109,6 +110,8 @@ class Findings:
 
 def named_trees(example: Example, representations: Sequence[str] = ()) -> dict[str, Tree]:
     """The trees of those representations, or else all, by their captions."""
+    if is_candidate(example):  # whose other trees are lists of words
+        representations = ["subtree"]
     if representations:
         return {
             name if len(trees) == 1 else f"{name} {slot}": tree
@@ -119,3 +122,18 @@ def named_trees(example: Example, representations: Sequence[str] = ()) -> dict[s
     if isinstance(example, Pair):
         return {"text": example.text, "hypothesis": example.hypothesis}
     return {f"tree {slot}": tree for slot, tree in enumerate(example.trees)}
+
+
+def named_texts(example: Example, representations: Sequence[str] = ()) -> dict[str, str]:
+    """The example in words, by their captions."""
+    if not is_candidate(example):
+        trees = named_trees(example, representations)
+        return {name: " ".join(tree.words()) for name, tree in trees.items()}
+    words, path = (chosen.named_trees(example, name)[0].parts() for name in ("words", "path"))
+    marks = {"X": "<e1>{}</e1>", "Y": "<e2>{}</e2>"}
+    excerpt = " ".join(marks.get(part, "{}").format(" ".join(own)) for part, own in words)
+    pair = span_pair_of(example)
+    return {
+        "sentence": pair.with_marks() if pair else f"… {excerpt} …",
+        "path": " ".join(own[0] for _, own in path),
+    }

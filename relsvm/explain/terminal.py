@@ -2,7 +2,7 @@
 
 from relsvm._util.terminal import terminal_safe
 from relsvm.data.examples import Example
-from relsvm.explain.parts import Findings, named_trees
+from relsvm.explain.parts import Findings, named_texts
 
 _BAR_WIDTH = 24
 
@@ -37,5 +37,5 @@ def render_text(findings: Findings) -> str:
 
 
 def _sentences(example: Example, findings: Findings) -> list[str]:
-    trees = named_trees(example, findings.representations)
-    return [f"  {name + ':':<11} {' '.join(t.words())}" for name, t in trees.items()]
+    texts = named_texts(example, findings.representations)
+    return [f"  {name + ':':<11} {text}" for name, text in texts.items()]

@@ -1,6 +1,6 @@
 """Patterns between two spans as features. docs/relations.md defines them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,7 +17,7 @@ from relsvm.kernels.explicit import Listing, Numbering, SetListing, keys_of
 from relsvm.kernels.slots import read_each
 from relsvm.solvers.features import SetRows
 
-GROUPS = ("words", "path", "tags", "whole", "dependents", "layout", "lemmas")
+GROUPS = ("words", "near", "path", "tags", "whole", "dependents", "layout", "lemmas")
 _TREES = ("words", "path", "spans")
 # More words between the spans make a phrase that is seldom met again.
 _LONGEST_PHRASE = 5
@@ -66,13 +66,16 @@ class PatternKernel(BasicKernel):
     def patterns(self, example: Example) -> list[list[str]]:
         """The spellings in each of ``GROUPS``."""
         words, path, spans = (named_trees(example, name)[0].parts() for name in _TREES)
-        sentence = [w for part, own in words for w in ([part] if part in ("X", "Y") else own)]
-        first, last = sorted(at for at, word in enumerate(sentence) if word in ("X", "Y"))[:2]
-        phrase = [" ".join(sentence[first : last + 1])] * (last - first <= _LONGEST_PHRASE + 1)
+        around = {part: own for part, own in words if part in ("before", "after")}
+        middle = [own if part == "between" else [part] for part, own in words if part not in around]
+        inner = [word for own in middle for word in own]
+        sentence = [*around.get("before", [])[-2:], *inner, *around.get("after", [])[:2]]
+        phrase = [" ".join(inner)] * (len(inner) - 2 <= _LONGEST_PHRASE)
         lemmas, tags = ([own[side * (part == "word")] for part, own in path] for side in (0, 1))
         facts = dict(spans)
-        groups = (
+        groups: tuple[Iterable[str], ...] = (
             [*_pieces("", sentence, self.words), *phrase],
+            [f"{side} the spans: {word}" for side, own in around.items() for word in own],
             _pieces("path: ", lemmas, self.path),
             _pieces("tags: ", tags, self.path),
             [f"whole path: {' '.join(own)}" for own in (lemmas, tags)],

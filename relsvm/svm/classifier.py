@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -26,6 +26,7 @@ from relsvm.svm.training import Folds, Trainer
 
 if TYPE_CHECKING:
     from relsvm.explain import Explanation
+    from relsvm.svm.extraction import Relation
 
 
 # So many distinct fractions are scores to regress on, not the names of classes.
@@ -95,6 +96,22 @@ class Classifier(Model):
     def labels_for(self, values: Floats) -> NDArray[Any]:
         """The classes that the decision values from ``decide`` stand for."""
         return self.classes_[_winners(values, self._calibration)]
+
+    def scores_for(self, values: Floats) -> Floats:
+        """Of two classes the positive one's decision value, and of more the highest."""
+        classes = self.classes_.tolist()
+        return positive_scores(classes, values) if len(classes) == 2 else values.max(axis=1)
+
+    def extract(self, X: Any, *, none_label: Any = None) -> Iterator[Relation]:
+        """The relations that a model of the preset ``relations`` finds, as they are found.
+
+        X yields candidates, spaCy Docs with entities, or plain texts, whose entities the linker's
+        pipeline finds. ``none_label`` names the class to leave out, if it has no usual name.
+        """
+        from relsvm.svm.extraction import relations_in
+
+        self._check_fitted()
+        return relations_in(self, X, none_label)
 
     def explain(self, example: Any, *, label: Any = None, top: int = 5) -> Explanation:
         """Why one example got its score, with the ``top`` support vectors that weigh most.

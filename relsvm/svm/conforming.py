@@ -25,6 +25,7 @@ def conformed(
             stacklevel=4,
         )
         linker = _default_linker(given, schema)
+    given = schema.spans.conform(given) if schema.spans else given
     examples = Axis(given if linker is None else linker.transform(given)).examples
     reads = reads_of(kernel)
     if reads.placeholders:

@@ -145,7 +145,7 @@ def _relations_kernel(examples: Examples, linker: Any) -> Kernel:
         "tree": TreeKernel("ptk", representation="subtree"),
     }
     if getattr(linker, "encoder", None):
-        terms["vectors"] = 4 * VectorKernel("rbf", representation=SPANS_VECTOR)
+        terms["vectors"] = 6 * VectorKernel("rbf", representation=SPANS_VECTOR)
     if any(example.features for example in examples):
         terms["features"] = FeatureKernel(standardize=True)
     return Sum(weight=1.0, **terms, **_on_own_vectors(examples, SPANS_VECTOR))
@@ -189,7 +189,13 @@ PRESETS = {
     "relations": PresetRow(
         _relation_linker,
         _relations_kernel,
-        {"C": 0.5, "class_weight": "balanced", "solver": "auto", "landmarks": 500},
+        {
+            "C": 1.0,
+            "solver": "auto",
+            "landmarks": 500,
+            # A document's candidates repeat one another, and few of them are relations.
+            "grouped": {"C": 0.2, "class_weight": "balanced"},
+        },
         auto_for=(Data.CANDIDATES,),
         default_for=(Data.CANDIDATES,),
     ),

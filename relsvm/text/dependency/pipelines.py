@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from relsvm.data.dependencies import DependencyParse
-from relsvm.data.spacy_docs import parse_of
+from relsvm.data.spacy_docs import entities_by_sentence, parse_of
 from relsvm.errors import InputError, MissingResourceError, import_extra
 from relsvm.text.warm import fork_waits, kept_warm
 
-# Names come from the tags, and finding entities would take as long as parsing.
-_UNUSED = ("ner", "entity_ruler", "entity_linker", "textcat", "textcat_multilabel", "spancat")
+_LABELLERS = ("entity_linker", "textcat", "textcat_multilabel", "spancat")
 _SIZES = ("sm", "md", "lg", "trf")
+_ENDINGS = ".!?…。！？"
 _TEXTS_PER_BATCH = 64
 # A zero-width space, NUL, a byte order mark, a soft hyphen, and lone surrogates.
 _INVISIBLE = {0x200B: " ", 0: " ", **dict.fromkeys([0xFEFF, 0xAD, *range(0xD800, 0xE000)])}
@@ -29,18 +29,24 @@ _AS_SPACE = dict.fromkeys(_INVISIBLE.keys() - {0xAD}, " ")
 class Pipeline:
     """A loaded pipeline. It is safe across threads; get it from ``load_pipeline``."""
 
+    # Names come from the tags, and finding entities would take as long as parsing.
+    _UNUSED: tuple[str, ...] = ("ner", "entity_ruler", *_LABELLERS)
+
     def __init__(self, name: str) -> None:
         spacy = import_extra("spacy", "nlp", "Parsing sentences")
         # Else spaCy would import any package of that name, and the name may come from a file.
         version_of(name)
         try:
-            self._nlp = spacy.load(name, exclude=_UNUSED)
+            self._nlp = spacy.load(name, exclude=self._UNUSED)
         except (ImportError, OSError, ValueError) as error:
             cause = " ".join(str(error).split())[:300]
             raise MissingResourceError(
                 f"cannot load the spaCy pipeline {name!r}: {cause}"
             ) from None
         self._lock = threading.Lock()
+        self._make_ready(name)
+
+    def _make_ready(self, name: str) -> None:
         if not self._nlp("a b").has_annotation("DEP"):
             raise InputError(f"the spaCy pipeline {name!r} has no dependency parser")
 
@@ -48,10 +54,18 @@ class Pipeline:
         return self._parsed(map(tidied, texts))
 
     def parse_words(self, texts: Sequence[tuple[Any, Any]]) -> list[DependencyParse]:
-        """Each text is its words, and whether a space follows each."""
+        """Each text is its words, and whether a space follows each.
+
+        A sentence may start only after a full stop or its like, since in unfamiliar text the
+        parser would start them anywhere.
+        """
         from spacy.tokens import Doc
 
-        return self._parsed(Doc(self._nlp.vocab, [*words], [*spaces]) for words, spaces in texts)
+        def doc(words: Sequence[str], spaces: Sequence[bool]) -> Doc:
+            starts = [True, *(None if word[-1] in _ENDINGS else False for word in words[:-1])]
+            return Doc(self._nlp.vocab, [*words], [*spaces], sent_starts=[*starts][: len(words)])
+
+        return self._parsed(doc(*text) for text in texts)
 
     def tokenize(self, texts: Sequence[str]) -> list[tuple[tuple[int, int], ...]]:
         """Where each word starts and ends in the text as it is."""
@@ -70,7 +84,28 @@ class Pipeline:
             yield
 
 
-load_pipeline = kept_warm(Pipeline)
+class Recogniser(Pipeline):
+    """The parts of a pipeline that find sentences and entities. Get it from ``load_recogniser``."""
+
+    _UNUSED = ("parser", "tagger", "morphologizer", "lemmatizer", "attribute_ruler", *_LABELLERS)
+
+    def _make_ready(self, name: str) -> None:
+        nlp = self._nlp
+        if not any("doc.ents" in nlp.get_pipe_meta(part).assigns for part in nlp.pipe_names):
+            raise InputError(f"the spaCy pipeline {name!r} has no entity recogniser")
+        if "senter" in nlp.component_names:
+            nlp.enable_pipe("senter")
+        elif "sentencizer" not in nlp.pipe_names:
+            nlp.add_pipe("sentencizer", first=True)
+
+    def sentences(self, texts: Sequence[str]) -> list[list[tuple[str, list[Any]]]]:
+        """Each text's sentences, with their entities."""
+        with self._in_use():
+            docs = self._nlp.pipe(map(tidied, texts), batch_size=_TEXTS_PER_BATCH)
+            return [entities_by_sentence(doc) for doc in docs]
+
+
+load_pipeline, load_recogniser = kept_warm(Pipeline), kept_warm(Recogniser)
 
 
 @cache

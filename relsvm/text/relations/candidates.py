@@ -12,7 +12,7 @@ from relsvm.errors import InputError
 from relsvm.text.dependency.encoder import Vectors
 from relsvm.text.relations.tokens import Wording
 
-_CONTEXT = 2
+_CONTEXT = 6
 # Of a longer stretch only the two ends count, which bounds the work on a sentence of many mentions.
 _MOST_BETWEEN = 40
 _ROOT = -1
