@@ -15,7 +15,6 @@ _PARAMETERS = {
     "embeddings": "embeddings",
     "linker": "similarity",
 }
-FLAGGED = {*_PARAMETERS.values(), "resources", "n_jobs"}
 
 
 def asks_for_a_linker(args: Namespace) -> str | None:

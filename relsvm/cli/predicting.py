@@ -1,4 +1,4 @@
-"""``relsvm predict`` and ``relsvm explain``."""
+"""``relsvm predict``, ``relsvm extract`` and ``relsvm explain``."""
 
 import os
 import re
@@ -24,7 +24,7 @@ from relsvm.formats.options import ReadingOptions
 from relsvm.formats.table import SUFFIXES
 from relsvm.svm import AnyModel, Classifier, Regressor, load_as
 
-_BATCH, _CLUSTER_BATCH = 8192, 131_072
+_BATCH, _CLUSTER_BATCH, _EXTRACTED_BATCH = 8192, 131_072, 256
 _NAMED_FORMAT = re.compile(rf"\.({'|'.join(SUFFIXES)})(\.\w+)?$")
 
 
@@ -68,6 +68,19 @@ def _output_form(args: Namespace) -> str:
     if is_output:
         args.output_format, args.format = args.output_format or args.format, None
     return args.output_format or ("jsonl" if args.json else "text")
+
+
+def extract(args: Namespace) -> None:
+    model = load_model(args, args.model)
+    if not isinstance(model, Classifier):
+        raise InputError(f"extract needs a classifier, and {args.model} gives scores")
+    options = reading.given(args) | {"remembered": model.schema_.reading}
+    batches = iter_examples(args.data, _EXTRACTED_BATCH, labels=False, **options)
+    examples = (example for X, _ in batches for example in X)
+    with progress("extracting", None, "relations") as advance:
+        for relation in model.extract(examples, none_label=args.none_label):
+            output.print_json(relation.to_dict())
+            advance(1)
 
 
 def explain(args: Namespace) -> None:

@@ -4,10 +4,12 @@ import json
 from argparse import Namespace
 from typing import Any
 
-from relsvm.cli.linking import FLAGGED
 from relsvm.data.labels import as_number
 from relsvm.errors import InputError
 from relsvm.svm.grids import last_part
+
+# The linkers' parameters that have a flag.
+_FLAGGED = {"language", "model", "embeddings", "similarity", "resources", "n_jobs"}
 
 
 def fixed_settings(args: Namespace, linker: Any = None) -> dict[str, Any]:
@@ -18,7 +20,7 @@ def fixed_settings(args: Namespace, linker: Any = None) -> dict[str, Any]:
 
 def linker_settings(args: Namespace, linker: Any) -> dict[str, Any]:
     """Its parameters that have no flag."""
-    names = linker.get_params().keys() - FLAGGED if linker else ()
+    names = linker.get_params().keys() - _FLAGGED if linker else ()
     settings = {n.removeprefix("linker__"): value for n, value in _settings(args).items()}
     return {name: value for name, value in settings.items() if name in names}
 

@@ -1,4 +1,4 @@
-"""``relsvm train``, ``predict``, ``explain`` and ``rules``."""
+"""``relsvm train``, ``predict``, ``explain``, ``extract`` and ``rules``."""
 
 from argparse import ArgumentParser
 from typing import Any
@@ -52,7 +52,19 @@ def add_commands(commands: Any) -> None:
     add_number(chosen, "--index", int, "or its position, from 0")
     add_number(explain, "--top", int, "support vectors or rules to show (default: 3)", default=3)
     explain.add_argument("--html", metavar="PAGE", help="also write a page with the trees drawn")
+    _add_extract(commands)
     _add_rules(commands)
+
+
+def _add_extract(commands: Any) -> None:
+    summary = "print the relations found in sentences, as JSON Lines"
+    extract = command(commands, "extract", "predicting:extract", summary)
+    extract.add_argument("model", metavar="MODEL", help="a model of the preset relations")
+    extract.add_argument("data", metavar="DATA", help="a file or folder of mentions or plain text")
+    extract.add_argument("--none-label", metavar="LABEL", help="the class that is no relation")
+    add_resources(extract)
+    add_reading(extract)
+    add_running(extract)
 
 
 def _add_rules(commands: Any) -> None:
@@ -60,7 +72,7 @@ def _add_rules(commands: Any) -> None:
     rules.add_argument("model", metavar="MODEL", help="a model whose kernel has rules as a term")
     add_number(rules, "--top", int, "rules for each class (default: 10)", default=10)
     rules.add_argument("--label", help="only the rules for this class")
-    rules.add_argument("--group", help="only this kind of rule: fragments, rules, edits or words")
+    rules.add_argument("--group", help="only this kind of rule, such as edits, words or path")
     rules.add_argument("--html", metavar="PAGE", help="also write a page with the rules drawn")
     add_json(rules)
 
