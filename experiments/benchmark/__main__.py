@@ -13,6 +13,7 @@ from experiments.benchmark import (
     oversized,
     peers,
     reading,
+    relations,
     rules,
     scale,
     start,
@@ -54,6 +55,9 @@ _LONG = (
     reading.reading_at_scale,
     text.preparing,
     text.preparing_ten_times,
+    relations.linking_relations,
+    relations.training_relations,
+    relations.extracting,
 )
 BENCHMARKS: dict[str, Callable[[Setup], Iterator[Result]]] = {
     benchmark.__name__: benchmark for benchmark in (*_USUAL, *_LONG)
