@@ -78,6 +78,7 @@ class ReadingOptions(OptionValues):
 
     def __init__(self, remembered: Mapping[str, Any] | None = None, **given: Any) -> None:
         super().__init__(**given)
+        given = {name: value for name, value in given.items() if value is not None}
         self.reading = self.changed()
         self._given, self._old = given, dict(remembered or {})
         self._recall(for_raw_data(self._old))

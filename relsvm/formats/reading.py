@@ -20,29 +20,26 @@ from relsvm.formats.table import TABLE
 
 Batch = tuple[ExampleList, NDArray[Any] | None]
 
-# Unlike an option that is given at its default, one that is left out yields to ``remembered``.
-_UNSET: Any = ...
-
 
 def read_examples(
     path: PathLike,
     *,
-    format: str | None = _UNSET,
-    text_column: str | int | None = _UNSET,
-    hypothesis_column: str | int | None = _UNSET,
-    label_column: str | int | None = _UNSET,
-    id_column: str | int | None = _UNSET,
-    group_column: str | int | None = _UNSET,
-    feature_columns: Sequence[str | int] | None = _UNSET,
-    content: Literal["trees", "sentences"] | None = _UNSET,
-    header: bool = _UNSET,
-    literal_labels: bool = _UNSET,
-    label_at_root: bool = _UNSET,
-    zero_based: bool = _UNSET,
-    label_names: Mapping[Any, Any] | Sequence[Any] | None = _UNSET,
-    no_label: Iterable[Any] | None = _UNSET,
-    on_bad_row: Literal["error", "skip"] = _UNSET,
-    encoding: str | None = _UNSET,
+    format: str | None = None,
+    text_column: str | int | None = None,
+    hypothesis_column: str | int | None = None,
+    label_column: str | int | None = None,
+    id_column: str | int | None = None,
+    group_column: str | int | None = None,
+    feature_columns: Sequence[str | int] | None = None,
+    content: Literal["trees", "sentences"] | None = None,
+    header: bool | None = None,
+    literal_labels: bool | None = None,
+    label_at_root: bool | None = None,
+    zero_based: bool | None = None,
+    label_names: Mapping[Any, Any] | Sequence[Any] | None = None,
+    no_label: Iterable[Any] | None = None,
+    on_bad_row: Literal["error", "skip"] | None = None,
+    encoding: str | None = None,
     unlabelled: Literal["skip", "keep"] = "skip",
     regression: bool = False,
     remembered: Mapping[str, Any] | None = None,
@@ -85,7 +82,7 @@ def read_examples(
         Labels are scores: each must be a number, and SVM-light-TK's 0 is a score too.
     remembered : mapping, optional
         The ``reading`` of other data, such as a model's. Its options apply where they fit,
-        except those that are given here, whatever their value.
+        except those that are given here as anything but None.
 
     Returns
     -------
@@ -93,7 +90,7 @@ def read_examples(
         ``X.reading`` holds the options that were given.
     y : array of the file's own labels, or None if it has none
     """
-    reader = _DataFile(**{name: value for name, value in locals().items() if value is not _UNSET})
+    reader = _DataFile(**locals())
     return reader.batch(reader.rows(counted=True))
 
 

@@ -61,13 +61,16 @@ def outcome(reader):
         ("content", "trees", None, "t,h\n(laughs softly),(makes a sound)\n"),
     ],
 )
-def test_a_given_default_beats_what_is_remembered(tmp_path, name, old, default, content):
+def test_a_given_default_beats_what_is_remembered_but_none_does_not(tmp_path, name, old, default, content):
     path, given = tmp_path / "data", {name: default, "remembered": {name: old}}
     path.write_bytes(content.encode("cp1251"))
     plain = outcome(lambda: read_examples(path))
-    assert outcome(lambda: read_examples(path, remembered={name: old})) != plain
-    assert outcome(lambda: read_examples(path, **given)) == plain
-    assert outcome(lambda: next(iter_examples(path, **given))) == plain
+    recalled = outcome(lambda: read_examples(path, remembered={name: old}))
+    assert recalled != plain
+    assert outcome(lambda: read_examples(path, **given | {name: None})) == recalled
+    expected = recalled if default is None else plain
+    assert outcome(lambda: read_examples(path, **given)) == expected
+    assert outcome(lambda: next(iter_examples(path, **given))) == expected
 
 
 def test_a_flag_beats_what_a_model_remembers(run):
