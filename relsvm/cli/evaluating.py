@@ -13,6 +13,7 @@ from relsvm.cli.predicting import load_model
 from relsvm.data.examples import ExampleList
 from relsvm.errors import DataWarning, InputError
 from relsvm.metrics import Resampling, Table
+from relsvm.metrics.scores import positive_class
 from relsvm.metrics.tables import title_of
 from relsvm.svm import AnyModel, Classifier, Regressor
 from relsvm.svm.scoring import on_the_same_classes, outcome_of
@@ -22,8 +23,13 @@ def evaluate(args: Namespace) -> None:
     model = load_model(args, args.model)
     if args.by_class and not isinstance(model, Classifier):
         raise InputError(f"--by-class needs a classifier, and {args.model} gives scores")
-    outcome = outcome_of(model, *_read_for(args, model), args.scheduler)
+    outcome = outcome_of(model, *_read_for(args, model), args.scheduler, args.none_label)
     figures, style = outcome.figures(args.ranked), output.table_style(args)
+    none = None if outcome.none_label == "" else outcome.none_label
+    if outcome.classes and len(outcome.classes) == 2:
+        figures["positive"] = positive_class(outcome.classes, none)
+    if none is not None:
+        figures["none_label"] = none
     if (note := _merger_note(outcome.merged)) and style in ("text", "json"):
         figures["note"] = note
     elif note:
@@ -72,7 +78,8 @@ def compare(args: Namespace) -> None:
                 f"{first.schema_.reading} and {second.schema_.reading}: give those options here"
             )
     ours, theirs = on_the_same_classes(
-        outcome_of(first, *data, args.scheduler), outcome_of(second, *other, args.scheduler)
+        outcome_of(first, *data, args.scheduler, args.none_label),
+        outcome_of(second, *other, args.scheduler, args.none_label),
     )
     for path, outcome in zip(paths, (ours, theirs), strict=True):
         if note := _merger_note(outcome.merged):

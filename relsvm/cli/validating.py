@@ -30,18 +30,30 @@ def cross_validate(args: Namespace) -> None:
     model, plan, y = planned(args)
     X = plan.examples
     _note_a_small_cache(args, model, len(X))
-    validation = Validation(model, X, y, args.folds, args.seed, args.ranked, shares=args.ablate)
+    validation = Validation(
+        model,
+        X,
+        y,
+        args.folds,
+        args.seed,
+        args.ranked,
+        shares=args.ablate,
+        none_label=args.none_label,
+    )
     choices = tell_choices(args, plan)
     if args.ablate:
         output.print_tables(args, _ablation(args, plan, validation))
         return
     (outcome,) = validation.run(plan, [plan.C])
     summary = validation.summary(outcome)
+    named = {} if outcome.none_label == "" else {"none_label": outcome.none_label}
     if output.table_style(args) == "json":
         means = {name: spread.mean for name, spread in summary.items()}
-        output.print_json({**means, "folds": validation.by_fold(outcome), "choices": choices})
+        output.print_json(
+            {**means, **named, "folds": validation.by_fold(outcome), "choices": choices}
+        )
     else:
-        output.print_figures(args, {"folds": args.folds, **summary})
+        output.print_figures(args, {"folds": args.folds, **summary, **named})
 
 
 def tune(args: Namespace) -> None:
@@ -54,7 +66,7 @@ def tune(args: Namespace) -> None:
         if not free:
             raise InputError("the options fix all that is tuned by default: name more with --grid")
         grid = dict.fromkeys(free)
-    options = given(args, "search", "folds", "metric", "ranked", "seed")
+    options = given(args, "search", "folds", "metric", "ranked", "none_label", "seed")
     _note_a_small_cache(args, model, len(plan.examples))
     found = tuning.tune(model, plan, y, grid, **options)
     found.model.save(args.model)
@@ -102,7 +114,9 @@ def _note_an_extreme_C(args: Namespace, found: tuning.Tuning) -> None:
 
 
 def _ablation(args: Namespace, plan: TrainingPlan, validation: Validation) -> Table:
-    metric = choose_metric(validation.model, validation.X, validation.y, args.metric)
+    metric = choose_metric(
+        validation.model, validation.X, validation.y, args.metric, args.none_label
+    )
     kernels = {f"without {n}": kernel for n, kernel in without_each_term(plan.kernel).items()}
     outcomes = {}
     with progress("cross-validating", len(kernels) + 1, "kernels") as advance:

@@ -25,6 +25,9 @@ _NEGATIVE = frozenset(
     | {prefix + word for prefix in ("no", "non", "not") for word in _POSITIVE if len(word) > 4}
 )
 _MISSING = frozenset({"", "-", "?", "na", "n/a", "#n/a", "nan", "null", "<na>"})
+# The class of "no relation". Earlier ones win, since beside "none", "other" is a relation.
+_NONE = ("none", "norelation", "norel", "nointeraction", "unrelated", "na", "n/a", "other")
+_DIRECTED = re.compile(r"(.+?)\s*\(\s*e(?:1\s*,\s*e2|2\s*,\s*e1)\s*\)", re.IGNORECASE)
 _NLI = {word: word[0] for word in ("entailment", "entails", "neutral", "contradiction", *"enc")}
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _LARGEST_EXACT_INTEGER = 2**53
@@ -51,18 +54,58 @@ def polarity(label: Any) -> bool | None:
     spelling = identity(label)
     if isinstance(spelling, float):
         return {1.0: True, 0.0: False, -1.0: False}.get(spelling)
-    word = re.sub(r"[\s_-]", "", spelling)
+    word = _word(label)
     return True if word in _POSITIVE else False if word in _NEGATIVE else None
 
 
+def is_none(label: Any) -> bool:
+    """Whether this is a usual name for the class of examples without a relation."""
+    return _word(label) in _NONE
+
+
+def none_class(classes: Iterable[Any], none_label: Any = None, *, candidates: bool = False) -> Any:
+    """The class that means "no relation", or None. A ``none_label`` of "" says that none does.
+
+    Among ``candidates`` for a relation, a negative spelling such as false or 0 means that too.
+    """
+    known = list(classes)
+    if none_label == "":
+        return None
+    if none_label is not None:
+        for label in known:
+            if label == none_label or identity(label) == identity(none_label):
+                return label
+        raise InputError(
+            f"none_label (--none-label) is {none_label!r}, which is not among the classes: "
+            f"{', '.join(map(str, known))}"
+        )
+    if named := list(filter(is_none, known)):
+        return min(named, key=lambda label: _NONE.index(_word(label)))
+    if not candidates:
+        return None
+    # Numbered classes start anywhere, and "negative" beside "positive" and more is a sentiment.
+    sides = {label: polarity(label) for label in known}
+    negative = [label for label, side in sides.items() if side is False]
+    is_clear = len(negative) == 1 and (len(known) == 2 or True not in sides.values())
+    return negative[0] if is_clear else None
+
+
+def undirected(label: Any) -> Any:
+    """The relation of a label such as ``Cause-Effect(e2,e1)``; any other label itself."""
+    found = _DIRECTED.fullmatch(str(label))
+    return found[1] if found else label
+
+
 def positive_label(classes: Iterable[Any]) -> Any:
-    """The positive one of two classes: by a known spelling, else the greater."""
+    """The positive one of two classes: not "none", by a known spelling, else the greater."""
     pair = list(classes)
     if len(pair) != 2:
         raise InputError(f"only one of two classes can be the positive one, not of {len(pair)}")
     numbers = [number for number in map(as_number, pair) if number is not None]
     if len(numbers) == 2:
         return pair[numbers.index(max(numbers))]
+    if (none := none_class(pair)) is not None:
+        return pair[1 - pair.index(none)]
     rank = {True: 2, None: 1, False: 0}
     return max(pair, key=lambda label: (rank[polarity(label)], str(label)))
 
@@ -156,6 +199,10 @@ def identity(label: Any) -> str | float:
     )
 
 
+def _word(label: Any) -> str:
+    return re.sub(r"[\s_-]", "", str(identity(label)))
+
+
 def _position(label: Any, classes: list[Any]) -> int:
     if label in classes:
         return classes.index(label)
@@ -163,6 +210,8 @@ def _position(label: Any, classes: list[Any]) -> int:
     roles = [_NLI.get(str(identity(known))) for known in classes]
     if not matches and set(roles) == {"e", "n", "c"}:  # ANLI spells them e, n and c
         matches = [at for at, role in enumerate(roles) if role == _NLI.get(str(identity(label)))]
+    if not matches and is_none(label):
+        matches = [at for at, known in enumerate(classes) if is_none(known)]
     polarities = [polarity(known) for known in classes]
     # Without this, a model of the grades 0 to 5 would take YES for its class 1.
     if not matches and None not in polarities:

@@ -3,6 +3,7 @@
 from relsvm.metrics.comparison import (
     Comparison,
     Resampling,
+    compare_auc,
     compare_classification,
     compare_means,
     compare_ranking,
@@ -11,6 +12,7 @@ from relsvm.metrics.comparison import (
 from relsvm.metrics.folds import groups_of, make_folds
 from relsvm.metrics.ranking import ranking_by_group, ranking_metrics
 from relsvm.metrics.scores import (
+    auc,
     classification_metrics,
     confusion_matrix,
     metrics_by_class,
@@ -23,7 +25,9 @@ __all__ = [
     "Resampling",
     "Spread",
     "Table",
+    "auc",
     "classification_metrics",
+    "compare_auc",
     "compare_classification",
     "compare_means",
     "compare_ranking",

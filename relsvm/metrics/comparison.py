@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,19 @@ from numpy.typing import ArrayLike
 
 from relsvm._util.arrays import Floats
 from relsvm._util.checks import check_count, check_number
-from relsvm.data.labels import positive_label
+from relsvm.data.labels import none_class
 from relsvm.errors import InputError
 from relsvm.metrics.ranking import Ranked, ranking_by_group
 from relsvm.metrics.resampling import Figure, bootstrap_interval, randomisation_p_value
-from relsvm.metrics.scores import check_lengths, class_codes, finite_numbers
+from relsvm.metrics.scores import (
+    check_lengths,
+    class_codes,
+    finite_numbers,
+    placements,
+    pooled_f1,
+    positive_class,
+    relation_pools,
+)
 
 
 @dataclass(frozen=True)
@@ -91,23 +100,55 @@ def compare_classification(
     classes: Sequence[Any] | None = None,
     groups: Sequence[Any] | None = None,
     *,
+    none_label: Any = None,
     resampling: Resampling = Resampling(),
 ) -> dict[str, Comparison]:
-    """Compare two systems' labels by ``accuracy`` and ``f1``, as in ``classification_metrics``."""
+    """Compare two systems' labels by the accuracy and each F1 of ``classification_metrics``."""
     check_lengths(gold, first, second, groups)
     classes = list(dict.fromkeys([*gold, *first, *second]) if classes is None else classes)
     truth, *guesses = (class_codes(labels, classes)[:, None] for labels in (gold, first, second))
-    counted = class_codes([positive_label(classes)] if len(classes) == 2 else classes, classes)
+    none = none_class(classes, none_label)
+    counted = class_codes(
+        [positive_class(classes, none)] if len(classes) == 2 else classes, classes
+    )
     right = [guess == truth for guess in guesses]
     # A class's F1 is twice its right answers over its gold and its predicted examples.
     f1_terms = [
         np.hstack([2.0 * (hit & (truth == counted)), 1.0 * (truth == counted) + (guess == counted)])
         for hit, guess in zip(right, guesses, strict=True)
     ]
-    return {
+    found = {
         "accuracy": compare_means(right[0], right[1], groups, resampling=resampling),
         "f1": _compare(f1_terms, _mean_ratio, groups, resampling),
     }
+    for name, pools in relation_pools(classes, none).items():
+        members = pools[truth[:, 0]]
+        terms = [
+            np.hstack([members * hit, members, pools[guess[:, 0]]])
+            for hit, guess in zip(right, guesses, strict=True)
+        ]
+        found[name] = _compare(terms, partial(pooled_f1, name), groups, resampling)
+    return found
+
+
+def compare_auc(
+    relevant: ArrayLike,
+    first: ArrayLike,
+    second: ArrayLike,
+    groups: Sequence[Any] | None = None,
+    *,
+    resampling: Resampling = Resampling(),
+) -> Comparison:
+    """Compare two systems' scores by ``auc``. Their scales need not be alike."""
+    check_lengths(relevant, groups)
+    terms = []
+    for scores in (first, second):
+        # DeLong's placements make it a figure of sums: to first order, a resample's AUC moves by
+        # as much as their mean among the positives does, plus their mean among the negatives.
+        hits, shares = placements(relevant, scores)
+        sides = np.column_stack([hits, ~hits])
+        terms.append(np.hstack([sides * (2 * shares - shares[hits].mean())[:, None], sides]))
+    return _compare(terms, _mean_ratio, groups, resampling)
 
 
 def compare_ranking(

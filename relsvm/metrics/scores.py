@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from relsvm._util.arrays import Floats, Indices
-from relsvm.data.labels import positive_label
+from relsvm.data.labels import none_class, positive_label, undirected
 from relsvm.errors import InputError
 
 
@@ -42,19 +42,72 @@ def metrics_by_class(
 
 
 def classification_metrics(
-    gold: Sequence[Any], predicted: Sequence[Any], classes: Sequence[Any]
+    gold: Sequence[Any], predicted: Sequence[Any], classes: Sequence[Any], *, none_label: Any = None
 ) -> dict[str, float]:
     """Accuracy, and the precision, recall and F1 of the positive one of two classes.
 
     For more classes those three are means over the classes that are gold or predicted somewhere.
+    If a class means "none", ``micro_f1`` and ``macro_f1`` leave it out. ``none_label`` names one
+    that has no usual spelling, and "" says that there is none. If labels have directions, as
+    ``Cause-Effect(e1,e2)`` does, ``official_f1`` is SemEval-2010's.
     """
-    by_class = metrics_by_class(gold, predicted, classes)
-    met = {positive_label(classes)} if len(classes) == 2 else {*gold, *predicted}
+    by_class, none = metrics_by_class(gold, predicted, classes), none_class(classes, none_label)
+    met = {positive_class(classes, none)} if len(classes) == 2 else {*gold, *predicted}
     counted = [figures for label, figures in by_class.items() if label in met]
+    counts = confusion_matrix(gold, predicted, classes)
+    totals = np.stack([counts.diagonal(), counts.sum(axis=1), counts.sum(axis=0)])
     return {
-        "accuracy": float(np.trace(confusion_matrix(gold, predicted, classes)) / len(gold)),
+        "accuracy": float(np.trace(counts) / len(gold)),
         **{n: float(np.mean([c[n] for c in counted])) for n in ("precision", "recall", "f1")},
+        **{
+            name: float(pooled_f1(name, (totals @ pools).ravel()))
+            for name, pools in relation_pools(classes, none).items()
+        },
     }
+
+
+def positive_class(classes: Sequence[Any], none: Any) -> Any:
+    """Of two classes, of which one may be known to mean "none"."""
+    return positive_label(classes) if none is None else next(c for c in classes if c != none)
+
+
+def relation_pools(classes: Sequence[Any], none: Any) -> dict[str, Floats]:
+    """For each figure that these classes have, which of them (rows) share an F1 (columns)."""
+    keys: dict[str, list[Any]] = {}
+    if none is not None:
+        keys = {"micro_f1": [0] * len(classes), "macro_f1": list(classes)}
+    if (relations := list(map(undirected, classes))) != list(classes):
+        keys["official_f1"] = relations
+    counted = np.array([[label != none] for label in classes])
+    codes = {name: class_codes(own, list(dict.fromkeys(own))) for name, own in keys.items()}
+    return {name: np.eye(own.max() + 1)[own] * counted for name, own in codes.items()}
+
+
+def pooled_f1(name: str, sums: Floats) -> Floats:
+    """The mean F1 of pools, from their right, gold and predicted examples along the last axis."""
+    right, gold, predicted = np.split(sums, 3, axis=-1)
+    # SemEval's scorer knows only the relations of its answer key.
+    present = (gold if name == "official_f1" else gold + predicted) > 0
+    each = 2 * right / np.maximum(gold + predicted, 1)
+    return each.sum(axis=-1) / np.maximum(present.sum(axis=-1), 1)
+
+
+def auc(relevant: ArrayLike, scores: ArrayLike) -> float:
+    """The area under the ROC curve. ``relevant`` is true, or above 0, for a positive example."""
+    hits, shares = placements(relevant, scores)
+    return float(shares[hits].mean())
+
+
+def placements(relevant: ArrayLike, scores: ArrayLike) -> tuple[Any, Floats]:
+    """Which examples are positive, and the share of the other class that each is in order with."""
+    hits, values = finite_numbers(relevant) > 0, finite_numbers(scores)
+    check_lengths(hits, values)
+    if hits.all() or not hits.any():
+        raise InputError("the AUC needs a positive and a negative example")
+    below = _ranks(values)
+    for own in (hits, ~hits):
+        below[own] = (below[own] - _ranks(values[own])) / np.count_nonzero(~own)
+    return hits, np.where(hits, below, 1 - below)
 
 
 def regression_metrics(gold: ArrayLike, predicted: ArrayLike) -> dict[str, float]:

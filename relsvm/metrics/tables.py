@@ -17,6 +17,7 @@ from relsvm.formats import csv_safe
 
 STYLES = ("text", "json", "csv", "latex", "markdown")
 _TITLES = {"f1": "F1", "map": "MAP", "mrr": "MRR", "mse": "MSE", "p_value": "p"}
+_TITLES |= {"auc": "AUC", **{f"{kind}_f1": f"{kind} F1" for kind in ("micro", "macro", "official")}}
 # Beyond tabulate's: a row that starts with [ or * would be an argument of the \\ before it.
 _LATEX_ESCAPES = {"[": "{[}", "]": "{]}", "*": "{*}", "|": r"\textbar{}"}
 

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from relsvm import metrics
 from relsvm._util.arrays import Floats, Indices
 from relsvm.data.examples import AnyExample
-from relsvm.data.labels import match_labels, polarity, positive_label, two_way_classes
+from relsvm.data.labels import match_labels, none_class, polarity, positive_label, two_way_classes
+from relsvm.data.spans import are_candidates
 from relsvm.errors import InputError
 from relsvm.metrics import Comparison, Resampling
 from relsvm.metrics.ranking import Ranked
@@ -29,6 +30,8 @@ class Outcome:
 
     A classifier has ``classes`` and ``labels``. ``relevant`` is there if ``scores`` can rank: for
     a ranker, and for two classes. ``merged`` tells what each of a model's own classes counts as.
+    ``none_label`` is the class of "no relation", or "". Unless it ``ranks``, groups only keep
+    examples together.
     """
 
     gold: NDArray[Any]
@@ -38,6 +41,8 @@ class Outcome:
     scores: Floats | None = None
     relevant: NDArray[np.bool_] | None = None
     merged: Mapping[Any, Any] | None = None
+    none_label: Any = ""
+    ranks: bool = True
 
     @property
     def is_regression(self) -> bool:
@@ -50,10 +55,12 @@ class Outcome:
     def figures(self, ranked: Ranked = "mixed") -> dict[str, Any]:
         found: dict[str, Any] = {"examples": len(self.gold)}
         if self.classes is not None:
-            found |= metrics.classification_metrics(*self.classified())
+            found |= metrics.classification_metrics(*self.classified(), none_label=self.none_label)
+        if curve := self._curve():
+            found["auc"] = metrics.auc(*curve)
         if self.scores is not None and self.is_regression:
             found |= metrics.regression_metrics(self.gold, self.scores)
-        if ranking := self._ranking():
+        if self.ranks and (ranking := self._ranking()):
             found |= metrics.ranking_metrics(*ranking, ranked=ranked)
         return found
 
@@ -77,9 +84,20 @@ class Outcome:
         if ours.labels is not None and theirs.labels is not None:
             gold, labels, classes = ours.classified()
             found |= metrics.compare_classification(
-                gold, labels, theirs.labels.tolist(), classes, groups, resampling=resampling
+                gold,
+                labels,
+                theirs.labels.tolist(),
+                classes,
+                groups,
+                none_label=ours.none_label,
+                resampling=resampling,
             )
-        if (first := ours._ranking()) and (second := theirs._ranking()):
+        if (a := ours._curve()) and (b := theirs._curve()):
+            # Their positive classes may differ, and then one's scores point the other way.
+            scores = b[1] if (a[0] == b[0]).all() else -b[1]
+            found["auc"] = metrics.compare_auc(*a, scores, groups, resampling=resampling)
+        ranks = ours.ranks or theirs.ranks
+        if ranks and (first := ours._ranking()) and (second := theirs._ranking()):
             if (first[0] != second[0]).any():
                 raise InputError("the two models do not take the same labels to be relevant")
             found |= metrics.compare_ranking(
@@ -89,27 +107,37 @@ class Outcome:
             raise InputError("the two models have no figure in common on this data")
         return found
 
+    def _curve(self) -> tuple[NDArray[np.bool_], Floats] | None:
+        """What an AUC is made of, for a classifier that has met both of its two classes."""
+        if self.labels is None or self.relevant is None or self.scores is None:
+            return None
+        return (self.relevant, self.scores) if len(set(self.relevant.tolist())) == 2 else None
+
     def _ranking(self) -> tuple[NDArray[np.bool_], Floats, list[Any]] | None:
         if self.groups is None or self.relevant is None or self.scores is None:
             return None
         return self.relevant, self.scores, self.groups.tolist()
 
 
-def outcome_of(model: Model, X: Sequence[AnyExample], y: Any, client: Any = None) -> Outcome:
+def outcome_of(
+    model: Model, X: Sequence[AnyExample], y: Any, client: Any = None, none_label: Any = None
+) -> Outcome:
     """Of a fitted model, with the labels respelled as its classes."""
     groups = _groups(model, X)
     if not isinstance(model, Classifier):
+        none_of(model, X, y, none_label)
         return _scored(model, y, groups, model.decide(X, client=client)[0])
     merged = two_way_classes(y, model.classes_.tolist())
     classes = sorted({*merged.values()}) if merged else model.classes_.tolist()
     gold = match_labels(y, classes if merged else model.classes_)
+    none = none_of(model, X, classes, none_label)
     values = model.decide(X, client=client)[0]
     outcome = _classified(gold, groups, model.classes_.tolist(), model.labels_for(values), values)
-    return _merged(outcome, merged, values) if merged else outcome
+    return _with_none(_merged(outcome, merged, values) if merged else outcome, X, none)
 
 
 def held_out_outcomes(
-    model: Model, X: Sequence[AnyExample], y: Any, values: Floats, predictions: Any
+    model: Model, X: Sequence[AnyExample], y: Any, values: Floats, predictions: Any, none: Any = ""
 ) -> list[Outcome]:
     """One for each C of a cross-validation."""
     groups = _groups(model, X)
@@ -117,9 +145,30 @@ def held_out_outcomes(
         return [_scored(model, y, groups, own) for own in values]
     classes, codes = _encode(y)
     return [
-        _classified(classes[codes], groups, classes.tolist(), labels, own)
+        _with_none(_classified(classes[codes], groups, classes.tolist(), labels, own), X, none)
         for labels, own in zip(predictions, values, strict=True)
     ]
+
+
+def none_of(model: Model, X: Sequence[AnyExample], labels: Any, none_label: Any) -> Any:
+    """The one of these labels that means "no relation", or ""."""
+    if not isinstance(model, Classifier):
+        if none_label not in (None, ""):
+            raise InputError("none_label (--none-label) applies only to a classifier")
+        return ""
+    none = none_class(dict.fromkeys(labels), none_label, candidates=are_candidates(X))
+    return "" if none is None else none
+
+
+def _with_none(outcome: Outcome, X: Sequence[AnyExample], none: Any) -> Outcome:
+    scores, relevant = outcome.scores, outcome.relevant
+    if (
+        scores is not None
+        and relevant is not None
+        and none == positive_label(outcome.classes or ())
+    ):
+        outcome = replace(outcome, scores=-scores, relevant=~relevant)
+    return replace(outcome, none_label=none, ranks=not are_candidates(X))
 
 
 def _groups(model: Model, X: Sequence[AnyExample]) -> NDArray[Any] | None:
@@ -179,5 +228,12 @@ def on_the_same_classes(first: Outcome, second: Outcome) -> tuple[Outcome, Outco
     merged = respelled if len(classes) < len(second.classes) else second.merged
     return (
         replace(first, classes=classes),
-        replace(second, gold=first.gold, classes=classes, labels=labels, merged=merged),
+        replace(
+            second,
+            gold=first.gold,
+            classes=classes,
+            labels=labels,
+            merged=merged,
+            none_label=first.none_label,
+        ),
     )

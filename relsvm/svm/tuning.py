@@ -99,6 +99,7 @@ def tune(
     folds: int = 5,
     metric: str | None = None,
     ranked: Ranked = "mixed",
+    none_label: Any = None,
     seed: int = 0,
 ) -> Tuning:
     """Cross-validate each combination of settings, and fit the best one on all the examples.
@@ -120,11 +121,14 @@ def tune(
         Halving scores all candidates on a part of the data, and the best third of them on three
         times as much, until it is all.
     folds : int
-    metric : {"accuracy", "f1", "map", "mrr", "mse", "pearson"}
-        By default MSE for scores, MAP for groups of candidates, and else accuracy. Of equally good
-        trials the earliest wins.
+    metric : str
+        One of accuracy, f1, micro_f1, macro_f1, official_f1, auc, map, mrr, mse and pearson. By
+        default MSE for scores, MAP for groups of answers, the field's F1 for relations, and else
+        accuracy. Of equally good trials the earliest wins.
     ranked : {"mixed", "answered", "all"}
         The groups that MAP and MRR count, as in ``relsvm.metrics.ranking_by_group``.
+    none_label : label, optional
+        The class that micro and macro F1 leave out, if it has no usual spelling.
     seed : int
         For the folds, and the parts that halving takes.
     """
@@ -134,7 +138,10 @@ def tune(
     with model._progress():
         plan = model._checked_plan(X, y)[0]
     X, y = plan.examples, np.asarray(y, dtype=object).ravel()
-    searcher = _Searcher(model, choose_metric(model, X, y, metric), folds, seed, ranked)
+    metric = choose_metric(model, X, y, metric, none_label)
+    searcher = _Searcher(
+        model, metric, folds=folds, seed=seed, ranked=ranked, none_label=none_label
+    )
     values = full_grid(plan, grid, model.n_jobs)
     candidates = [
         dict(zip(values, own, strict=True)) for own in itertools.product(*values.values())
@@ -160,8 +167,8 @@ def tune(
 
 
 class _Searcher:
-    def __init__(self, model: Any, metric: str, folds: int, seed: int, ranked: Ranked) -> None:
-        self.model, self.metric, self._how = model, metric, (folds, seed, ranked)
+    def __init__(self, model: Any, metric: str, **how: Any) -> None:
+        self.model, self.metric, self._how = model, metric, how
         self.fitted: Any = None
         self.costs: list[Stats] = []
 
@@ -171,7 +178,7 @@ class _Searcher:
         """The trials, best first. With ``fits``, the best so far is fitted on its cache."""
         batches = [list(batch) for _, batch in itertools.groupby(candidates, _apart_from_C)]
         X, plans = plan.examples, [variant(plan, batch[0]) for batch in batches]
-        validation = Validation(self.model, X, y, *self._how, shares=_have_terms_in_common(plans))
+        validation = Validation(self.model, X, y, **self._how, shares=_have_terms_in_common(plans))
         trials: list[Trial] = []
 
         def record(batch: list[Candidate], outcomes: list[Outcome]) -> int | None:

@@ -6,17 +6,19 @@ from typing import Any
 
 from relsvm.compute.shared import SharedValues
 from relsvm.data.examples import Example
+from relsvm.data.spans import are_candidates
 from relsvm.errors import InputError
 from relsvm.kernels import Kernel, Sum
 from relsvm.kernels.context import Stats
 from relsvm.metrics import Spread, groups_of, make_folds
 from relsvm.metrics.ranking import Ranked
+from relsvm.metrics.scores import relation_pools
 from relsvm.svm.classifier import Classifier, _encode
 from relsvm.svm.model import Model
 from relsvm.svm.prepare import TrainingPlan
 from relsvm.svm.ranker import Ranker, relevance
 from relsvm.svm.regressor import Regressor
-from relsvm.svm.scoring import Outcome, held_out_outcomes
+from relsvm.svm.scoring import Outcome, held_out_outcomes, none_of
 
 
 def strata(model: Model, y: Any) -> Any:
@@ -27,17 +29,25 @@ def strata(model: Model, y: Any) -> Any:
     return relevance(y) > 0 if isinstance(model, Ranker) else None
 
 
-def choose_metric(model: Model, X: Sequence[Example], y: Any, wanted: str | None) -> str:
+def choose_metric(
+    model: Model, X: Sequence[Example], y: Any, wanted: str | None, none_label: Any = None
+) -> str:
     """``wanted``, if the model has that figure on this data; by default its first."""
     if isinstance(model, Regressor):
         names = ["mse", "pearson"]
     elif isinstance(model, Ranker):
         names = ["map", "mrr"]
     else:
-        groups = groups_of(X)
+        groups, classes = groups_of(X), _encode(y)[0].tolist()
+        none, is_binary = none_of(model, X, classes, none_label), len(classes) == 2
+        names = ["accuracy", "f1", *relation_pools(classes, None if none == "" else none)]
+        names += ["auc"] * is_binary
+        if are_candidates(X):
+            usual = ("official_f1", "f1" if is_binary else "micro_f1", "f1")
+            names = list(dict.fromkeys([*(name for name in usual if name in names), *names]))
         # Groups that each hold one class only keep examples together, and rank nothing.
-        ranks = groups and len(set(y)) == 2 and len({*zip(groups, y, strict=True)}) > len({*groups})
-        names = ["map", "mrr"] * bool(ranks) + ["accuracy", "f1"]
+        elif groups and is_binary and len({*zip(groups, y, strict=True)}) > len({*groups}):
+            names = ["map", "mrr", *names]
     if wanted not in (None, *names):
         raise InputError(f"this model and data have no {wanted}; they have {', '.join(names)}")
     return wanted or names[0]
@@ -59,9 +69,12 @@ class Validation:
         ranked: Ranked = "mixed",
         *,
         shares: bool = False,
+        none_label: Any = None,
     ) -> None:
         self.model, self.X, self.y, self.ranked = model, X, y, ranked
-        self.folds = make_folds(X, strata(model, y), folds, seed)
+        kinds = strata(model, y)
+        self.none_label = none_of(model, X, () if kinds is None else kinds.tolist(), none_label)
+        self.folds = make_folds(X, kinds, folds, seed)
         self.stats = Stats()
         self.fitted: Any = None
         self._shared = SharedValues(len(X), model.cache_mb * 2**20) if shares else None
@@ -77,7 +90,9 @@ class Validation:
         with model._training(plan, self.y, share=share) as (_, task, trainer):
             values = trainer.held_out(self.folds, Cs)
             predictions = model._held_out_predictions(plan, task, trainer, self.folds, Cs, values)
-            outcomes = held_out_outcomes(model, self.X, self.y, values, predictions)
+            outcomes = held_out_outcomes(
+                model, self.X, self.y, values, predictions, self.none_label
+            )
             if refit and (best := refit(outcomes)) is not None:
                 model.C, self.fitted = Cs[best], model
                 model._adopt(plan, task, trainer, model.C)

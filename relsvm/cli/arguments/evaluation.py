@@ -8,6 +8,9 @@ from relsvm.cli.arguments.linking import add_resources
 from relsvm.cli.arguments.models import MODEL, add_training
 from relsvm.cli.arguments.reading import DATA, add_reading
 
+_F1S = ("f1", "micro_f1", "macro_f1", "official_f1")
+_METRICS = ("accuracy", *_F1S, "auc", "map", "mrr", "mse", "pearson")
+
 
 def add_commands(commands: Any) -> None:
     _add_evaluate(commands)
@@ -93,8 +96,9 @@ def _add_folds(parser: ArgumentParser, purpose: str, leading: str) -> None:
     add_number(parser, "--seed", int, "for the shuffle (default: 0)", default=0)
     parser.add_argument(
         "--metric",
-        choices=["accuracy", "f1", "map", "mrr", "mse", "pearson"],
-        help=f"the figure {purpose} (default: mse for scores, map for groups, else accuracy)",
+        choices=_METRICS,
+        help=f"the figure {purpose} (default: mse for scores, the field's F1 for relations, "
+        "map for other groups, else accuracy)",
     )
     _add_scoring(parser)
     add_training(parser, leading, "--folds")
@@ -107,6 +111,12 @@ def _add_scoring(parser: ArgumentParser) -> None:
         default="mixed",
         help="the groups that MAP and MRR count: those with both labels (default), "
         "those with a right answer, or all, as trec_eval does",
+    )
+    parser.add_argument(
+        "--none-label",
+        metavar="LABEL",
+        help="the class that micro and macro F1 leave out (default: none, no_relation, NA, Other "
+        'or the like; "" for no class)',
     )
     parser.add_argument(
         "--table",
