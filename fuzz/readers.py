@@ -5,6 +5,8 @@ import gzip
 import io
 import json
 import lzma
+import tempfile
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -71,6 +73,23 @@ def read_with_options(data: bytes) -> None:
     assert read_examples(path, remembered=X.reading, **options)[0] == X
 
 
+def read_brat(data: bytes) -> None:
+    """A zero byte parts the text from its annotations."""
+    text, _, annotations = data.partition(b"\0")
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "a.txt").write_bytes(text)
+        Path(folder, "a.ann").write_bytes(annotations)
+        X, _ = read_examples(folder, on_bad_row="skip")
+    assert [from_record(to_record(example)) for example in X] == X
+
+
+def brat_seeds() -> list[bytes]:
+    return [
+        b"Aa and b c.\r\nDr. Dd e.\0T1\tX 0 2\tAa\nT2\tY 3 6;9 10\tand c\nT3\tX 17 19\tDd\n"
+        b"T4\tV 20 21\te\nR1\tr Arg1:T2 Arg2:T1\n*\tEquiv T1 T3\nE1\tV:T4 A:T3\nA1\tNeg E1\n"
+    ]
+
+
 def option_seeds() -> list[bytes]:
     return [bytes([at]) + seed for at in range(len(_OPTIONS)) for seed in data_seeds()]
 
@@ -105,6 +124,16 @@ def data_seeds() -> list[bytes]:
         '{"label": "NA", "text_tree": "", "hypothesis_tree": "", "text": "?", "hypothesis": "!", '
         '"linker": {}, "read_with": {"no_label": [], "label_names": {"0": "NA"}}}\n',
         "1 0:1 2:1\n",
+        '1\t"A <e1>b</e1> c <e2>d</e2>."\nOther\nComment:\n\n2\t"<e2>e</e2> <e1>f</e1>"\n',
+        "[E1]a[/E1] b [E2]c[/E2].\tNA\n<e1>a</e1> b <e2>c</e2>.\tr\n",
+        "text,e1_start,e1_end,e1,e2_start,e2_end,e2_type,relation\na b c,0,0,a,2,3,T,r\n",
+        '[{"token": ["a", "-LRB-", "c"], "subj_start": 0, "subj_end": 1, "obj_start": 2, '
+        '"obj_end": 2, "subj_type": "T", "docid": "d", "relation": "r"}]',
+        '{"text": "a b c", "spans": [[[0, 1], [4, 5]], [2, 3]], "types": ["T", null], '
+        '"mentions": [[[[0, 1]], "T"]], "marked": "a"}\n',
+        '<document id="d"><sentence id="s" text="a b c"><entity id="x" charOffset="0-0;4-4" '
+        'text="a c"/><entity id="y" charOffset="2-3" text="b" type="T"/><pair e1="y" e2="x" '
+        'ddi="true" type="r"/><interaction e1="x" e2="x" directed="True"/></sentence></document>',
         "a |BDV:d| 1;2 |EDV| |BV:s| x:1 x:2 |EV|\n",
     ]
     plain = [text.encode() for text in files]

@@ -15,6 +15,7 @@ TARGETS = {
     "trees": Target(readers.read_tree, readers.tree_seeds),
     "data": Target(readers.read_data, readers.data_seeds),
     "data-options": Target(readers.read_with_options, readers.option_seeds),
+    "brat": Target(readers.read_brat, readers.brat_seeds),
     "svmlight-model": Target(models.read_model, models.svmlight_seeds),
     "model": Target(models.read_model, models.hdf5_seeds),
     "model-content": Target(models.read_resealed_model, models.content_seeds),

@@ -40,7 +40,8 @@ class Mentions(tuple[Mention, ...]):
         """Each is a span, a span with its type, or a spaCy ``Span``."""
         found = []
         for item in mentions:
-            is_typed = isinstance(item, tuple | list) and isinstance(item[-1], str | None)
+            is_typed = isinstance(item, tuple | list) and len(item) == 2
+            is_typed = is_typed and isinstance(item[1], str | None)
             span, kind = item if is_typed else (item, getattr(item, "label_", None))
             found.append(Mention(pieces_of(span, text), kind or None))
         if len(found) > MAX_MENTIONS:

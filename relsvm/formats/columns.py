@@ -64,7 +64,7 @@ def find_columns(
 
     A role without such a column is None.
     """
-    spellings = _Spellings(names)
+    spellings = Spellings(names)
     wanted = _with_remembered(spellings, wanted, remembered)
     text, hypothesis = _find_sides(spellings, wanted)
     questions = [side for side in (text, hypothesis) if _plain(side or "").startswith(_QUESTIONS)]
@@ -95,12 +95,12 @@ def is_prose(cells: Iterable[object], words: int) -> bool:
 
 
 def hypothesis_among(names: Sequence[str]) -> str | None:
-    return _Spellings(names).find(None, ["hypothesis"])
+    return Spellings(names).find(None, ["hypothesis"])
 
 
 def absent_columns(names: Sequence[str], wanted: Iterable[str | None]) -> str | None:
     """A message if a column that the user named is not among ``names``."""
-    spellings = _Spellings(names)
+    spellings = Spellings(names)
     for name in wanted:
         if name is not None and spellings.find(name) is None:
             return f"no column {name!r} among {_listed(names)}"
@@ -116,7 +116,9 @@ def no_examples_in(names: Sequence[str], wanted: Columns) -> str:
     )
 
 
-class _Spellings:
+class Spellings:
+    """Finds a column by a name that may differ in case, spaces and punctuation."""
+
     def __init__(self, names: Sequence[str]) -> None:
         if len(names) > MAX_COLUMNS:
             raise LimitError(f"more columns than the limit of {MAX_COLUMNS:,}")
@@ -136,7 +138,7 @@ class _Spellings:
         return None
 
 
-def _find_sides(spellings: _Spellings, wanted: Columns) -> tuple[str | None, str | None]:
+def _find_sides(spellings: Spellings, wanted: Columns) -> tuple[str | None, str | None]:
     for suffix in (*_TREE_SUFFIXES, ""):
         for text_name, hypothesis_name in _PAIRS:
             text = spellings.find(wanted.text, [text_name + suffix])
@@ -151,13 +153,13 @@ def _find_sides(spellings: _Spellings, wanted: Columns) -> tuple[str | None, str
     return spellings.find(wanted.text, _FORESTS + _SENTENCES), None
 
 
-def _has_half_a_pair(spellings: _Spellings) -> bool:
+def _has_half_a_pair(spellings: Spellings) -> bool:
     """Whether "text" lacks its hypothesis only because that is of another kind."""
     halves = ("hypothesis" + suffix for suffix in ("", *_TREE_SUFFIXES))
     return spellings.find(None, _FORESTS) is None and spellings.find(None, halves) is not None
 
 
-def _with_remembered(spellings: _Spellings, wanted: Columns, remembered: Columns) -> Columns:
+def _with_remembered(spellings: Spellings, wanted: Columns, remembered: Columns) -> Columns:
     """Add a model's columns where this file has them, and the user names no others."""
     for roles in (("text", "hypothesis"), ("label",), ("id",), ("group",)):
         names = {role: getattr(remembered, role) for role in roles if not getattr(wanted, role)}

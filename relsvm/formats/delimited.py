@@ -4,11 +4,12 @@ import csv
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
+from relsvm.data.spans import has_marks
 from relsvm.errors import InputError
-from relsvm.formats.columns import Columns, absent_columns, holds_trees, no_examples_in
+from relsvm.formats.columns import Columns, Spellings, absent_columns, holds_trees, no_examples_in
 from relsvm.formats.headerless import numbered_columns
 from relsvm.formats.keyed import keyed_rows
 from relsvm.formats.limits import MAX_LINE_BYTES, too_long
@@ -16,6 +17,7 @@ from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Row
 from relsvm.formats.records import RIDERS, Record
 from relsvm.formats.source import Source
+from relsvm.formats.span_columns import RELATION_LABELS
 from relsvm.formats.table import TITLES
 
 _SEPARATORS = "\t,;|"
@@ -52,7 +54,7 @@ def rows(source: Source, options: ReadingOptions) -> Iterator[Row]:
 
 def _find_header(source: Source, options: ReadingOptions) -> Header:
     top = list(islice(source.filled_lines(), _LINES_SEARCHED_FOR_HEADER))
-    if not options.header:
+    if not options.header or (top and has_marks(top[0][1])):
         return _without_header(source, top, options)
     headers, found = [], []
     for header in (_header(*row) for row in top if len(row[1]) < _LONGEST_HEADER):
@@ -66,7 +68,8 @@ def _find_header(source: Source, options: ReadingOptions) -> Header:
         if columns.hypothesis or holds_trees(columns.text):
             return header
         # One known word is weak evidence: it may be a title, or a cell of a row.
-        if header is headers[0] or options.text_column or columns.label or columns.id:
+        label = columns.label or Spellings(header.names).find(None, RELATION_LABELS)
+        if header is headers[0] or options.text_column or label or columns.id:
             found.append(header)
     if found:
         return max(found[:2], key=lambda header: len(header.names))
@@ -126,11 +129,15 @@ def _header(number: int, line: str) -> Header:
 
 def _without_header(source: Source, top: list[tuple[int, str]], options: ReadingOptions) -> Header:
     lines = [line for _, line in top]
-    separator = _separator(lines) if options.format != "tsv" else "\t"
+    is_tabbed = options.format == "tsv" or (has_marks(lines[0]) and "\t" in lines[0])
+    separator = "\t" if is_tabbed else _separator(lines)
     rows = [line.split("\t") if separator == "\t" else _split(line, separator) for line in lines]
     names = [str(number + 1) for number in range(len(rows[0]))]
+    wanted, marked = options.columns, [n for n in names if has_marks(rows[0][int(n) - 1])]
+    if options.header and options.remembered.header and len(marked) == 1:
+        wanted = replace(wanted, text=wanted.text or marked[0])  # a label may have several words
     try:
-        roles = numbered_columns(names, rows, options.columns, options.remembered.columns)
+        roles = numbered_columns(names, rows, wanted, options.remembered.columns)
     except InputError as error:
         raise source.error(top[0][0], error) from None
     is_quoted = all(line.startswith('"') and line.rstrip().endswith('"') for line in lines)

@@ -1,5 +1,6 @@
 """Data that a program holds, with a table read by its column names as a file is."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from relsvm.formats.columns import Columns, find_columns, hypothesis_among
 from relsvm.formats.keyed import keyed_rows
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Origin
+from relsvm.formats.span_columns import span_columns
 
 
 def examples_from(X: Any) -> list[AnyExample]:
@@ -19,6 +21,11 @@ def examples_from(X: Any) -> list[AnyExample]:
         return as_examples(X)
     names = [str(name) for name in X.columns]
     columns = find_columns(names)
+    sample = [dict(zip(names, map(_plain, row), strict=True)) for row in X.iloc[:10].to_numpy()]
+    spans = span_columns(names, sample, columns, ReadingOptions())
+    # Two columns without roles are a text and a hypothesis, marked or not.
+    if spans and (len(names) != 2 or len(spans.columns.names()) == 2):
+        return _by_name(X, names, replace(columns, label=spans.columns.label))
     if columns.hypothesis is None:
         roles = {
             columns.label,

@@ -3,11 +3,11 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from itertools import chain, islice
 from typing import Any
 
-from relsvm.errors import InputError, LimitError, placed
+from relsvm.errors import InputError, LimitError
 from relsvm.formats.keyed import keyed_rows
 from relsvm.formats.limits import MAX_LINE_BYTES, too_long
 from relsvm.formats.options import READ_WITH, ReadingOptions
@@ -43,32 +43,53 @@ def _records(source: Source) -> Iterator[tuple[int, Record]]:
         for number, line in source.filled_lines("#", "//"):
             yield from _records_in(source, line.strip(), number, is_one_row=True)
         return
-    text = ""
-    for block in source.blocks():
-        text += block
-        if len(text) > MAX_LINE_BYTES:
-            raise placed(source.name, too_long("JSON that is not written one record a line"))
-    text = text.rstrip()
-    if text.lstrip().startswith("["):
-        if not text.endswith("]"):
-            raise source.error(text.count("\n") + 1, "the JSON array is never closed")
-        text = text.replace("[", " ", 1)[:-1]
-    yield from _records_in(source, text, 1, is_one_row=False)
+    yield from _spread_records(source)
+
+
+def _spread_records(source: Source) -> Iterator[tuple[int, Record]]:
+    """Through a window, in which a record that is within the limit ends before the window does."""
+    text, line, column, is_array = "", 1, 0, None
+    for block in chain(source.blocks(), [None]):
+        text += block or ""
+        if block is not None and len(text) < MAX_LINE_BYTES * 5 // 4:
+            continue
+        if is_array is None and (is_array := text.lstrip().startswith("[")):
+            text = text.replace("[", " ", 1)
+        if block is None and is_array:
+            if not (text := text.rstrip()).endswith("]"):
+                raise source.error(line + text.count("\n"), "the JSON array is never closed")
+            text = text[:-1]
+        stop = None if block is None else len(text) - MAX_LINE_BYTES
+        end = yield from _records_in(source, text, line, column, stop, is_one_row=False)
+        breaks = text.count("\n", 0, end)
+        column = end - text.rfind("\n", 0, end) - 1 if breaks else column + end
+        text, line = text[end:], line + breaks
 
 
 def _records_in(
-    source: Source, text: str, line: int, *, is_one_row: bool
-) -> Iterator[tuple[int, Record]]:
-    first_line, start, end = line, 0, 0
-    while end < len(text) and (gap := _BETWEEN_RECORDS.match(text, end)) and gap.end() < len(text):
+    source: Source,
+    text: str,
+    line: int,
+    column: int = 0,
+    stop: int | None = None,
+    *,
+    is_one_row: bool,
+) -> Generator[tuple[int, Record], None, int]:
+    """Those that start before ``stop``, if the text goes on. It returns where the next starts."""
+    first_line, start, end, last = line, 0, 0, stop or len(text)
+    while end < last and (gap := _BETWEEN_RECORDS.match(text, end)):
+        if gap.end() >= last:
+            return gap.end()
         line += text.count("\n", start, gap.end())
         start = gap.end()
         cause: str | InputError
         try:
             record, end = _DECODER.raw_decode(text, start)
         except json.JSONDecodeError as error:
-            line = first_line + error.lineno - 1
-            cause = f"column {error.colno}: not valid JSON: {error.msg.removesuffix(' at')}"
+            if stop and (error.pos > len(text) - 10 or error.msg.startswith("Unterminated")):
+                raise source.error(line, too_long("a JSON record")) from None
+            line, column = first_line + error.lineno - 1, error.colno + column * (error.lineno == 1)
+            cause = f"column {column}: not valid JSON: {error.msg.removesuffix(' at')}"
         except RecursionError:
             cause = LimitError("the JSON is nested too deeply")
         except InputError as error:
@@ -81,7 +102,8 @@ def _records_in(
         if not is_one_row:
             raise source.error(line, cause)
         source.bad_row(line, cause)
-        return
+        break
+    return end
 
 
 def _object(entries: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -29,6 +29,7 @@ from relsvm.formats.records import (
     raw_example,
     riders_of,
 )
+from relsvm.formats.span_columns import SpanColumns, pooled, span_columns
 
 _SAMPLED_RECORDS = 100
 _KEPT_LAYOUTS = 1000
@@ -65,6 +66,7 @@ class _Layout:
     features: dict[str, str]  # each column's feature, as the user spells it in any file
     content: str
     is_guess: bool
+    spans: SpanColumns | None
 
 
 def keyed_rows(
@@ -78,7 +80,8 @@ def keyed_rows(
     builder = _ExampleBuilder(origin, [record for _, record in sample], options, roles)
     if sample:
         builder.check_sample(sample[0][0])
-    yield from origin.rows(chain(sample, records), builder.build)
+    rows = origin.rows(chain(sample, records), builder.build)
+    yield from pooled(origin, rows) if builder.pools_spans else rows
     if sample and (absent := absent_columns(list(builder.keys_seen), options.columns.names())):
         raise InputError(f"{origin.name}: {absent}")
 
@@ -92,7 +95,7 @@ class _ExampleBuilder:
         # Records of one file may differ in their keys.
         self._layouts: dict[tuple[str, ...], _Layout] = {}
         self._contents: dict[tuple[str | None, str | None], tuple[str, bool]] = {}
-        self._has_sentence_pairs = False
+        self._has_sentence_pairs = self._has_spans = self.pools_spans = False
         self.keys_seen: dict[str, None] = {}
 
     def check_sample(self, line: int) -> None:
@@ -121,6 +124,8 @@ class _ExampleBuilder:
             named = {name: _feature(record[key], key) for key, name in layout.features.items()}
             riders["features"] = riders.get("features", {}) | named
         example: AnyExample
+        if layout.spans:
+            return line, layout.spans.example(record, riders), label
         if layout.content == "trees" or (layout.is_guess and _has_tree(record, columns)):
             try:
                 example = parsed_example(record, columns, riders, self._options.literal_labels)
@@ -130,6 +135,8 @@ class _ExampleBuilder:
             is_empty = bool(example.trees) and not filled([tree.brackets for tree in example.trees])
         elif columns.hypothesis is None and self._has_sentence_pairs:
             raise InputError("the hypothesis is missing")
+        elif columns.hypothesis is None and self._has_spans:
+            raise InputError("the spans are missing")
         else:
             example = raw_example(record, columns, riders)
             is_empty = "" in (example.text, getattr(example, "hypothesis", None))
@@ -141,14 +148,17 @@ class _ExampleBuilder:
         columns = self._roles or self._find_columns(keys, line)
         if self._options.hypothesis_column or self._remembered.hypothesis_column:
             columns = self._grouped_by_question(columns)
-        taken = {*columns.names(), *RIDERS}
+        if spans := span_columns(keys, self._sample, columns, self._options):
+            columns, self._has_spans = spans.columns, True
+            self.pools_spans |= "mentions" not in keys or "mentions" not in spans.taken
+        taken = {*columns.names(), *RIDERS, *(spans.taken if spans else ())}
         others = [key for key in keys if key not in taken]
         if columns.text is None and (others or "vectors" not in keys):
             raise InputError(no_examples_in(keys, self._options.columns))
         sides = columns.text, columns.hypothesis
-        if sides not in self._contents:
+        if sides not in self._contents and not spans:
             self._contents[sides] = self._content(columns, line)
-        content, is_guess = self._contents[sides]
+        content, is_guess = ("spans", False) if spans else self._contents[sides]
         if content == "sentences" and columns.hypothesis is None and not self._roles:
             self._check_alone(columns, others)
         self._has_sentence_pairs |= content == "sentences" and columns.hypothesis is not None
@@ -162,7 +172,7 @@ class _ExampleBuilder:
             key: key if key in asked else spelled_as_in(asked, key) for key in columns.features
         }
         positions = {key: at for at, key in enumerate(others)}
-        self._layouts[keys] = _Layout(columns, positions, features, content, is_guess)
+        self._layouts[keys] = _Layout(columns, positions, features, content, is_guess, spans)
         return self._layouts[keys]
 
     def _find_columns(self, keys: tuple[str, ...], line: int) -> Columns:

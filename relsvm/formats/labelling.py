@@ -9,7 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from relsvm.data.labels import Label, as_number, identity, is_missing, polarity, unified_spellings
+from relsvm.data.labels import (
+    Label,
+    as_number,
+    identity,
+    is_missing,
+    is_none,
+    polarity,
+    unified_spellings,
+)
 from relsvm.errors import LimitError
 from relsvm.formats.limits import MAX_LABEL_CHARACTERS
 from relsvm.formats.options import ReadingOptions
@@ -25,8 +33,9 @@ Spelling = Label | None
 class Labelling:
     """Counts the spellings of one file. After ``settle``, ``classes`` maps each to its class."""
 
-    def __init__(self, origin: Origin, *, regression: bool, is_svmlight: bool) -> None:
-        self._origin, self._regression, self._is_svmlight = origin, regression, is_svmlight
+    def __init__(self, origin: Origin, *, regression: bool) -> None:
+        self._origin, self._regression = origin, regression
+        self.is_svmlight = self.of_candidates = False
         self.met: dict[Spelling, Places] = {}
         self.classes: dict[Spelling, Any] = {}
 
@@ -80,7 +89,7 @@ class Labelling:
     def _fitting_no_label(self, options: ReadingOptions) -> Any:
         """A model's marks, unless this file has the classes 1 and -1, or only the usual marks."""
         numbers = self._numbers()
-        are_zeros = self._is_svmlight and numbers == {0}
+        are_zeros = self.is_svmlight and numbers == {0}
         if numbers == {-1, 1} or are_zeros or all(map(is_missing, self.met)):
             return None
         return options.remembered.no_label
@@ -90,8 +99,10 @@ class Labelling:
             marks = {"", *map(identity, no_label)}
             return {label for label in self.met if label is None or identity(label) in marks}
         absent = set(filter(is_missing, self.met))
+        if self.of_candidates and not self._regression:  # whose NA is the class "none"
+            absent -= {label for label in absent if label and is_none(label)}
         if (
-            self._is_svmlight
+            self.is_svmlight
             and not self._regression
             and marks_unlabelled_with_zero(self._numbers())
         ):
@@ -141,7 +152,7 @@ class Labelling:
         places, others = self._places(spellings), set(map(as_number, self.classes)) - {-1}
         is_rare = 6 * places.count < self._places(self.classes).count
         if len(spellings) == len(self.classes):
-            if not self._is_svmlight:
+            if not self.is_svmlight:
                 self._origin.warn(None, "every label is -1", _NO_LABEL)
         elif others == set(range(max(2, len(others)))) and (len(others) > 2 or is_rare or new_name):
             what = "-1 is read as a class, beside classes that are numbered from 0"

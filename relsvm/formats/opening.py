@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 import weakref
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ _FOREIGN = {
     b"\xd0\xcf\x11\xe0": "an Office document; save it as CSV",
     b"\x89HDF": "an HDF5 file, such as a model of relsvm's own, where text is expected",
 }
+_ARRAY = re.compile(rb"(?:\xef\xbb\xbf)?\s*\[\s*\{")
 _CHUNK_BYTES = 2**16
 _MAY_BE_PACKED = b"\x1fB\xfd("  # the first bytes of gzip, bzip2, xz and zstd
 
@@ -30,6 +32,7 @@ class Content:
             raise InputError(f"expected the path of a file, got {type(path).__name__}")
         self.name = "standard input" if path == "-" else os.fspath(path)
         self._pipe: IO[bytes] | None = None
+        self.is_array = False  # of JSON records, which TACRED has all on one line
         try:
             self._file: IO[bytes] = sys.stdin.buffer if path == "-" else open(path, "rb")  # noqa: SIM115
             if path != "-":
@@ -81,11 +84,12 @@ class Content:
         """The first bytes, once all have passed the limits, so that a refusal comes at once."""
         head = io.BytesIO()
         lines = length = 0  # of the line that is not finished
-        for chunk in self.chunks():
+        for at, chunk in enumerate(self.chunks()):
+            self.is_array |= not at and bool(_ARRAY.match(chunk))
             end = b"\n" if b"\n" in chunk else b"\r"
             first = chunk.find(end)
             length += len(chunk) if first < 0 else first
-            if length > MAX_LINE_BYTES:
+            if length > MAX_LINE_BYTES and not self.is_array:
                 raise placed(f"{self.name}, line {lines + 1}", too_long("the line"))
             if first >= 0:
                 length = len(chunk) - chunk.rfind(end) - 1

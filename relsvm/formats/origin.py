@@ -25,6 +25,10 @@ class Places:
         if self.count <= 3:
             self.first.append(line)
 
+    def extend(self, other: "Places", shift: int) -> None:
+        self.count += other.count
+        self.first = [*self.first, *(shift + line for line in other.first)][:3]
+
 
 class Origin:
     """A file, whose ``unit`` is the line, or a table, whose unit is the row.
@@ -42,6 +46,7 @@ class Origin:
         self.first_skipped: InputError | None = None
         self._skipped = Places()
         self._notes: dict[tuple[str, str], Places] = {}
+        self._left_out: dict[str, Places] = {}
 
     def error(self, line: int, cause: str | InputError) -> InputError:
         return placed(f"{self.name}, {self.unit} {line}", cause)
@@ -70,7 +75,25 @@ class Origin:
         """Count this line for a warning that ``tell`` gives once."""
         self._notes.setdefault((what, advice), Places()).add(line)
 
+    def count(self, line: int, what: str) -> None:
+        """As ``note``, for things that are left out. ``{s}`` stands for a plural's ending."""
+        self._left_out.setdefault(what, Places()).add(line)
+
+    def absorb(self, part: "Origin", shift: int) -> None:
+        """Take on what a pass over one of its files has met."""
+        self.first_skipped = self.first_skipped or part.first_skipped
+        self.label_column = self.label_column or part.label_column
+        self._skipped.extend(part._skipped, shift)
+        for note, places in part._notes.items():
+            self._notes.setdefault(note, Places()).extend(places, shift)
+        for what, places in part._left_out.items():
+            self._left_out.setdefault(what, Places()).extend(places, shift)
+
     def tell(self) -> None:
+        for what, places in self._left_out.items():
+            self.warn(
+                places, f"left out {places.count:,} {what.format(s='s' * (places.count > 1))}"
+            )
         if count := self._skipped.count:
             cause = str(self.first_skipped).removeprefix(f"{self.name}, ")
             self.warn(self._skipped, f"skipped {count:,} bad row{'s' * (count > 1)}", cause)
@@ -79,12 +102,14 @@ class Origin:
 
     def warn(self, places: Places | None, what: str, advice: str = "") -> None:
         if places is not None:
-            listed = ", ".join(map(str, places.first))
             more = places.count - len(places.first)
             rest = f" and {more:,} more" if more else ""
-            what += f" ({self.unit}{'s' * (places.count > 1)} {listed}{rest})"
+            what += f" ({self._where(places)}{rest})"
         message = f"{self.name}: {what}" + (f"; {advice}" if advice else "")
         warnings.warn(message, DataWarning, stacklevel=2)
+
+    def _where(self, places: Places) -> str:
+        return f"{self.unit}{'s' * (places.count > 1)} {', '.join(map(str, places.first))}"
 
 
 def reworded(error: InputError, message: str) -> InputError:

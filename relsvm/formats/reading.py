@@ -1,7 +1,9 @@
 """``read_examples`` and ``iter_examples``: any supported file, as examples and labels."""
 
+import os
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from importlib import import_module
 from itertools import chain, compress, islice
 from typing import Any, Literal
@@ -10,11 +12,13 @@ from numpy.typing import NDArray
 
 from relsvm._util.atomic import PathLike
 from relsvm.data.examples import ExampleList
+from relsvm.data.spans import is_candidate
 from relsvm.errors import InputError
+from relsvm.formats.folders import PLACES_PER_FILE, Folder, annotations_of
 from relsvm.formats.labelling import Labelling
 from relsvm.formats.opening import Content
 from relsvm.formats.options import READ_WITH, ReadingOptions
-from relsvm.formats.origin import Row
+from relsvm.formats.origin import Origin, Row
 from relsvm.formats.source import Source
 from relsvm.formats.table import TABLE
 
@@ -49,7 +53,7 @@ def read_examples(
     Parameters
     ----------
     path : path
-        A file, which may be compressed, a pipe, or ``"-"`` for standard input.
+        A file, which may be compressed, a folder, a pipe, or ``"-"`` for standard input.
     format : one of ``relsvm.formats.FORMATS``, optional
         By default it is found from the content.
     text_column, hypothesis_column, label_column, id_column, group_column : str, optional
@@ -86,11 +90,11 @@ def read_examples(
 
     Returns
     -------
-    X : list of Pair, SentencePair, Sentence or Example
+    X : list of Pair, SentencePair, Sentence, SpanPair or Example
         ``X.reading`` holds the options that were given.
     y : array of the file's own labels, or None if it has none
     """
-    reader = _DataFile(**locals())
+    reader = _Data(**locals())
     return reader.batch(reader.rows(counted=True))
 
 
@@ -111,7 +115,7 @@ def iter_examples(
     """
     if batch_size < 1:
         raise InputError(f"batch_size is at least 1, not {batch_size!r}")
-    reader = _DataFile(path, **options)
+    reader = _Data(path, **options)
     if labels:
         deque(reader.rows(counted=True), maxlen=0)
     rows = reader.rows(tell=not labels)
@@ -121,41 +125,59 @@ def iter_examples(
             yield X, y
 
 
-class _DataFile:
+class _Data:
+    """A file, or all the files of a folder."""
+
     def __init__(
         self, path: PathLike, *, unlabelled: str = "skip", regression: bool = False, **given: Any
     ) -> None:
         if unlabelled not in ("skip", "keep"):
             raise InputError(f"unlabelled is 'skip' or 'keep', not {unlabelled!r}")
-        self._skip, self._regression = unlabelled == "skip", regression
-        self._options = options = ReadingOptions(**given)
-        self._source = source = Source(
-            Content(path), options.encoding, options.remembered.encoding, options.on_bad_row
-        )
-        name = _format_of(source, options)
-        self._rows, takes = _reader(name).rows, TABLE[name].takes
-        for option in options.reading.keys() - takes:
-            if any(option in format.takes for format in TABLE.values()):
-                raise InputError(f"{source.name} is {name} data, without the option {option}")
-        if "columns" not in takes and (columns := options.columns.names()):
-            raise InputError(f"{source.name} is {name} data, without a column {columns[0]!r}")
-        self._labelling = Labelling(source, regression=regression, is_svmlight=name == "svmlight")
+        self._skip, self._regression, self._given = unlabelled == "skip", regression, given
+        self._options = ReadingOptions(**given)
+        self._origin: Origin
+        self._pass: Callable[[], Iterator[Row]]
+        name = None
+        if isinstance(path, str | os.PathLike) and path != "-" and os.path.isdir(path):
+            self._origin = folder = Folder(path)
+            self._pass = partial(self._rows_of_folder, folder)
+        else:
+            source, name = _opened(path, self._options)
+            self._origin, self._pass = source, partial(_reader(name).rows, source, self._options)
+        self._labelling = Labelling(self._origin, regression=regression)
+        self._labelling.is_svmlight = name == "svmlight"
 
     def rows(self, *, counted: bool = False, tell: bool = True) -> Iterator[Row]:
-        """One pass over the file. After a ``counted`` one, the classes are known."""
-        source, met, row = self._source, self._labelling.met, None
-        source.start_again()
-        for row in self._rows(source, self._options):
+        """One pass over the data. After a ``counted`` one, the classes are known."""
+        origin, met, row = self._origin, self._labelling.met, None
+        origin.start_again()
+        for row in self._pass():
             if counted:
                 places = met.get(row[2]) or self._labelling.first_met(row[0], row[2])
                 places.add(row[0])
             yield row
+        if tell and (row or not origin.first_skipped):
+            origin.tell()
         if row is None:
-            raise source.first_skipped or InputError(f"{source.name} holds no examples")
-        if tell:
-            source.tell()
+            raise origin.first_skipped or InputError(f"{origin.name} holds no examples")
         if counted:
+            self._labelling.of_candidates = is_candidate(row[1])
             self._labelling.settle(self._options, skip=self._skip)
+
+    def _rows_of_folder(self, folder: Folder) -> Iterator[Row]:
+        for at, title in enumerate(folder.titles):
+            options, shift = ReadingOptions(**self._given), at * PLACES_PER_FILE
+            self._options = self._options if at else options
+            source, name = _opened(os.path.join(folder.name, title), options)
+            source.title, source.documents = title, folder.documents
+            self._labelling.is_svmlight = name == "svmlight"
+            for line, example, label in _reader(name).rows(source, options):
+                yield shift + line, example, label
+            folder.absorb(source, shift)
+            if options.reading != self._options.reading:
+                raise InputError(
+                    f"{source.name} was prepared with other options than {folder.titles[0]}"
+                )
 
     def batch(self, rows: Iterable[Row]) -> Batch:
         X, spellings = ExampleList(), []
@@ -164,8 +186,8 @@ class _DataFile:
             spellings.append(label)
         X.reading.update(self._options.reading)
         is_named = "label_column" in X.reading.get(READ_WITH, ()) or not self._options.header
-        if self._regression and self._source.label_column and not is_named:
-            X.reading.setdefault("label_column", self._source.label_column)
+        if self._regression and self._origin.label_column and not is_named:
+            X.reading.setdefault("label_column", self._origin.label_column)
         if not (classes := self._labelling.classes):
             return X, None
         if self._skip and not all(kept := list(map(classes.__contains__, spellings))):
@@ -173,10 +195,30 @@ class _DataFile:
         return X, self._labelling.array(spellings)
 
 
+def _opened(path: PathLike, options: ReadingOptions) -> tuple[Source, str]:
+    """A file and its format."""
+    if options.format in (None, "brat"):
+        path = annotations_of(path) or path
+    source = Source(
+        Content(path), options.encoding, options.remembered.encoding, options.on_bad_row
+    )
+    name = _format_of(source, options)
+    takes = TABLE[name].takes
+    for option in options.reading.keys() - takes:
+        if any(option in format.takes for format in TABLE.values()):
+            raise InputError(f"{source.name} is {name} data, without the option {option}")
+    if "columns" not in takes and (columns := options.columns.names()):
+        raise InputError(f"{source.name} is {name} data, without a column {columns[0]!r}")
+    return source, name
+
+
 def _format_of(source: Source, options: ReadingOptions) -> str:
     for name, format in TABLE.items():
         if format.magic and (options.format == name or source.content.starts_with(format.magic)):
             source.unit = "row"
+            return name
+        is_allowed = format.may_be_empty and options.format in (None, name)
+        if is_allowed and _reader(name).recognises(source, options):
             return name
     source.check_start()
     texts = (name for name, format in TABLE.items() if not format.magic)

@@ -16,6 +16,7 @@ from relsvm.data.examples import (
     named_tree,
 )
 from relsvm.data.spacy_docs import is_parse
+from relsvm.data.spans import SpanPair
 from relsvm.data.trees import Tree
 from relsvm.data.vectors import MOST_EXPONENT, ByteVector, SparseVector
 from relsvm.errors import InputError
@@ -28,6 +29,8 @@ Record = Mapping[str, Any]
 
 # The keys that hold no text, label or name, and yet are no other column.
 RIDERS = ("features", "vectors", "columns", "tree_names", "vector_names", READ_WITH)
+# What a SpanPair has beyond its text.
+SPAN_KEYS = ("spans", "types", "mentions", "marked")
 
 _PAIR = Columns("text_tree", "hypothesis_tree", id="id", group="group")
 _FOREST = Columns("trees", id="id", group="group")
@@ -50,6 +53,11 @@ def to_record(example: AnyExample) -> dict[str, Any]:
         record["text"] = _plain_sentence(example.text)
         if isinstance(example, SentencePair):
             record["hypothesis"] = _plain_sentence(example.hypothesis)
+        elif isinstance(example, SpanPair):
+            record["spans"] = [list(map(list, end.pieces)) for end in example.ends]
+            record["types"] = example.types and list(example.types)
+            record["mentions"] = [[list(map(list, m.pieces)), m.type] for m in example.mentions]
+            record |= {} if example.marked is None else {"marked": example.marked}
     if parts.features:
         record["features"] = dict(parts.features)
     if parts.vectors:
@@ -68,6 +76,8 @@ def from_record(record: Any) -> AnyExample:
         return parsed_example(record, _PAIR, riders_of(record, _PAIR, others))
     if _FOREST.text in record and _SENTENCES.hypothesis not in record:
         return parsed_example(record, _FOREST, riders_of(record, _FOREST, others))
+    if _SENTENCE.text in record and "spans" in record and _SENTENCES.hypothesis not in record:
+        return span_pair(record, riders_of(record, _SENTENCE, others))
     if _SENTENCES.text in record:
         columns = _SENTENCES if _SENTENCES.hypothesis in record else _SENTENCE
         return raw_example(record, columns, riders_of(record, columns, others))
@@ -112,6 +122,17 @@ def raw_example(
     if columns.hypothesis is None:
         return Sentence(text, **riders)
     return SentencePair(text, _sentence(record, columns.hypothesis), **riders)
+
+
+def span_pair(record: Record, riders: dict[str, Any], column: str = "text") -> SpanPair:
+    spans, types, mentions, marked = map(record.get, SPAN_KEYS)
+    if not (isinstance(spans, list) and len(spans) == 2):
+        raise InputError(f"spans is {quoted(spans)}, not a list of two spans")
+    if not isinstance(types, list | None) or not isinstance(mentions, list | None):
+        raise InputError("types and mentions are lists")
+    marked = None if marked is None else checked_text(marked, "marked")
+    text = checked_text(record[column], column)
+    return SpanPair(text, *spans, types=types, mentions=mentions or (), marked=marked, **riders)
 
 
 def parsed_example(

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import os
 import re
 from collections.abc import Iterator
 from functools import cached_property
@@ -17,6 +18,7 @@ __all__ = ["Source", "quoted", "read_source"]
 
 _HEAD_BYTES = 64 * MIB
 _SAMPLED_CHARACTERS = 2**16
+_CHUNKS_OF_A_BLOCK = 16
 _WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"]
 _XML_ENCODING = re.compile(rb"\s*<\?xml[^>]{0,100}encoding=[\"'](?!utf|us-ascii)([\w.-]+)", re.I)
 _LOOK_ALIKES = {
@@ -38,6 +40,16 @@ class Source(Origin):
     ) -> None:
         super().__init__(content.name, on_bad_row=on_bad_row)
         self.content, self._given, self._usual = content, encoding, usual
+        # In a folder: its path there, and the file that each document's name was first met in.
+        self.title = os.path.basename(self.name)
+        self.documents: dict[str, str] | None = None
+
+    def document(self, name: str) -> str:
+        """A name for one of its documents, that no other file of its folder has."""
+        is_free = (
+            self.documents is None or self.documents.setdefault(name, self.title) == self.title
+        )
+        return name if is_free else f"{self.title}:{name}"
 
     @cached_property
     def encoding(self) -> str:
@@ -69,7 +81,7 @@ class Source(Origin):
                 yield number, line
 
     def blocks(self) -> Iterator[str]:
-        """The text, in runs of whole lines."""
+        """The text, in runs of whole lines. Only a JSON array's long lines are cut."""
         decoder = codecs.getincrementaldecoder(self.encoding)()
         newlines = io.IncrementalNewlineDecoder(decoder, translate=True)
         done = 0
@@ -90,6 +102,9 @@ class Source(Origin):
                     done, text.partition("\0")[0], "a zero byte; this is not a text file"
                 )
             whole, newline, rest = text.rpartition("\n")
+            if self.content.is_array and not newline and len(unfinished) > _CHUNKS_OF_A_BLOCK:
+                yield "".join(unfinished).removeprefix("\ufeff")
+                done, unfinished = done + 1, []
             if newline or not chunk:
                 # DOS ends a file with Ctrl-Z, and files that were joined with cat keep a mark each.
                 block = "".join([*unfinished, whole, newline, "" if chunk else rest])

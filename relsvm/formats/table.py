@@ -10,7 +10,8 @@ class Format(NamedTuple):
     """``reader`` is a module here. Its ``recognises`` and ``rows`` take a source and options.
 
     ``takes`` names the options that only some formats have; ``columns`` is all that name a column.
-    A binary format is recognised by the ``magic`` that it starts with instead.
+    A binary format is recognised by the ``magic`` that it starts with instead. One that
+    ``may_be_empty`` is recognised before its content is checked.
     """
 
     title: str
@@ -18,15 +19,19 @@ class Format(NamedTuple):
     reader: str
     takes: tuple[str, ...] = ()
     magic: bytes | None = None
+    may_be_empty: bool = False
 
 
 # The first to recognise a text reads it, so the particular comes before the general.
 TABLE = {
+    "brat": Format("brat", ("ann",), "brat", may_be_empty=True),
+    "unified": Format("the unified XML of interactions", (), "unified"),
     "xml": Format("RTE or AVE XML", ("xml",), "corpus_xml"),
     "jsonl": Format("JSON Lines", ("jsonl", "json"), "jsonl", ("columns",)),
     "conllu": Format("CoNLL-U", ("conllu",), "conllu", ("columns",)),
     "kelp": Format("KeLP", ("klp",), "kelp"),
     "svmlight": Format("SVM-light-TK", ("dat", "svmlight"), "svmlight", ("zero_based",)),
+    "marked": Format("SemEval-2010 or other marked sentences", (), "marked", ("header",)),
     "trees": Format("bracketed trees", ("mrg",), "treebank", ("label_at_root",)),
     "csv": Format("CSV", ("csv",), "delimited", ("columns", "header")),
     "tsv": Format("TSV", ("tsv", "txt"), "delimited", ("columns", "header")),

@@ -13,7 +13,8 @@ import numpy as np
 
 from relsvm._util.atomic import PathLike, replacing
 from relsvm.data.examples import AnyExample, Example, Sentence, name_of
-from relsvm.data.labels import Label, as_number, is_missing
+from relsvm.data.labels import Label, as_number, is_missing, is_none
+from relsvm.data.spans import is_candidate
 from relsvm.errors import DataWarning, InputError, placed
 from relsvm.formats.columns import find_columns
 from relsvm.formats.frames import examples_from
@@ -45,14 +46,10 @@ def write_examples(
         raise InputError(f"format is 'jsonl' or 'svmlight', not {format!r}")
     labels = [_plain_label(label) for label in (() if y is None else y)]
     read_with = for_raw_data(getattr(X, "reading", {}) if reading is None else reading)
-    marks = sorted({label for label in labels if isinstance(label, str) and is_missing(label)})
-    if marks and "no_label" not in read_with:
-        what = f"the class {quoted(marks[0])} needs no_label=[] when it is read"
-        warnings.warn(f"{os.fspath(path)}: {what}", DataWarning, stacklevel=2)
     line_of = partial(_json_line, read_with) if format == "jsonl" else _svmlight_line
     if format == "svmlight":
         _check_zeros(labels)
-    count = 0
+    count, example = 0, None
     with replacing(path) as temporary, temporary.open("wb") as file:
         for count, example in enumerate(_examples(X), 1):
             label = labels[count - 1] if count <= len(labels) else None
@@ -66,6 +63,11 @@ def write_examples(
             file.write(line)
         if y is not None and count != len(labels):
             raise InputError(f"there are {count} examples, but {len(labels)} labels")
+    is_kept = is_none if example is not None and is_candidate(example) else lambda _: False
+    marks = [m for m in set(labels) if isinstance(m, str) and is_missing(m) and not is_kept(m)]
+    if marks and "no_label" not in read_with:
+        what = f"the class {quoted(min(marks))} needs no_label=[] when it is read"
+        warnings.warn(f"{os.fspath(path)}: {what}", DataWarning, stacklevel=2)
 
 
 def _examples(X: Any) -> Iterable[AnyExample]:

@@ -8,10 +8,12 @@ import sys
 import numpy as np
 import pytest
 from scipy import stats
+from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import cross_val_score
 
-from relsvm import Pair, RelationalSVC, load, write_examples
+from relsvm import Example, Pair, RelationalSVC, load, read_examples, write_examples
 from relsvm.cli import main
+from relsvm.data.spans import RELATION_TREES
 from relsvm.kernels import LexicalKernel, PairKernel
 from relsvm.metrics import make_folds, ranking_metrics
 
@@ -222,3 +224,58 @@ def test_tune_says_when_its_grid_or_its_cache_is_too_small(run, capsys):
     assert main(line.split()) == 0
     said = capsys.readouterr().err
     assert "the best C is the largest" in said and "--cache-mb 1 would hold them all" in said
+
+
+def write_candidates(classes):
+    trees = [dict.fromkeys(RELATION_TREES, f"(S (V w{at % 7}) (N n{at % 5}))") for at in range(60)]
+    X = [Example(own, group=at // 4) for at, own in enumerate(trees)]
+    write_examples("c.jsonl", X, [classes[(at % 7 + (at > 50)) % len(classes)] for at in range(60)])
+
+
+@pytest.mark.parametrize(
+    ("classes", "flags", "metric"),
+    [
+        (["binds", "none"], "", "f1"),
+        (["binds", "zilch"], "--none-label zilch", "f1"),
+        (["a", "b", "false"], "", "micro_f1"),
+        (["a(e1,e2)", "a(e2,e1)", "NA"], "", "official_f1"),
+    ],
+)
+def test_candidates_get_the_fields_figures_and_no_ranking(run, classes, flags, metric):
+    write_candidates(classes)
+    folds = f"--preset none --kernel tree --folds 2 --json {flags}"
+    assert json.loads(run(f"tune c.jsonl m.h5 --grid C=1,10 {folds}"))["metric"] == metric
+    found = json.loads(run(f"evaluate m.h5 c.jsonl --json {flags}"))
+    compared = json.loads(run(f"compare m.h5 m.h5 c.jsonl --json --resamples 20 {flags}"))
+    validated = json.loads(run(f"cross-validate c.jsonl {folds}"))
+    assert found["none_label"] == validated["none_label"] == classes[-1]
+    for figures in (found, compared, validated):
+        assert {metric, "micro_f1", "macro_f1"} <= figures.keys() and "map" not in figures
+        assert ("auc" in figures) == (len(classes) == 2)
+    assert compared[metric]["first"] == pytest.approx(found[metric])
+    assert compared[metric]["units"] == 15
+    if len(classes) == 2:
+        assert found["positive"] == "binds" and found["f1"] == found["micro_f1"]
+        X, y = read_examples("c.jsonl")
+        expected = roc_auc_score(y == classes[1], load("m.h5").decision_function(X))
+        assert found["auc"] == pytest.approx(expected)
+
+
+def test_a_ranker_of_candidates_ranks(run):
+    write_candidates([1, 0])
+    run("train c.jsonl r.h5 --preset none --kernel tree --rank")
+    assert "MAP" in run("evaluate r.h5 c.jsonl")
+    assert "only to a classifier" in run("evaluate r.h5 c.jsonl --none-label 0", status=1)
+
+
+@pytest.mark.parametrize(
+    ("train", "test", "name", "value"),
+    [
+        ("one_relation_train", "one_relation_test", "f1", 0.4),
+        ("relations_train", "relations_mostly_none", "micro_f1", 0.6),
+    ],
+)
+def test_trees_with_a_class_of_no_relation(run, data, train, test, name, value):
+    run("train", str(data / f"inputs/{train}.jsonl"), "m.h5")
+    found = json.loads(run("evaluate m.h5 --json", str(data / f"inputs/{test}.jsonl")))
+    assert found[name] == pytest.approx(value)

@@ -88,7 +88,7 @@ def test_look_alikes_are_kept_and_told(read, tree, message):
 def test_a_missing_file_and_a_folder_are_named(tmp_path):
     with pytest.raises(InputError, match=r"cannot read .*absent: No such file"):
         read_examples(tmp_path / "absent")
-    with pytest.raises(InputError, match="cannot read"):
+    with pytest.raises(InputError, match=f"{tmp_path.name} holds no examples"):
         read_examples(tmp_path)
 
 

@@ -61,7 +61,9 @@ def outcome(reader):
         ("content", "trees", None, "t,h\n(laughs softly),(makes a sound)\n"),
     ],
 )
-def test_a_given_default_beats_what_is_remembered_but_none_does_not(tmp_path, name, old, default, content):
+def test_a_given_default_beats_what_is_remembered_but_none_does_not(
+    tmp_path, name, old, default, content
+):
     path, given = tmp_path / "data", {name: default, "remembered": {name: old}}
     path.write_bytes(content.encode("cp1251"))
     plain = outcome(lambda: read_examples(path))

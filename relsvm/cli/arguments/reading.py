@@ -1,11 +1,12 @@
 """The options of ``read_examples``."""
 
+import re
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
 from collections.abc import Sequence
 
 from relsvm.formats.table import FORMATS, TITLES
 
-DATA = f"examples, in any of these formats: {TITLES}; - is standard input"
+DATA = f"a file or a folder of examples: {TITLES}; - is standard input"
 _ROLES = ("text", "hypothesis", "label", "id", "group")
 _SWITCHES = {
     "header": "without one, a table's columns are named by number, from 1",
@@ -53,7 +54,8 @@ def add_reading(parser: ArgumentParser, extra_formats: Sequence[str] = ()) -> No
 
 
 def _listed(text: str) -> list[str]:
-    return [item.strip() for item in text.split(",") if item.strip() not in ("", "[]")]
+    items = re.split(r",(?![^()]*\))", text)  # not the comma of Cause-Effect(e1,e2)
+    return [item.strip() for item in items if item.strip() not in ("", "[]")]
 
 
 def _renamings(text: str) -> list[tuple[str, str]]:

@@ -1,0 +1,58 @@
+"""A folder, as the origin of all its files' rows."""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from relsvm.errors import InputError, placed
+from relsvm.formats.origin import Origin, Places
+
+# A place in a folder is one number: its file's position times this, plus its line.
+PLACES_PER_FILE = 2**32
+# Hidden files, backups, brat's settings, and what Windows and macOS leave behind.
+_SKIPPED_STARTS = (".", "__macosx", "thumbs.db", "desktop.ini")
+_SKIPPED_ENDS = (".conf", "~")
+
+
+class Folder(Origin):
+    """It gives one warning for all of its files. ``titles`` are their paths within it."""
+
+    def __init__(self, path: Any) -> None:
+        super().__init__(os.fspath(path))
+        self.titles = list(_files(self.name, ()))
+        self.documents: dict[str, str] = {}
+
+    def error(self, line: int, cause: str | InputError) -> InputError:
+        return placed(os.path.join(self.name, self._place(line)), cause)
+
+    def _where(self, places: Places) -> str:
+        return "; ".join(map(self._place, places.first))
+
+    def _place(self, place: int) -> str:
+        file, line = divmod(place, PLACES_PER_FILE)
+        return f"{self.titles[file]}, line {line}"
+
+
+def annotations_of(path: Any) -> str | None:
+    """The .ann file beside a text of brat's."""
+    stem, suffix = os.path.splitext(path) if isinstance(path, str | os.PathLike) else ("", "")
+    return f"{stem}.ann" if suffix == ".txt" and os.path.isfile(f"{stem}.ann") else None
+
+
+def _files(folder: str, above: tuple[str, ...]) -> Iterator[str]:
+    if (real := os.path.realpath(folder)) in above:
+        raise InputError(f"{folder} is a link to a folder that holds it")
+    try:
+        names = sorted(os.listdir(folder))
+    except OSError as error:
+        raise InputError(f"cannot read {folder}: {error.strerror}") from None
+    for name in names:
+        path = os.path.join(folder, name)
+        if name.lower().startswith(_SKIPPED_STARTS) or name.endswith(_SKIPPED_ENDS):
+            continue
+        if os.path.isdir(path):
+            yield from (f"{name}/{inner}" for inner in _files(path, (*above, real)))
+        elif not os.path.isfile(path):
+            raise InputError(f"{path} is not a file that can be read")
+        elif not annotations_of(path):
+            yield name
