@@ -17,7 +17,7 @@ from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Row
 from relsvm.formats.records import RIDERS, Record
 from relsvm.formats.source import Source
-from relsvm.formats.span_columns import RELATION_LABELS
+from relsvm.formats.span_columns import RELATION_LABELS, has_offsets
 from relsvm.formats.table import TITLES
 
 _SEPARATORS = "\t,;|"
@@ -40,6 +40,7 @@ class Header:
     names: list[str]
     is_quoted: bool
     roles: Columns | None = None
+    skips_spaces: bool = True
 
 
 def recognises(source: Source, options: ReadingOptions) -> bool:
@@ -96,12 +97,15 @@ def _records(
     # GLUE's SNLI has one field for each annotator of the row, then the gold label.
     annotators = _ANNOTATORS_THEN_GOLD.search("\t".join(names))
     fewest = width - annotators[0].count("\t") + 2 if annotators else width
+    # Offsets count the spaces that a text starts with.
+    exact = columns.text if not columns.hypothesis and has_offsets(names) else None
+    header = replace(header, skips_spaces=header.skips_spaces or not exact)
     is_quoted = header.separator != "\t" or _is_quoted_tsv(source, header)
     split = (
         _quoted_cells(source, header, source.bad_row) if is_quoted else _plain_cells(source, header)
     )
-    for line, cells in split:
-        cells = list(map(str.strip, cells))
+    for line, written in split:
+        cells = list(map(str.strip, written))
         # Tables that were joined with cat repeat their header.
         if not any(cells) or (cells == names and header.line):
             continue
@@ -113,6 +117,8 @@ def _records(
             source.bad_row(line, f"{model} {width} cells, but this row {len(cells)}")
             continue
         record = dict(zip(names, cells))  # noqa: B905  # the keyword costs a tenth of the time
+        if exact:
+            record[exact] = written[names.index(exact)].rstrip()
         for name in unkept:
             record.pop(name, None)
         if header.separator != ",":
@@ -124,7 +130,8 @@ def _records(
 
 def _header(number: int, line: str) -> Header:
     separator = _separator([line])
-    return Header(number, separator, _split(line, separator), line.startswith('"'))
+    names, is_padded = _split(line, separator), f"{separator} " in line
+    return Header(number, separator, names, line.startswith('"'), skips_spaces=is_padded)
 
 
 def _without_header(source: Source, top: list[tuple[int, str]], options: ReadingOptions) -> Header:
@@ -194,7 +201,9 @@ def _plain_cells(source: Source, header: Header) -> Cells:
 def _quoted_cells(source: Source, header: Header, on_fault: OnFault) -> Cells:
     _allow_long_cells()
     lines = (line for _, line in islice(source.lines(), header.line, None))
-    reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
+    reader = csv.reader(
+        lines, delimiter=header.separator, skipinitialspace=header.skips_spaces, strict=True
+    )
     while True:
         line = header.line + reader.line_num + 1
         try:

@@ -19,13 +19,15 @@ _CELL = re.compile(r'.*[,;|]"?[^\s<\[]*[^\s.!?"”]"?|"?[^\s<\[]*[,;|][^\s0-9].*
 
 
 def recognises(source: Source, options: ReadingOptions) -> bool:
-    """Lines of more cells than a sentence and its label are a table's."""
+    """Lines in quotes, or of more cells than a sentence and its label, are a table's."""
     lines = [line.strip() for line in source.sample.split("\n", 50)[:50] if line.strip()]
     if not (lines and has_marks(lines[0])) or NESTED.fullmatch(lines[0]) or options.columns.names():
         return False
     sentence, *others = lines[0].split("\t")
     if _NUMBERED.fullmatch(lines[0]):
         return True
+    if all(line.startswith('"') and line.split("\t")[0].endswith('"') for line in lines):
+        return False
     if others:
         return options.header and len(others) == 1 and has_marks(sentence) > has_marks(others[0])
     return not all(_CELL.fullmatch(line[:1000]) for line in lines)

@@ -87,6 +87,10 @@ def span_columns(
     return SpanColumns(columns, taken, ends, is_tacred)
 
 
+def has_offsets(keys: Sequence[str]) -> bool:
+    return bool(_ends(Spellings(keys)))
+
+
 def pooled(origin: Origin, rows: Iterator[Row]) -> Iterator[Row]:
     """Adjacent candidates of one sentence share their mentions, so that it is parsed once."""
     for _, run in groupby(rows, lambda row: (getattr(row[1], "text", None), row[1].group)):

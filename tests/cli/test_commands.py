@@ -17,7 +17,15 @@ def test_train_predict_evaluate(run, sample, held_out):
     )
     assert run("predict m.h5 test.jsonl").split() == list(map(str, expected.predict(held_out[0])))
     figures = json.loads(run("evaluate m.h5 test.jsonl --json"))
-    assert figures.keys() == {"examples", "accuracy", "precision", "recall", "f1"}
+    assert figures.keys() == {
+        "examples",
+        "accuracy",
+        "precision",
+        "recall",
+        "f1",
+        "auc",
+        "positive",
+    }
     assert figures["accuracy"] == expected.score(*held_out) > 0.7
     assert f"accuracy   {figures['accuracy']:.4f}" in run("evaluate m.h5 test.jsonl")
 

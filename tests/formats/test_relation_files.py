@@ -64,6 +64,7 @@ def brat(folder, relations="", text=TEXT, written=None, name="doc"):
         f"cause of\t{A}\nNA\t{B}\n",
         f"7\t{A}\tcause of\n8\t{B}\tNA\n",
         f'"{A}",cause of\n{B},NA\n',
+        f'"{A}"\t"cause of"\n"{B}"\t"NA"\n',
         f'1\t"{A}"\r\ncause of\r\nComment: so\r\n\r\n2\t"{B}"\r\nNA\r\nComment:\r\n',
     ],
 )
@@ -72,7 +73,9 @@ def test_marks(read, content):
     assert (spans(X), y.tolist(), X[0].marked) == (SPANS, ["cause of", "NA"], A)
 
 
-@pytest.mark.parametrize("content", [f"{A}\n# {B}\n", f'1\t"{A}"\n2\t"{B}"', f"(AP) {A}\n{B}\n"])
+@pytest.mark.parametrize(
+    "content", [f"{A}\n# {B}\n", f'1\t"{A}"\n2\t"{B}"', f"(AP) {A}\n{B}\n", f'"{A}"\n"{B}"']
+)
 def test_marks_without_labels(read, content):
     X, y = read(content)
     assert (spans(X), y) == (SPANS, None)
@@ -107,6 +110,12 @@ def test_adjacent_rows_of_offsets_share_their_mentions(read, names):
     assert spans(X) == [("a", "b"), ("c", "a"), ("d", "e")] and y.tolist() == ["r", "NA", "r"]
     assert X[0].mentions is X[1].mentions and len(X[0].mentions) == 3
     assert [x.group for x in X] == ["d", "d", "e"] and not X[0].columns
+
+
+@pytest.mark.parametrize("separator", [",", "\t"])
+def test_offsets_count_leading_spaces(read, separator):
+    content = "start1,end1,start2,end2,text\n1,3,4,6, ab cd ef\n".replace(",", separator)
+    assert spans(read(content)[0]) == [("ab", "cd")]
 
 
 def test_a_spans_text_settles_its_end(read):
