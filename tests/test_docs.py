@@ -12,6 +12,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 WITH_EXAMPLES = [page for page in PAGES if pages.BLOCK.search(page.read_text("utf-8"))]
 NEEDS = {
     "charniak.md": ["parser_model", "wordnet_files"],
+    "relations.md": ["english_pipeline"],
     "text.md": ["english_pipeline"],
     "tutorial.md": ["english_pipeline"],
 }

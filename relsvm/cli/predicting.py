@@ -75,7 +75,7 @@ def extract(args: Namespace) -> None:
     if not isinstance(model, Classifier):
         raise InputError(f"extract needs a classifier, and {args.model} gives scores")
     options = reading.given(args) | {"remembered": model.schema_.reading}
-    batches = iter_examples(args.data, _EXTRACTED_BATCH, labels=False, **options)
+    batches = iter_examples(args.data, _EXTRACTED_BATCH, labels=False, prose=True, **options)
     examples = (example for X, _ in batches for example in X)
     with progress("extracting", None, "relations") as advance:
         for relation in model.extract(examples, none_label=args.none_label):

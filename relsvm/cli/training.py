@@ -47,6 +47,6 @@ def tell_choices(args: Namespace, plan: TrainingPlan) -> dict[str, Any]:
     if output.table_style(args) != "json":
         output.note(args, plan.summary())
         is_for_groups = any(FOR_GROUPS in why for why in plan.reasons.values())
-        if plan.task == "classification" and is_for_groups:
+        if plan.task == "classification" and is_for_groups and not plan.schema.spans:
             output.note(args, "if the groups only keep folds apart, give -C 1 --class-weight none")
     return {name: getattr(plan, name) for name in plan.reasons} | {"reasons": plan.reasons}

@@ -99,7 +99,12 @@ def read_examples(
 
 
 def iter_examples(
-    path: PathLike, batch_size: int = 10_000, *, labels: bool = True, **options: Any
+    path: PathLike,
+    batch_size: int = 10_000,
+    *,
+    labels: bool = True,
+    prose: bool = False,
+    **options: Any,
 ) -> Iterator[Batch]:
     """What ``read_examples`` gives, as ``(X, y)`` batches in bounded memory.
 
@@ -112,10 +117,12 @@ def iter_examples(
     labels : bool
         All batches spell a class alike, which takes a first pass over the file. With False there
         is one pass, every example is kept, and ``y`` is None.
+    prose : bool
+        Read as plain text a file that shows no other format, in place of as a table.
     """
     if batch_size < 1:
         raise InputError(f"batch_size is at least 1, not {batch_size!r}")
-    reader = _Data(path, **options)
+    reader = _Data(path, prose=prose, **options)
     if labels:
         deque(reader.rows(counted=True), maxlen=0)
     rows = reader.rows(tell=not labels)
@@ -129,12 +136,18 @@ class _Data:
     """A file, or all the files of a folder."""
 
     def __init__(
-        self, path: PathLike, *, unlabelled: str = "skip", regression: bool = False, **given: Any
+        self,
+        path: PathLike,
+        *,
+        unlabelled: str = "skip",
+        regression: bool = False,
+        prose: bool = False,
+        **given: Any,
     ) -> None:
         if unlabelled not in ("skip", "keep"):
             raise InputError(f"unlabelled is 'skip' or 'keep', not {unlabelled!r}")
         self._skip, self._regression, self._given = unlabelled == "skip", regression, given
-        self._options = ReadingOptions(**given)
+        self._options, self._prose = ReadingOptions(**given), prose
         self._origin: Origin
         self._pass: Callable[[], Iterator[Row]]
         name = None
@@ -142,7 +155,7 @@ class _Data:
             self._origin = folder = Folder(path)
             self._pass = partial(self._rows_of_folder, folder)
         else:
-            source, name = _opened(path, self._options)
+            source, name = _opened(path, self._options, prose)
             self._origin, self._pass = source, partial(_reader(name).rows, source, self._options)
         self._labelling = Labelling(self._origin, regression=regression)
         self._labelling.is_svmlight = name == "svmlight"
@@ -168,7 +181,7 @@ class _Data:
         for at, title in enumerate(folder.titles):
             options, shift = ReadingOptions(**self._given), at * PLACES_PER_FILE
             self._options = self._options if at else options
-            source, name = _opened(os.path.join(folder.name, title), options)
+            source, name = _opened(os.path.join(folder.name, title), options, self._prose)
             source.title, source.documents = title, folder.documents
             self._labelling.is_svmlight = name == "svmlight"
             for line, example, label in _reader(name).rows(source, options):
@@ -195,7 +208,7 @@ class _Data:
         return X, self._labelling.array(spellings)
 
 
-def _opened(path: PathLike, options: ReadingOptions) -> tuple[Source, str]:
+def _opened(path: PathLike, options: ReadingOptions, prose: bool) -> tuple[Source, str]:
     """A file and its format."""
     if options.format in (None, "brat"):
         path = annotations_of(path) or path
@@ -203,6 +216,8 @@ def _opened(path: PathLike, options: ReadingOptions) -> tuple[Source, str]:
         Content(path), options.encoding, options.remembered.encoding, options.on_bad_row
     )
     name = _format_of(source, options)
+    if prose and not options.format and TABLE[name].reader == "delimited":
+        name = "text" if _reader("text").recognises(source, options) else name
     takes = TABLE[name].takes
     for option in options.reading.keys() - takes:
         if any(option in format.takes for format in TABLE.values()):

@@ -35,6 +35,7 @@ TABLE = {
     "trees": Format("bracketed trees", ("mrg",), "treebank", ("label_at_root",)),
     "csv": Format("CSV", ("csv",), "delimited", ("columns", "header")),
     "tsv": Format("TSV", ("tsv", "txt"), "delimited", ("columns", "header")),
+    "text": Format("plain text", (), "plain"),
     "parquet": Format("Parquet", ("parquet",), "parquet", ("columns",), magic=b"PAR1\x15"),
 }
 FORMATS = tuple(TABLE)

@@ -40,7 +40,7 @@ def relations_in(model: Any, X: Any, none_label: Any) -> Iterator[Relation]:
         raise InputError(
             "the model was not trained on spans of sentences, so it finds no relations"
         )
-    nothing = none_class(model.classes_.tolist(), none_label)
+    nothing = none_class(model.classes_.tolist(), none_label, candidates=True)
     is_one = isinstance(X, str) or hasattr(X, "ents")
     items = [X] if is_one else examples_from(X) if hasattr(X, "columns") else X
     return (

@@ -293,3 +293,18 @@ def test_the_published_corpora(data):
     ]
     assert Counter(labels) == {"none": 4784, "PPI": 991}
     assert Counter(read_examples(folder / "brat")[1])["EFFECT"] == 9
+
+
+def test_plain_text_is_read_in_passages_that_divide_no_sentence(tmp_path):
+    path = tmp_path / "news.txt"
+    path.write_text("A title\n\nOne line, and\nits end.\nAnother.\n" + "It is long. " * 2000)
+    passages = [e for X, _ in iter_examples(path, labels=False, prose=True) for e in X]
+    assert [(e.id, e.text) for e in passages[:3]] == [
+        ("line 1", "A title"),
+        ("line 3", "One line, and its end."),
+        ("line 5", "Another."),
+    ]
+    assert len(passages) == 6
+    assert "".join(e.text for e in passages[3:]) == ("It is long. " * 2000).strip()
+    path.write_text("id,text\n1,One line.\n")
+    assert next(iter_examples(path, labels=False, prose=True))[0][0].id == "1"

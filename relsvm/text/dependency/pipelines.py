@@ -62,8 +62,11 @@ class Pipeline:
         from spacy.tokens import Doc
 
         def doc(words: Sequence[str], spaces: Sequence[bool]) -> Doc:
-            starts = [True, *(None if word[-1] in _ENDINGS else False for word in words[:-1])]
-            return Doc(self._nlp.vocab, [*words], [*spaces], sent_starts=[*starts][: len(words)])
+            starts: list[Any] = [
+                True,
+                *(None if word[-1] in _ENDINGS else False for word in words[:-1]),
+            ]
+            return Doc(self._nlp.vocab, [*words], [*spaces], sent_starts=starts[: len(words)])
 
         return self._parsed(doc(*text) for text in texts)
 
