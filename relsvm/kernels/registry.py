@@ -10,7 +10,7 @@ from relsvm.data.examples import Example
 from relsvm.errors import InputError
 from relsvm.kernels.base import BUILT_IN, Kernel, agree, sample_values
 from relsvm.kernels.function import FunctionKernel
-from relsvm.kernels.state import LEARNT, restored_state, saved_state
+from relsvm.kernels.state import LEARNT, is_json, restored_state, saved_state, state_of
 
 # The support vectors whose values among themselves show whether the code is still the same.
 _SAMPLE = 6
@@ -20,8 +20,11 @@ def kernel_to_dict(kernel: Kernel, support: Sequence[Example]) -> dict[str, Any]
     """``to_dict``, with the state and some values of each kernel of the user's own."""
     described, sample = kernel.to_dict(), support[:_SAMPLE]
     if described["type"] == "custom":
-        values = sample_values(kernel, sample, sample).tolist() if sample else []
-        return described | {"state": saved_state(kernel), "values": values}
+        described["state"] = saved_state(kernel)
+        if sample:
+            return described | {"values": sample_values(kernel, sample, sample).tolist()}
+        # No values will show that the class alone has made another kernel.
+        return described | {"unsaved": [n for n, v in state_of(kernel).items() if not is_json(v)]}
     parts = kernel.get_params(deep=False).items()
     return described | {n: kernel_to_dict(p, support) for n, p in parts if isinstance(p, Kernel)}
 

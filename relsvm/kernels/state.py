@@ -1,6 +1,7 @@
 """What a user's kernel holds besides its code: its attributes, private ones too."""
 
 import base64
+import inspect
 import io
 from collections import Counter
 from math import isfinite
@@ -24,17 +25,18 @@ def state_of(kernel: Any) -> dict[str, Any]:
     return {n: value for n, value in (vars(kernel) | slots).items() if n not in ("weight", LEARNT)}
 
 
-def digests_of(kernel: Any) -> dict[str, Any]:
-    """For each attribute, something that changes whenever it does."""
+def digest_of(value: Any) -> Any:
+    """Something that changes whenever the value does."""
     import joblib  # slow to import, and built-in kernels do without
 
-    def digest(value: Any) -> Any:
-        try:
-            return joblib.hash(value)
-        except (PicklingError, AttributeError, TypeError):  # such as a lock or a lambda
-            return id(value)
+    try:
+        return joblib.hash(value)
+    except (PicklingError, AttributeError, TypeError):  # such as a lock or a lambda
+        return id(value)
 
-    return {name: digest(value) for name, value in state_of(kernel).items()}
+
+def digests_of(kernel: Any) -> dict[str, Any]:
+    return {name: digest_of(value) for name, value in state_of(kernel).items()}
 
 
 def is_json(value: Any) -> bool:
@@ -45,9 +47,13 @@ def is_json(value: Any) -> bool:
 
 def saved_state(kernel: Any) -> dict[str, Any]:
     """As JSON: what ``adapt`` has set, and the private attributes that are plain values."""
-    learnt, saved = getattr(kernel, LEARNT, ()), {}
-    for name, value in state_of(kernel).items():
-        if name in learnt or (name.startswith("_") and is_json(value)):
+    learnt, state, saved = getattr(kernel, LEARNT, ()), state_of(kernel), {}
+    private = {name for name, value in state.items() if name.startswith("_") and is_json(value)}
+    if not all(name in learnt or is_json(value) for name, value in state.items()):
+        # Only the constructor's arguments: a flag such as _is_loaded may speak of what is left out.
+        private &= {f"_{name}" for name in inspect.signature(type(kernel)).parameters}
+    for name, value in state.items():
+        if name in learnt or name in private:
             try:
                 saved[name] = _packed(value)
             except ValueError:

@@ -100,6 +100,38 @@ def test_what_adapt_leaves_alone_need_not_be_saved(tmp_path):
     assert_array_equal(loaded.decision_function(X), model.decision_function(X))
 
 
+class Lazy(Kernel):
+    def __init__(self, gamma=1.0):
+        self._gamma, self._is_loaded = gamma, False
+
+    def compute(self, X, Y):
+        if not self._is_loaded:
+            self._scales, self._is_loaded = np.array([1, 5, 20]), True
+        return rbf_kernel(X / self._scales, Y / self._scales, gamma=self._gamma)
+
+
+def test_a_flag_is_not_saved_without_what_it_speaks_of(tmp_path):
+    model = RelationalSVC(Lazy(0.1)).fit(X, y)
+    for given in (Lazy, Lazy(0.1)):
+        loaded = reloaded(model, tmp_path, Lazy=given)
+        assert_array_equal(loaded.decision_function(X), model.decision_function(X))
+
+
+def test_a_linear_model_refuses_a_class_that_would_lose_private_state(tmp_path):
+    class Powers(Kernel):
+        def __init__(self, powers=(1,)):
+            self._powers = powers
+
+        def features(self, example):
+            return {f"x^{n}": example.vectors[0].values[0] ** n for n in self._powers}
+
+    model = RelationalSVC(Powers((1, 2)), solver="linear").fit(X, y)
+    with pytest.raises(InputError, match=r"could not hold \['_powers'\].*give an instance"):
+        reloaded(model, tmp_path, Powers=Powers)
+    loaded = reloaded(model, tmp_path, Powers=Powers((1, 2)))
+    assert_array_equal(loaded.decision_function(X), model.decision_function(X))
+
+
 def test_other_code_under_the_same_name_is_refused(tmp_path):
     narrow, wide = (lambda A, B, g=gamma: rbf_kernel(A, B, gamma=g) for gamma in (0.1, 0.001))
     model = RelationalSVC(FunctionKernel(narrow) + FunctionKernel(wide)).fit(X, y)
