@@ -33,7 +33,7 @@ class SharedValues:
         in_use: set[str] = set()
 
         def share(basic: Kernel, open_source: Callable[[], BlockSource]) -> BlockSource:
-            identity = basic.identity()
+            identity = basic.identity(across_copies=True)
             entry = self._kept.pop(identity, None)
             if entry is None:
                 if len(in_use) == self._room or (basic.cheap and not all_fit):

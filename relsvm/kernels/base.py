@@ -26,7 +26,7 @@ from relsvm.kernels.context import Context
 from relsvm.kernels.encoded import Encoded, Encoder, Namer
 from relsvm.kernels.explicit import Listing
 from relsvm.kernels.parameters import Parameters
-from relsvm.kernels.state import LEARNT, digests_of, is_json, state_of
+from relsvm.kernels.state import LEARNT, digest_of, digests_of, is_json, state_of
 
 # The kernels that a file may name. Any other is the user's own.
 BUILT_IN: dict[str, type[Kernel]] = {}
@@ -217,11 +217,17 @@ class Kernel(Parameters):
         del params["weight"]
         return json.dumps(params, sort_keys=True)
 
-    def identity(self) -> str:
-        """Like ``family``, but quick, and good only within this process."""
+    def identity(self, *, across_copies: bool = False) -> str:
+        """Like ``family``, but quick, and good only within this process.
+
+        ``across_copies`` takes longer: a private array or dict then counts by its content.
+        """
         if self.is_built_in:
             return self.family()
-        state = {n: v if is_json(v) else (id(v),) for n, v in state_of(self).items()}
+        state = {
+            n: v if is_json(v) else (digest_of(v) if across_copies and n[0] == "_" else id(v),)
+            for n, v in state_of(self).items()
+        }
         return repr([id(type(self)), state])
 
     def content(self, example: Example) -> bytes:
@@ -263,8 +269,8 @@ class Kernel(Parameters):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Kernel) or self.to_dict() != other.to_dict():
             return False
-        both = zip(self.basics(), other.basics(), strict=True)
-        return all(ours.identity() == theirs.identity() for ours, theirs in both)
+        ours, theirs = ([b.identity(across_copies=True) for b in k.basics()] for k in (self, other))
+        return ours == theirs
 
     def __add__(self, other: Kernel) -> Kernel:
         return _composed("sum", self, other) if isinstance(other, Kernel) else NotImplemented

@@ -32,9 +32,8 @@ def _sample(
     holdings: Holdings, rows: Indices, columns: Indices
 ) -> Iterator[tuple[int, Indices, Floats]]:
     random = np.random.default_rng(0)
-    for row in random.permutation(np.flatnonzero(np.isin(rows, holdings.partners(columns))))[
-        :_ROWS
-    ]:
+    held = np.flatnonzero(np.isin(rows, holdings.partners(columns)))
+    for row in random.permutation(held)[:_ROWS]:
         values, _ = holdings.read(rows[[row]], columns)
         if values is not None:
             known = random.permutation(np.flatnonzero(~np.isnan(values[0])))

@@ -9,10 +9,11 @@ from collections import Counter
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
 from sklearn.metrics.pairwise import rbf_kernel
 
 from relsvm import DataWarning, InputError, RelationalSVC, RelationalSVR, load, tune
-from relsvm.kernels import FunctionKernel, Kernel, TreeKernel, VectorKernel
+from relsvm.kernels import FunctionKernel, Kernel, Sum, TreeKernel, VectorKernel
 from relsvm.kernels.calls import EncodedCalls
 from relsvm.svmlight import save_model
 
@@ -25,7 +26,7 @@ class RBF(Kernel):
         self._gamma = gamma
 
     def compute(self, X, Y):
-        return rbf_kernel(X, Y, gamma=self._gamma)
+        return rbf_kernel(X, Y, gamma=float(self._gamma))
 
 
 class SlottedRBF(RBF):
@@ -169,6 +170,18 @@ def test_predictions_hold_one_encoding_of_the_support_vectors(wrap):
     for _ in range(50):
         model.predict(X[:2])
     assert held() - before == 1
+
+
+def test_trials_share_the_values_of_a_kernel_with_a_private_array():
+    narrow, wide = RBF(np.array(0.1)), RBF(np.array(0.001))
+    assert clone(narrow) == narrow != wide
+
+    def tuned(kernels):
+        model = RelationalSVC(Sum(own=kernels[0], vector=VectorKernel("rbf")))
+        tuning = tune(model, X, y, {"own": kernels, "vector__weight": [0.1, 1]}, folds=2)
+        return [trial.figures for trial in tuning.trials], tuning.stats.kernel_evaluations
+
+    assert tuned([narrow, wide]) == tuned([RBF(0.1), RBF(0.001)])
 
 
 HELPERS = {
