@@ -204,7 +204,9 @@ def _apart_from_C(candidate: Candidate) -> Candidate:
 
 
 def _have_terms_in_common(plans: list[TrainingPlan]) -> bool:
-    terms = [{basic.identity() for basic in plan.kernel.basics()} for plan in plans]
+    terms = [
+        {basic.identity(across_copies=True) for basic in plan.kernel.basics()} for plan in plans
+    ]
     return sum(map(len, terms)) > len(set().union(*terms))
 
 
