@@ -17,7 +17,8 @@ from relsvm.kernels.explicit import Listing, Numbering, SetListing, keys_of
 from relsvm.kernels.slots import read_each
 from relsvm.solvers.features import SetRows
 
-GROUPS = ("words", "near", "path", "tags", "whole", "dependents", "layout", "lemmas")
+_MINOR = ("near", "dependents", "lemmas")
+GROUPS = ("words", "path", "tags", "whole", "layout", "mentions", *_MINOR)
 _TREES = ("words", "path", "spans")
 # More words between the spans make a phrase that is seldom met again.
 _LONGEST_PHRASE = 5
@@ -36,7 +37,7 @@ class PatternKernel(BasicKernel):
     words : int
         The most words in a piece of the sentence.
     minor : float
-        The length of two groups that say less: the path's other dependents, and the spans' lemmas.
+        The length of the groups that say less: the words around, beside the path and in the spans.
     """
 
     name = "patterns"
@@ -61,7 +62,7 @@ class PatternKernel(BasicKernel):
         return {name: length / len(own) ** 0.5 for own, length in groups for name in own}
 
     def lengths(self) -> list[float]:
-        return [self.minor if group in ("dependents", "lemmas") else 1.0 for group in GROUPS]
+        return [self.minor if group in _MINOR else 1.0 for group in GROUPS]
 
     def patterns(self, example: Example) -> list[list[str]]:
         """The spellings in each of ``GROUPS``."""
@@ -75,16 +76,17 @@ class PatternKernel(BasicKernel):
         facts = dict(spans)
         groups: tuple[Iterable[str], ...] = (
             [*_pieces("", sentence, self.words), *phrase],
-            [f"{side} the spans: {word}" for side, own in around.items() for word in own],
             _pieces("path: ", lemmas, self.path),
             _pieces("tags: ", tags, self.path),
             [f"whole path: {' '.join(own)}" for own in (lemmas, tags)],
-            [f"beside the path: {own[0]} {other}" for _, own in path for other in own[2:]],
             [
                 f"{name}: {', '.join(facts[name])}"
                 for name in ("distance", "types")
                 if name in facts
             ],
+            facts.get("mentions", ()),
+            [f"{side} the spans: {word}" for side, own in around.items() for word in own],
+            [f"beside the path: {own[0]} {other}" for _, own in path for other in own[2:]],
             [f"in {name}: {lemma}" for name in ("X", "Y") for lemma in facts.get(name, ())],
         )
         return [list(dict.fromkeys(group)) for group in groups]

@@ -145,7 +145,7 @@ def _relations_kernel(examples: Examples, linker: Any) -> Kernel:
         "tree": TreeKernel("ptk", representation="subtree"),
     }
     if getattr(linker, "encoder", None):
-        terms["vectors"] = 6 * VectorKernel("rbf", representation=SPANS_VECTOR)
+        terms["vectors"] = 14 * VectorKernel("rbf", gamma=0.7, representation=SPANS_VECTOR)
     if any(example.features for example in examples):
         terms["features"] = FeatureKernel(standardize=True)
     return Sum(weight=1.0, **terms, **_on_own_vectors(examples, SPANS_VECTOR))
@@ -194,7 +194,7 @@ PRESETS = {
             "solver": "auto",
             "landmarks": 500,
             # A document's candidates repeat one another, and few of them are relations.
-            "grouped": {"C": 0.2, "class_weight": "balanced"},
+            "grouped": {"C": 0.15, "class_weight": "balanced"},
         },
         auto_for=(Data.CANDIDATES,),
         default_for=(Data.CANDIDATES,),

@@ -89,6 +89,20 @@ def test_blinding_hides_every_mention_behind_its_type():
     assert not any(word in name for name in found for word in ("mmp2", "timp", "ln5", "p21"))
 
 
+def test_blinding_leaves_how_the_mentions_stand_to_each_other():
+    text = "TRKB receptor binds BDNF and TRKB."
+    pairs = span_pairs(text, [(0, 4), (0, 13), (20, 24), (29, 33)])
+    facts = [
+        {n for n in patterns(pair, blind=True) if "mention" in n or "recurs" in n or "alike" in n}
+        for pair in pairs[1:4]
+    ]
+    assert facts == [
+        {"X is within a mention", "X recurs"},
+        {"X is within a mention", "X and Y are alike"},
+        {"X holds a mention"},
+    ]
+
+
 def test_auto_blinds_rare_names_and_says_so(places):
     linker = RelationLinker(embeddings=None).fit(span_pairs(PROTEINS, MENTIONS))
     assert linker.summary().endswith("mentions blinded, as 100% hold a rare word")

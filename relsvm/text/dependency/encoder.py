@@ -128,7 +128,7 @@ class Encoder:
             counts = np.array(lengths)
             words[counts > 0] = np.add.reduceat(pieces, (np.cumsum(counts) - counts)[counts > 0])
             text = np.concatenate([states for states, _ in windows]).sum(axis=0)
-        return TextVectors(_unit(words), _unit(text))
+        return TextVectors(unit(words), unit(text))
 
 
 def load_encoder(name: PathLike = DEFAULT) -> Encoder:
@@ -183,6 +183,6 @@ def _windows(length: int) -> list[tuple[slice, slice]]:
     return windows
 
 
-def _unit(vectors: Vectors) -> Vectors:
+def unit(vectors: Vectors) -> Vectors:
     norms = np.linalg.norm(vectors, axis=-1, keepdims=True)
     return np.asarray(vectors / np.where(norms > 0, norms, np.float32(1)), np.float32)

@@ -1,15 +1,14 @@
 """One candidate's trees and vector, from its sentence's parse. docs/relations.md has them."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from relsvm.data.dependencies import DependencyParse
-from relsvm.data.spans import RELATION_TREES, Mention
+from relsvm.data.spans import RELATION_TREES, SpanPair
 from relsvm.data.trees import Node, Tree
 from relsvm.data.vectors import ByteVector
 from relsvm.errors import InputError
-from relsvm.text.dependency.encoder import Vectors
+from relsvm.text.dependency.encoder import Vectors, unit
+from relsvm.text.relations.mentions import facts_of
 from relsvm.text.relations.tokens import Wording
 
 _CONTEXT = 6
@@ -21,7 +20,8 @@ _ROOT = -1
 class Candidate:
     """``x`` and ``y`` are the positions of the two spans' words, and ``path`` leads from X to Y."""
 
-    def __init__(self, parse: DependencyParse, wording: Wording, ends: Sequence[Mention]) -> None:
+    def __init__(self, parse: DependencyParse, wording: Wording, pair: SpanPair) -> None:
+        ends, self._facts = pair.ends, facts_of(pair)
         self._tokens, self._hidden, self._ends = parse.tokens, wording.hidden, ends
         self.x, self.y = (wording.words_of(end.pieces) for end in ends)
         if not (self.x and self.y):
@@ -44,11 +44,12 @@ class Candidate:
         return dict(zip(RELATION_TREES, map(Tree, roots), strict=True))
 
     def vector(self, words: Vectors) -> ByteVector:
-        """Of length 1, unless one of its four parts is empty."""
-        inner = [at for at in self.path[1:-1] if at != _ROOT]
-        sums = np.array([words[own].sum(axis=0) for own in (self.x, self.y, inner, self.between)])
-        norms = np.linalg.norm(sums, axis=1, keepdims=True)
-        return ByteVector.of((sums / np.where(norms > 0, 2 * norms, 1)).ravel())
+        """Of length 1, unless one of its five parts is empty."""
+        path = [at for at in self.path[1:-1] + self._ancestry(self._top)[1:3] if at != _ROOT]
+        parts = unit(
+            np.array([words[own].sum(axis=0) for own in (self.x, self.y, path, self.between)])
+        )
+        return ByteVector.of(np.append(parts, unit(parts[0] - parts[1])) / 5**0.5)
 
     def _ancestry(self, at: int) -> list[int]:
         found = [at]
@@ -106,6 +107,7 @@ class Candidate:
                 "same" if x == y else "X holds Y" if x > y else "Y holds X" if y > x else "mixed"
             )
         children = [_flat("distance", [layout])]
+        children += [_flat("mentions", self._facts)] if self._facts else []
         if any(end.type for end in self._ends):
             children.append(_flat("types", [end.type or "?" for end in self._ends]))
         for name, own in (("X", self.x), ("Y", self.y)):

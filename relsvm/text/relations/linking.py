@@ -79,7 +79,7 @@ def _analysed(sentences: list[Any], settings: Settings, n_threads: int) -> list[
 
 def _linked(example: SpanPair, words: Wording, analysed: _Analysed, settings: Settings) -> Example:
     (parse, vectors), ends, riders = analysed, example.ends, with_sentences(example)
-    candidate = Candidate(parse, words, ends)
+    candidate = Candidate(parse, words, example)
     riders["columns"] |= {
         "spans": [[list(piece) for piece in end.pieces] for end in ends],
         "types": example.types and list(example.types),

@@ -1,0 +1,43 @@
+"""How a candidate's spans stand to the sentence's mentions, which blinding would else hide."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from relsvm.data.spans import Mention, Pieces, SpanPair
+
+
+class _Standing(NamedTuple):
+    words: str
+    nesting: list[str]
+    repetitions: list[int]  # where the other mentions with these words start
+
+
+def facts_of(candidate: SpanPair) -> list[str]:
+    """Two mentions of one name are seldom related, nor is a mention within a longer one."""
+    ends = candidate.ends
+    x, y = (_standing(candidate.text, end.pieces, candidate.mentions) for end in ends)
+    facts = ["X and Y are alike"] * (x.words == y.words)
+    facts += ["one's words are in the other"] * (
+        not facts and (x.words in y.words or y.words in x.words)
+    )
+    first, last = sorted(end.pieces[0][0] for end in ends)
+    for name, own in (("X", x), ("Y", y)):
+        facts += [f"{name} {nesting}" for nesting in own.nesting]
+        others = (at for at in own.repetitions if at not in (first, last))
+        facts += sorted({f"{name} recurs{' between' * (first < at < last)}" for at in others})
+    return facts
+
+
+@lru_cache(maxsize=1024)  # which holds a sentence's mentions
+def _standing(text: str, pieces: Pieces, mentions: tuple[Mention, ...]) -> _Standing:
+    def words_of(own: Pieces) -> str:
+        return " ".join(text[start:end] for start, end in own).casefold()
+
+    words, start, end = words_of(pieces), pieces[0][0], pieces[-1][1]
+    others = [mention.pieces for mention in mentions if mention.pieces != pieces]
+    nesting = {
+        "is within a mention": any(own[0][0] <= start and end <= own[-1][1] for own in others),
+        "holds a mention": any(start <= own[0][0] and own[-1][1] <= end for own in others),
+    }
+    repetitions = [own[0][0] for own in others if words_of(own) == words]
+    return _Standing(words, [name for name, holds in nesting.items() if holds], repetitions)
