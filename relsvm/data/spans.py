@@ -36,7 +36,7 @@ class Mentions(tuple[Mention, ...]):
     __slots__ = ()
 
     @classmethod
-    def of(cls, text: str, mentions: Iterable[Any]) -> "Mentions":
+    def of(cls, text: Any, mentions: Iterable[Any]) -> "Mentions":
         """Each is a span, a span with its type, or a spaCy ``Span``."""
         found = []
         for item in mentions:
@@ -55,7 +55,7 @@ class SpanPair(Sentence):
 
     Parameters
     ----------
-    text : str or spaCy Doc
+    text : str, or spaCy Doc or Span
     first, second : (start, end), a list of such pieces, or a spaCy Span
         Character offsets, the end excluded. They may nest, overlap, or cut a word.
     types : (str, str), optional
@@ -82,14 +82,14 @@ class SpanPair(Sentence):
         types = self.types or [getattr(span, "label_", None) or None for span in spans]
         if isinstance(types, str) or [isinstance(t, str | None) for t in types] != [True, True]:
             raise InputError(f"types are two names, got {types!r}")
-        first, second = (own[0] if len(own := pieces_of(s, text)) == 1 else own for s in spans)
+        first, second = (own[0] if len(own := pieces_of(s, self.text)) == 1 else own for s in spans)
         mentions = self.mentions
         vars(self).update(
             text=text,
             first=first,
             second=second,
             types=tuple(types) if any(types) else None,
-            mentions=mentions if type(mentions) is Mentions else Mentions.of(text, mentions),
+            mentions=mentions if type(mentions) is Mentions else Mentions.of(self.text, mentions),
         )
 
     @property
@@ -175,7 +175,7 @@ def span_pairs(text: Any, mentions: Iterable[Any] | None = None, **keywords: Any
         For each ``SpanPair``, such as its ``group``.
     """
     if mentions is not None:
-        return list(pairs_among(str(text), Mentions.of(str(text), mentions), **keywords))
+        return list(pairs_among(str(text), Mentions.of(text, mentions), **keywords))
     if not hasattr(text, "ents"):
         raise InputError("span_pairs needs a sentence's mentions, or a spaCy Doc with entities")
     sentences = entities_by_sentence(text)
@@ -188,10 +188,16 @@ def pairs_among(text: str, mentions: Mentions, **keywords: Any) -> Iterator[Span
         yield SpanPair(text, x.pieces, y.pieces, types=types, mentions=mentions, **keywords)
 
 
-def pieces_of(span: Any, text: str) -> Pieces:
+def pieces_of(span: Any, text: Any) -> Pieces:
     """In order, and without the white space at their ends."""
+    # spaCy counts from the start of the Doc, of which the text may be one sentence.
+    shift, text = getattr(text, "start_char", 0), getattr(text, "text", text)
     if hasattr(span, "start_char"):
-        span = span.start_char, span.end_char
+        words, span = span.text, (span.start_char - shift, span.end_char - shift)
+        if text[slice(*span)] != words:
+            raise InputError(
+                f"the text lacks {words!r} at {span}: give its Doc or sentence as text"
+            )
     try:
         pieces = [
             (start, end) for start, end in ([span] if isinstance(span[0], Integral) else span)

@@ -214,6 +214,18 @@ def test_docs_give_their_entities(model):
     assert [found.label for found in model.extract([doc])] == ["borders"]
 
 
+def test_an_entity_is_found_in_a_later_sentence_of_its_doc():
+    import spacy
+
+    doc = spacy.blank("en")("Go. Spain borders France, they say.")
+    sentence, ends = doc[2:], [doc[2:3], doc[4:5]]
+    for pair in (SpanPair(sentence, *ends, mentions=ends), *span_pairs(sentence, ends)):
+        assert pair.with_marks() == "<e1>Spain</e1> borders <e2>France</e2>, they say."
+        assert tuple(pair.mentions) == pair.ends
+    with pytest.raises(InputError, match="the text lacks 'Spain'"):
+        SpanPair(sentence.text, *ends)
+
+
 def test_extraction_is_lazy(model):
     endless = (f"Spain borders France, says source s{n}." for n in itertools.count())
     assert next(model.extract(endless)).to_dict()["second"]["text"] == "France"
