@@ -6,9 +6,16 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
-from relsvm.data.examples import AnyExample
-from relsvm.data.spans import Mention, Mentions, SpanPair, are_candidates, span_pair_of
-from relsvm.errors import DataWarning
+from relsvm.data.examples import AnyExample, name_of
+from relsvm.data.spans import (
+    Mention,
+    Mentions,
+    SpanPair,
+    are_candidates,
+    span_pair_of,
+    with_its_spans,
+)
+from relsvm.errors import DataWarning, InputError, placed
 
 
 @dataclass(frozen=True)
@@ -30,6 +37,12 @@ class SpanTypes:
 
     def conform(self, examples: list[AnyExample]) -> list[AnyExample]:
         """Where training had one type, or none, a type says nothing, and every span gets that."""
+        examples = list(examples)
+        for position, example in enumerate(examples):
+            try:
+                examples[position] = with_its_spans(example)
+            except InputError as error:
+                raise placed(name_of(example, position), error) from None
         pairs = [*filter(None, map(span_pair_of, examples))]
         if not self.turned and (turned := sum(pair.is_turned for pair in pairs)):
             _warn(f"{turned:,} candidate(s) have the second span first, and none had in training")

@@ -147,6 +147,15 @@ def is_candidate(example: AnyExample) -> bool:
     return isinstance(example, SpanPair)
 
 
+def with_its_spans(example: AnyExample) -> AnyExample:
+    """A ``Sentence`` with marks, or of a Doc with two entities, as a ``SpanPair``."""
+    if type(example) is Sentence and has_marks(example.text):
+        return SpanPair.from_marked(example.text, **example.riders())
+    if type(example) is Sentence and len(found := getattr(example.text, "ents", ())) == 2:
+        return SpanPair(example.text, *found, **example.riders())
+    return example
+
+
 def span_pair_of(example: AnyExample) -> SpanPair | None:
     """The example itself, or what a linker made it of, if its columns still tell."""
     if not isinstance(example, Example):

@@ -9,7 +9,7 @@ from relsvm.data.coercion import as_examples
 from relsvm.data.examples import AnyExample, Sentence, name_of
 from relsvm.data.labels import none_class
 from relsvm.data.spacy_docs import entities_by_sentence
-from relsvm.data.spans import Mention, SpanPair, has_marks, span_pair_of, span_pairs
+from relsvm.data.spans import Mention, SpanPair, has_marks, span_pair_of, span_pairs, with_its_spans
 from relsvm.errors import InputError, placed
 from relsvm.formats.frames import examples_from
 from relsvm.text.dependency.base import check_length
@@ -104,7 +104,7 @@ def _decided(model: Any, batch: list[AnyExample]) -> Iterator[Relation]:
     values = model.decide(batch)[0]
     labels, scores = model.labels_for(values).tolist(), model.scores_for(values).tolist()
     for position, (example, label, score) in enumerate(zip(batch, labels, scores, strict=True)):
-        if (candidate := span_pair_of(example)) is None:
+        if (candidate := span_pair_of(with_its_spans(example))) is None:
             raise InputError(f"{name_of(example, position)} has lost its sentence and spans")
         yield Relation(candidate, label, score)
 

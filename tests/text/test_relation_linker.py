@@ -200,7 +200,10 @@ def test_docs_give_their_entities(model):
     import spacy
 
     nlp = spacy.load("en_core_web_sm")
-    assert model.predict([nlp("Spain borders France.")]).tolist() == ["borders"]
+    marked = "<e1>Spain</e1> borders <e2>France</e2>."
+    first, second = model.decision_function([nlp("Spain borders France."), marked])
+    assert first == pytest.approx(second)
+    assert [found.label for found in model.extract([Sentence(marked)])] == ["borders"]
     doc = nlp("It rained. Spain borders France.")
     assert span_pairs(doc) == [
         SpanPair(

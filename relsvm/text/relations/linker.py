@@ -6,8 +6,8 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Literal
 
 from relsvm._util.atomic import PathLike
-from relsvm.data.examples import AnyExample, Example, Sentence
-from relsvm.data.spans import SpanPair, has_marks, is_candidate
+from relsvm.data.examples import AnyExample, Example
+from relsvm.data.spans import SpanPair, is_candidate, with_its_spans
 from relsvm.errors import DataWarning, InputError
 from relsvm.text.base import Check
 from relsvm.text.dependency.base import ParsingLinker, check_length
@@ -108,11 +108,7 @@ class RelationLinker(ParsingLinker):
                 f"it was prepared with { {name: theirs.get(name) for name in ours} }, and this "
                 f"linker has {ours}: give its sentence, or prepare it with these settings"
             )
-        if type(example) is Sentence and has_marks(example.text):
-            example = SpanPair.from_marked(example.text, **example.riders())
-        elif type(example) is Sentence and len(found := getattr(example.text, "ents", ())) == 2:
-            example = SpanPair(example.text, *found, **example.riders())
-        if not isinstance(example, SpanPair):
+        if not isinstance(example := with_its_spans(example), SpanPair):
             raise InputError(
                 "a relation needs one sentence with two spans: mark them as <e1>…</e1> and "
                 "<e2>…</e2>, or give a SpanPair; extract finds the relations in plain text"
