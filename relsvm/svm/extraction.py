@@ -7,7 +7,7 @@ from typing import Any
 
 from relsvm.data.coercion import as_examples
 from relsvm.data.examples import AnyExample, Sentence, name_of
-from relsvm.data.labels import none_class
+from relsvm.data.labels import none_class, positive_label
 from relsvm.data.spacy_docs import entities_by_sentence
 from relsvm.data.spans import Mention, SpanPair, has_marks, span_pair_of, span_pairs, with_its_spans
 from relsvm.errors import InputError, placed
@@ -69,9 +69,14 @@ def _is_plain(example: AnyExample) -> bool:
 
 
 def _among_entities(texts: list[tuple[int, Any]], model: Any) -> Iterator[SpanPair]:
-    strings = [str(text.text) for _, text in texts if not hasattr(text.text, "ents")]
-    for string in strings:
-        check_length(string)
+    strings = []
+    for position, text in texts:
+        if not hasattr(text.text, "ents"):
+            strings.append(str(text.text))
+            try:
+                check_length(strings[-1])
+            except InputError as error:
+                raise placed(name_of(text, position), error) from None
     pipeline = model.linker_.to_dict()["pipeline"]
     recognised = iter(load_recogniser(pipeline).sentences(strings) if strings else ())
     for position, text in texts:
@@ -91,7 +96,7 @@ def _among_entities(texts: list[tuple[int, Any]], model: Any) -> Iterator[SpanPa
 def _whole_sentences(candidates: Iterator[AnyExample]) -> Iterator[list[AnyExample]]:
     """Batches that divide no sentence, which would then be parsed twice."""
     batch: list[AnyExample] = []
-    for _, run in groupby(candidates, key=lambda own: getattr(own, "text", None) or id(own)):
+    for _, run in groupby(candidates, key=lambda own: id(getattr(own, "mentions", None) or own)):
         batch += run
         if len(batch) >= _CANDIDATES_AT_ONCE:
             yield batch
@@ -103,6 +108,9 @@ def _whole_sentences(candidates: Iterator[AnyExample]) -> Iterator[list[AnyExamp
 def _decided(model: Any, batch: list[AnyExample]) -> Iterator[Relation]:
     values = model.decide(batch)[0]
     labels, scores = model.labels_for(values).tolist(), model.scores_for(values).tolist()
+    if len(classes := model.classes_.tolist()) == 2:
+        positive = positive_label(classes)
+        scores = [s if label == positive else -s for label, s in zip(labels, scores, strict=True)]
     for position, (example, label, score) in enumerate(zip(batch, labels, scores, strict=True)):
         if (candidate := span_pair_of(with_its_spans(example))) is None:
             raise InputError(f"{name_of(example, position)} has lost its sentence and spans")

@@ -230,8 +230,19 @@ def test_an_entity_is_found_in_a_later_sentence_of_its_doc():
 
 
 def test_extraction_is_lazy(model):
-    endless = (f"Spain borders France, says source s{n}." for n in itertools.count())
-    assert next(model.extract(endless)).to_dict()["second"]["text"] == "France"
+    texts = itertools.repeat("Spain borders France.", 3000)
+    assert next(model.extract(texts)).to_dict()["second"]["text"] == "France"
+    assert next(texts, None)
+    with pytest.raises(LimitError, match=r"id line 7.*passes the limit"):
+        next(model.extract([Sentence("a b " * 30_000, id="line 7")]))
+
+
+def test_a_relation_has_the_score_of_its_own_class(places):
+    X, y = places[0][:40], np.where(places[1][:40] == "lies_in", "inside", "without")
+    model = RelationalSVC(linker=RelationLinker(embeddings=None)).fit(X, y)
+    scores = [found.score for found in model.extract(X, none_label="without")]
+    assert scores == pytest.approx([-value for value in model.decision_function(X) if value < 0])
+    assert scores
 
 
 def test_the_command_line_goes_from_marks_to_relations(tmp_path, monkeypatch, capsys):
