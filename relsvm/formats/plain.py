@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from relsvm.data.coercion import looks_like_tree
 from relsvm.data.examples import Sentence
 from relsvm.formats.columns import find_columns
 from relsvm.formats.options import ReadingOptions
@@ -17,12 +18,13 @@ _FIRST_PART = re.compile(rf".{{1,{_LONG}}}{_ENDING}(?:\s|(?<=[。！？]))")
 
 
 def recognises(source: Source, options: ReadingOptions) -> bool:
-    """Of a file that would else be taken for a table: whether nothing shows it to be one."""
-    first = source.sample.partition("\n")[0]
+    """Of a file that would else be taken for a table or trees: whether nothing shows that."""
+    first = source.sample.partition("\n")[0].strip()
     names = [*dict.fromkeys(name.strip('" ') for name in re.split("[,;]", first)[:100])]
     has_header = any(find_columns([name], options.remembered.columns).text for name in names)
     is_named = re.search(r"\.[ct]sv(\.\w+)?$", source.name, re.I)
-    return not ("\t" in first or has_header or is_named or options.columns.names())
+    is_tree = first.startswith("(") and looks_like_tree(first)
+    return not ("\t" in first or is_tree or has_header or is_named or options.columns.names())
 
 
 def rows(source: Source, options: ReadingOptions) -> Iterator[Row]:

@@ -216,7 +216,7 @@ def _opened(path: PathLike, options: ReadingOptions, prose: bool) -> tuple[Sourc
         Content(path), options.encoding, options.remembered.encoding, options.on_bad_row
     )
     name = _format_of(source, options)
-    if prose and not options.format and TABLE[name].reader == "delimited":
+    if prose and not options.format and TABLE[name].reader in ("delimited", "treebank"):
         name = "text" if _reader("text").recognises(source, options) else name
     takes = TABLE[name].takes
     for option in options.reading.keys() - takes:

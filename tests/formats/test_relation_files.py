@@ -308,3 +308,10 @@ def test_plain_text_is_read_in_passages_that_divide_no_sentence(tmp_path):
     assert "".join(e.text for e in passages[3:]) == ("It is long. " * 2000).strip()
     path.write_text("id,text\n1,One line.\n")
     assert next(iter_examples(path, labels=False, prose=True))[0][0].id == "1"
+
+
+@pytest.mark.parametrize("start", ["\t", "(AP) ", "(1) "])
+def test_plain_text_may_start_as_a_table_or_a_tree_does(tmp_path, start):
+    (path := tmp_path / "news.txt").write_text(f"{start}Spain borders France.\n")
+    ((X, _),) = iter_examples(path, labels=False, prose=True)
+    assert [e.text for e in X] == [f"{start}Spain borders France.".strip()]
