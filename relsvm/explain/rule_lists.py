@@ -12,6 +12,8 @@ from relsvm.explain.rules import Rule
 # A label or word with its escapes, and the bracket that opens its children.
 _SYMBOL = re.compile(r"((?:\\.|[^\s()\\])*)\(|((?:\\.|[^\s()\\])+)|(\))", re.ASCII | re.DOTALL)
 _PLACEHOLDER = re.compile(r"(?<!\\)\[[Q-Z]\d*\]$")
+# In the other groups a bracket is a word of a sentence, or a part of a feature's name.
+_OF_TREES = ("fragments", "rules", "edits")
 
 
 def rules_text(lists: Mapping[str, Sequence[Rule]], counted: str) -> str:
@@ -42,7 +44,7 @@ def rules_page(lists: Mapping[str, Sequence[Rule]], counted: str) -> str:
     note = (
         '<p class="note">The text is on the left of ⇒ and the hypothesis on the right. Nodes of '
         "one colour are linked, * is any label, … is any children, and ′ marks a changed child.</p>"
-    )
+    ) * any(rule.group in _OF_TREES for rules in lists.values() for rule in rules)
     return page_of("Rules", styled(f"<h1>The rules that weigh most</h1>{note}{''.join(sections)}"))
 
 
@@ -69,7 +71,7 @@ def trees_in(spelling: str) -> list[Tree]:
 
 
 def _row(rule: Rule) -> str:
-    trees = trees_in(rule.spelling)
+    trees = trees_in(rule.spelling) if rule.group in _OF_TREES else []
     tags = tags_for(dict.fromkeys(name for tree in trees for name in tree.placeholders))
     drawn = "<span>⇒</span>".join(draw_trees({"": tree}, tags) for tree in trees)
     return (

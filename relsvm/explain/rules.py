@@ -14,12 +14,13 @@ from relsvm.explain.shares import weights_of
 
 @dataclass(frozen=True)
 class Rule:
-    """A feature of a ``RuleKernel`` or of your own ``features``, and what a model has learnt of it.
+    """A feature of a kernel that lists them, such as ``RuleKernel``, and its weight in a model.
 
     Attributes
     ----------
     spelling : str
-    group : {"fragments", "rules", "edits", "words", "features"}
+    group : str
+        One of its kernel's, such as "edits" or "path"; "features" for your own.
     weight : float
         What the score gains for each unit of the feature.
     examples : int

@@ -267,3 +267,13 @@ def test_the_command_line_goes_from_marks_to_relations(tmp_path, monkeypatch, ca
     assert extracted("kept.jsonl") == extracted(marked)
     assert main(["evaluate", "m.h5", "blind.jsonl"]) == 1
     assert "it was prepared with" in capsys.readouterr().err
+
+
+def test_a_bracket_in_a_pattern_stays_text(tmp_path):
+    X = ["<e1>Oslo</e1> (<e2>Norway</e2>) is cold.", "<e1>Oslo</e1> and <e2>Rome</e2> differ."]
+    model, page = tmp_path / "m.h5", tmp_path / "rules.html"
+    RelationalSVC(linker=RelationLinker(embeddings=None)).fit(X, ["in", "none"]).save(model)
+    assert main(["rules", str(model), "--top", "100", "--html", str(page)]) == 0
+    html = page.read_text("utf-8")
+    assert "<code>X ( Y</code>" in html
+    assert "<svg" not in html and "hypothesis" not in html
