@@ -124,7 +124,8 @@ def match_labels(y: Iterable[Any], classes: Iterable[Any]) -> NDArray[Any]:
             "the data has no labels: each is -1, which Hugging Face's test files have for none; "
             "if -1 is a class, name it with label_names (--label-names)"
         )
-    position = {label: _position(label, known) for label in distinct}
+    none = none_class(distinct)
+    position = {label: _position(label, known, label == none) for label in distinct}
     guesses = {
         label: known[at]
         for label, at in position.items()
@@ -203,15 +204,15 @@ def _word(label: Any) -> str:
     return re.sub(r"[\s_-]", "", str(identity(label)))
 
 
-def _position(label: Any, classes: list[Any]) -> int:
+def _position(label: Any, classes: list[Any], means_none: bool) -> int:
     if label in classes:
         return classes.index(label)
     matches = [at for at, known in enumerate(classes) if identity(known) == identity(label)]
     roles = [_NLI.get(str(identity(known))) for known in classes]
     if not matches and set(roles) == {"e", "n", "c"}:  # ANLI spells them e, n and c
         matches = [at for at, role in enumerate(roles) if role == _NLI.get(str(identity(label)))]
-    if not matches and is_none(label):
-        matches = [at for at, known in enumerate(classes) if is_none(known)]
+    if not matches and means_none and (none := none_class(classes)) is not None:
+        matches = [classes.index(none)]
     polarities = [polarity(known) for known in classes]
     # Without this, a model of the grades 0 to 5 would take YES for its class 1.
     if not matches and None not in polarities:

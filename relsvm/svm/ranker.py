@@ -8,7 +8,7 @@ import numpy as np
 from relsvm._util.arrays import Floats
 from relsvm._util.atomic import PathLike
 from relsvm.data.examples import AnyExample
-from relsvm.data.labels import as_number, polarity
+from relsvm.data.labels import as_number, none_class, polarity
 from relsvm.errors import InputError
 from relsvm.formats.frames import examples_from
 from relsvm.metrics import groups_of, ranking_by_group
@@ -85,12 +85,18 @@ class Ranker(Scorer):
 
 
 def relevance(y: Any) -> Floats:
-    """Labels as grades: numbers as they are, and 1 or 0 for words such as yes and no."""
+    """Labels as grades: numbers as they are, and 1 or 0 for words such as yes and no.
+
+    Of two classes, the one beside "none" is relevant.
+    """
     labels = np.asarray(y, dtype=object).ravel().tolist()
-    grades = {}
-    for label in dict.fromkeys(labels):
+    classes = list(dict.fromkeys(labels))
+    grades, none = {}, none_class(classes) if len(classes) <= 2 else None
+    for label in classes:
         number = as_number(label)
         grade = polarity(label) if number is None else number
+        if grade is None and none is not None:
+            grade = label != none
         if grade is None:
             raise InputError(
                 f"example {labels.index(label)}: the label {label!r} is neither a grade nor a "

@@ -13,6 +13,7 @@ from relsvm.metrics import (
     compare_auc,
     compare_classification,
 )
+from relsvm.svm.ranker import relevance
 
 CLASSES = ["A(e1,e2)", "A(e2,e1)", "B", "B(e2,e1)", "Other", "Unmet(e1,e2)"]
 
@@ -71,3 +72,15 @@ def test_the_auc_and_its_bootstrap():
     assert compare_auc(gold, first, 3 * first).p_value == 1
     with pytest.raises(InputError, match="a positive and a negative"):
         auc([1, 1], [0, 1])
+
+
+def test_only_the_none_class_is_matched_to_the_models():
+    assert match_labels(["NA", "other"], ["none", "other"]).tolist() == ["none", "other"]
+    with pytest.raises(InputError, match="'other' matches none"):
+        match_labels(["none", "other"], ["cause", "none"])
+
+
+def test_the_class_beside_none_is_relevant():
+    assert relevance(["PPI", "none", "PPI"]).tolist() == [1, 0, 1]
+    with pytest.raises(InputError, match="neither a grade"):
+        relevance(["low", "none", "high"])
