@@ -13,6 +13,7 @@ from sklearn.model_selection import cross_val_score
 
 from relsvm import Example, Pair, RelationalSVC, load, read_examples, write_examples
 from relsvm.cli import main
+from relsvm.cli.arguments.reading import _renamings
 from relsvm.data.spans import RELATION_TREES
 from relsvm.kernels import LexicalKernel, PairKernel
 from relsvm.metrics import make_folds, ranking_metrics
@@ -279,3 +280,8 @@ def test_trees_with_a_class_of_no_relation(run, data, train, test, name, value):
     run("train", str(data / f"inputs/{train}.jsonl"), "m.h5")
     found = json.loads(run("evaluate m.h5 --json", str(data / f"inputs/{test}.jsonl")))
     assert found[name] == pytest.approx(value)
+
+
+def test_only_a_comma_among_words_in_brackets_is_part_of_a_label():
+    renamings = [("Cause(e1,e2)", "Other"), (":(", "sad"), (":)", "glad")]
+    assert _renamings(",".join(map("=".join, renamings))) == renamings

@@ -54,7 +54,7 @@ def add_reading(parser: ArgumentParser, extra_formats: Sequence[str] = ()) -> No
 
 
 def _listed(text: str) -> list[str]:
-    items = re.split(r",(?![^()]*\))", text)  # not the comma of Cause-Effect(e1,e2)
+    items = re.findall(r"(?:\([\w\s,]*\)|[^,])+", text)  # not the comma of Cause-Effect(e1,e2)
     return [item.strip() for item in items if item.strip() not in ("", "[]")]
 
 
