@@ -42,7 +42,7 @@ def _predicted(args: Namespace, model: AnyModel) -> Iterator[Prediction]:
     if args.data is None or _is_typed(args):
         batches = [(_typed(args, model), None)]
     else:
-        options = reading.given(args) | {"remembered": model.schema_.reading}
+        options: dict[str, Any] = reading.given(args) | {"remembered": model.schema_.reading}
         batches = iter_examples(args.data, size, labels=False, **options)
     done, survey = 0, Survey()
     with progress("predicting", None, "examples") as advance:

@@ -230,7 +230,7 @@ def test_an_entity_is_found_in_a_later_sentence_of_its_doc():
 
 
 def test_extraction_is_lazy(model):
-    texts = itertools.repeat("Spain borders France.", 3000)
+    texts = itertools.repeat("Spain shares a border with France.", 3000)
     assert next(model.extract(texts)).to_dict()["second"]["text"] == "France"
     assert next(texts, None)
     with pytest.raises(LimitError, match=r"id line 7.*passes the limit"):
