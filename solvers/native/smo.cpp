@@ -1,18 +1,12 @@
 #include "smo.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 
 namespace smo {
 namespace {
 
 constexpr double INF = std::numeric_limits<double>::infinity();
-// Replaces curvature that is not positive, so that steps descend on indefinite kernels too.
-constexpr double TINY_CURVATURE = 1e-12;
-// Candidates this close are tied, and the first wins. The path then does not depend on the last
-// bits of the kernel values, such as whether K(a, b) or K(b, a) was stored.
-constexpr double TIE = 1e-9;
 constexpr size_t SHRINK_INTERVAL = 200;
 
 }  // namespace
@@ -64,7 +58,7 @@ bool Solver::descend(Rows& rows, size_t steps) {
 
 void Solver::iterate(Rows& rows) {
     const double* first_row = rows.row(active_.column[first_]);
-    const size_t second = choose_partner(first_row);
+    const size_t second = scans().partner(in_play(), first_, first_row);
     step(second, first_row, rows.row(active_.column[second]));
     ++iterations;
 }
@@ -77,6 +71,7 @@ void Solver::activate_all() {
     active_.diagonal.resize(count);
     active_.rise.resize(count);
     active_.fall.resize(count);
+    active_.first_row.resize(count);
     for (size_t variable = 0; variable < count; ++variable) {
         active_.variable[variable] = static_cast<uint32_t>(variable);
         active_.column[variable] = static_cast<uint32_t>(variable % size());
@@ -92,46 +87,17 @@ void Solver::note_bounds(size_t place) {
     active_.fall[place] = coefficients[variable] > lower_[variable] ? 0 : INF;
 }
 
-void Solver::find_extremes() {
-    const double *slope = active_.gradient.data(), *rise = active_.rise.data(),
-                 *fall = active_.fall.data();
-    const size_t count = active_.gradient.size();
-    // Separate lanes, or each comparison would wait for the one before.
-    constexpr size_t LANES = 4;
-    double highest[LANES] = {-INF, -INF, -INF, -INF}, lowest[LANES] = {INF, INF, INF, INF};
-    const auto visit = [&](size_t place, size_t lane) {
-        highest[lane] = std::max(highest[lane], slope[place] + rise[place]);
-        lowest[lane] = std::min(lowest[lane], slope[place] + fall[place]);
-    };
-    size_t place = 0;
-    for (; place + LANES <= count; place += LANES)
-        for (size_t lane = 0; lane < LANES; ++lane) visit(place + lane, lane);
-    for (; place < count; ++place) visit(place, 0);
-    highest_ = *std::max_element(highest, highest + LANES);
-    lowest_ = *std::min_element(lowest, lowest + LANES);
-
-    const double tied = highest_ - TIE * gap();
-    for (first_ = 0; first_ + 1 < count && slope[first_] + rise[first_] < tied;) ++first_;
+InPlay Solver::in_play() {
+    Active& a = active_;
+    return {a.gradient.size(), a.gradient.data(), a.first_row.data(), a.diagonal.data(),
+            a.rise.data(),     a.fall.data(),     a.column.data()};
 }
 
-// The partner that promises the largest gain: violation² / curvature.
-size_t Solver::choose_partner(const double* row) const {
-    const double *slope = active_.gradient.data(), *fall = active_.fall.data(),
-                 *diagonal = active_.diagonal.data();
-    const uint32_t* column = active_.column.data();
-    const double own_slope = slope[first_], own_diagonal = diagonal[first_];
-    size_t partner = first_;
-    double to_beat = 0;
-    for (size_t place = 0, count = active_.gradient.size(); place < count; ++place) {
-        const double violation = own_slope - (slope[place] + fall[place]);
-        const double curvature =
-            std::max(TINY_CURVATURE, own_diagonal + diagonal[place] - 2 * row[column[place]]);
-        if (violation * std::abs(violation) > to_beat * curvature) {
-            to_beat = violation * violation / curvature * (1 + TIE);
-            partner = place;
-        }
-    }
-    return partner;
+void Solver::find_extremes(const double* second_row, double length) {
+    const Extremes found = scans().extremes(in_play(), second_row, length);
+    highest_ = found.highest;
+    lowest_ = found.lowest;
+    first_ = found.first;
 }
 
 void Solver::step(size_t second, const double* first_row, const double* second_row) {
@@ -150,21 +116,17 @@ void Solver::step(size_t second, const double* first_row, const double* second_r
     note_bounds(first_);
     note_bounds(second);
 
+    if (!frozen_coefficients_.empty()) return find_extremes(second_row, length);
+
     const size_t count = active_.gradient.size();
     const bool all_active = count == gradient.size();
     double* slope = active_.gradient.data();
-    const uint32_t* column = active_.column.data();
-    if (frozen_coefficients_.empty()) {
-        double* whole = all_active ? slope : gradient.data();
-        for (double* part = whole; part < whole + gradient.size(); part += size())
-            for (size_t at = 0; at < size(); ++at)
-                part[at] -= length * (first_row[at] - second_row[at]);
-        for (size_t place = 0; !all_active && place < count; ++place)
-            slope[place] = whole[active_.variable[place]];
-    } else {
-        for (size_t place = 0; place < count; ++place)
-            slope[place] -= length * (first_row[column[place]] - second_row[column[place]]);
-    }
+    double* whole = all_active ? slope : gradient.data();
+    for (double* part = whole; part < whole + gradient.size(); part += size())
+        for (size_t at = 0; at < size(); ++at)
+            part[at] -= length * (first_row[at] - second_row[at]);
+    for (size_t place = 0; !all_active && place < count; ++place)
+        slope[place] = whole[active_.variable[place]];
     find_extremes();
 }
 

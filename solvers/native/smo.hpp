@@ -11,6 +11,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "scans.hpp"
+
 namespace smo {
 
 // The latest two rows must stay valid.
@@ -55,13 +57,13 @@ private:
     // if it cannot go down.
     struct Active {
         std::vector<uint32_t> variable, column;
-        std::vector<double> gradient, diagonal, rise, fall;
+        std::vector<double> gradient, diagonal, rise, fall, first_row;
     };
 
     void activate_all();
     void note_bounds(size_t place);
-    void find_extremes();
-    size_t choose_partner(const double* row) const;
+    InPlay in_play();
+    void find_extremes(const double* second_row = nullptr, double length = 0);
     void iterate(Rows& rows);
     void step(size_t second, const double* first_row, const double* second_row);
     void shrink();
