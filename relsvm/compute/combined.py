@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial, reduce
+from itertools import islice
 
 import numpy as np
 
@@ -56,4 +57,8 @@ class CombinedSource:
         needed = {sources[id(basic)]: None for term in terms for basic in term.basics()}
         values = {source: ask(source) for source in needed}
         parts = (term.evaluate(lambda basic: values[sources[id(basic)]]) for term in terms)
-        return self.rows.finite(reduce(np.add, parts), rows)
+        # The first part may be a source's own array, and later sums are not.
+        total = reduce(np.add, islice(parts, 2))
+        for part in parts:
+            total += part
+        return self.rows.finite(total, rows)

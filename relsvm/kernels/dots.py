@@ -48,10 +48,16 @@ class DotKernel(BasicKernel):
 
     def of_dots(self, dots: Floats, left_squares: Floats, right_squares: Floats) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):  # reported later, with the example
+            if self.kind == "rbf":
+                # In place, and by halves, which changes no bit.
+                values = left_squares / 2 + right_squares / 2
+                values -= dots
+                np.maximum(values, 0, out=values)
+                values *= -2 * self.gamma
+                return np.exp(values, out=values)
+            dots = np.asarray(dots, np.float64)
             if self.kind == "poly":
                 return (self.gamma * dots + self.coef0) ** self.degree
-            if self.kind == "rbf":
-                return np.exp(-self.gamma * np.maximum(left_squares + right_squares - 2 * dots, 0))
             return np.tanh(self.gamma * dots + self.coef0) if self.kind == "sigmoid" else dots
 
 
@@ -105,4 +111,4 @@ class EncodedDots(EncodedItems):
             _, ours, theirs = np.intersect1d(self.features, other.features, True, True)
             left, right = left[:, ours], right[theirs]
         dots = left @ right
-        return np.ascontiguousarray(dots if isinstance(dots, np.ndarray) else dots.toarray(), float)
+        return np.ascontiguousarray(dots if isinstance(dots, np.ndarray) else dots.toarray())
