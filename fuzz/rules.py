@@ -24,8 +24,9 @@ def compare_features(data: bytes) -> None:
     trees = data[1:_MOST_BYTES].decode(errors="replace").split("\n")
     example = Pair(*trees) if len(trees) == 2 else Example(trees)
     fragments, flags = options & 3, [bool(options >> bit & 1) for bit in (2, 3, 4)]
-    found = RuleKernel(fragments, *flags).features(example)
-    expected = rule_features(example, fragments, *flags)
+    more = {"paths": bool(options & 32), "swaps": bool(options & 64)}
+    found = RuleKernel(fragments, *flags, **more).features(example)  # type: ignore[arg-type]
+    expected = rule_features(example, fragments, *flags, **more)
     assert found.keys() == expected.keys()
     np.testing.assert_allclose(list(found.values()), [expected[name] for name in found])
     for spelling in found:
@@ -38,7 +39,7 @@ def feature_seeds() -> list[bytes]:
         "( (A[1] (B \\() (… \\\\) (C\\[X] a\\ b)))\n(A[1] (B [X]) (⇒ (D \\)) e))",
         "(S[dcl] (A x) (A x))",
     ]
-    return [b"\x1e" + text.encode() for text in texts]
+    return [b"\x7e" + text.encode() for text in texts]
 
 
 def check_descent(data: bytes) -> None:

@@ -7,9 +7,11 @@ KEY_VERSION: int
 MAX_FRAGMENT_PRODUCTIONS: int
 
 class Selection:
-    def __init__(self, fragments: int, rules: bool, edits: bool, words: bool) -> None: ...
+    def __init__(
+        self, fragments: int, rules: bool, edits: bool, words: bool, paths: bool, swaps: bool
+    ) -> None: ...
 
-# The keys, each example's four group sizes, and the spellings of the keys in `spelled`. An
+# The keys, each example's six group sizes, and the spellings of the keys in `spelled`. An
 # example past a limit raises OverflowError(cause, position).
 def extract(
     selection: Selection,

@@ -33,7 +33,7 @@ from relsvm.kernels.parameters import OPTIONAL
 from relsvm.kernels.slots import check_representation, read_each, selected
 from relsvm.solvers.features import SetRows
 
-GROUPS = ("fragments", "rules", "edits", "words")
+GROUPS = ("fragments", "rules", "edits", "words", "paths", "swaps")
 # Keys take twice the room of columns, so only this many examples' are held at once.
 _BATCH_EXAMPLES = 4096
 
@@ -42,8 +42,8 @@ _BATCH_EXAMPLES = 4096
 class RuleKernel(BasicKernel):
     """The dot product of two pairs' lists of small rewrite rules, so it is always valid.
 
-    Each of the four groups of features is a set, scaled to length 1. An example that is not a
-    pair has only fragments.
+    Each group of features is a set, scaled to length 1. An example that is not a pair has only
+    fragments.
 
     Parameters
     ----------
@@ -55,6 +55,11 @@ class RuleKernel(BasicKernel):
         The children that two such productions add, drop or swap.
     words : bool
         The words that only one side has.
+    paths : bool
+        The path between two anchors in the text, with the one in the hypothesis, if they differ.
+    swaps : bool
+        A word that only the text has, with one of the same tag that only the hypothesis has; and
+        each of the latter with its relation.
     representation : str or None
         Read only the trees of this name, such as KeLP's ``"grct"``.
     """
@@ -66,6 +71,8 @@ class RuleKernel(BasicKernel):
     rules: bool = True
     edits: bool = True
     words: bool = True
+    paths: bool = field(default=False, kw_only=True, metadata=OPTIONAL)
+    swaps: bool = field(default=False, kw_only=True, metadata=OPTIONAL)
     representation: str | None = field(default=None, kw_only=True, metadata=OPTIONAL)
 
     def check(self) -> None:
@@ -79,7 +86,7 @@ class RuleKernel(BasicKernel):
         for group in GROUPS[1:]:
             check_flag(group, getattr(self, group))
         if not any(getattr(self, group) for group in GROUPS):
-            raise InputError("a RuleKernel needs at least one of fragments, rules, edits and words")
+            raise InputError(f"a RuleKernel needs at least one of {', '.join(GROUPS)}")
         check_representation(self.representation)
 
     def reads(self) -> Reads:

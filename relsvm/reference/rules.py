@@ -1,7 +1,7 @@
 """The features of ``RuleKernel``, by their spellings."""
 
 from collections.abc import Collection, Iterator
-from itertools import product
+from itertools import combinations, product
 
 from relsvm import _engine
 from relsvm.data.examples import Example, Pair
@@ -10,7 +10,13 @@ from relsvm.reference.pairs import nodes
 
 
 def rule_features(
-    example: Example, fragments: int = 2, rules: bool = True, edits: bool = True, words: bool = True
+    example: Example,
+    fragments: int = 2,
+    rules: bool = True,
+    edits: bool = True,
+    words: bool = True,
+    paths: bool = False,
+    swaps: bool = False,
 ) -> dict[str, float]:
     """Each group is a set, scaled to length 1. The kernel is the dot product of two of these."""
     groups: list[set[str]] = []
@@ -28,6 +34,10 @@ def rule_features(
             groups.append({edit for left, right in linked for edit in _edits(left, right)})
         if words:
             groups.append(_lone_words(text, hypothesis))
+        if paths:
+            groups.append(set(_paths(text, hypothesis)))
+        if swaps:
+            groups.append(set(_swaps(text, hypothesis)))
     else:
         sides = {
             f"tree {slot}: " if slot else "": nodes(Tree(tree, literal_labels=True))
@@ -124,4 +134,61 @@ def _lone_words(text: list[Node], hypothesis: list[Node]) -> set[str]:
     ours, theirs = ({_label(node) for node in own if node.is_word} for own in (text, hypothesis))
     return {f"only in the text: {word}" for word in ours - theirs} | {
         f"only in the hypothesis: {word}" for word in theirs - ours
+    }
+
+
+def _paths(text: list[Node], hypothesis: list[Node]) -> Iterator[str]:
+    """A placeholder's anchor in a tree is the first node that bears it."""
+    theirs, ours = (
+        {name: next(n for n in own if n.placeholder == name) for name in _names(own)}
+        for own in (text, hypothesis)
+    )
+    for x, y in combinations([name for name in ours if name in theirs], 2):
+        before, after = _path(text, theirs[x], theirs[y], 4), _path(hypothesis, ours[x], ours[y], 3)
+        if before and after and before != after:
+            yield f"{before} ⇒ {after}"
+
+
+def _names(tree: list[Node]) -> list[str]:
+    return [*dict.fromkeys(node.placeholder for node in tree if node.placeholder)]
+
+
+def _path(tree: list[Node], first: Node, last: Node, most: int) -> str | None:
+    """Each step has the label of its lower node."""
+    parents = {child: node for node in tree for child in node.children}
+    up, down = [first], [last]
+    for line in (up, down):
+        while line[-1] in parents:
+            line.append(parents[line[-1]])
+    top = next(node for node in up if node in down)
+    steps = [("←", node, parents[node]) for node in up[: up.index(top)]]
+    steps += [("→", node, node) for node in reversed(down[: down.index(top)])]
+    if len(steps) > most:
+        return None
+    spelling = "X"
+    for arrow, lower, reached in steps:
+        word = None if reached.placeholder else _own_word(reached)
+        name = "Y" if reached is last else _label(word) if word else "_"
+        spelling += f" {arrow}{_label(lower)} {name}"
+    return spelling
+
+
+def _swaps(text: list[Node], hypothesis: list[Node]) -> Iterator[str]:
+    dropped, added = _lone_tags(text, hypothesis), _lone_tags(hypothesis, text)
+    for (_, tag, word), (_, other, new) in product(dropped, added):
+        if tag == other:
+            yield f"{word} ⇒ {new}"
+    for relation, _, word in added:
+        yield f"added as {relation}: {word}"
+
+
+def _lone_tags(own: list[Node], other: list[Node]) -> set[tuple[str, str, str]]:
+    """Each word that the other tree lacks, and that is alone under a tag, after its two labels."""
+    shared = {_label(node) for node in other if node.is_word}
+    return {
+        (_label(node), _label(tag), _label(tag.children[0]))
+        for node in own
+        for tag in node.children
+        if len(tag.children) == 1 and tag.children[0].is_word
+        if _label(tag.children[0]) not in shared
     }

@@ -9,7 +9,7 @@ import xxhash
 from sklearn.svm import LinearSVC
 
 from generators import random_pairs, random_tree, renamed
-from relsvm import Example, Pair, RelationalSVC
+from relsvm import Example, Pair, RelationalSVC, read_examples
 from relsvm.errors import InputError, LimitError
 from relsvm.kernels import PairKernel, kernel_from_dict
 from relsvm.kernels.rules import RuleKernel
@@ -53,9 +53,36 @@ def test_a_small_pair_has_the_features_worked_out_by_hand():
     }
 
 
+def test_paths_and_swaps_are_those_worked_out_by_hand():
+    pair = Pair(
+        "(root (nsubj[1] (NOUN[1] dog)) (VERB chase) (dobj[2] (NOUN[2] cat)))",
+        "(root (nsubjpass[2] (NOUN[2] cat)) (VERB hunt) (agent (ADP by) (pobj[1] (NOUN[1] dog))))",
+    )
+    kernel = RuleKernel(0, False, False, False, paths=True, swaps=True)
+    assert kernel.features(pair) == pytest.approx(
+        {
+            "X ←dobj chase →nsubj Y ⇒ X ←nsubjpass hunt →agent by →pobj Y": 1,
+            "chase ⇒ hunt": 3**-0.5,
+            "added as root: hunt": 3**-0.5,
+            "added as agent: by": 3**-0.5,
+        }
+    )
+
+
+def test_paths_and_swaps_of_real_pairs_equal_the_oracles(data):
+    options = {"fragments": 0, "rules": False, "edits": False, "paths": True, "swaps": True}
+    for pair in read_examples(data / "linked/snli_dev.jsonl.gz")[0][:300]:
+        assert RuleKernel(**options).features(pair) == pytest.approx(rule_features(pair, **options))
+
+
 @pytest.mark.parametrize(
     "options",
-    [{}, {"fragments": 0, "words": False}, {"fragments": 1, "rules": False}, {"fragments": 4}],
+    [
+        {},
+        {"fragments": 0, "words": False, "paths": True},
+        {"fragments": 1, "rules": False, "swaps": True},
+        {"fragments": 4, "paths": True, "swaps": True},
+    ],
 )
 def test_features_equal_the_oracles(options, sample):
     rng = random.Random(1)

@@ -12,6 +12,8 @@ namespace relsvm::rules {
 namespace {
 
 constexpr std::string_view NAMES = "XYZWVUTSRQ", ARROW = " ⇒ ", OTHERS = "…", CHANGED = "′";
+// The longest paths between two anchors that make a rule.
+constexpr size_t TEXT_STEPS = 4, HYPOTHESIS_STEPS = 3;
 
 template <class T>
 void make_set(std::vector<T>& items) {
@@ -68,8 +70,13 @@ void Extractor::extract(const std::string_view* trees, size_t count, bool is_pai
     if (selection_.edits)
         each_linked([&](uint32_t text, uint32_t other) { add_edits(text, other); });
     close_group(2);
+    if (selection_.words || selection_.swaps) list_words();
     if (selection_.words) add_words();
     close_group(3);
+    if (selection_.paths) add_paths();
+    close_group(4);
+    if (selection_.swaps) add_swaps();
+    close_group(5);
 }
 
 void Extractor::read(std::string_view tree, Marks marks) {
@@ -86,10 +93,11 @@ void Extractor::read(std::string_view tree, Marks marks) {
             require_within(placeholders_.size(), MAX_PLACEHOLDERS, "placeholders");
         }
         nodes_.push_back({start, static_cast<uint32_t>(labels_.size()) - start, placeholder,
-                          begin + parsed.end, NONE, false});
+                          begin + parsed.end, NONE, NONE, false});
     }
     for (uint32_t node = begin; node < nodes_.size(); ++node) {
         for (uint32_t child = node + 1; child < nodes_[node].end; child = nodes_[child].end) {
+            nodes_[child].parent = node;
             if (is_word(child)) nodes_[node].word = child;
             else if (nodes_[child].end == child + 2) nodes_[node].word = child + 1;
         }
@@ -179,17 +187,93 @@ void Extractor::add_edit(const Child* dropped, const Child* added) {
     }
 }
 
-void Extractor::add_words() {
+void Extractor::list_words() {
     for (auto& words : words_) words.clear();
     for (uint32_t node = 0; node < nodes_.size(); ++node)
         if (is_word(node)) words_[node >= hypothesis_].push_back(label_of(node));
     for (auto& words : words_) make_set(words);
+}
+
+bool Extractor::is_lone(std::string_view word, size_t side) const {
+    return !std::binary_search(words_[1 - side].begin(), words_[1 - side].end(), word);
+}
+
+void Extractor::add_words() {
     for (size_t side : {0, 1}) {
-        const std::vector<std::string_view>& others = words_[1 - side];
         for (const std::string_view word : words_[side]) {
-            if (std::binary_search(others.begin(), others.end(), word)) continue;
+            if (!is_lone(word, side)) continue;
             spelling_ += side ? "only in the hypothesis: " : "only in the text: ";
             spelling_ += word;
+            emit();
+        }
+    }
+}
+
+void Extractor::add_paths() {
+    for (auto& anchors : anchors_) anchors.assign(placeholders_.size(), NONE);
+    for (uint32_t node = static_cast<uint32_t>(nodes_.size()); node--;)
+        if (nodes_[node].placeholder != NONE)
+            anchors_[node >= hypothesis_][nodes_[node].placeholder] = node;
+    std::vector<std::pair<uint32_t, uint32_t>> shared;  // in the hypothesis, and in the text
+    for (size_t name = 0; name < placeholders_.size(); ++name)
+        if (anchors_[0][name] != NONE && anchors_[1][name] != NONE)
+            shared.emplace_back(anchors_[1][name], anchors_[0][name]);
+    std::sort(shared.begin(), shared.end());
+    std::string before, after;
+    for (auto x = shared.begin(); x != shared.end(); ++x) {
+        for (auto y = x + 1; y != shared.end(); ++y) {
+            charge(1);
+            if (!spell_path(x->first, y->first, HYPOTHESIS_STEPS, after)) continue;
+            charge(after.size());
+            if (!spell_path(x->second, y->second, TEXT_STEPS, before) || before == after) continue;
+            spelling_.append(before).append(ARROW).append(after);
+            emit();
+        }
+    }
+}
+
+// False if the path has more steps than `most`.
+bool Extractor::spell_path(uint32_t from, uint32_t to, size_t most, std::string& spelling) const {
+    std::array<uint32_t, TEXT_STEPS> up{}, down{};
+    size_t ups = 0, downs = 0;
+    // In preorder the later of two nodes is never above the other.
+    for (uint32_t left = from, right = to; left != right;) {
+        if (ups + downs == most) return false;
+        if (left > right) up[ups++] = std::exchange(left, nodes_[left].parent);
+        else down[downs++] = std::exchange(right, nodes_[right].parent);
+    }
+    spelling = "X";
+    const auto step = [&](std::string_view arrow, uint32_t lower, uint32_t reached) {
+        const Node& node = nodes_[reached];
+        const bool has_word = node.placeholder == NONE && node.word != NONE;
+        spelling.append(arrow).append(label_of(lower)).append(" ");
+        spelling += reached == to ? "Y" : has_word ? label_of(node.word) : "_";
+    };
+    for (size_t at = 0; at < ups; ++at) step(" ←", up[at], nodes_[up[at]].parent);
+    while (downs--) step(" →", down[downs], down[downs]);
+    return true;
+}
+
+void Extractor::add_swaps() {
+    for (auto& tagged : tagged_) tagged.clear();
+    for (uint32_t tag = 0; tag < nodes_.size(); ++tag) {
+        const size_t side = tag >= hypothesis_;
+        const Node& node = nodes_[tag];
+        if (node.end != tag + 2 || node.parent == NONE || !is_lone(label_of(tag + 1), side))
+            continue;
+        tagged_[side].emplace_back(label_of(tag), label_of(tag + 1));
+        if (!side) continue;
+        spelling_.append("added as ").append(label_of(node.parent)).append(": ");
+        spelling_ += label_of(tag + 1);
+        emit();
+    }
+    for (auto& tagged : tagged_) make_set(tagged);
+    for (const auto& dropped : tagged_[0]) {
+        const auto [first, last] = std::equal_range(
+            tagged_[1].begin(), tagged_[1].end(), dropped,
+            [](const auto& left, const auto& right) { return left.first < right.first; });
+        for (auto added = first; added != last; ++added) {
+            spelling_.append(dropped.second).append(ARROW).append(added->second);
             emit();
         }
     }

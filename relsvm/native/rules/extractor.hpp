@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "../brackets.hpp"
@@ -13,15 +14,15 @@
 
 namespace relsvm::rules {
 
-// Fragments, rules, edits and words.
-constexpr size_t GROUPS = 4;
+// Fragments, rules, edits, words, paths and swaps.
+constexpr size_t GROUPS = 6;
 constexpr size_t MAX_FRAGMENT_PRODUCTIONS = 8;
 // Bytes spelled for one example, repeats included. It bounds both time and memory.
 constexpr uint64_t MAX_SPELLED_BYTES = 100'000'000;
 
 struct Selection {
     size_t fragments;
-    bool rules, edits, words;
+    bool rules, edits, words, paths, swaps;
 };
 
 // One thread's scratch space. Its results are valid until the next example.
@@ -47,6 +48,7 @@ private:
         uint32_t label_start, label_size;  // in labels_, escaped
         uint32_t placeholder;              // or NONE
         uint32_t end;                      // one past its last descendant
+        uint32_t parent;                   // or NONE
         uint32_t word;                     // its own word, or NONE
         bool expanded;                     // whether its children are being spelled
     };
@@ -74,7 +76,12 @@ private:
     void add_edits(uint32_t text, uint32_t hypothesis);
     void list_children(uint32_t parent, std::vector<Child>& children);
     void add_edit(const Child* dropped, const Child* added);
+    void list_words();
+    bool is_lone(std::string_view word, size_t side) const;
     void add_words();
+    void add_paths();
+    bool spell_path(uint32_t from, uint32_t to, size_t most, std::string& spelling) const;
+    void add_swaps();
 
     void spell(uint32_t node);
     void spell(const Child* child, bool by_label);
@@ -98,6 +105,8 @@ private:
     std::vector<uint32_t> fragment_;  // its expanded nodes, rising
     std::vector<Child> children_[2], edited_[2];
     std::vector<std::string_view> words_[2];
+    std::vector<uint32_t> anchors_[2];  // each placeholder's first node in either tree
+    std::vector<std::pair<std::string_view, std::string_view>> tagged_[2];
 
     std::string spelling_;
     std::vector<uint32_t> named_;  // the placeholders in spelling_, by first appearance

@@ -108,7 +108,8 @@ NB_MODULE(_rules, module) {
     module.attr("MAX_FRAGMENT_PRODUCTIONS") = MAX_FRAGMENT_PRODUCTIONS;
 
     nb::class_<Selection>(module, "Selection")
-        .def(nb::init<size_t, bool, bool, bool>(), "fragments"_a, "rules"_a, "edits"_a, "words"_a);
+        .def(nb::init<size_t, bool, bool, bool, bool, bool>(), "fragments"_a, "rules"_a, "edits"_a,
+             "words"_a, "paths"_a, "swaps"_a);
     module.def("extract", extract, "selection"_a, "trees"_a, "starts"_a, "is_pair"_a,
                "spelled"_a.none(), "threads"_a);
 
