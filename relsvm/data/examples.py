@@ -16,6 +16,8 @@ from relsvm.errors import InputError, TreeSyntaxError
 Self = TypeVar("Self", bound="Example")
 # A string, or a sentence that is parsed already: a spaCy Doc or a DependencyParse.
 Text = Any
+# The column that marks a pair as made from a training sentence, and names the rule.
+DERIVED_COLUMN = "derived"
 _SLOTS = ("trees", "tree_names", Tree), ("vectors", "vector_names", SparseVector)
 
 

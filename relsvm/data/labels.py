@@ -149,6 +149,21 @@ def are_placeholders(y: Iterable[Any], classes: Iterable[Any]) -> bool:
     return set(map(as_number, set(y))) == {-1} and set(map(as_number, classes)) != {-1, 1}
 
 
+def entailment_classes(classes: Iterable[Any], *, by_polarity: bool = False) -> list[Any] | None:
+    """The classes of a pair that is entailed, and of one that merely is not; None if in doubt.
+
+    True and false may mean other things, so they count only ``by_polarity``.
+    """
+    known = list(classes)
+    roles = {_NLI.get(str(identity(label))): label for label in known}
+    if len(known) == 3 and roles.keys() == {"e", "n", "c"}:
+        return [roles["e"], roles["n"]]
+    sides = {polarity(label): label for label in known}
+    if len(known) != 2 or sides.keys() != {True, False} or "c" in roles:
+        return None
+    return [sides[True], sides[False]] if by_polarity or "entail" in _word(sides[True]) else None
+
+
 def two_way_classes(y: Iterable[Any], classes: Iterable[Any]) -> dict[Any, Any] | None:
     """For a three-way NLI model and two-way labels, the label that each class counts as.
 

@@ -40,11 +40,11 @@ def with_sentences(example: Sentence | SentencePair) -> dict[str, Any]:
 
 
 def with_vectors(ours: dict[str, Any], example: Sentence | SentencePair) -> dict[str, Any]:
-    """A linker's vectors, and then the user's."""
+    """The user's vectors, which so keep their slots, and then a linker's."""
     theirs = vectors_by_name(example)
     if taken := ours.keys() & theirs.keys():
         raise InputError(f"the linker has a vector named {min(taken)!r} too: rename yours")
-    return ours | theirs
+    return theirs | ours
 
 
 def settings_of(example: AnyExample) -> Settings | None:

@@ -11,6 +11,8 @@ from relsvm.errors import LimitError
 from relsvm.text.dependency.words import Analysis
 
 LEAST_COSINE = 0.6
+# Without their mean, static vectors lie further apart.
+LEAST_STATIC_COSINE = 0.45
 MOST_WORD_PAIRS = 4_000_000
 
 
@@ -36,7 +38,7 @@ class Alignment:
         return self.text.parse.tree(text_names), self.hypothesis.parse.tree(hypothesis_names)
 
 
-def align(text: Analysis, hypothesis: Analysis) -> Alignment:
+def align(text: Analysis, hypothesis: Analysis, least_cosine: float = LEAST_COSINE) -> Alignment:
     if len(text.content) * len(hypothesis.content) > MOST_WORD_PAIRS:
         raise LimitError(
             f"its {len(text.content):,} and {len(hypothesis.content):,} content words make more "
@@ -50,7 +52,7 @@ def align(text: Analysis, hypothesis: Analysis) -> Alignment:
     similarity = np.where(equal, 1.0, np.clip(cosines, 0, 1))
     # An encoder finds all numbers alike.
     words = np.outer([t != "NUM" for t in text.tags], [t != "NUM" for t in hypothesis.tags])
-    rows, columns = np.nonzero(equal | ((cosines > LEAST_COSINE) & (words > 0)))
+    rows, columns = np.nonzero(equal | ((cosines > least_cosine) & (words > 0)))
     # Among equal lemmas, a word with the same governor or relation comes first.
     fit = cosines + equal * (
         4

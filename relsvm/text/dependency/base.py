@@ -13,7 +13,12 @@ from relsvm.formats.frames import examples_from
 from relsvm.text.base import JOBS, NAME, BaseLinker, Check
 from relsvm.text.dependency import pipelines, provenance
 from relsvm.text.dependency.distributed import link_on_cluster
-from relsvm.text.dependency.encoder_files import DEFAULT, DEFAULT_REPOSITORY, encoder_version
+from relsvm.text.dependency.encoder_files import (
+    DEFAULT,
+    DEFAULT_REPOSITORY,
+    STATIC,
+    encoder_version,
+)
 from relsvm.text.english import warn_if_foreign
 from relsvm.text.settings import Link, Numbered, Settings, settings_of, texts_of
 
@@ -105,11 +110,13 @@ class ParsingLinker(BaseLinker, Settable):
         if settings["pipeline"]:
             parser = f"{settings['pipeline']} {settings['pipeline_version']}"
         if settings["encoder_version"]:
-            name = DEFAULT_REPOSITORY if self.encoder == DEFAULT else self.encoder
-            return f"{parser}, word vectors from {name}"
+            name = DEFAULT_REPOSITORY if self.encoder in (DEFAULT, STATIC) else self.encoder
+            return f"{parser}, {'static ' * (self.encoder == STATIC)}word vectors from {name}"
         if self.encoder:
             return parser
-        reason = ", since the default encoder is English" if self.embeddings == DEFAULT else ""
+        reason = (
+            ", since the default encoder is English" if self.embeddings in (DEFAULT, STATIC) else ""
+        )
         return f"{parser}, lemmas alone{reason}"
 
     def to_dict(self) -> Settings:
@@ -130,7 +137,11 @@ class ParsingLinker(BaseLinker, Settable):
     def _located(self, name: PathLike | None) -> str | None:
         # As with spaCy, an installed pipeline comes before a folder of the same name.
         folder = super()._located(name)
-        is_taken = folder != name and str(name) in (DEFAULT, *pipelines.installed_pipelines())
+        is_taken = folder != name and str(name) in (
+            DEFAULT,
+            STATIC,
+            *pipelines.installed_pipelines(),
+        )
         return str(name) if is_taken else folder
 
     def _in_full(self, settings: Settings) -> Settings:
@@ -156,6 +167,8 @@ class ParsingLinker(BaseLinker, Settable):
     def _has_encoder(self, name: str | None, version: str | None) -> bool:
         """An encoder that has moved is known by its version, which single sentences lack."""
         own, trained = self.encoder, self._in_full(self._trained or {})
+        if (own == STATIC) != (name == STATIC):
+            return False
         if own is None or name is None or version is None or own == name:
             return (own is None) == (name is None)
         # Examples that are linked already need no encoder at hand.

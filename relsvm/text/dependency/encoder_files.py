@@ -13,6 +13,8 @@ from relsvm.errors import MissingResourceError, import_extra
 from relsvm.text.warm import fork_waits
 
 DEFAULT = "default"
+# The default encoder, given each word alone.
+STATIC = "static"
 # Its float32 network: the quantised one gives a sentence other vectors in other batches.
 DEFAULT_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
@@ -33,7 +35,7 @@ class EncoderFiles(NamedTuple):
 def find_encoder(name: PathLike) -> EncoderFiles:
     """Only what the cache lacks is downloaded, so a second call needs no network."""
     name = os.fspath(name)
-    if name == DEFAULT:
+    if name in (DEFAULT, STATIC):
         return _from_hub(DEFAULT_REPOSITORY, DEFAULT_REVISION)
     if os.path.isdir(folder := os.path.abspath(os.path.expanduser(name))):
         return _from_folder(Path(folder))
@@ -47,7 +49,7 @@ def find_encoder(name: PathLike) -> EncoderFiles:
 
 
 def encoder_version(name: str) -> str:
-    return DEFAULT_REVISION if name == DEFAULT else find_encoder(name).version
+    return DEFAULT_REVISION if name in (DEFAULT, STATIC) else find_encoder(name).version
 
 
 @cache

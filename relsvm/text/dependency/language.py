@@ -1,14 +1,14 @@
 """The little that the linker knows of a language beyond what its parser tells."""
 
 import math
+from collections.abc import Sequence
 from functools import cache
 
 from relsvm.data.dependencies import Token
+from relsvm.text.dependency.negations import is_marked, negations_in
 from relsvm.text.warm import kept_warm
 
-_NEGATING_FEATURES = ("Polarity=Neg", "PronType=Neg")
-_NEGATING_RELATIONS = frozenset({"neg", "ng", "advmod:neg"})
-# Negations to which spaCy's pipelines give neither such a feature nor such a relation.
+# All that version 1 adds to the negations that the parser marks.
 _UNMARKED_NEGATIONS = {
     "en": "no nobody noone none nothing nowhere neither nor without never not",
     "de": "kein keine keinen keinem keiner keines nicht nichts nie niemals niemand ohne weder",
@@ -31,29 +31,40 @@ _COMMONEST, _RAREST = 7.5, 3.0
 
 
 class Language:
-    def __init__(self, code: str) -> None:
-        self._code = code
+    """``version`` is the linker's."""
+
+    def __init__(self, code: str, version: int = 1) -> None:
+        self.code, self.version = code, version
         self._negations = frozenset(_UNMARKED_NEGATIONS.get(code, "").split())
         self.limiting, self.generalising, self.disjunctions = (
             frozenset(words.get(code, "").split())
             for words in (_LIMITING, _GENERALISING, _DISJUNCTIONS)
         )
 
-    def is_negation(self, token: Token) -> bool:
-        return (
-            token.relation in _NEGATING_RELATIONS
-            or token.form.lower() in self._negations
-            or any(feature in token.morphology for feature in _NEGATING_FEATURES)
-        )
+    def negations(self, tokens: Sequence[Token]) -> set[int]:
+        """Their positions."""
+        if self.version > 1:
+            return negations_in(tokens, self.code)
+        return {
+            at
+            for at, token in enumerate(tokens)
+            if is_marked(token) or token.form.lower() in self._negations
+        }
+
+    def only_negates(self, token: Token, is_counted: bool) -> bool:
+        """As French "pas" does, counted or not, and a verb with a negative affix does not."""
+        if self.version == 1:
+            return is_counted
+        return (is_counted or is_marked(token)) and token.pos != "VERB"
 
     def is_rare(self, form: str) -> bool:
         """Whether it is under one word in a million; never in a language that wordfreq lacks."""
-        frequencies = _frequencies(self._code)
+        frequencies = _frequencies(self.code)
         return bool(frequencies) and form.casefold() not in frequencies
 
     def rarity(self, form: str) -> float:
         """From about 0 for the commonest word to 1; always 1 in a language that wordfreq lacks."""
-        frequency = _frequencies(self._code).get(form.casefold())
+        frequency = _frequencies(self.code).get(form.casefold())
         zipf = _RAREST if frequency is None else math.log10(frequency) + 9
         return min(max((_COMMONEST - zipf) / (_COMMONEST - _RAREST), 0.02), 1.0)
 

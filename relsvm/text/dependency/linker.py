@@ -11,10 +11,14 @@ from relsvm.data.examples import AnyExample, Example, Pair, Sentence, SentencePa
 from relsvm.data.spacy_docs import parse_of
 from relsvm.data.spans import SpanPair, has_marks, is_candidate
 from relsvm.errors import DataWarning, InputError
+from relsvm.text.base import Check
 from relsvm.text.dependency.base import ParsingLinker, check_length
 from relsvm.text.dependency.encoder_files import DEFAULT
 from relsvm.text.dependency.features import COSINE, PAIR_FEATURES, SENTENCE_FEATURES
 from relsvm.text.dependency.linking import link, with_features
+from relsvm.text.dependency.negations import LANGUAGES
+from relsvm.text.dependency.role_features import ROLE_FEATURES
+from relsvm.text.dependency.vectors import CHANGES, SENTENCES
 from relsvm.text.settings import SETTINGS_COLUMN, SIDES, Numbered, Settings, settings_of, texts_of
 
 
@@ -35,8 +39,11 @@ class DependencyLinker(ParsingLinker):
     embeddings : str, path or None
         The encoder whose word vectors link words of different lemmas: a Hugging Face repository
         or a folder. ``"default"`` is a small English one, and none for another language.
+        ``"static"`` gives it each distinct word once, which is faster for a large corpus.
     n_jobs : int, optional
         The number of threads for the encoder. By default one for each core.
+    version : int
+        1 is relsvm 0.2's, without roles and vectors.
     """
 
     language: str = "en"
@@ -44,18 +51,33 @@ class DependencyLinker(ParsingLinker):
     embeddings: PathLike | None = DEFAULT
     _: KW_ONLY
     n_jobs: int | None = None
+    version: int = 2
 
     preset: ClassVar[str | None] = "rules"
     _TYPE: ClassVar[str] = "dependency"
+    _NEWEST: ClassVar[int] = 2
+    _SAVED: ClassVar[tuple[str, ...]] = (*ParsingLinker._SAVED, "version")
+    _CHECKS: ClassVar[dict[str, Check]] = ParsingLinker._CHECKS | {
+        "version": (lambda version: type(version) is int and 1 <= version <= 2, "1 or 2")
+    }
     _link = link
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({"version": 1, **state})  # which a pickle of relsvm 0.2 lacks
 
     @property
     def feature_names(self) -> tuple[str, ...]:
         """The features that it gives a pair. A single sentence gets two of them."""
-        return (*PAIR_FEATURES, COSINE) if self.encoder else PAIR_FEATURES
+        later = ROLE_FEATURES if self.version > 1 else ()
+        return (*PAIR_FEATURES, *[COSINE] * bool(self.encoder), *later)
+
+    @property
+    def vector_names(self) -> tuple[str, ...]:
+        """The vectors that it gives a pair."""
+        return (CHANGES, SENTENCES) if self.encoder and self.version > 1 else ()
 
     def _converter(self) -> Callable[[AnyExample], Any]:
-        language, names = self._choices()["language"], set(self.feature_names)
+        language, names = self._choices()["language"], {*self.feature_names} - {*ROLE_FEATURES}
 
         def as_raw(example: AnyExample) -> Sentence | SentencePair | None:
             if isinstance(example, SpanPair):
@@ -72,7 +94,9 @@ class DependencyLinker(ParsingLinker):
 
     def _completer(self) -> Callable[[Example], Example]:
         language = self._choices()["language"]
-        return lambda example: with_features(example, language) if _is_bare(example) else example
+        return lambda example: (
+            with_features(example, language, self.version) if _is_bare(example) else example
+        )
 
     def _learnt(self, examples: Sequence[AnyExample], raw: list[Numbered]) -> Settings | None:
         bare = self._settings(raw) if not raw and _is_bare(examples[0]) else None
@@ -90,6 +114,11 @@ class DependencyLinker(ParsingLinker):
                 is_candidate(examples[at]) or has_marks(own.text) for at, own in raw
             ),
         }
+        if self.version > 1 and (language := self._choices()["language"]) not in LANGUAGES:
+            causes[
+                f"are in the language {language!r}, whose negations relsvm does not know: it "
+                "counts each word that the parse marks as negative, maybe too few or too many"
+            ] = len(raw)
         for cause, count in causes.items():
             if count:
                 warnings.warn(f"{count:,} example(s) {cause}", DataWarning, stacklevel=2)
@@ -120,7 +149,11 @@ def _as_raw(example: Example) -> Sentence | SentencePair:
     columns.pop(SETTINGS_COLUMN, None)
     made, names = _made_features(example), example.vector_names
     features = {name: value for name, value in example.features.items() if name not in made}
-    vectors = example.vectors if names is None else dict(zip(names, example.vectors, strict=True))
+    vectors: Any = (
+        example.vectors if names is None else dict(zip(names, example.vectors, strict=True))
+    )
+    if names and ROLE_FEATURES[0] in made:
+        vectors = {n: v for n, v in dict(vectors).items() if n not in (CHANGES, SENTENCES)} or ()
     riders: dict[str, Any] = {"features": features, "vectors": vectors, "columns": columns}
     return kind(*texts, id=example.id, group=example.group, **riders)
 
@@ -130,7 +163,7 @@ def _made_features(example: Example) -> tuple[str, ...]:
     if settings is None:
         return ()
     if settings.get("type") == DependencyLinker._TYPE:
-        return (*PAIR_FEATURES, COSINE)
+        return (*PAIR_FEATURES, COSINE, *(ROLE_FEATURES if settings["version"] > 1 else ()))
     from relsvm.text.constituency.features import FEATURE_NAMES  # late, since it imports NLTK
 
     return FEATURE_NAMES

@@ -6,14 +6,25 @@ from typing import Any
 
 from relsvm.data.dependencies import DEPENDENCY, DependencyParse, Token
 from relsvm.data.examples import Example, Pair, Sentence, SentencePair, name_of
+from relsvm.data.trees import Node
 from relsvm.errors import InputError, placed
-from relsvm.text.dependency.alignment import align
-from relsvm.text.dependency.encoder import TextVectors, load_encoder
+from relsvm.text.dependency.alignment import LEAST_COSINE, LEAST_STATIC_COSINE, align
+from relsvm.text.dependency.encoder import TextVectors
+from relsvm.text.dependency.encoder_files import STATIC
 from relsvm.text.dependency.features import pair_features, sentence_features
 from relsvm.text.dependency.language import language_named
-from relsvm.text.dependency.pipelines import load_pipeline
+from relsvm.text.dependency.pipelines import TYPEWRITTEN, load_pipeline
+from relsvm.text.dependency.role_features import role_features
+from relsvm.text.dependency.vectors import embedded, pair_vectors
 from relsvm.text.dependency.words import Analysis
-from relsvm.text.settings import SETTINGS_COLUMN, Numbered, Settings, texts_of, with_sentences
+from relsvm.text.settings import (
+    SETTINGS_COLUMN,
+    Numbered,
+    Settings,
+    texts_of,
+    with_sentences,
+    with_vectors,
+)
 
 _EXAMPLES_AT_ONCE = 512
 
@@ -39,17 +50,32 @@ def link(examples: Sequence[Numbered], settings: Settings, n_threads: int) -> It
 
 def _analysed(texts: list[Any], settings: Settings, n_threads: int) -> dict[Hashable, Analysis]:
     strings = [text for text in texts if isinstance(text, str)]
+    if settings["version"] > 1:
+        strings = [text.translate(TYPEWRITTEN) for text in strings]
     parsed = iter(load_pipeline(settings["pipeline"]).parse(strings) if strings else ())
     parses = [next(parsed) if isinstance(text, str) else text for text in texts]
+    if settings["version"] > 1:
+        parses = [DependencyParse(tuple(map(_typewritten, parse.tokens))) for parse in parses]
     vectors: Sequence[TextVectors | None] = [None] * len(parses)
     if settings["encoder_version"]:
         forms = [[token.form for token in parse.tokens] for parse in parses]
-        vectors = load_encoder(settings["embeddings"]).embed_texts(forms, n_threads)
-    language = language_named(settings["language"])
+        vectors = embedded(forms, settings, n_threads)
+    language = language_named(settings["language"], settings["version"])
     return {
         text: Analysis(parse, language, own)
         for text, parse, own in zip(texts, parses, vectors, strict=True)
     }
+
+
+def _typewritten(token: Token) -> Token:
+    """For a sentence that came parsed, with its typographic quotes and dashes."""
+    if token.form.isascii():
+        return token
+    form, lemma = token.form.translate(TYPEWRITTEN), token.lemma.translate(TYPEWRITTEN)
+    # The parser may have left it on its verb, or taken it for punctuation.
+    if form.lower().endswith("n't"):
+        return token._replace(form=form, lemma="not", pos="PART", morphology="Polarity=Neg")
+    return token._replace(form=form, lemma=lemma)
 
 
 def _linked(example: Sentence | SentencePair, sides: list[Analysis], settings: Settings) -> Example:
@@ -58,22 +84,43 @@ def _linked(example: Sentence | SentencePair, sides: list[Analysis], settings: S
     if isinstance(example, Sentence):
         riders["features"] = _joined(sentence_features(sides[0]), example.features)
         return Example({DEPENDENCY: sides[0].parse.tree()}, **riders)
-    alignment = align(*sides)
-    riders["features"] = _joined(pair_features(alignment), example.features)
+    is_static = settings["embeddings"] == STATIC
+    alignment = align(sides[0], sides[1], LEAST_STATIC_COSINE if is_static else LEAST_COSINE)
+    features = pair_features(alignment)
+    if settings["version"] > 1:
+        features |= role_features(alignment)
+        if vectors := pair_vectors(alignment):
+            riders["vectors"] = with_vectors(vectors, example)
+    riders["features"] = _joined(features, example.features)
     return Pair(*alignment.trees(), **riders)
 
 
-def with_features(example: Example, language: str) -> Example:
+def with_features(example: Example, language: str, version: int) -> Example:
     """An example of one dependency tree, with the features that its sentence would get."""
-    root = example.trees[0].to_node()
-    tokens = tuple(
-        Token(word.children[0].label, "", word.label, -1, node.label)
-        for node in (root.walk() if root else ())
-        for word in node.children
-        if word.is_preterminal
-    )
-    words = Analysis(DependencyParse(tokens), language_named(language), None)
+    tokens = _tokens_of(example.trees[0].to_node())
+    if version > 1:
+        tokens = tuple(map(_typewritten, tokens))
+    words = Analysis(DependencyParse(tokens), language_named(language, version), None)
     return example.replace(features=_joined(sentence_features(words), example.features))
+
+
+def _tokens_of(root: Node | None) -> tuple[Token, ...]:
+    """In the tree's order. It has lemmas for forms, and no morphology."""
+    words: list[tuple[Node, Node, Node | None]] = []
+    pending: list[tuple[Node, Node, Node | None]] = []
+    if root:
+        pending += [(child, root, None) for child in reversed(root.children)]
+    while pending:
+        node, phrase, _ = place = pending.pop()
+        if node.is_preterminal:
+            words.append(place)
+        else:
+            pending += [(child, node, phrase) for child in reversed(node.children)]
+    positions = {id(phrase): at for at, (_, phrase, _) in enumerate(words)}
+    return tuple(
+        Token(word.children[0].label, "", word.label, positions.get(id(above), -1), phrase.label)
+        for word, phrase, above in words
+    )
 
 
 def _joined(ours: dict[str, float], theirs: Mapping[str, float] | None) -> dict[str, float]:

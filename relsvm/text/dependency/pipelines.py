@@ -22,6 +22,9 @@ _TEXTS_PER_BATCH = 64
 # A zero-width space, NUL, a byte order mark, a soft hyphen, and lone surrogates.
 _INVISIBLE = {0x200B: " ", 0: " ", **dict.fromkeys([0xFEFF, 0xAD, *range(0xD800, 0xE000)])}
 
+# Quotes and dashes as the parsers' training data has them: "wasn’t" is else no negation.
+TYPEWRITTEN = str.maketrans("’‘‚‛ʼ′´`“”„‟″‐‑‒–—―−", "'" * 8 + '"' * 5 + "-" * 7)
+
 # For offsets to hold, a soft hyphen stays in its word until the word is cut out.
 _AS_SPACE = dict.fromkeys(_INVISIBLE.keys() - {0xAD}, " ")
 
@@ -73,7 +76,7 @@ class Pipeline:
     def tokenize(self, texts: Sequence[str]) -> list[tuple[tuple[int, int], ...]]:
         """Where each word starts and ends in the text as it is."""
         with self._in_use():
-            docs = (self._nlp.make_doc(text.translate(_AS_SPACE)) for text in texts)
+            docs = (self._nlp.make_doc(text.translate(_AS_SPACE | TYPEWRITTEN)) for text in texts)
             return [tuple((t.idx, t.idx + len(t)) for t in doc if not t.is_space) for doc in docs]
 
     def _parsed(self, texts: Iterable[Any]) -> list[DependencyParse]:

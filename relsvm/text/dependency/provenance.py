@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from relsvm.errors import DataWarning, InputError
-from relsvm.text.dependency.encoder_files import DEFAULT
+from relsvm.text.dependency.encoder_files import DEFAULT, STATIC
 from relsvm.text.settings import check_settings
 
 PARAMETERS = ("language", "model", "embeddings")
@@ -23,7 +23,7 @@ def check(settings: Any, newest: int, parameters: tuple[str, ...]) -> None:
 def encoder_of(settings: Mapping[str, Any]) -> str | None:
     """The default encoder is English, so another language has one only if it is named."""
     name = settings["embeddings"]
-    return None if name == DEFAULT and settings["language"] != "en" else name
+    return None if name in (DEFAULT, STATIC) and settings["language"] != "en" else name
 
 
 def warn_of_differences(trained: Mapping[str, Any], now: Mapping[str, Any]) -> None:
@@ -34,6 +34,9 @@ def warn_of_differences(trained: Mapping[str, Any], now: Mapping[str, Any]) -> N
     before, after = trained["encoder_version"], now["encoder_version"]
     if before and after and before != after:
         differences.append(f"embedded by version {before} of the encoder, and these by {after}")
+    kinds = ["static" if own["embeddings"] == STATIC else "contextual" for own in (trained, now)]
+    if before and after and kinds[0] != kinds[1]:
+        differences.append(f"given {kinds[0]} word vectors, and these {kinds[1]} ones")
     for difference in differences:
         warnings.warn(
             f"the training examples were {difference}, so results may differ",

@@ -1,6 +1,7 @@
 """What the linker needs to know of one parsed text, worked out once for all its pairs."""
 
 from collections import Counter
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from relsvm.data.dependencies import DependencyParse, Token
 from relsvm.text.dependency.encoder import TextVectors
 from relsvm.text.dependency.language import Language
+from relsvm.text.dependency.roles import Role, Syntax
 
 CONTENT_TAGS = frozenset({"NOUN", "PROPN", "VERB", "ADJ", "ADV", "NUM"})
 _NO_WORD_TAGS = frozenset({"PUNCT", "SPACE"})
@@ -19,11 +21,11 @@ class Analysis:
     def __init__(
         self, parse: DependencyParse, language: Language, vectors: TextVectors | None
     ) -> None:
-        self.parse = parse
+        self.parse, self.language = parse, language
         tokens = parse.tokens
         lemmas = [(token.lemma or token.form).lower() for token in tokens]
         words = [at for at, token in enumerate(tokens) if token.pos not in _NO_WORD_TAGS]
-        negations = {at for at in words if language.is_negation(tokens[at])}
+        negations = language.negations(tokens).intersection(words)
         self.lemmas = [lemmas[at] for at in words]
         self.lemma_counts = Counter(self.lemmas)
         self.bigrams = set(pairwise(self.lemmas))
@@ -31,7 +33,10 @@ class Analysis:
         self.ends_in_punctuation = bool(tokens) and tokens[-1].pos == "PUNCT"
 
         self.content = [
-            at for at in words if at not in negations and tokens[at].pos in CONTENT_TAGS
+            at
+            for at in words
+            if tokens[at].pos in CONTENT_TAGS
+            and not language.only_negates(tokens[at], at in negations)
         ]
         content = [tokens[at] for at in self.content]
         self.content_lemmas = [lemmas[at] for at in self.content]
@@ -42,12 +47,24 @@ class Analysis:
         ranks = {at: rank for rank, at in enumerate(self.content)}
         # The nearest content word above each, as its rank in ``content``, or -1.
         self.governors = [_governor(tokens, at, ranks) for at in self.content]
-        self.negated = {_governor(tokens, at, ranks) for at in negations}
+        self.negated = {ranks.get(at, _governor(tokens, at, ranks)) for at in negations}
         downward = _downward(tokens, negations, language)
         self.downward = np.array([downward[at] for at in self.content], dtype=bool)
         self.disjunctions = sum(lemma in language.disjunctions for lemma in self.lemmas)
         self.word_vectors = None if vectors is None else vectors.words[self.content]
         self.text_vector = None if vectors is None else vectors.text
+
+    @cached_property
+    def syntax(self) -> Syntax:
+        return Syntax(self.parse.tokens)
+
+    @cached_property
+    def roles(self) -> set[Role]:
+        return self.syntax.roles()
+
+    @cached_property
+    def possible_roles(self) -> set[Role]:
+        return self.syntax.possible_roles()
 
 
 def _is_number(token: Token) -> bool:

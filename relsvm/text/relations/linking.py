@@ -9,8 +9,9 @@ from relsvm.data.dependencies import DependencyParse
 from relsvm.data.examples import Example, name_of
 from relsvm.data.spans import SPANS_VECTOR, Mention, SpanPair
 from relsvm.errors import InputError, placed
-from relsvm.text.dependency.encoder import Vectors, load_encoder
+from relsvm.text.dependency.encoder import Vectors
 from relsvm.text.dependency.pipelines import load_pipeline
+from relsvm.text.dependency.vectors import embedded
 from relsvm.text.relations.candidates import Candidate
 from relsvm.text.relations.tokens import Wording, wording
 from relsvm.text.settings import SETTINGS_COLUMN, Numbered, Settings, with_sentences, with_vectors
@@ -73,7 +74,7 @@ def _analysed(sentences: list[Any], settings: Settings, n_threads: int) -> list[
     if not settings["encoder_version"]:
         return [(parse, None) for parse in parses]
     forms = [words for words, _ in sentences]
-    vectors = load_encoder(settings["embeddings"]).embed_texts(forms, n_threads)
+    vectors = embedded(forms, settings, n_threads)
     return [(parse, own.words) for parse, own in zip(parses, vectors, strict=True)]
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from relsvm.data.spans import Mention, Pieces
-from relsvm.text.dependency.pipelines import tidied
+from relsvm.text.dependency.pipelines import TYPEWRITTEN, tidied
 
 # What the parser and the encoder read in place of a blinded mention: a name in any language.
 STAND_IN = "Entity"
@@ -36,7 +36,11 @@ def wording(text: str, tokens: Pieces, mentions: Sequence[Mention], blind: bool)
     words = dict.fromkeys(part for token in tokens for part in _cut(text, token, cuts))
     stand_ins = _merged(mentions) if blind else {}
     covered = {offset for start, end in stand_ins for offset in range(start, end)}
-    spelled = {word: tidied(text[slice(*word)]) for word in words if word[0] not in covered}
+    spelled = {
+        word: tidied(text[slice(*word)].translate(TYPEWRITTEN))
+        for word in words
+        if word[0] not in covered
+    }
     spelled |= dict.fromkeys(stand_ins, STAND_IN)
     kept = sorted(word for word, form in spelled.items() if form)
     return Wording(
