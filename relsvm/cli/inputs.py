@@ -37,7 +37,7 @@ def choice_for(args: Namespace, examples: Sequence[AnyExample], preset: str | No
     return choice
 
 
-def plan(args: Namespace, examples: Sequence[AnyExample]) -> TrainingPlan:
+def plan(args: Namespace, examples: Sequence[AnyExample], y: Any = None) -> TrainingPlan:
     """The flags are all checked before any sentence is parsed."""
     task, choice, kernel = _task(args), choice_for(args, examples, args.preset), None
     settings = given(args, *DEFAULTS)
@@ -47,7 +47,10 @@ def plan(args: Namespace, examples: Sequence[AnyExample]) -> TrainingPlan:
         choice = choice if kernel is usual else choice.for_another_kernel()
         # Beam search finds only a maximum, and --aggregate has the last word.
         keeps_maximum = choice.is_named or args.method == "beam" or args.aggregate
-        fixed = grids.spelled_out(fixed_settings(args, choice.linker), kernel, task, "change")
+        fixed = fixed_settings(args, choice.linker)
+        if task == "classification" and "derived" in fixed:
+            settings["derived"] = fixed.pop("derived")
+        fixed = grids.spelled_out(fixed, kernel, task, "change")
         if task == "regression" and not keeps_maximum and "beam" not in fixed.values():
             use_the_mean(kernel)
         kernel, own = grids.applied(fixed, kernel, task)
@@ -57,7 +60,9 @@ def plan(args: Namespace, examples: Sequence[AnyExample]) -> TrainingPlan:
             grids.warn_if_idle(name, [kernel], flag)
         check_embeddings_are_read(args, kernel, choice.linker, examples[0])
         settings |= own
-    return prepare(examples, task, choice, kernel, settings, getattr(examples, "reading", None))
+    reading = getattr(examples, "reading", None)
+    classes = None if y is None else [*dict.fromkeys(y.tolist())]
+    return prepare(examples, task, choice, kernel, settings, reading, classes)
 
 
 def linked(plan: TrainingPlan, examples: Sequence[AnyExample]) -> list[Any]:

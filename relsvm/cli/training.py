@@ -18,10 +18,12 @@ def train(args: Namespace) -> None:
     model.fit(plan, y, client=args.scheduler).save(args.model)
     support, examples = len(model.support_), len(plan.examples)
     learnt = "a linear model" if plan.solver == "linear" else f"{support:,} support vectors"
+    derived = f" and {len(plan.derived_pairs):,} derived pairs" if plan.derived_pairs else ""
     choices = tell_choices(args, replace(plan, C=model.C_))
     output.report_work(
         args,
-        f"wrote {args.model}: {describe(plan)}; {learnt} of {examples:,} examples, trained",
+        f"wrote {args.model}: {describe(plan)}; {learnt} of {examples:,} examples{derived}, "
+        "trained",
         model.stats_,
         examples=examples,
         support_vectors=support,
@@ -33,7 +35,7 @@ def train(args: Namespace) -> None:
 def planned(args: Namespace) -> tuple[AnyModel, TrainingPlan, Any]:
     """The model that the flags ask for, its plan for the data, and the labels."""
     X, y = reading.read_labelled(args, args.data, regression=args.regression)
-    plan = inputs.plan(args, X)
+    plan = inputs.plan(args, X, y)
     params = given(args, "repair", "tol", "max_iter", "cache_mb", "store", "probability")
     return _MODELS[plan.task](**params, n_jobs=args.jobs).following(plan), plan, y
 
@@ -49,4 +51,4 @@ def tell_choices(args: Namespace, plan: TrainingPlan) -> dict[str, Any]:
         is_for_groups = any(FOR_GROUPS in why for why in plan.reasons.values())
         if plan.task == "classification" and is_for_groups and not plan.schema.spans:
             output.note(args, "if the groups only keep folds apart, give -C 1 --class-weight none")
-    return {name: getattr(plan, name) for name in plan.reasons} | {"reasons": plan.reasons}
+    return plan.choices() | {"reasons": plan.reasons}

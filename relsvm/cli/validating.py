@@ -29,7 +29,7 @@ def cross_validate(args: Namespace) -> None:
         raise InputError("--metric names the figure that --ablate tests, so it needs --ablate")
     model, plan, y = planned(args)
     X = plan.examples
-    _note_a_small_cache(args, model, len(X))
+    _note_a_small_cache(args, model, len(plan.sources))
     validation = Validation(
         model,
         X,
@@ -67,7 +67,7 @@ def tune(args: Namespace) -> None:
             raise InputError("the options fix all that is tuned by default: name more with --grid")
         grid = dict.fromkeys(free)
     options = given(args, "search", "folds", "metric", "ranked", "none_label", "seed")
-    _note_a_small_cache(args, model, len(plan.examples))
+    _note_a_small_cache(args, model, len(plan.sources))
     found = tuning.tune(model, plan, y, grid, **options)
     found.model.save(args.model)
     with replacing(trials) as temporary:

@@ -37,11 +37,12 @@ _CALIBRATION_FOLDS = 5
 class Classifier(Model):
     """``RelationalSVC`` describes the parameters and attributes."""
 
-    _SAVED = (*Model._SAVED, "class_weight", "probability")
+    _SAVED = (*Model._SAVED, "class_weight", "probability", "derived")
     _TASK = "classification"
 
     class_weight: Any
     probability: bool = False
+    derived: bool | None = None
     _calibration: Calibration | None = None
 
     def __init__(
@@ -62,6 +63,7 @@ class Classifier(Model):
         preset: str | None = None,
         landmarks: int | None = None,
         probability: bool = False,
+        derived: bool | None = None,
     ) -> None:
         self._set(locals())
 
@@ -133,7 +135,7 @@ class Classifier(Model):
         """The ``n`` rules that speak most for ``label``, with their weights.
 
         Of two classes the default is the second. ``group`` is a ``RuleKernel``'s "fragments",
-        "rules", "edits" or "words", or "features" for those of your own kernels.
+        "rules", "edits", "words", "paths" or "swaps", or "features" for your own kernels'.
         """
         from relsvm.explain import top_rules
 
@@ -161,8 +163,20 @@ class Classifier(Model):
 
     def _task(self, plan: TrainingPlan, targets: Any, weights: Floats) -> tuple[Task, Floats]:
         classes, codes = targets
-        weights = weights * _class_weights(plan.class_weight, classes, codes)[codes]
+        factors = _class_weights(plan.class_weight, classes, codes)
+        known = classes.tolist()
+        if strangers := [own.label for own in plan.derived_pairs if own.label not in known]:
+            raise InputError(
+                f"the plan's derived pairs have the class {strangers[0]!r}, which y lacks: give "
+                "plan.examples, or a plan that was made for these labels"
+            )
+        derived = [known.index(own.label) for own in plan.derived_pairs]
+        codes = np.r_[codes, derived].astype(np.int64)
+        weights = weights[plan.sources] * factors[codes]
         return _Labelled(classes, codes, weights), weights
+
+    def _classes(self, y: Any) -> list[Any]:
+        return _encode(y)[0].tolist()
 
     def _held_out_predictions(
         self, plan: TrainingPlan, task: Any, trainer: Trainer, folds: Folds, Cs: Any, values: Floats
@@ -175,7 +189,7 @@ class Classifier(Model):
         return task.classes[winners]
 
     def _adopt(self, plan: TrainingPlan, task: Any, trainer: Trainer, C: float | None) -> None:
-        everyone = np.arange(len(task.codes))
+        everyone = np.arange(len(plan.examples))
         calibration = (
             _calibrated(plan, task, trainer, [C], everyone)[0] if self.probability else None
         )

@@ -95,13 +95,17 @@ class RelationalSVC(Classifier, ClassifierMixin, _Estimator):
         features are approximated (Nyström).
     probability : bool
         Calibrate ``predict_proba`` on five folds. ``predict`` is then the most probable class.
+    derived : bool, optional
+        Also train on pairs that grammar derives from the training sentences, to teach who did
+        what. The preset "rules" does for English, if the labels name entailment.
 
     Attributes
     ----------
     classes_ : array
         Sorted. Of two, a decision value above 0 means the second.
     support_, support_vectors_
-        The support vectors' positions in the training data, and the examples themselves.
+        The support vectors' positions in the training data, and the examples themselves. A derived
+        pair has its source's position.
     dual_coef_, intercept_ : arrays
         Of shapes (outputs, support vectors) and (outputs,). Two classes have one output, and
         more have one each.

@@ -115,7 +115,7 @@ def _default_values(plan: TrainingPlan, name: str, n_jobs: int | None) -> list[A
     else:
         own = next(holder.get_params()[key] for holder, key in holders(plan.kernel, name))
     if name == "C" and own is None:
-        diagonal = adapted(plan.kernel, plan.examples).diag(plan.examples, n_jobs=n_jobs)
+        diagonal = adapted(plan.kernel, plan.all_examples).diag(plan.examples, n_jobs=n_jobs)
         own = float(f"{default_C(diagonal):.2g}")
     if (kind := last_part(name)) in _FACTORS and own:
         return [float(f"{own * factor:.6g}") for factor in _FACTORS[kind]]

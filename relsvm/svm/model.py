@@ -100,10 +100,11 @@ class Model:
 
         ``fit`` and ``tune`` take it in place of X, unless the model's parameters contradict it.
         """
-        plan = self._plan(*self._inputs(X))
+        inputs = self._inputs(X)
+        plan = self._plan(*inputs, None if y is None else self._classes(self._labels(y)))
         if self.kernel is not None:
             return plan
-        return dataclasses.replace(plan, kernel=adapted(plan.kernel, plan.examples))
+        return dataclasses.replace(plan, kernel=adapted(plan.kernel, plan.all_examples))
 
     def following(self: Self, plan: TrainingPlan) -> Self:
         """A copy whose parameters spell out all that the plan has decided."""
@@ -191,7 +192,9 @@ class Model:
             plan, targets, weights = self._checked_plan(X, y, sample_weight, **more)
             task, weights = self._task(plan, targets, weights)
             settings = self.following(plan)._settings(client=client, share=share)
-            with open_trainer(plan.kernel, plan.examples, task, weights, settings) as trainer:
+            with open_trainer(
+                plan.kernel, plan.all_examples, task, weights, settings, plan.sources
+            ) as trainer:
                 yield plan, task, trainer
 
     def _checked_plan(
@@ -203,7 +206,11 @@ class Model:
         examples = inputs[0] if inputs else X.examples
         weights = _sample_weights(len(examples), y, sample_weight)
         targets = self._targets(y, examples, **more)
-        return self._plan(*inputs) if inputs else self._agreed(X), targets, weights
+        return (
+            self._plan(*inputs, self._classes(y)) if inputs else self._agreed(X),
+            targets,
+            weights,
+        )
 
     def _agreed(self, plan: TrainingPlan) -> TrainingPlan:
         """Following another model's plan must not drop what this one was given."""
@@ -222,6 +229,9 @@ class Model:
     def _targets(self, y: Any, examples: Sequence[AnyExample], **more: Any) -> Any:
         """The labels, checked and encoded."""
         raise NotImplementedError
+
+    def _classes(self, y: Any) -> list[Any] | None:
+        return None
 
     def _task(self, plan: TrainingPlan, targets: Any, weights: Floats) -> tuple[Task, Floats]:
         return targets, weights
@@ -272,11 +282,16 @@ class Model:
         return examples_from(X), kernel, reading, attributes
 
     def _plan(
-        self, examples: Sequence[AnyExample], kernel: Kernel | None, reading: Any, attributes: Any
+        self,
+        examples: Sequence[AnyExample],
+        kernel: Kernel | None,
+        reading: Any,
+        attributes: Any,
+        classes: list[Any] | None,
     ) -> TrainingPlan:
         choice = choose(examples, self._TASK, self.preset, self.linker, kernel)
         given = {n: value for n in DEFAULTS if (value := getattr(self, n, None)) is not None}
-        plan = prepare(examples, self._TASK, choice, kernel, given, reading)
+        plan = prepare(examples, self._TASK, choice, kernel, given, reading, classes)
         return dataclasses.replace(plan, input_attributes=attributes)
 
     def _validated(self, X: Any, *, reset: bool) -> Any:

@@ -6,16 +6,20 @@ Python and the command line both come here. docs/api.md shows its tables.
 from __future__ import annotations
 
 import copy
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from relsvm._util.arrays import Indices
 from relsvm.compute.linear_machine import split_terms
 from relsvm.data.examples import Example, Pair, Raw
 from relsvm.data.schema import Schema
 from relsvm.errors import InputError
 from relsvm.kernels import Kernel
 from relsvm.kernels.axis import Axis
+from relsvm.svm.derivation import DerivedPair, derived_pairs
 from relsvm.svm.presets import (
     PRESETS,
     Data,
@@ -24,6 +28,8 @@ from relsvm.svm.presets import (
     has_groups,
     kind_of,
     preset_row,
+    version_of,
+    without_unmade_terms,
 )
 
 # The settings that only some tasks have, with C, which all do.
@@ -33,7 +39,14 @@ TASK_SETTINGS = {
     "ranking": ("C",),
 }
 # What a plan takes from the user, else from its preset, else from here.
-DEFAULTS = {"solver": "smo", "C": None, "class_weight": None, "epsilon": 0.1, "landmarks": None}
+DEFAULTS = {
+    "solver": "smo",
+    "C": None,
+    "class_weight": None,
+    "epsilon": 0.1,
+    "landmarks": None,
+    "derived": False,
+}
 FOR_GROUPS = "for groups of candidates"
 # Past this many examples, solver="auto" leaves SMO for the linear solver.
 _MOST_FOR_SMO = 20_000
@@ -68,12 +81,39 @@ class TrainingPlan:
     class_weight: Any
     epsilon: float
     landmarks: int | None
+    derived: bool = False
+    # Trained on beside the examples, in the folds that train on their sources, and never scored.
+    derived_pairs: list[DerivedPair] = field(default_factory=list, repr=False)
     # What scikit-learn notes of a numeric X: its width, and its columns' names.
     input_attributes: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def all_examples(self) -> list[Example]:
+        return [*self.examples, *(own.pair for own in self.derived_pairs)]
+
+    @property
+    def sources(self) -> Indices:
+        """For each of ``all_examples``, the position of the example that it is or comes from."""
+        derived = [own.source for own in self.derived_pairs]
+        return np.r_[np.arange(len(self.examples)), derived].astype(np.int64)
+
+    def part(self, positions: Indices) -> TrainingPlan:
+        places = {old: new for new, old in enumerate(positions.tolist())}
+        kept = [
+            p._replace(source=places[p.source]) for p in self.derived_pairs if p.source in places
+        ]
+        return replace(self, examples=[self.examples[at] for at in places], derived_pairs=kept)
+
+    def choices(self) -> dict[str, Any]:
+        """The value for each of ``reasons``."""
+        values = {name: getattr(self, name) for name in self.reasons}
+        return values | (
+            {"derived_pairs": len(self.derived_pairs)} if "derived_pairs" in values else {}
+        )
+
     def summary(self) -> str:
         """A line for each choice, with its reason."""
-        values = {name: getattr(self, name) for name in self.reasons}
+        values = self.choices()
         values["C"] = "from the data" if self.C is None else f"{self.C:.4g}"
         return "\n".join(
             f"{name.replace('_', ' ')} {'none' if value is None else value}: {self.reasons[name]}"
@@ -122,6 +162,7 @@ def prepare(
     kernel: Kernel | None,
     given: Mapping[str, Any],
     reading: Any = None,
+    classes: Sequence[Any] | None = None,
 ) -> TrainingPlan:
     """``given`` holds the user's own of ``DEFAULTS``, and ``reading`` the file's options."""
     if choice.linker is not None:
@@ -131,6 +172,7 @@ def prepare(
         kernel = PRESETS[choice.preset].kernel(linked, choice.linker)
         if task == "regression" and not choice.is_named:
             use_the_mean(kernel)
+    kernel = without_unmade_terms(kernel, linked[0]) if linked else kernel
     values, reasons = _settings(choice.preset, task, linked, given)
     if values["solver"] == "auto":
         values["solver"], reasons["solver"] = _solver(kernel, len(linked), values["landmarks"])
@@ -138,6 +180,14 @@ def prepare(
     if values["solver"] != "linear" and "landmarks" not in given:
         values["landmarks"] = None
     told = ["solver", *["landmarks"] * bool(values["landmarks"]), *TASK_SETTINGS[task]]
+    wanted = task == "classification" and values["derived"]
+    pairs, obstacle = derived_pairs(wanted, linked, classes, choice.linker)
+    values |= {"derived": bool(wanted and not obstacle), "derived_pairs": pairs}
+    if (wanted or reasons["derived"] == "as given") and any(
+        isinstance(e, Pair) for e in linked[:1]
+    ):
+        told.append("derived_pairs")
+        reasons["derived_pairs"] = obstacle or reasons["derived"]
     reasons = {"preset": choice.reason} | {name: reasons[name] for name in told}
     if values["class_weight"] == "none":  # which, unlike None, overrides a preset
         values["class_weight"] = None
@@ -189,8 +239,13 @@ def _solver(kernel: Kernel, size: int, landmarks: int | None) -> tuple[str, str]
 
 
 def _own_copy(linker: Any, examples: Examples) -> Any:
-    """A ``Linker`` at its defaults, as ``from_preset`` gives, is set as the data's own would be."""
+    """A ``Linker`` at its defaults, as ``from_preset`` gives, is set as the data's own would be.
+
+    A ``DependencyLinker`` takes the earlier version of pairs that are linked already.
+    """
     linker = copy.copy(linker)  # shallow, since a parser of the user's own may hold gigabytes
+    if getattr(linker, "preset", None) == "rules" and version_of(examples) == 1:
+        linker.version = 1
     if getattr(linker, "similarity", None):
         from relsvm.text import Linker
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import TYPE_CHECKING, Any
@@ -23,6 +23,7 @@ from relsvm.kernels import (
     TreeKernel,
     VectorKernel,
 )
+from relsvm.kernels.base import reads_of
 from relsvm.text.settings import settings_of
 
 if TYPE_CHECKING:
@@ -59,6 +60,7 @@ class Preset:
     landmarks: int | None = None
     grouped: Mapping[str, Any] = field(default_factory=dict)
     regression: Mapping[str, Any] = field(default_factory=dict)
+    derived: str | None = None
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,20 @@ def constituency_linker(examples: Examples) -> Linker:
 def _dependency_linker(examples: Examples) -> DependencyLinker:
     from relsvm.text import DependencyLinker
 
-    return _maker(examples, "rules") or DependencyLinker()
+    return _maker(examples, "rules") or DependencyLinker(version=version_of(examples))
+
+
+def version_of(examples: Examples) -> int:
+    """Of the ``DependencyLinker`` for these. Pairs without their columns show it by features."""
+    if not examples or not isinstance(first := examples[0], Example):
+        return 2
+    settings = settings_of(first) if _made_for(first) == "rules" else None
+    return settings["version"] if settings else linker_version(first.features)
+
+
+def linker_version(features: Collection[str]) -> int:
+    """Of the ``DependencyLinker`` that gives these."""
+    return 1 if "kept_edges" in features and "roles_reversed" not in features else 2
 
 
 def _relation_linker(examples: Examples) -> RelationLinker:
@@ -129,14 +144,49 @@ def _best_kernel(examples: Examples, linker: Any) -> Kernel:
 
 
 def _rules_kernel(examples: Examples, linker: Any) -> Kernel:
-    has_vectors = any(len(example.vectors) for example in examples)
-    return Sum(
-        weight=1.0,
-        rules=0.35 * RuleKernel(),
-        features=FeatureKernel(standardize=True),
-        interactions=4 * FeatureKernel(kind="rbf", gamma=0.25, standardize=True),
-        **({"vectors": VectorKernel(normalize=True)} if has_vectors else {}),
-    )
+    """Single sentences, and version 1 of the linker, have none of the later terms."""
+    first = examples[0] if examples else SentencePair("", "")
+    is_later = getattr(linker, "version", 1) > 1 and isinstance(first, Pair | SentencePair)
+    rules, features, interactions = (0.1, 0.5, 3) if is_later else (0.35, 1, 4)
+    terms: dict[str, Kernel] = {
+        "rules": rules * RuleKernel(paths=is_later, swaps=is_later),
+        "features": features * FeatureKernel(standardize=True),
+        "interactions": interactions * FeatureKernel(kind="rbf", gamma=0.25, standardize=True),
+    }
+    ours = getattr(linker, "vector_names", ()) if is_later else ()
+    if isinstance(first, Pair) and first.vectors and not {*ours} <= {*vectors_by_name(first)}:
+        ours = ()  # the user's have taken their place
+    if is_later:
+        terms |= {name: term for name, term in _later_terms().items() if name in ("roles", *ours)}
+    if ours:
+        terms |= _on_own_vectors(examples, "vectors", *ours)
+    elif any(len(example.vectors) for example in examples):
+        terms["vectors"] = VectorKernel(normalize=True)
+    return Sum(weight=1.0, **terms)
+
+
+def _later_terms() -> dict[str, Kernel]:
+    from relsvm.text.dependency.role_features import ROLE_FEATURES
+    from relsvm.text.dependency.vectors import CHANGES, SENTENCES
+
+    return {
+        "roles": 2 * FeatureKernel(names=list(ROLE_FEATURES)),
+        CHANGES: 1.5 * VectorKernel("rbf", representation=CHANGES),
+        SENTENCES: 1.5 * VectorKernel("rbf", representation=SENTENCES),
+    }
+
+
+def without_unmade_terms(kernel: Kernel, example: Example) -> Kernel:
+    """The kernel of ``rules`` may be taken before the data is known, such as single sentences."""
+    terms, has = kernel.terms(), {*example.features, *(example.vector_names or ())}
+    unmade = [
+        name
+        for name, term in (_later_terms() if {"rules", "roles"} <= terms.keys() else {}).items()
+        if name in terms and reads_of(terms[name]) == (reads := term.reads())
+        if has.isdisjoint({*(reads.features or ()), *(reads.vectors or ())})
+    ]
+    kept = {name: term for name, term in terms.items() if name not in unmade}
+    return Sum(weight=1.0, **kept) if unmade else kernel
 
 
 def _relations_kernel(examples: Examples, linker: Any) -> Kernel:
@@ -148,17 +198,15 @@ def _relations_kernel(examples: Examples, linker: Any) -> Kernel:
         terms["vectors"] = 14 * VectorKernel("rbf", gamma=0.7, representation=SPANS_VECTOR)
     if any(example.features for example in examples):
         terms["features"] = FeatureKernel(standardize=True)
-    return Sum(weight=1.0, **terms, **_on_own_vectors(examples, SPANS_VECTOR))
+    return Sum(weight=1.0, **terms, **_on_own_vectors(examples, "own_vectors", SPANS_VECTOR))
 
 
-def _on_own_vectors(examples: Examples, *linkers: str) -> dict[str, Kernel]:
+def _on_own_vectors(examples: Examples, name: str, *linkers: str) -> dict[str, Kernel]:
     """A term for each vector that the user gave, beside those of the linker."""
-    names = (
-        [name for name in vectors_by_name(examples[0]) if name not in linkers] if examples else []
-    )
+    own = [n for example in examples[:1] for n in vectors_by_name(example) if n not in linkers]
     return {
-        f"vector_{slot}": VectorKernel(normalize=True, representation=name)
-        for slot, name in enumerate(names)
+        f"{name}_{slot + 1}" if slot else name: VectorKernel(normalize=True, representation=vector)
+        for slot, vector in enumerate(own)
     }
 
 
@@ -180,6 +228,7 @@ PRESETS = {
             "C": 1.0,
             "solver": "auto",
             "landmarks": 500,
+            "derived": "auto",
             "grouped": {"C": 0.1, "class_weight": "balanced"},
             "regression": {"C": 0.5, "epsilon": 0.1},
         },

@@ -81,7 +81,10 @@ class Training:
 
 
 class Trainer:
-    """One kernel on one set of examples. All that it solves shares one source of values."""
+    """One kernel on one set of examples. All that it solves shares one source of values.
+
+    Derived examples come last. ``sources`` gives each example's own position, or its source's.
+    """
 
     def __init__(
         self,
@@ -91,7 +94,9 @@ class Trainer:
         weights: Floats,
         settings: Settings,
         backend: Backend,
+        sources: Indices,
     ) -> None:
+        self._sources = sources
         self._kernel, self._axis, self._task, self._weights = kernel, axis, task, weights
         self._settings, self._backend = settings, backend
         # A ranking has two caches: of the examples' values, and of the preferences'.
@@ -114,7 +119,9 @@ class Trainer:
         coefficients, intercepts = _stacked(solutions)
         if isinstance(self._source, FeatureSource):
             linear = self._source.machine(coefficients, intercepts)
-            return Training(linear, self._source.landmarks, costs[0], solutions, self.stats())
+            return Training(
+                linear, self._sources[self._source.landmarks], costs[0], solutions, self.stats()
+            )
         support = np.flatnonzero(coefficients.any(axis=0))
         machine = Machine(
             self._kernel,
@@ -122,7 +129,7 @@ class Trainer:
             np.ascontiguousarray(coefficients[:, support]),
             intercepts,
         )
-        training = Training(machine, support, costs[0], solutions, self.stats())
+        training = Training(machine, self._sources[support], costs[0], solutions, self.stats())
         if self._settings.solver == "smo" and not isinstance(self._task, Preferences):
             # An output without a problem, for a class that weighs 0, has no coefficients.
             problems, solved = self._task.problems(*costs), [s for s in solutions if s.iterations]
@@ -132,10 +139,11 @@ class Trainer:
 
     def held_out(self, folds: Folds, Cs: Sequence[float | None]) -> Floats:
         """Each example's decision values when held out, of shape (Cs, examples, outputs)."""
-        values = np.full((len(Cs), len(self._axis), self._task.outputs), np.nan)
+        values = np.full((len(Cs), self._sources.max() + 1, self._task.outputs), np.nan)
         for trained, held in folds:
-            weights = np.zeros_like(self._weights)
-            weights[trained] = self._weights[trained]
+            is_trained = np.zeros(values.shape[1], bool)
+            is_trained[trained] = True
+            weights = self._weights * is_trained[self._sources]
             solved = self._task.solve(
                 self._solve, self._source, [self._costs(C, weights) for C in Cs]
             )
@@ -182,7 +190,12 @@ class Trainer:
 
 @contextmanager
 def open_trainer(
-    kernel: Kernel, examples: Sequence[AnyExample], task: Task, weights: Floats, settings: Settings
+    kernel: Kernel,
+    examples: Sequence[AnyExample],
+    task: Task,
+    weights: Floats,
+    settings: Settings,
+    sources: Indices | None = None,
 ) -> Iterator[Trainer]:
     axis = Axis(examples)
     # Posed once with any C, so that bad labels or weights fail before any kernel work.
@@ -191,7 +204,8 @@ def open_trainer(
         check_qp_fits(len(trial.targets))
     kernel = adapted(kernel, axis.examples)
     with open_backend(settings.n_jobs, settings.store, settings.client) as backend:
-        yield Trainer(kernel, axis, task, weights, settings, backend)
+        own = np.arange(len(axis)) if sources is None else sources
+        yield Trainer(kernel, axis, task, weights, settings, backend, own)
 
 
 def default_C(diagonal: Floats) -> float:

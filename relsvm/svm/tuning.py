@@ -156,9 +156,7 @@ def tune(
     for part in _parts(model, X, y, len(candidates), folds, seed) if search == "halving" else ():
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "all of the class", DataWarning)
-            tried = searcher.round(
-                replace(plan, examples=[X[at] for at in part]), y[part], candidates
-            )
+            tried = searcher.round(plan.part(part), y[part], candidates)
         kept = {id(trial.settings) for trial in tried[: math.ceil(len(tried) / _HALVING_FACTOR)]}
         candidates, trials = [c for c in candidates if id(c) in kept], tried + trials
     trials = searcher.round(plan, y, candidates, fits=True) + trials

@@ -77,7 +77,8 @@ class Validation:
         self.folds = make_folds(X, kinds, folds, seed)
         self.stats = Stats()
         self.fitted: Any = None
-        self._shared = SharedValues(len(X), model.cache_mb * 2**20) if shares else None
+        self._shares = shares
+        self._shared: SharedValues | None = None
 
     def run(
         self,
@@ -86,6 +87,8 @@ class Validation:
         refit: Callable[[list[Outcome]], int | None] | None = None,
     ) -> list[Outcome]:
         """The held-out outcome of each C. ``refit`` may name one, whose model is ``fitted``."""
+        if self._shares and self._shared is None:
+            self._shared = SharedValues(len(plan.sources), self.model.cache_mb * 2**20)
         model, share = self.model.following(plan), self._shared and self._shared.sharer(plan.kernel)
         with model._training(plan, self.y, share=share) as (_, task, trainer):
             values = trainer.held_out(self.folds, Cs)

@@ -193,7 +193,7 @@ def test_the_users_own_signal_is_read(places):
         for at, e in enumerate(places[0][:30])
     ]
     terms = RelationalSVC().fit(X, places[1][:30]).kernel_.terms()
-    assert list(terms) == ["patterns", "tree", "vectors", "features", "vector_0"]
+    assert list(terms) == ["patterns", "tree", "vectors", "features", "own_vectors"]
 
 
 def test_docs_give_their_entities(model):

@@ -67,7 +67,13 @@ def add_kernel(parser: ArgumentParser) -> None:
     )
     _add_pairs(parser.add_argument_group("pair kernel"))
     _add_partial_trees(parser.add_argument_group("partial trees", "For --kind ptk and sptk."))
-    _add_rules(parser.add_argument_group("rule kernel", "For --kernel rules and --preset rules."))
+    _add_rules(
+        parser.add_argument_group(
+            "rule kernel",
+            "For --kernel rules and --preset rules. Only the preset lists paths and swaps, unless "
+            "--set paths=true or swaps=false and their like say otherwise.",
+        )
+    )
 
 
 def _add_pairs(group: Any) -> None:
@@ -113,7 +119,8 @@ def _add_partial_trees(group: Any) -> None:
         "--embeddings",
         metavar="SOURCE",
         help="word vectors for sptk and for the linker of --preset rules: default (an encoder), "
-        "an encoder's folder, none, or for sptk a word2vec or GloVe text file",
+        "an encoder's folder, none, for the linker static (faster on a large corpus), or for sptk "
+        "a word2vec or GloVe text file",
     )
     add_number(
         group, "--threshold", float, "in sptk, a cosine below this counts as 0 (default: 0.01)"

@@ -72,7 +72,9 @@ def _add_rules(commands: Any) -> None:
     rules.add_argument("model", metavar="MODEL", help="a model whose kernel has rules as a term")
     add_number(rules, "--top", int, "rules for each class (default: 10)", default=10)
     rules.add_argument("--label", help="only the rules for this class")
-    rules.add_argument("--group", help="only this kind of rule, such as edits, words or path")
+    rules.add_argument(
+        "--group", help="only this kind of rule, such as edits, words, paths or swaps"
+    )
     rules.add_argument("--html", metavar="PAGE", help="also write a page with the rules drawn")
     add_json(rules)
 
@@ -83,7 +85,8 @@ def add_training(parser: ArgumentParser, *leading: str, cluster: bool = False) -
         action="append",
         metavar="NAME=VALUE",
         help="any parameter of the kernel, as in interactions__gamma=0.5, rules__weight=2 or "
-        "decay=0.2; repeat it for more. A name that is not known lists those that are",
+        "decay=0.2; repeat it for more. A name that is not known lists the kernel's. For --preset "
+        "rules, derived=false adds no derived pairs, and version=1 links as relsvm 0.2 did",
     )
     add_json(parser)
     add_kernel(parser)

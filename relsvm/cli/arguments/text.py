@@ -20,10 +20,14 @@ def add_commands(commands: Any) -> None:
     prepare.add_argument(
         "--embeddings",
         metavar="NAME",
-        help="the encoder that links words: default, none, a Hugging Face repository or a folder",
+        help="the encoder that links words: default, static (faster on a large corpus), none, a "
+        "Hugging Face repository or a folder",
     )
     prepare.add_argument(
-        "--set", action="append", metavar="NAME=VALUE", help="the linker's other parameters"
+        "--set",
+        action="append",
+        metavar="NAME=VALUE",
+        help="the linker's other parameters, such as version=1 for the pairs of relsvm 0.2",
     )
     add_running(prepare, store=False, cluster=True)
     add_reading(prepare)
