@@ -1,33 +1,48 @@
-"""Rebuild the paper's Tables 1 and 2, or the table of the preset rules or relations."""
+"""Rebuild the paper's Tables 1 and 2, or another table of docs/accuracy.md."""
 
 import json
 import sys
+from typing import Any
 
+from experiments.accuracy.ablation import measure_ablation, report_ablation
 from experiments.accuracy.measure import measure
 from experiments.accuracy.relations import measure_relations, report_relations
 from experiments.accuracy.report import report
 from experiments.accuracy.sentences import measure_sentences, report_sentences
+from experiments.accuracy.transformer import measure_transformer, report_transformer
 from experiments.arguments import experiment_parser
 from relsvm._util.atomic import check_writable, replacing
 from relsvm._util.progress import show_progress
 from relsvm.errors import InputError, MissingExtraError
 
+_TABLES: dict[str, tuple[Any, Any, str]] = {
+    "accuracy": (measure, report, "the paper's systems, which is the default"),
+    "sentences": (measure_sentences, report_sentences, "the preset rules"),
+    "ablation": (measure_ablation, report_ablation, "its parts, and HANS"),
+    "transformer": (measure_transformer, report_transformer, "it beside a cross-encoder"),
+    "relations": (measure_relations, report_relations, "the preset relations"),
+}
+
 
 def main() -> None:
     parser = experiment_parser("accuracy", __doc__)
-    parser.add_argument("--sentences", action="store_true", help="measure the preset rules")
-    parser.add_argument("--relations", action="store_true", help="measure the preset relations")
+    tables = parser.add_mutually_exclusive_group()
+    for name, (_, _, what) in _TABLES.items():
+        tables.add_argument(
+            f"--{name}", dest="table", action="store_const", const=name, help=f"measure {what}"
+        )
+    parser.add_argument("--multilingual", metavar="ENCODER", help="for German, with --sentences")
     options = parser.parse_args()
-    name, run, spell = "accuracy", measure, report
-    if options.sentences:
-        name, run, spell = "sentences", measure_sentences, report_sentences
-    elif options.relations:
-        name, run, spell = "relations", measure_relations, report_relations
+    name = options.table or "accuracy"
+    if options.multilingual and name != "sentences":
+        parser.error("--multilingual goes with --sentences")
+    more = {"multilingual": options.multilingual} if options.multilingual else {}
+    run, spell, _ = _TABLES[name]
     try:
         options.out.mkdir(parents=True, exist_ok=True)
         check_writable(options.out / f"{name}.json")
         with show_progress():
-            results = run(options.data)
+            results = run(options.data, **more)
         outputs = {"json": json.dumps(results, indent=1), "md": spell(results)}
         for suffix, content in outputs.items():
             with replacing(options.out / f"{name}.{suffix}") as path:

@@ -53,6 +53,7 @@ _LONG = (
     store.cluster_training,
     rules.rules_at_scale,
     reading.reading_at_scale,
+    text.prepared_pairs,
     text.preparing,
     text.preparing_ten_times,
     relations.linking_relations,

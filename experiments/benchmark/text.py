@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from itertools import cycle, islice
 from pathlib import Path
 
-from experiments.benchmark.beside import Figures, run_job
+from experiments.benchmark.beside import Figures, beside_release, run_job
 from experiments.benchmark.measuring import Result, Setup, slow_down, speed_up
+from relsvm import __version__
 
 SICK_PAIRS = 9_927
 _SICK_FILES = ("SICK_train.txt", "SICK_trial.txt", "SICK_test_annotated.txt")
@@ -51,6 +52,26 @@ def preparing_ten_times(setup: Setup, pairs: int = SICK_PAIRS) -> Iterator[Resul
     yield slow_down(work, tenfold["seconds"], once["seconds"], "a tenth of them", 12)
     gigabytes = tenfold["peak_mb"] / 1000
     yield Result("its peak memory", f"{gigabytes:.2f} GB", "", gigabytes, at_most=2, unit=" GB")
+
+
+def prepared_pairs(setup: Setup) -> Iterator[Result]:
+    """The preset ``rules`` on SNLI's dev pairs, which each version prepares for itself."""
+    own = "import relsvm\nname = relsvm.__version__"
+    start = "from relsvm.cli import main\nassert not main([{}, '-q'])"
+    raw = "'prepare', str(data / 'snli/dev.tsv.gz'), name + '.jsonl', '--preset', 'rules'"
+    for python in {None, setup.release}:
+        run_job(setup, own, start.format(raw), python)
+    jobs = {
+        "`train`": "'train', name + '.jsonl', name + '.h5', '-j', '1'",
+        "`evaluate`": "'evaluate', name + '.h5', name + '.jsonl', '-j', '1'",
+    }
+    for work, arguments in jobs.items():
+        ours, theirs = beside_release(setup, own, start.format(arguments), repeats=3)
+        if theirs:
+            work = f"{work}, 9,842 prepared pairs"
+            yield slow_down(work, ours["seconds"], theirs["seconds"], "the release", 2)
+    megabytes = (setup.scratch / f"{__version__}.h5").stat().st_size / 1e6
+    yield Result("their model", f"{megabytes:.1f} MB", "", megabytes, at_most=40, unit=" MB")
 
 
 def _prepare(setup: Setup, path: Path, preset: str, python: Path | None = None) -> Figures:
