@@ -1,6 +1,7 @@
 """Rule features against their oracle, and the linear solver against its optimality conditions."""
 
 import random
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -24,8 +25,9 @@ def compare_features(data: bytes) -> None:
     trees = data[1:_MOST_BYTES].decode(errors="replace").split("\n")
     example = Pair(*trees) if len(trees) == 2 else Example(trees)
     fragments, flags = options & 3, [bool(options >> bit & 1) for bit in (2, 3, 4)]
-    more = {"paths": bool(options & 32), "swaps": bool(options & 64)}
-    found = RuleKernel(fragments, *flags, **more).features(example)  # type: ignore[arg-type]
+    more: dict[str, Any] = {"paths": bool(options & 32), "swaps": bool(options & 64)}
+    more["exclude"] = ["*X]*⇒*)", "only in the text: a"] * (options >> 7)
+    found = RuleKernel(fragments, *flags, **more).features(example)
     expected = rule_features(example, fragments, *flags, **more)
     assert found.keys() == expected.keys()
     np.testing.assert_allclose(list(found.values()), [expected[name] for name in found])
@@ -39,7 +41,7 @@ def feature_seeds() -> list[bytes]:
         "( (A[1] (B \\() (… \\\\) (C\\[X] a\\ b)))\n(A[1] (B [X]) (⇒ (D \\)) e))",
         "(S[dcl] (A x) (A x))",
     ]
-    return [b"\x7e" + text.encode() for text in texts]
+    return [b"\xfe" + text.encode() for text in texts]
 
 
 def check_descent(data: bytes) -> None:

@@ -8,7 +8,15 @@ MAX_FRAGMENT_PRODUCTIONS: int
 
 class Selection:
     def __init__(
-        self, fragments: int, rules: bool, edits: bool, words: bool, paths: bool, swaps: bool
+        self,
+        fragments: int,
+        rules: bool,
+        edits: bool,
+        words: bool,
+        paths: bool,
+        swaps: bool,
+        excluded: Vocabulary,
+        patterns: Sequence[Sequence[str]],
     ) -> None: ...
 
 # The keys, each example's six group sizes, and the spellings of the keys in `spelled`. An

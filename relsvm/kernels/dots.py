@@ -15,6 +15,7 @@ from relsvm.kernels.context import Context
 from relsvm.kernels.encoded import EncodedItems, Namer
 
 KINDS = ("linear", "poly", "rbf", "sigmoid")
+_WIDE = 256
 
 
 @dataclass(eq=False, repr=False)
@@ -69,6 +70,8 @@ class EncodedDots(EncodedItems):
     ) -> None:
         self.size = matrix.shape[0]
         self._kernel, self.matrix, self.features = kernel, matrix, features
+        if isinstance(matrix, np.ndarray) and matrix.shape[1] > _WIDE:
+            self.weighed_values *= 4  # BLAS packs the columns anew for each block of rows
         self._by_feature = matrix.T if isinstance(matrix, np.ndarray) else matrix.T.tocsr()
         with np.errstate(over="ignore"):
             self._squares: Floats = np.asarray((matrix * matrix).sum(axis=1), np.float64)

@@ -84,6 +84,15 @@ class Listing:
         """Each column's position in ``groups``."""
         return np.zeros(rows.shape[1], np.int8)
 
+    def grouped(self, example: Example) -> dict[str, str]:
+        """The group of each of one example's features, by its name."""
+        known = Vocabulary()
+        groups = self.groups_of(self.rows([example], lambda _: "the example", Context(), known.add))
+        names = self.spell([example], known.keys())
+        return {
+            names[k]: self.groups[g] for k, g in zip(known.keys().tolist(), groups, strict=True)
+        }
+
     def encode(self, examples: Sequence[Example], name: Namer, context: Context) -> Encoded:
         vocabulary = Vocabulary()
         return _EncodedRows(self.rows(examples, name, context, vocabulary.add), vocabulary)
@@ -148,6 +157,9 @@ class _EncodedRows(Encoded):
         # Each cache is replaced whole, so threads that race at worst repeat work.
         self._aligned: tuple[_EncodedRows, Any] | None = None
         self._index: tuple[bytes, Any] | None = None
+
+    def listed(self) -> tuple[Any, Keys]:
+        return self._rows, self._vocabulary.keys()
 
     @cached_property
     def _matrix(self) -> Any:

@@ -1,7 +1,8 @@
 """Small rewrite rules as features. docs/rules.md defines them."""
 
+import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from relsvm._util.progress import progress
 from relsvm.data.examples import Example, Pair
 from relsvm.data.representations import named_trees
 from relsvm.data.schema import Reads
-from relsvm.errors import InputError, LimitError
+from relsvm.errors import DataWarning, InputError, LimitError
 from relsvm.formats.frames import examples_from
 from relsvm.kernels.axis import Axis
 from relsvm.kernels.base import BasicKernel
@@ -26,6 +27,7 @@ from relsvm.kernels.explicit import (
     Numbering,
     SetListing,
     Vocabulary,
+    keys_of,
     names_from,
     vocabulary_of,
 )
@@ -60,6 +62,8 @@ class RuleKernel(BasicKernel):
     swaps : bool
         A word that only the text has, with one of the same tag that only the hypothesis has; and
         each of the latter with its relation.
+    exclude : list of str, optional
+        The spellings of features to leave out, in which ``*`` stands for any text.
     representation : str or None
         Read only the trees of this name, such as KeLP's ``"grct"``.
     """
@@ -73,6 +77,7 @@ class RuleKernel(BasicKernel):
     words: bool = True
     paths: bool = field(default=False, kw_only=True, metadata=OPTIONAL)
     swaps: bool = field(default=False, kw_only=True, metadata=OPTIONAL)
+    exclude: Sequence[str] | None = field(default=None, kw_only=True, metadata=OPTIONAL)
     representation: str | None = field(default=None, kw_only=True, metadata=OPTIONAL)
 
     def check(self) -> None:
@@ -88,6 +93,29 @@ class RuleKernel(BasicKernel):
         if not any(getattr(self, group) for group in GROUPS):
             raise InputError(f"a RuleKernel needs at least one of {', '.join(GROUPS)}")
         check_representation(self.representation)
+        if not isinstance(self.exclude, str | list | tuple | None) or not all(
+            isinstance(name, str) and name.isprintable() for name in self._excluded()
+        ):
+            raise InputError(f"exclude must be a list of rules' spellings, got {self.exclude!r}")
+
+    def adapt(self, examples: Sequence[Example]) -> None:
+        """Warn of an exclusion that changes nothing, since a reading is no spelling."""
+        if not self.exclude or not examples:
+            return
+        keys = replace(self, exclude=None).vocabulary(examples)
+        known = vocabulary_of(keys)
+        for name in self._excluded():
+            if "*" in name:
+                is_met = len(replace(self, exclude=[name]).vocabulary(examples)) < len(keys)
+            else:
+                is_met = known.find(keys_of([name]))[0] < len(keys)
+            if not is_met:
+                cause = "it takes a rule's spelling, in which * stands for any text"
+                message = f"exclude: no training example has a rule {name!r}; {cause}"
+                warnings.warn(message, DataWarning, stacklevel=2)
+
+    def _excluded(self) -> Sequence[str]:
+        return [self.exclude] if isinstance(self.exclude, str) else self.exclude or ()
 
     def reads(self) -> Reads:
         return Reads(trees=selected(self.representation), placeholders=True)
@@ -189,10 +217,14 @@ class RuleKernel(BasicKernel):
             len(own) == 2 and (isinstance(example, Pair) or not example.tree_names)
             for example, own in zip(examples, trees, strict=True)
         ]
+        excluded = Vocabulary()
+        excluded.add(keys_of(self._excluded()))
+        patterns = [name.split("*") for name in self._excluded() if "*" in name]
+        groups: Any = {group: bool(getattr(self, group)) for group in GROUPS[1:]}
         try:
             return _rules.extract(
                 _rules.Selection(
-                    int(self.fragments), *(bool(getattr(self, g)) for g in GROUPS[1:])
+                    int(self.fragments), **groups, excluded=excluded, patterns=patterns
                 ),
                 [tree.brackets for own in trees for tree in own],
                 np.cumsum([0, *map(len, trees)], dtype=np.int64),

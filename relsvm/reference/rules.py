@@ -1,12 +1,16 @@
 """The features of ``RuleKernel``, by their spellings."""
 
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations, product
 
 from relsvm import _engine
 from relsvm.data.examples import Example, Pair
 from relsvm.data.trees import Node, Tree
 from relsvm.reference.pairs import nodes
+
+# A feature's spelling, and the nodes that it shows.
+Occurrence = tuple[str, list[Node]]
 
 
 def rule_features(
@@ -17,41 +21,56 @@ def rule_features(
     words: bool = True,
     paths: bool = False,
     swaps: bool = False,
+    exclude: Collection[str] = (),
 ) -> dict[str, float]:
     """Each group is a set, scaled to length 1. The kernel is the dot product of two of these."""
-    groups: list[set[str]] = []
-    if isinstance(example, Pair) or (len(example.trees) == 2 and not example.tree_names):
-        text, hypothesis = map(nodes, example.trees)
-        sides = {"text: ": text, "hypothesis: ": hypothesis}
-        linked = [
-            (left, right)
-            for left, right in product(text, hypothesis)
-            if left.placeholder and left.placeholder == right.placeholder
-        ]
-        if rules:
-            groups.append({_rule(left, right) for left, right in linked})
-        if edits:
-            groups.append({edit for left, right in linked for edit in _edits(left, right)})
-        if words:
-            groups.append(_lone_words(text, hypothesis))
-        if paths:
-            groups.append(set(_paths(text, hypothesis)))
-        if swaps:
-            groups.append(set(_swaps(text, hypothesis)))
+    wanted = {"rules": rules, "edits": edits, "words": words, "paths": paths, "swaps": swaps}
+    sides = sides_of(example, example.trees)
+    features: dict[str, float] = {}
+    for group in ("fragments", *filter(wanted.get, wanted)):
+        found = {spelling for spelling, _ in occurrences(sides, group, fragments)}
+        kept = {s for s in found if not any(_matches(pattern, s) for pattern in exclude)}
+        features |= {spelling: len(kept) ** -0.5 for spelling in kept}
+    return features
+
+
+def sides_of(example: Example, trees: Sequence[Tree]) -> dict[str, list[Node]]:
+    """The nodes of each of these trees of the example, by the prefix of its fragments."""
+    if len(trees) == 2 and (isinstance(example, Pair) or not example.tree_names):
+        return {"text: ": nodes(trees[0]), "hypothesis: ": nodes(trees[1])}
+    return {
+        f"tree {slot}: " if slot else "": nodes(Tree(tree, literal_labels=True))
+        for slot, tree in enumerate(trees)
+    }
+
+
+def occurrences(sides: dict[str, list[Node]], group: str, fragments: int) -> Iterator[Occurrence]:
+    """A fragment shows its root and then its frontier, and a rule those of both productions."""
+    if group == "fragments":
+        for side, roots in sides.items():
+            for root in roots:
+                for expanded in _fragments(root, fragments):
+                    yield side + _spelling(root, expanded, {}), [root, *_frontier(root, expanded)]
+        return
+    if "text: " not in sides:
+        return
+    text, hypothesis = sides.values()
+    if group in ("rules", "edits"):
+        for left, right in product(text, hypothesis):
+            if left.placeholder and left.placeholder == right.placeholder:
+                yield from (_rules if group == "rules" else _edits)(left, right)
     else:
-        sides = {
-            f"tree {slot}: " if slot else "": nodes(Tree(tree, literal_labels=True))
-            for slot, tree in enumerate(example.trees)
-        }
-    groups.append(
-        {
-            side + _spelling(root, expanded, {})
-            for side, roots in sides.items()
-            for root in roots
-            for expanded in _fragments(root, fragments)
-        }
-    )
-    return {spelling: len(group) ** -0.5 for group in groups for spelling in group}
+        yield from {"words": _lone_words, "paths": _paths, "swaps": _swaps}[group](text, hypothesis)
+
+
+def _matches(pattern: str, spelling: str) -> bool:
+    return bool(re.fullmatch(".*".join(map(re.escape, pattern.split("*"))), spelling, re.DOTALL))
+
+
+def _frontier(node: Node, expanded: Collection[Node]) -> list[Node]:
+    if node not in expanded:
+        return [node]
+    return [end for child in node.children for end in _frontier(child, expanded)]
 
 
 def _fragments(root: Node, most: int) -> set[frozenset[Node]]:
@@ -85,42 +104,44 @@ def _spelling(node: Node, expanded: Collection[Node], names: dict[str, str]) -> 
     return f"{head}({' '.join(_spelling(child, expanded, names) for child in node.children)})"
 
 
-def _rule(left: Node, right: Node) -> str:
+def _rules(left: Node, right: Node) -> Iterator[Occurrence]:
     names: dict[str, str] = {}
-    return f"{_spelling(left, [left], names)} ⇒ {_spelling(right, [right], names)}"
+    spelling = f"{_spelling(left, [left], names)} ⇒ {_spelling(right, [right], names)}"
+    yield spelling, [left, *left.children, right, *right.children]
 
 
-def _edits(left: Node, right: Node) -> Iterator[str]:
+def _edits(left: Node, right: Node) -> Iterator[Occurrence]:
     before, after = _children(left), _children(right)
     if not before or not after:  # a tag, against which every child of a phrase would seem edited
         return
-    dropped, added = before - after, after - before
-    swapped = {label for label, _ in dropped} & {label for label, _ in added}
+    dropped, added = before.keys() - after.keys(), after.keys() - before.keys()
+    swapped, children = {name for name, _ in dropped} & {name for name, _ in added}, before | after
     for edited, form in (dropped, "[X](… {}) ⇒ [X](…)"), (added, "[X](…) ⇒ [X](… {})"):
         for label, detail in edited:
             if label not in swapped:
-                yield form.format(label)
-                yield form.format(label + detail)
+                yield form.format(label), [left, right, children[label, detail]]
+                yield form.format(label + detail), [left, right, children[label, detail]]
     for (label, old), (other, new) in product(dropped, added):
         if label == other:
-            yield f"[X](… {label}) ⇒ [X](… {label}′)"
-            yield f"[X](… {label}{old}) ⇒ [X](… {label}{new})"
+            shown = [left, right, children[label, old], children[label, new]]
+            yield f"[X](… {label}) ⇒ [X](… {label}′)", shown
+            yield f"[X](… {label}{old}) ⇒ [X](… {label}{new})", shown
 
 
-def _children(parent: Node) -> set[tuple[str, str]]:
-    """Each one's label, with its link or else its own word."""
-    described = set()
+def _children(parent: Node) -> dict[tuple[str, str], Node]:
+    """By each one's label, with its link or else its own word."""
+    described = {}
     for child in (child for child in parent.children if not child.is_word):
         if child.placeholder:
             detail = "[X]" if child.placeholder == parent.placeholder else "[Y]"
         else:
-            word = _own_word(child)
+            word = own_word(child)
             detail = f"({_label(word)})" if word else ""
-        described.add((_label(child), detail))
+        described[_label(child), detail] = child
     return described
 
 
-def _own_word(node: Node) -> Node | None:
+def own_word(node: Node) -> Node | None:
     """Its last child that is a word, or a tag over one word."""
     for child in reversed(node.children):
         if child.is_word:
@@ -130,32 +151,36 @@ def _own_word(node: Node) -> Node | None:
     return None
 
 
-def _lone_words(text: list[Node], hypothesis: list[Node]) -> set[str]:
-    ours, theirs = ({_label(node) for node in own if node.is_word} for own in (text, hypothesis))
-    return {f"only in the text: {word}" for word in ours - theirs} | {
-        f"only in the hypothesis: {word}" for word in theirs - ours
-    }
+def _lone_words(text: list[Node], hypothesis: list[Node]) -> Iterator[Occurrence]:
+    for side, own, other in ("text", text, hypothesis), ("hypothesis", hypothesis, text):
+        for word in _lone(own, other):
+            yield f"only in the {side}: {_label(word)}", [word]
 
 
-def _paths(text: list[Node], hypothesis: list[Node]) -> Iterator[str]:
+def _lone(own: list[Node], other: list[Node]) -> list[Node]:
+    shared = {_label(node) for node in other if node.is_word}
+    return [node for node in own if node.is_word and _label(node) not in shared]
+
+
+def _paths(text: list[Node], hypothesis: list[Node]) -> Iterator[Occurrence]:
     """A placeholder's anchor in a tree is the first node that bears it."""
     theirs, ours = (
         {name: next(n for n in own if n.placeholder == name) for name in _names(own)}
         for own in (text, hypothesis)
     )
+    parents = {child: node for node in (*text, *hypothesis) for child in node.children}
     for x, y in combinations([name for name in ours if name in theirs], 2):
-        before, after = _path(text, theirs[x], theirs[y], 4), _path(hypothesis, ours[x], ours[y], 3)
-        if before and after and before != after:
-            yield f"{before} ⇒ {after}"
+        before, after = _path(parents, theirs[x], theirs[y], 4), _path(parents, ours[x], ours[y], 3)
+        if before and after and before[0] != after[0]:
+            yield f"{before[0]} ⇒ {after[0]}", before[1] + after[1]
 
 
 def _names(tree: list[Node]) -> list[str]:
     return [*dict.fromkeys(node.placeholder for node in tree if node.placeholder)]
 
 
-def _path(tree: list[Node], first: Node, last: Node, most: int) -> str | None:
+def _path(parents: dict[Node, Node], first: Node, last: Node, most: int) -> Occurrence | None:
     """Each step has the label of its lower node."""
-    parents = {child: node for node in tree for child in node.children}
     up, down = [first], [last]
     for line in (up, down):
         while line[-1] in parents:
@@ -167,28 +192,27 @@ def _path(tree: list[Node], first: Node, last: Node, most: int) -> str | None:
         return None
     spelling = "X"
     for arrow, lower, reached in steps:
-        word = None if reached.placeholder else _own_word(reached)
+        word = None if reached.placeholder else own_word(reached)
         name = "Y" if reached is last else _label(word) if word else "_"
         spelling += f" {arrow}{_label(lower)} {name}"
-    return spelling
+    return spelling, [first, *(reached for _, _, reached in steps)]
 
 
-def _swaps(text: list[Node], hypothesis: list[Node]) -> Iterator[str]:
+def _swaps(text: list[Node], hypothesis: list[Node]) -> Iterator[Occurrence]:
     dropped, added = _lone_tags(text, hypothesis), _lone_tags(hypothesis, text)
     for (_, tag, word), (_, other, new) in product(dropped, added):
-        if tag == other:
-            yield f"{word} ⇒ {new}"
+        if tag.label == other.label:
+            yield f"{_label(word)} ⇒ {_label(new)}", [word, new]
     for relation, _, word in added:
-        yield f"added as {relation}: {word}"
+        yield f"added as {_label(relation)}: {_label(word)}", [word]
 
 
-def _lone_tags(own: list[Node], other: list[Node]) -> set[tuple[str, str, str]]:
-    """Each word that the other tree lacks, and that is alone under a tag, after its two labels."""
-    shared = {_label(node) for node in other if node.is_word}
-    return {
-        (_label(node), _label(tag), _label(tag.children[0]))
+def _lone_tags(own: list[Node], other: list[Node]) -> list[tuple[Node, Node, Node]]:
+    """Each word that the other tree lacks, and that is alone under a tag, after its two nodes."""
+    lone = set(_lone(own, other))
+    return [
+        (node, tag, tag.children[0])
         for node in own
         for tag in node.children
-        if len(tag.children) == 1 and tag.children[0].is_word
-        if _label(tag.children[0]) not in shared
-    }
+        if len(tag.children) == 1 and tag.children[0] in lone
+    ]

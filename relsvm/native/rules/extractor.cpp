@@ -21,6 +21,21 @@ void make_set(std::vector<T>& items) {
     items.erase(std::unique(items.begin(), items.end()), items.end());
 }
 
+// There are at least two pieces, and any text may stand between them.
+bool matches(const std::vector<std::string>& pieces, std::string_view text) {
+    const std::string &first = pieces.front(), &last = pieces.back();
+    if (text.size() < first.size() + last.size() || text.substr(0, first.size()) != first ||
+        text.substr(text.size() - last.size()) != last)
+        return false;
+    text = text.substr(first.size(), text.size() - first.size() - last.size());
+    for (auto piece = pieces.begin() + 1; piece + 1 != pieces.end(); ++piece) {
+        const size_t at = text.find(*piece);
+        if (at == text.npos) return false;
+        text.remove_prefix(at + piece->size());
+    }
+    return true;
+}
+
 }  // namespace
 
 bool Extractor::Child::operator<(const Child& other) const {
@@ -319,7 +334,12 @@ void Extractor::spell(const Child* child, bool by_label) {
 void Extractor::emit() {
     charge(spelling_.size());
     const uint64_t key = key_of(spelling_);
-    if (seen_.insert(key) && wanted_ && wanted_->has(key)) spellings_.push_back(spelling_);
+    const auto& patterns = selection_.patterns;
+    const bool is_excluded = (!selection_.excluded.keys().empty() && selection_.excluded.has(key)) ||
+                             std::any_of(patterns.begin(), patterns.end(),
+                                         [&](const auto& own) { return matches(own, spelling_); });
+    if (!is_excluded && seen_.insert(key) && wanted_ && wanted_->has(key))
+        spellings_.push_back(spelling_);
     spelling_.clear();
     named_.clear();
 }

@@ -23,6 +23,9 @@ constexpr uint64_t MAX_SPELLED_BYTES = 100'000'000;
 struct Selection {
     size_t fragments;
     bool rules, edits, words, paths, swaps;
+    // Features to leave out: by their keys, and by the pieces between a pattern's wildcards.
+    Vocabulary excluded;
+    std::vector<std::vector<std::string>> patterns;
 };
 
 // One thread's scratch space. Its results are valid until the next example.
@@ -89,7 +92,7 @@ private:
     void charge(uint64_t bytes);
     void close_group(size_t group);
 
-    Selection selection_;
+    const Selection& selection_;
     const Vocabulary* wanted_;
     ThreadState* thread_ = nullptr;
     uint64_t spelled_ = 0;

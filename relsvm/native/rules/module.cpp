@@ -47,6 +47,7 @@ nb::tuple extract(const Selection& selection, const std::vector<std::string_view
                   const Vocabulary* spelled, size_t threads) {
     const size_t count = is_pair.size();
     require(selection.fragments <= MAX_FRAGMENT_PRODUCTIONS && starts.size() == count + 1);
+    for (const auto& pieces : selection.patterns) require(pieces.size() >= 2);
     require(starts(0) == 0 && static_cast<size_t>(starts(count)) == trees.size());
     require(std::is_sorted(starts.data(), starts.data() + starts.size()));
     for (size_t k = 0; k < count; ++k) require(!is_pair(k) || starts(k + 1) - starts(k) == 2);
@@ -108,8 +109,10 @@ NB_MODULE(_rules, module) {
     module.attr("MAX_FRAGMENT_PRODUCTIONS") = MAX_FRAGMENT_PRODUCTIONS;
 
     nb::class_<Selection>(module, "Selection")
-        .def(nb::init<size_t, bool, bool, bool, bool, bool>(), "fragments"_a, "rules"_a, "edits"_a,
-             "words"_a, "paths"_a, "swaps"_a);
+        .def(nb::init<size_t, bool, bool, bool, bool, bool, const Vocabulary&,
+                      std::vector<std::vector<std::string>>>(),
+             "fragments"_a, "rules"_a, "edits"_a, "words"_a, "paths"_a, "swaps"_a, "excluded"_a,
+             "patterns"_a);
     module.def("extract", extract, "selection"_a, "trees"_a, "starts"_a, "is_pair"_a,
                "spelled"_a.none(), "threads"_a);
 
