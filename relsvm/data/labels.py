@@ -104,8 +104,9 @@ def positive_label(classes: Iterable[Any]) -> Any:
     numbers = [number for number in map(as_number, pair) if number is not None]
     if len(numbers) == 2:
         return pair[numbers.index(max(numbers))]
-    if (none := none_class(pair)) is not None:
-        return pair[1 - pair.index(none)]
+    none = none_class(pair)
+    if none is not None and polarity(other := pair[1 - pair.index(none)]) is not False:
+        return other
     rank = {True: 2, None: 1, False: 0}
     return max(pair, key=lambda label: (rank[polarity(label)], str(label)))
 

@@ -52,6 +52,7 @@ def test_the_none_class():
     with pytest.raises(InputError, match="not among the classes: a, b"):
         none_class("ab", "c")
     assert positive_label(["maker_of", "no_relation"]) == "maker_of"
+    assert positive_label(["negative", "other"]) == "other"
     assert match_labels(["NA", "a"], ["a", "none"]).tolist() == ["none", "a"]
     assert classification_metrics("aab", "abb", "ab", none_label="b")["recall"] == 0.5
     assert "micro_f1" not in classification_metrics("abc", "abb", "abc")
