@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from sys import intern
 from typing import Any
 
@@ -260,11 +261,16 @@ def _tree(cell: Any, column: str | None, literal_labels: bool) -> Tree:
 def _features(features: Any) -> dict[str, float]:
     if not isinstance(features, Mapping):
         raise InputError(f"features is {quoted(features)}, not an object of names and numbers")
-    return {
-        # Interned, since every record of a corpus spells the same few names.
-        intern(checked_text(name, "a feature's name")): _number(value, name)
-        for name, value in features.items()
-    }
+    names = _feature_names(tuple(features))
+    if {*map(type, features.values())} == {float} and sum(map(abs, features.values())) < 1e308:
+        return dict(zip(names, features.values(), strict=True))  # the usual case, without a loop
+    return {name: _number(v, name) for name, v in zip(names, features.values(), strict=True)}
+
+
+@lru_cache(maxsize=8)
+def _feature_names(names: tuple[Any, ...]) -> tuple[str, ...]:
+    """Checked and interned once, since every record of a corpus spells the same few."""
+    return tuple(intern(checked_text(name, "a feature's name")) for name in names)
 
 
 def _vectors(vectors: Any) -> tuple[SparseVector, ...] | dict[str, SparseVector]:
