@@ -8,6 +8,8 @@ import numpy as np
 
 from fuzz import scratch
 from relsvm import Linker, Pair, RelationalSVC, RelationalSVR, load
+from relsvm.compute.weights import terms_with_rules
+from relsvm.explain.rule_lists import rules_page
 from relsvm.kernels import FeatureKernel, PairKernel, RuleKernel, TreeKernel, VectorKernel
 from relsvm.svm.model_file import write_datasets
 from relsvm.svmlight import save_model
@@ -22,7 +24,7 @@ _PAIRS = [
     )
     for verb, score in [("b", 0.1), ("c", 0.9), ("d", 0.5)]
 ]
-_JSON_PARTS = ("description", "support_vectors")
+_JSON_PARTS = ("description", "support_vectors", "evidence")
 
 
 def read_model(data: bytes) -> None:
@@ -30,12 +32,12 @@ def read_model(data: bytes) -> None:
 
 
 def read_resealed_model(data: bytes) -> None:
-    """The two JSON parts of a model, under a valid digest, which hides them from ``read_model``."""
-    description, _, support_vectors = data.partition(b"\n")
+    """The JSON parts of a model, under a valid digest, which hides them from ``read_model``."""
+    parts = dict(zip(_JSON_PARTS, data.split(b"\n"), strict=False))
+    description = parts["description"]
     arrays = {
         **_datasets()[2 if b'"key_version"' in description else b'"classes"' not in description],
-        "description": np.frombuffer(description, np.uint8),
-        "support_vectors": np.frombuffer(support_vectors, np.uint8),
+        **{name: np.frombuffer(part, np.uint8) for name, part in parts.items()},
     }
     write_datasets(scratch.FILE, arrays)
     _use(load(scratch.FILE))
@@ -67,7 +69,10 @@ def hdf5_seeds() -> list[bytes]:
 
 
 def content_seeds() -> list[bytes]:
-    return [b"\n".join(arrays[name].tobytes() for name in _JSON_PARTS) for arrays in _datasets()]
+    return [
+        b"\n".join(arrays[name].tobytes() for name in _JSON_PARTS if name in arrays)
+        for arrays in _datasets()
+    ]
 
 
 @cache
@@ -83,4 +88,6 @@ def _datasets() -> list[dict[str, Any]]:
 def _use(model: RelationalSVC | RelationalSVR) -> None:
     assert len(model.predict(_PAIRS)) == len(_PAIRS)
     model.explain(_PAIRS[0]).to_html()
+    if isinstance(model, RelationalSVC) and terms_with_rules(model.kernel_):
+        rules_page({"all": model.rules()})
     model.save(scratch.FILE)

@@ -147,7 +147,9 @@ def attribute(file: h5py.File, name: str) -> Any:
 
 def json_array(value: Any) -> NDArray[np.uint8]:
     """JSON as bytes, which have no limit on their length, unlike an attribute."""
-    return np.frombuffer(json.dumps(value, allow_nan=False).encode(), np.uint8)
+    return np.frombuffer(
+        json.dumps(value, allow_nan=False, separators=(",", ":")).encode(), np.uint8
+    )
 
 
 def parse_json(array: NDArray[np.uint8]) -> Any:

@@ -15,7 +15,7 @@ from relsvm.cli.linking import place_linker
 from relsvm.cli.predictions import PRINTERS, Prediction, predictions
 from relsvm.data.coercion import as_examples
 from relsvm.data.examples import AnyExample, Example
-from relsvm.data.labels import positive_label
+from relsvm.data.labels import identity, positive_label
 from relsvm.data.survey import Survey
 from relsvm.data.trees import Tree
 from relsvm.errors import InputError, placed
@@ -88,7 +88,9 @@ def explain(args: Namespace) -> None:
         inputs.check_output(args.html, args.model, args.data)
     model = load_model(args, args.model)
     which: dict[str, Any] = {}
-    if isinstance(model, Classifier) and len(model.classes_) == 2:
+    if args.label is not None:
+        which["label"] = class_named(model, args.label)
+    elif isinstance(model, Classifier) and len(model.classes_) == 2:
         which["label"] = positive_label(model.classes_.tolist())
     if args.data is None or _is_typed(args):
         X = _typed(args, model)
@@ -101,6 +103,19 @@ def explain(args: Namespace) -> None:
         output.print_json(explanation.to_dict())
     else:
         print(explanation)
+
+
+def class_named(model: AnyModel, name: str | None) -> Any:
+    """The class that ``--label`` spells."""
+    if name is None:
+        return None
+    if not isinstance(model, Classifier):
+        raise InputError("--label names a class, and this model has none")
+    classes = model.classes_.tolist()
+    for spelled in (str, identity):
+        if found := [label for label in classes if spelled(label) == spelled(name)]:
+            return found[0]
+    raise InputError(f"the model has no class {name!r}; it has {classes}")
 
 
 def load_model(args: Namespace, path: str) -> AnyModel:

@@ -6,6 +6,7 @@ from typing import Any
 
 from relsvm.cli import inputs, output, reading
 from relsvm.cli.arguments.common import given
+from relsvm.compute.linear_machine import check_needs_no_trees
 from relsvm.svm import AnyModel, Classifier, Ranker, Regressor
 from relsvm.svm.prepare import FOR_GROUPS, TrainingPlan
 
@@ -15,7 +16,7 @@ _MODELS = {"classification": Classifier, "regression": Regressor, "ranking": Ran
 def train(args: Namespace) -> None:
     inputs.check_output(args.model, args.data)
     model, plan, y = planned(args)
-    model.fit(plan, y, client=args.scheduler).save(args.model)
+    model.fit(plan, y, client=args.scheduler).save(args.model, sentences=not args.no_sentences)
     support, examples = len(model.support_), len(plan.examples)
     learnt = "a linear model" if plan.solver == "linear" else f"{support:,} support vectors"
     derived = f" and {len(plan.derived_pairs):,} derived pairs" if plan.derived_pairs else ""
@@ -32,10 +33,12 @@ def train(args: Namespace) -> None:
     )
 
 
-def planned(args: Namespace) -> tuple[AnyModel, TrainingPlan, Any]:
+def planned(args: Namespace, data: Any = None) -> tuple[AnyModel, TrainingPlan, Any]:
     """The model that the flags ask for, its plan for the data, and the labels."""
-    X, y = reading.read_labelled(args, args.data, regression=args.regression)
+    X, y = data or reading.read_labelled(args, args.data, regression=args.regression)
     plan = inputs.plan(args, X, y)
+    if vars(args).get("no_sentences"):
+        check_needs_no_trees(plan.kernel)
     params = given(args, "repair", "tol", "max_iter", "cache_mb", "store", "probability")
     return _MODELS[plan.task](**params, n_jobs=args.jobs).following(plan), plan, y
 

@@ -69,7 +69,7 @@ def tune(args: Namespace) -> None:
     options = given(args, "search", "folds", "metric", "ranked", "none_label", "seed")
     _note_a_small_cache(args, model, len(plan.sources))
     found = tuning.tune(model, plan, y, grid, **options)
-    found.model.save(args.model)
+    found.model.save(args.model, sentences=not args.no_sentences)
     with replacing(trials) as temporary:
         temporary.write_text(found.table().render(style) + "\n", encoding="utf-8")
 

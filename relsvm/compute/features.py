@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import time
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,6 +19,7 @@ from relsvm.compute.weights import Weights, listed_rows
 from relsvm.errors import InputError
 from relsvm.kernels import Kernel
 from relsvm.kernels.axis import Axis
+from relsvm.kernels.explicit import Keys
 from relsvm.solvers.features import FeatureMatrix
 
 # Examples that are encoded at once for the terms without features, in this process.
@@ -60,6 +62,11 @@ class FeatureSource(FeatureMatrix):
             parts.append(features)
             scales.append(1.0)
         super().__init__(*parts, scales=scales)
+
+    def listed(self, name: str) -> tuple[Any, Keys]:
+        """A term's unweighted features, and the key of each column."""
+        at = list(self._listed).index(name)
+        return self.parts[at], self._keys[at]
 
     def differences(self, first: ArrayLike, second: ArrayLike) -> FeatureSource:
         """The source whose row k is example ``first[k]`` minus ``second[k]``. It has no bias."""

@@ -9,15 +9,16 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from relsvm._util.arrays import Floats
+from relsvm._util.arrays import Floats, Indices
 from relsvm._util.progress import progress
 from relsvm.compute.backend import Backend
 from relsvm.compute.machine import DecisionFunction, Machine
-from relsvm.compute.weights import Sighting, Weights
+from relsvm.compute.weights import KEPT_RULES, Sighting, Weights
 from relsvm.data.examples import AnyExample, Example
 from relsvm.errors import InputError
 from relsvm.kernels import Kernel, Sum
 from relsvm.kernels.axis import Axis
+from relsvm.kernels.base import reads_of
 from relsvm.kernels.explicit import KEY_VERSION, keys_of, vocabulary_of
 
 _BATCH_EXAMPLES = 4096
@@ -133,6 +134,42 @@ def split_terms(kernel: Kernel) -> tuple[dict[str, Kernel], dict[str, Kernel]]:
     terms = kernel.terms()
     listed = {name: term for name, term in terms.items() if term.feature_listing()}
     return listed, {name: term for name, term in terms.items() if name not in listed}
+
+
+def check_needs_no_trees(kernel: Kernel) -> None:
+    for name, term in split_terms(kernel)[1].items():
+        if reads_of(term).trees != ():
+            raise InputError(
+                f"the model cannot be saved without sentences, since its term {name} compares "
+                "with the training examples' trees, which hold their words; the preset rules and "
+                "the kernels rules and patterns do not"
+            )
+
+
+def without_trees(
+    machine: Machine | LinearMachine, positions: Indices
+) -> tuple[LinearMachine, Indices]:
+    """The same decisions from weights, features and vectors; with its support's ``positions``."""
+    check_needs_no_trees(machine.kernel)
+    listed, others = split_terms(machine.kernel)
+    if isinstance(machine, LinearMachine):
+        weights = machine.weights
+    else:
+        weights = {
+            name: Weights.folded(term, machine.columns, machine.coefficients, KEPT_RULES)
+            for name, term in listed.items()
+        }
+        for own in (own.sightings for own in weights.values()):
+            own |= {j: s._replace(position=int(positions[s.position])) for j, s in own.items()}
+    kept = slice(None if others else 0)
+    # A group is often a question's text.
+    support = [
+        e.replace(trees=[""] * len(e.trees), columns=None, group=None)
+        for e in machine.support[kept]
+    ]
+    coefficients = machine.coefficients[:, kept]
+    bare = LinearMachine(machine.kernel, support, coefficients, machine.intercepts, weights)
+    return bare, positions[kept]
 
 
 def sum_of(terms: Mapping[str, Kernel]) -> Kernel:

@@ -103,6 +103,11 @@ def listing_of(term: Kernel) -> Listing:
     return listing
 
 
+def terms_with_rules(kernel: Kernel) -> dict[str, Kernel]:
+    terms = kernel.terms().items()
+    return {name: term for name, term in terms if (own := term.feature_listing()) and own.groups}
+
+
 def listed_rows(term: Kernel, axis: Axis, context: Context) -> tuple[Any, Keys]:
     """The examples' unweighted features, and the key of each column."""
     known = Vocabulary()

@@ -167,6 +167,13 @@ def span_pair_of(example: AnyExample) -> SpanPair | None:
     return SpanPair(text, *spans, types=columns.get("types"), id=example.id, group=example.group)
 
 
+def with_only_its_sentences(example: Example) -> Example:
+    """Without the other columns, which may hold what the user would not share."""
+    names = ("text", "hypothesis", *["spans"] * is_candidate(example))
+    columns = {name: own for name, own in (example.columns or {}).items() if name in names}
+    return example.replace(columns=columns or None) if example.columns else example
+
+
 def are_candidates(examples: Sequence[AnyExample]) -> bool:
     return bool(examples) and all(map(is_candidate, examples))
 

@@ -3,6 +3,8 @@
 import math
 import warnings
 from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,7 @@ from relsvm.errors import DataWarning, LimitError
 from relsvm.explain.explanation import Explanation
 from relsvm.explain.fragments import shared_fragments
 from relsvm.explain.parts import Fragment, Link, Support, named_trees
+from relsvm.explain.reasons import reasons_of
 from relsvm.explain.shares import shares_of
 from relsvm.kernels import Kernel, TreeKernel
 from relsvm.kernels.axis import Axis
@@ -35,24 +38,29 @@ def explain(
     label: Any,
     predicted: Any,
     top: int,
+    labels: Sequence[Any] | None = None,
 ) -> Explanation:
-    """Explain ``sign`` × the machine's ``output``."""
+    """Explain ``sign`` × the machine's ``output``. ``labels`` are those of its support vectors."""
     check_count("top", top, at_least=0)
     axis = Axis([example])
     terms = sign * machine.contributions([example])[:, 0, output]
     bias = sign * float(machine.intercepts[output])
+    components = dict(zip(machine.kernel.terms(), terms.tolist(), strict=True))
+    shares = shares_of(machine, axis.examples[0], output, sign)
+    # A landmark is drawn at random, and says nothing of why.
+    supports = _supports(machine, axis, output, sign, top) if isinstance(machine, Machine) else []
     return Explanation(
         axis.examples[0],
         float(terms.sum()) + bias,
         bias,
-        dict(zip(machine.kernel.terms(), terms.tolist(), strict=True)),
-        # A landmark is drawn at random, and says nothing of why.
-        _supports(machine, axis, output, sign, top) if isinstance(machine, Machine) else [],
+        components,
+        [replace(own, label=labels[own.index]) if labels else own for own in supports],
         label,
         predicted,
-        shares_of(machine, axis.examples[0], output, sign),
+        shares,
         max(top, _SHARES_SHOWN),
         _representations(machine.kernel),
+        reasons_of(machine.kernel, machine.support, axis.examples[0], shares, components, bias),
     )
 
 

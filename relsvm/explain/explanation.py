@@ -20,8 +20,10 @@ class Explanation(Findings):
         Each term of the kernel's share. With ``bias`` they add up to ``score``.
     shares : list of Share
         What each rule and feature adds, heaviest first. A term's shares add up to its component.
+    reasons : list of Reason
+        The same with each feature once, and a ``phrase`` for it. They add up to ``score``.
     supports : list of Support
-        The support vectors that weigh most, each with its ``links`` and ``fragments``.
+        The support vectors that weigh most, each with its ``label``, ``links`` and ``fragments``.
         A linear model has none.
     label, predicted
         The class that a score above 0 speaks for, and the class that was predicted.
@@ -47,8 +49,8 @@ class Explanation(Findings):
         found = {
             n: v for n, v in vars(self).items() if n not in ("shares_shown", "representations")
         }
-        shares = [asdict(share) for share in self.shares]
-        return {**found, "example": to_record(self.example), "supports": supports, "shares": shares}
+        found |= {name: list(map(asdict, found[name])) for name in ("shares", "reasons")}
+        return {**found, "example": to_record(self.example), "supports": supports}
 
     def _repr_html_(self) -> str:
         return render_body(self)

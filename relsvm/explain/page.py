@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from relsvm.data.drawing import Tag, as_text, draw_trees, tags_for
 from relsvm.data.examples import Example, Pair
 from relsvm.data.trees import Tree
+from relsvm.explain.excerpts import Excerpt
 from relsvm.explain.parts import Findings, Support, named_texts, named_trees
 
 _STYLE = """
@@ -22,19 +23,25 @@ _STYLE = """
 .relsvm .trees { overflow-x: auto; border: 1px solid #ddd; border-radius: 6px; margin: 8px 0; }
 .relsvm .trees svg { display: block; }
 .relsvm .link { display: inline-block; border-radius: 5px; padding: 0 8px; margin: 2px 6px 2px 0; }
-.relsvm .rules td { border-top: 1px solid #ddd; padding-top: 6px; }
-.relsvm .rule { display: flex; align-items: center; gap: 16px; font-size: 24px; }
+.relsvm mark { background: #ffe9a8; border-radius: 3px; }
+.relsvm sup { color: #2b6cb0; }
+.relsvm u { text-decoration-color: #2b6cb0; }
+.relsvm .count { display: inline-block; min-width: 6.5em; color: #666; }
+.relsvm .sentences th { width: 5.5em; }
+.relsvm .sentences td, .relsvm summary, .relsvm p { overflow-wrap: anywhere; }
+.relsvm .rule { display: flex; align-items: center; gap: 16px; font-size: 24px;
+  overflow-x: auto; }
 .relsvm details { border-top: 1px solid #ddd; padding: 10px 0; }
 .relsvm summary { cursor: pointer; }
 """
 _FOR, _AGAINST = "#2b6cb0", "#c05621"
 
 
-def page_of(title: str, body: str) -> str:
+def page_of(title: str, body: str, head: str = "") -> str:
     return (
         '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"<title>{as_text(title)}</title></head><body>{body}</body></html>\n"
+        f"<title>{as_text(title)}</title>{head}</head><body>{body}</body></html>\n"
     )
 
 
@@ -52,10 +59,10 @@ def render_body(findings: Findings) -> str:
         f"<h2>Parts of the score</h2>{_parts(findings)}",
     ]
     if findings.shares:
-        sections.append(f"<h2>The rules and features that weigh most</h2>{_shares(findings)}")
+        sections.append(f"<h2>Why</h2>{_reasons(findings)}")
     if findings.supports:
         sections.append(
-            "<h2>The support vectors that weigh most</h2>"
+            "<h2>The training examples that weigh most</h2>"
             '<p class="note">A node has the colour of the node above that it corresponds to.</p>'
         )
     for rank, support in enumerate(findings.supports):
@@ -64,11 +71,12 @@ def render_body(findings: Findings) -> str:
 
 
 def _sentences(example: Example, findings: Findings) -> str:
-    rows = (
-        f"<tr><th>{as_text(name)}</th><td>{as_text(text)}</td></tr>"
-        for name, text in named_texts(example, findings.representations).items()
-    )
-    return f"<table>{''.join(rows)}</table>"
+    return excerpts_html(named_texts(example, findings.representations))
+
+
+def excerpts_html(texts: Mapping[str, Excerpt]) -> str:
+    rows = (f"<tr><th>{as_text(n)}</th><td>{own.to_html()}</td></tr>" for n, own in texts.items())
+    return f'<table class="sentences">{"".join(rows)}</table>'
 
 
 def _trees(trees: Mapping[str, Tree], tags: Mapping[str, Tag]) -> str:
@@ -80,16 +88,17 @@ def _parts(findings: Findings) -> str:
     return _bars([(f"<td>{as_text(name)}</td>", value) for name, value in parts])
 
 
-def _shares(findings: Findings) -> str:
-    rows = []
-    for share in findings.heaviest_shares:
-        value = "" if share.value is None else f"{share.value:.4g}"
-        cells = (
-            f'<td class="note">{as_text(share.term)}</td><td><code>{as_text(share.name)}</code>'
-            f'</td><td class="number note">{value}</td>'
-        )
-        rows.append((cells, share.contribution))
-    return _bars(rows)
+def _reasons(findings: Findings) -> str:
+    cells = '<td>{} <code class="note">{}</code></td>'
+    return _bars(
+        [
+            (
+                cells.format(as_text(r.phrase), as_text(r.name) * (r.name not in r.phrase)),
+                r.contribution,
+            )
+            for r in findings.heaviest_reasons
+        ]
+    )
 
 
 def _bars(parts: list[tuple[str, float]]) -> str:

@@ -8,6 +8,7 @@ from relsvm.data import representations as chosen
 from relsvm.data.examples import Example, Pair
 from relsvm.data.spans import is_candidate, span_pair_of
 from relsvm.data.trees import Tree
+from relsvm.explain.excerpts import Excerpt, linked_and_changed
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class Support:
     kernel_value: float
     links: list[Link]
     fragments: list[Fragment]
+    label: Any = None
 
     @property
     def contribution(self) -> float:
@@ -56,7 +58,8 @@ class Support:
 
     @property
     def name(self) -> str:
-        return f"support {self.index}" if self.example.id is None else f"id {self.example.id}"
+        name = f"support {self.index}" if self.example.id is None else f"id {self.example.id}"
+        return name if self.label is None else f"{name}, labelled {self.label},"
 
 
 @dataclass(frozen=True)
@@ -70,11 +73,25 @@ class Share:
 
 
 @dataclass(frozen=True)
+class Reason:
+    """What a rule, a feature or a whole term adds through all terms, with a ``phrase`` for it."""
+
+    name: str
+    phrase: str
+    value: float | None
+    contribution: float
+
+    def __str__(self) -> str:
+        is_told = not self.name or self.name in self.phrase
+        return self.phrase if is_told else f"{self.phrase}  ({self.name})"
+
+
+@dataclass(frozen=True)
 class Findings:
     """``components`` and ``bias`` add up to ``score``, which speaks for ``label`` when above 0.
 
     A regressor has neither a ``label`` nor a ``predicted`` class. Text and pages show the first
-    ``shares_shown`` of the ``shares``, and the trees of ``representations``, or else all.
+    ``shares_shown`` of the ``reasons``, and the trees of ``representations``, or else all.
     """
 
     example: Example
@@ -87,6 +104,7 @@ class Findings:
     shares: list[Share] = field(default_factory=list)
     shares_shown: int = 0
     representations: tuple[str, ...] = ()
+    reasons: list[Reason] = field(default_factory=list)
 
     @property
     def headline(self) -> str:
@@ -107,6 +125,19 @@ class Findings:
         total = sum(share.contribution for share in others)
         return [*shown, Share("", f"({len(others):,} others)", None, total)]
 
+    @property
+    def heaviest_reasons(self) -> list[Reason]:
+        """Likewise, before the bias. None if they would only repeat the parts."""
+        shown, others = self.reasons[: self.shares_shown], self.reasons[self.shares_shown : -1]
+        if len(others) < 2:
+            return self.reasons if self.shares else []
+        total = sum(reason.contribution for reason in others)
+        return [
+            *shown,
+            Reason("", f"{len(others):,} lesser reasons", None, total),
+            self.reasons[-1],
+        ]
+
 
 def named_trees(example: Example, representations: Sequence[str] = ()) -> dict[str, Tree]:
     """The trees of those representations, or else all, by their captions."""
@@ -124,16 +155,20 @@ def named_trees(example: Example, representations: Sequence[str] = ()) -> dict[s
     return {f"tree {slot}": tree for slot, tree in enumerate(example.trees)}
 
 
-def named_texts(example: Example, representations: Sequence[str] = ()) -> dict[str, str]:
-    """The example in words, by their captions."""
+def named_texts(example: Example, representations: Sequence[str] = ()) -> dict[str, Excerpt]:
+    """The example's sentences, or else its trees' words, by their captions."""
+    if isinstance(example, Pair):
+        return linked_and_changed(example)
     if not is_candidate(example):
+        if isinstance(sentence := (example.columns or {}).get("text"), str):
+            return {"text": Excerpt(sentence)}
         trees = named_trees(example, representations)
-        return {name: " ".join(tree.words()) for name, tree in trees.items()}
+        return {name: Excerpt(" ".join(tree.words())) for name, tree in trees.items()}
     words, path = (chosen.named_trees(example, name)[0].parts() for name in ("words", "path"))
     marks = {"X": "<e1>{}</e1>", "Y": "<e2>{}</e2>"}
     excerpt = " ".join(marks.get(part, "{}").format(" ".join(own)) for part, own in words)
     pair = span_pair_of(example)
     return {
-        "sentence": pair.with_marks() if pair else f"… {excerpt} …",
-        "path": " ".join(own[0] for _, own in path),
+        "sentence": Excerpt(pair.with_marks() if pair else f"… {excerpt} …"),
+        "path": Excerpt(" ".join(own[0] for _, own in path)),
     }

@@ -6,46 +6,65 @@ from collections.abc import Mapping, Sequence
 from relsvm._util.terminal import terminal_safe
 from relsvm.data.drawing import as_text, draw_trees, tags_for
 from relsvm.data.trees import Tree
-from relsvm.explain.page import page_of, styled
-from relsvm.explain.rules import Rule
+from relsvm.explain.evidence import RuleRecord
+from relsvm.explain.page import excerpts_html, page_of, styled
 
 # A label or word with its escapes, and the bracket that opens its children.
 _SYMBOL = re.compile(r"((?:\\.|[^\s()\\])*)\(|((?:\\.|[^\s()\\])+)|(\))", re.ASCII | re.DOTALL)
 _PLACEHOLDER = re.compile(r"(?<!\\)\[[Q-Z]\d*\]$")
-# In the other groups a bracket is a word of a sentence, or a part of a feature's name.
-_OF_TREES = ("fragments", "rules", "edits")
+_DRAWN = ("fragments", "rules", "edits")
+LEGEND = (
+    "“9 of 10” counts the training examples that have a rule, and those of the class among them. "
+    "X and Y are linked words or spans, and ‹noun› is any noun. The text is left of ⇒."
+)
 
 
-def rules_text(lists: Mapping[str, Sequence[Rule]], counted: str) -> str:
-    """``counted`` says what a rule's count is of."""
+def rules_text(lists: Mapping[str, Sequence[RuleRecord]], examples: int = 1) -> str:
+    """With so many of each rule's ``examples``."""
     lines = []
     for heading, rules in lists.items():
-        examples = [terminal_safe(rule.example) for rule in rules]
-        width = max(map(len, ["example", *examples]))
-        lines += ["", heading, f"   weight  {counted}  {'example':<{width}}  rule"]
-        lines += [
-            f"  {rule.weight:+7.3f}  {rule.examples:>{len(counted)},}  {example:<{width}}  "
-            + rule.spelling
-            for rule, example in zip(rules, examples, strict=True)
-        ]
+        width = max((len(rule.seen) for rule in rules), default=0)
+        lines += ["", heading, *["  (no rule)"] * (not rules)]
+        for rule in rules:
+            start = f"  {rule.seen:>{width}}" + (
+                "" if rule.weight is None else f"  {rule.weight:+.3f}"
+            )
+            lines.append(f"{start}  {rule.reading}")
+            below = [f"spelled: {rule.spelling}"] * (rule.spelling != rule.reading)
+            below += [" | ".join(map(str, own.texts.values())) for own in rule.examples[:examples]]
+            if rule.sighting and not rule.examples:
+                below.append(f"example: {rule.sighting.example}")
+            lines += [f"{'':{len(start)}}    {line}" for line in below if examples]
     return "\n".join(map(terminal_safe, lines[1:]))
 
 
-def rules_page(lists: Mapping[str, Sequence[Rule]], counted: str) -> str:
+def rules_page(lists: Mapping[str, Sequence[RuleRecord]]) -> str:
     """One page that needs no other file and runs no script."""
-    head = (
-        f'<tr><th class="number">weight</th><th class="number">{counted}</th>'
-        "<th>example</th><th>rule</th></tr>"
-    )
     sections = (
-        f'<h2>{as_text(heading)}</h2><table class="rules">{head}{"".join(map(_row, rules))}</table>'
+        f"<h2>{as_text(heading)}</h2>{''.join(rule_html(rule, drawn=True) for rule in rules)}"
         for heading, rules in lists.items()
     )
-    note = (
-        '<p class="note">The text is on the left of ⇒ and the hypothesis on the right. Nodes of '
-        "one colour are linked, * is any label, … is any children, and ′ marks a changed child.</p>"
-    ) * any(rule.group in _OF_TREES for rules in lists.values() for rule in rules)
-    return page_of("Rules", styled(f"<h1>The rules that weigh most</h1>{note}{''.join(sections)}"))
+    return page_of(
+        "Rules", styled(f'<h1>Rules</h1><p class="note">{LEGEND}</p>{"".join(sections)}')
+    )
+
+
+def rule_html(rule: RuleRecord, drawn: bool = False, tag: str = "") -> str:
+    """It opens to show the examples. ``tag`` is HTML that stands before its reading."""
+    counts = ", ".join(f"{n:,} {label}" for label, n in (rule.counts or {}).items() if n)
+    notes = [counts, "" if rule.weight is None else f"weight {rule.weight:+.3f}"]
+    notes += [f"with {len(rule.folded)} more on nearly the same examples"] * bool(rule.folded)
+    trees = trees_in(rule.spelling) if drawn and rule.group in _DRAWN else []
+    tags = tags_for(dict.fromkeys(name for tree in trees for name in tree.placeholders))
+    drawing = "<span>⇒</span>".join(draw_trees({"": tree}, tags) for tree in trees)
+    return (
+        f'<details class="item" data-label="{as_text(rule.label)}"><summary><span class="count">'
+        f"{rule.seen}</span> {tag} {as_text(rule.reading)}</summary>"
+        f'<p class="note"><code>{as_text(rule.spelling)}</code> · '
+        f"{as_text(' · '.join(filter(None, notes)))}</p>"
+        f'<div class="rule">{drawing}</div>'
+        f"{''.join(excerpts_html(example.texts) for example in rule.examples)}</details>"
+    )
 
 
 def trees_in(spelling: str) -> list[Tree]:
@@ -68,14 +87,3 @@ def trees_in(spelling: str) -> list[Tree]:
             trees[-1] += f"({leaf} …)" if _PLACEHOLDER.search(leaf[1:]) else f"({leaf})"
         childless = parent is not None
     return list(map(Tree, trees))
-
-
-def _row(rule: Rule) -> str:
-    trees = trees_in(rule.spelling) if rule.group in _OF_TREES else []
-    tags = tags_for(dict.fromkeys(name for tree in trees for name in tree.placeholders))
-    drawn = "<span>⇒</span>".join(draw_trees({"": tree}, tags) for tree in trees)
-    return (
-        f'<tr><td class="number">{rule.weight:+.3f}</td><td class="number">{rule.examples:,}</td>'
-        f'<td class="note">{as_text(rule.example)}</td><td><code>{as_text(rule.spelling)}</code>'
-        f'<div class="rule">{drawn}</div></td></tr>'
-    )

@@ -7,9 +7,10 @@ from itertools import chain
 from relsvm._util.checks import check_choice, check_count
 from relsvm.compute.linear_machine import LinearMachine
 from relsvm.compute.machine import Machine
-from relsvm.compute.weights import KEPT_RULES
+from relsvm.compute.weights import KEPT_RULES, listing_of, terms_with_rules
 from relsvm.errors import DataWarning, InputError
 from relsvm.explain.shares import weights_of
+from relsvm.kernels import Kernel
 
 
 @dataclass(frozen=True)
@@ -58,16 +59,8 @@ def heaviest_rules(
 ) -> list[Rule]:
     """The same, with their counts and examples."""
     check_count("the number of rules", n, at_least=0)
-    listings = {name: term.feature_listing() for name, term in machine.kernel.terms().items()}
-    groups = {name: own.groups for name, own in listings.items() if own and own.groups}
-    if not groups:
-        raise InputError(
-            f"the model lists no rules, since its kernel, {machine.kernel!r}, has no RuleKernel "
-            "as a term: train with one (--kernel rules)"
-        )
-    check_choice("group", group, [None, *dict.fromkeys(chain(*groups.values()))])
     rules = []
-    for name in groups:
+    for name in checked_terms(machine.kernel, group):
         weights = weights_of(machine, name, n)
         values = sign * weights.values[output]
         found = [
@@ -82,3 +75,15 @@ def heaviest_rules(
             n = KEPT_RULES
         rules += found
     return sorted(rules, key=lambda rule: -rule.weight)[:n]
+
+
+def checked_terms(kernel: Kernel, group: str | None) -> list[str]:
+    """The names of its terms with rules, of which one has that group."""
+    if not (terms := terms_with_rules(kernel)):
+        raise InputError(
+            f"the model lists no rules, since its kernel, {kernel!r}, has no RuleKernel "
+            "as a term: train with one (--kernel rules)"
+        )
+    groups = chain.from_iterable(listing_of(term).groups for term in terms.values())
+    check_choice("group", group, [None, *dict.fromkeys(groups)])
+    return list(terms)

@@ -15,14 +15,9 @@ def render_text(findings: Findings) -> str:
         bar = ("+" if value > 0 else "-") * round(_BAR_WIDTH * abs(value) / largest)
         lines.append(f"  {name:<{name_width}}  {value:+9.4f}  {bar}".rstrip())
 
-    if shares := findings.heaviest_shares:
-        width = max(len(share.term) for share in shares)
-        lines += ["", f"{'adds':>11}  {'value':>9}  {'part':<{width}}  rule or feature"]
-        for share in shares:
-            shown = "" if share.value is None else f"{share.value:.4g}"
-            lines.append(
-                f"  {share.contribution:+9.4f}  {shown:>9}  {share.term:<{width}}  {share.name}"
-            )
+    if reasons := findings.heaviest_reasons:
+        lines += ["", f"{'adds':>11}  why"]
+        lines += [f"  {reason.contribution:+9.4f}  {reason}" for reason in reasons]
 
     for support in findings.supports:
         lines += [

@@ -218,3 +218,10 @@ def _correlation(sums: Floats) -> Floats:
     _, x, y, xx, yy, xy = np.moveaxis(sums / sums[..., :1], -1, 0)
     variances = (xx - x * x) * (yy - y * y)
     return (xy - x * y) / np.sqrt(np.where(variances > 1e-12, variances, np.inf))
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """The p-values of a family of tests, corrected for their number by Holm's step-down method."""
+    order = np.argsort(p_values)
+    steps = np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1))
+    return np.minimum(steps, 1)[np.argsort(order)].tolist()

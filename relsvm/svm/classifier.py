@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import dataclasses
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from relsvm._util import hdf5
 from relsvm._util.arrays import Floats, Indices
 from relsvm._util.atomic import PathLike
-from relsvm._util.checks import check_flag, check_number
+from relsvm._util.checks import check_choice, check_count, check_flag, check_number
 from relsvm.data.examples import AnyExample
 from relsvm.data.labels import positive_label
-from relsvm.errors import InputError
+from relsvm.errors import DataWarning, InputError
 from relsvm.metrics import groups_of, make_folds
 from relsvm.solvers.qp import Repair
 from relsvm.svm.calibration import Calibration
@@ -22,10 +24,11 @@ from relsvm.svm.model import Model
 from relsvm.svm.model_file import SavedModel, plain_value
 from relsvm.svm.prepare import TrainingPlan
 from relsvm.svm.tasks import Classes, Task
-from relsvm.svm.training import Folds, Trainer
+from relsvm.svm.training import Folds, Trainer, Training
 
 if TYPE_CHECKING:
-    from relsvm.explain import Explanation
+    from relsvm.explain import Explanation, RuleRecord
+    from relsvm.explain.evidence import Evidence
     from relsvm.svm.extraction import Relation
 
 
@@ -44,6 +47,10 @@ class Classifier(Model):
     probability: bool = False
     derived: bool | None = None
     _calibration: Calibration | None = None
+    # The position among ``classes_`` of each support vector's class.
+    _support_classes: list[int] | None = None
+    # An ``Evidence``, or the bytes of a saved one.
+    _evidence: Any = None
 
     def __init__(
         self,
@@ -127,7 +134,69 @@ class Classifier(Model):
         predicted = self.labels_for(self.machine_.decide([prepared])).tolist()[0]
         if label is None:
             label = self.classes_.tolist()[1] if len(self.classes_) == 2 else predicted
-        return explain(self.machine_, prepared, *self._output_of(label), label, predicted, top)
+        labels = self._support_classes and self.classes_[self._support_classes].tolist()
+        output = self._output_of(label)
+        return explain(self.machine_, prepared, *output, label, predicted, top, labels)
+
+    def rules(
+        self,
+        label: Any = None,
+        search: str | None = None,
+        top: int = 20,
+        *,
+        group: str | None = None,
+        by: str = "evidence",
+    ) -> list[RuleRecord]:
+        """The ``top`` rules for a class, or for each in turn, with their counts and examples.
+
+        Parameters
+        ----------
+        label : class, optional
+        search : str, optional
+            Words or relations that a rule must have, such as "sleep" or "nsubj".
+        top : int
+        group : str, optional
+            One kind of rule, as for ``top_rules``.
+        by : {"evidence", "weight"}
+            By how well the training data bears a rule out, or by what it adds to the score.
+        """
+        from relsvm.explain.listing import heaviest_records
+        from relsvm.explain.rules import checked_terms
+
+        self._check_fitted()
+        check_count("top", top, at_least=0)
+        if not isinstance(search, str | None):
+            raise InputError(f"search must be a string of words, got {search!r}")
+        check_choice("by", by, ("evidence", "weight"))
+        checked_terms(self.kernel_, group)
+        evidence, found = self._read_evidence(), []
+        if by == "evidence" and evidence is None:
+            cause = "the model was trained before relsvm counted evidence"
+            warnings.warn(f"{cause}, so its rules are ranked by weight", DataWarning, stacklevel=2)
+        for own in self.classes_.tolist() if label is None else [label]:
+            asked = self._output_of(own), own, search, top, group
+            if by == "evidence" and evidence:
+                found += evidence.rules(*asked[1:])
+            else:
+                found += heaviest_records(self.machine_, self.support_, evidence, *asked)
+        return found
+
+    def _read_evidence(self) -> Evidence | None:
+        if not isinstance(saved := self._evidence, np.ndarray):
+            return saved
+        from relsvm.explain.evidence_file import evidence_from_json
+
+        own = self.kernel_.terms(), self.classes_.tolist(), self.machine_.support
+        self._evidence = evidence = evidence_from_json(hdf5.parse_json(saved), *own)
+        return evidence
+
+    def _saved_evidence(self, sentences: bool) -> Any:
+        from relsvm.explain.evidence_file import evidence_to_json
+
+        if (evidence := self._read_evidence()) is None:
+            return None
+        evidence = evidence if sentences else evidence.without_examples()
+        return hdf5.json_array(evidence_to_json(evidence, self.machine_.support))
 
     def top_rules(
         self, n: int = 10, *, label: Any = None, group: str | None = None
@@ -188,17 +257,25 @@ class Classifier(Model):
                 winners[at, held] = _winners(own[held], found[at] if found else None)
         return task.classes[winners]
 
-    def _adopt(self, plan: TrainingPlan, task: Any, trainer: Trainer, C: float | None) -> None:
+    def _adopt(self, plan: TrainingPlan, task: Any, trainer: Trainer, C: float | None) -> Training:
         everyone = np.arange(len(plan.examples))
         calibration = (
             _calibrated(plan, task, trainer, [C], everyone)[0] if self.probability else None
         )
-        super()._adopt(plan, task, trainer, C)
-        self.classes_, self._calibration = task.classes, calibration
+        training = super()._adopt(plan, task, trainer, C)
+        self.classes_, self._calibration, self._evidence = task.classes, calibration, None
+        self._support_classes, codes = task.codes[training.rows].tolist(), task.codes[everyone]
+        if tallies := trainer.tallies(training.solutions, codes):
+            from relsvm.explain.evidence import Evidence
+
+            terms, classes = self.kernel_.terms(), self.classes_.tolist()
+            self._evidence = Evidence.of(terms, tallies, plan.examples, classes, codes)
+        return training
 
     def _describe(self) -> dict[str, Any]:
         return super()._describe() | {
             "classes": [plain_value(label) for label in self.classes_],
+            "support_classes": self._support_classes,
             "calibration": self._calibration and dataclasses.asdict(self._calibration),
         }
 
@@ -210,6 +287,11 @@ class Classifier(Model):
         outputs = 1 if len(self.classes_) == 2 else len(self.classes_)
         if len(self.classes_) < 2 or outputs != len(self.intercept_):
             raise InputError("its classes do not fit its coefficients")
+        self._evidence = saved.evidence
+        if codes := saved.description.get("support_classes"):
+            self._support_classes = [range(len(self.classes_)).index(code) for code in codes]
+            if len(codes) != len(saved.support):
+                raise InputError("its support vectors do not fit their classes")
         if found := saved.description.get("calibration"):
             self._calibration = Calibration(float(found["slope"]), [*map(float, found["offsets"])])
             if len(self._calibration.offsets) != len(self.classes_):

@@ -13,6 +13,7 @@ from relsvm._util.arrays import Floats, Indices
 from relsvm._util.atomic import PathLike
 from relsvm._util.progress import show_progress
 from relsvm.compute.backend import open_backend
+from relsvm.compute.linear_machine import without_trees
 from relsvm.compute.shared import Sharer
 from relsvm.data.examples import AnyExample, Example
 from relsvm.data.schema import Schema
@@ -27,7 +28,7 @@ from relsvm.svm.conforming import conformed
 from relsvm.svm.model_file import SavedModel, plain_value, write_model
 from relsvm.svm.prepare import DEFAULTS, TrainingPlan, choose, prepare
 from relsvm.svm.tasks import Task
-from relsvm.svm.training import Folds, Settings, Trainer, open_trainer
+from relsvm.svm.training import Folds, Settings, Trainer, Training, open_trainer
 
 Self = TypeVar("Self", bound="Model")
 
@@ -163,10 +164,23 @@ class Model:
                 self._adopt(plan, task, trainer, Cs[best])
         return values, trainer.stats()
 
-    def save(self, path: PathLike) -> None:
-        """Write the model to one HDF5 file, atomically. ``relsvm.load`` reads it."""
+    def save(self, path: PathLike, *, sentences: bool = True) -> None:
+        """Write the model to one HDF5 file, atomically. ``relsvm.load`` reads it.
+
+        With ``sentences=False`` it holds no training sentence and no tree. Its rules then have no
+        examples, and its explanations no support vectors.
+        """
         self._check_fitted()
-        write_model(path, SavedModel(self.machine_, self.support_, self._describe()))
+        machine, support, description = self.machine_, self.support_, self._describe()
+        if not sentences:
+            machine, support = without_trees(machine, support)
+            description.pop("support_classes", None)
+        write_model(
+            path, SavedModel(machine, support, description, self._saved_evidence(sentences))
+        )
+
+    def _saved_evidence(self, sentences: bool) -> Any:
+        return None
 
     def _set(self, arguments: dict[str, Any]) -> None:
         """Keep a constructor's arguments as they are, which scikit-learn requires."""
@@ -236,7 +250,7 @@ class Model:
     def _task(self, plan: TrainingPlan, targets: Any, weights: Floats) -> tuple[Task, Floats]:
         return targets, weights
 
-    def _adopt(self, plan: TrainingPlan, task: Task, trainer: Trainer, C: float | None) -> None:
+    def _adopt(self, plan: TrainingPlan, task: Task, trainer: Trainer, C: float | None) -> Training:
         training = trainer.fit(C)
         self.machine_, self.support_, self.C_ = training.machine, training.support, training.C
         if self.kernel_.takes_matrix:
@@ -248,6 +262,7 @@ class Model:
         self.n_iter_ = np.array([solution.iterations for solution in training.solutions])
         self.objective_ = np.array([solution.objective for solution in training.solutions])
         self.kkt_gap_ = np.array([solution.kkt_gap for solution in training.solutions])
+        return training
 
     def _held_out_predictions(
         self,

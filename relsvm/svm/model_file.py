@@ -3,7 +3,7 @@
 docs/files.md gives the layout.
 """
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,9 +12,10 @@ import numpy as np
 from relsvm._util import hdf5
 from relsvm._util.arrays import Indices
 from relsvm._util.atomic import PathLike
-from relsvm.compute.linear_machine import LinearMachine
+from relsvm.compute.linear_machine import LinearMachine, split_terms
 from relsvm.compute.machine import Machine
 from relsvm.data.examples import Example
+from relsvm.data.spans import with_only_its_sentences
 from relsvm.errors import InputError
 from relsvm.formats import from_record, to_record
 from relsvm.kernels.registry import kernel_from_dict, kernel_to_dict
@@ -30,26 +31,34 @@ _LAYOUT = {
 
 @dataclass(frozen=True)
 class SavedModel:
-    """``description`` is the estimator's own part of the file, as plain JSON."""
+    """``description`` is the estimator's own part of the file, as plain JSON.
+
+    ``evidence`` is JSON as bytes, which only a list of rules needs to parse.
+    """
 
     machine: Machine | LinearMachine
     support: Indices
     description: dict[str, Any]
+    evidence: Any = None
 
 
 def write_model(path: PathLike, model: SavedModel) -> None:
     machine = model.machine
-    description = {**model.description, "kernel": kernel_to_dict(machine.kernel, machine.support)}
+    description = {**model.description, "kernel": kernel_to_dict(machine.kernel, _sample(machine))}
     arrays: dict[str, Any] = {"coefficients": machine.coefficients}
     if isinstance(machine, LinearMachine):
         description["linear"], arrays = machine.to_saved()
     support = machine.support
     if all(basic.is_built_in for basic in machine.kernel.basics()):
-        # No kernel reads them, and they may hold what the user would not share.
-        support = [e.replace(columns=None) if e.columns else e for e in support]
+        support = list(map(with_only_its_sentences, support))
+    records = [to_record(example) for example in support]
+    if len(names := {tuple(example.features) for example in support}) == 1 and any(names):
+        description["features"] = names.pop()  # which would else take a third of the file
+        records = [record | {"features": [*record["features"].values()]} for record in records]
+    arrays |= {} if model.evidence is None else {"evidence": model.evidence}
     arrays |= {
         "description": hdf5.json_array(description),
-        "support_vectors": hdf5.json_array([to_record(example) for example in support]),
+        "support_vectors": hdf5.json_array(records),
         "support": model.support,
         "intercepts": machine.intercepts,
     }
@@ -65,8 +74,11 @@ def read_model(file: Any, kernels: Mapping[str, Any] | None = None) -> SavedMode
     """Read from a file that ``hdf5.open_file`` opened."""
     arrays = hdf5.read_datasets(file, _layout(file))
     description = hdf5.parse_json(arrays["description"])
-    records = map(from_record, hdf5.parse_json(arrays["support_vectors"]))
-    support = [example for example in records if isinstance(example, Example)]
+    records = hdf5.parse_json(arrays["support_vectors"])
+    if "features" in description:
+        names = description["features"]
+        records = (r | {"features": dict(zip(names, r["features"], strict=True))} for r in records)
+    support = [example for example in map(from_record, records) if isinstance(example, Example)]
     coefficients, intercepts = arrays["coefficients"], arrays["intercepts"]
     shape = len(intercepts), len(support)
     if coefficients.shape != shape or len(support) != len(arrays["support"]):
@@ -79,11 +91,23 @@ def read_model(file: Any, kernels: Mapping[str, Any] | None = None) -> SavedMode
         if "weights" in arrays
         else Machine(kernel, support, coefficients, intercepts)
     )
-    return SavedModel(machine, arrays["support"], description)
+    return SavedModel(machine, arrays["support"], description, arrays.get("evidence"))
+
+
+def _sample(machine: Machine | LinearMachine) -> Sequence[Example]:
+    """What a user's kernel may be tried on: not what ``without_trees`` leaves for other terms."""
+    others = split_terms(machine.kernel)[1].values()
+    is_bare = (
+        isinstance(machine, LinearMachine)
+        and all(basic.is_built_in for term in others for basic in term.basics())
+        and not any(tree.words() for example in machine.support for tree in example.trees)
+    )
+    return () if is_bare else machine.support
 
 
 def _layout(names: Container[str]) -> hdf5.Datasets:
-    return _LAYOUT | LinearMachine.LAYOUT if "weights" in names else _LAYOUT
+    layout = _LAYOUT | LinearMachine.LAYOUT if "weights" in names else _LAYOUT
+    return layout | {"evidence": ("u1", 1)} if "evidence" in names else layout
 
 
 def plain_value(value: Any) -> Any:

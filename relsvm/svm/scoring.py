@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -17,6 +18,7 @@ from relsvm.data.spans import are_candidates
 from relsvm.errors import InputError
 from relsvm.metrics import Comparison, Resampling
 from relsvm.metrics.ranking import Ranked
+from relsvm.metrics.scores import class_codes
 from relsvm.svm.classifier import Classifier, _encode, positive_scores
 from relsvm.svm.model import Model
 from relsvm.svm.ranker import Ranker, relevance
@@ -31,7 +33,7 @@ class Outcome:
     A classifier has ``classes`` and ``labels``. ``relevant`` is there if ``scores`` can rank: for
     a ranker, and for two classes. ``merged`` tells what each of a model's own classes counts as.
     ``none_label`` is the class of "no relation", or "". Unless it ``ranks``, groups only keep
-    examples together.
+    examples together. ``values`` has a column for each class, if there are over two.
     """
 
     gold: NDArray[Any]
@@ -43,6 +45,7 @@ class Outcome:
     merged: Mapping[Any, Any] | None = None
     none_label: Any = ""
     ranks: bool = True
+    values: Floats | None = None
 
     @property
     def is_regression(self) -> bool:
@@ -63,6 +66,47 @@ class Outcome:
         if self.ranks and (ranking := self._ranking()):
             found |= metrics.ranking_metrics(*ranking, ranked=ranked)
         return found
+
+    def figures_of_parts(
+        self, parts: Mapping[Any, Sequence[int]], ranked: Ranked = "mixed"
+    ) -> list[dict[str, Any]]:
+        """For each value's positions, the figures that mean something on so few examples."""
+        sizes = Counter(() if self.groups is None else self.groups)
+        rows = []
+        for value, positions in parts.items():
+            part = self.take(np.array(positions))
+            found = replace(part, ranks=False).figures()
+            # With one class a precision is 0 or 1, and two points correlate perfectly.
+            if len(part.gold) < 3 if self.is_regression else len(set(part.gold.tolist())) < 2:
+                found = {n: found[n] for n in ("examples", "accuracy", "mse") if n in found}
+            if self.ranks and part.groups is not None:
+                # A piece of a group is easier to rank than the group.
+                own = Counter(part.groups)
+                whole = np.flatnonzero([own[group] == sizes[group] for group in part.groups])
+                if ranking := part.take(whole)._ranking():
+                    found |= metrics.ranking_metrics(*ranking, ranked=ranked)
+            rows.append({"value": value, **found})
+        return rows
+
+    def mistakes(self) -> list[tuple[int, Any, Any, float]]:
+        """The position, gold answer, prediction and margin of each, the widest first.
+
+        Not for a ranker.
+        """
+        predicted = self.scores if self.labels is None else self.labels
+        assert predicted is not None
+        if self.values is not None:
+            gold, labels, classes = self.classified()
+            rows = np.arange(len(gold))
+            margins = self.values[rows, class_codes(labels, classes)]
+            margins -= self.values[rows, class_codes(gold, classes)]
+        elif self.relevant is not None and self.scores is not None:
+            margins = np.where(self.relevant, -self.scores, self.scores)
+        else:
+            margins = np.abs(predicted - self.gold)
+        each = zip(self.gold.tolist(), predicted.tolist(), margins.tolist(), strict=True)
+        wrong = [(at, *own) for at, own in enumerate(each) if own[0] != own[1]]
+        return sorted(wrong, key=lambda mistake: -mistake[3])
 
     def classified(self) -> tuple[list[Any], list[Any], list[Any]]:
         """The gold labels, the predicted ones and the classes."""
@@ -187,7 +231,7 @@ def _scored(model: Model, y: Any, groups: Any, values: Floats) -> Outcome:
 
 def _classified(gold: Any, groups: Any, classes: list[Any], labels: Any, values: Floats) -> Outcome:
     if len(classes) != 2:
-        return Outcome(gold, groups, classes, labels)
+        return Outcome(gold, groups, classes, labels, values=values)
     relevant = gold == positive_label(classes)
     return Outcome(gold, groups, classes, labels, positive_scores(classes, values), relevant)
 

@@ -19,6 +19,8 @@ from relsvm.compute.features import FeatureSource
 from relsvm.compute.indefinite import warn_if_spoilt
 from relsvm.compute.machine import Machine
 from relsvm.compute.shared import Sharer
+from relsvm.compute.tally import Tally
+from relsvm.compute.weights import listing_of, terms_with_rules
 from relsvm.data.examples import AnyExample
 from relsvm.errors import InputError
 from relsvm.kernels import Kernel
@@ -26,6 +28,7 @@ from relsvm.kernels.axis import Axis
 from relsvm.kernels.base import adapted
 from relsvm.kernels.context import Stats, thread_count
 from relsvm.solvers.cache import CachedSource
+from relsvm.solvers.features import FeatureMatrix
 from relsvm.solvers.qp import REPAIRS, Repair, check_qp_fits
 from relsvm.svm.tasks import Costs, Preferences, Task
 
@@ -71,9 +74,11 @@ class Settings:
 
 @dataclass(frozen=True)
 class Training:
-    """``support`` holds the positions of the machine's support vectors among the examples."""
+    """``rows`` has the positions of the machine's support vectors among all that it trained on,
+    and ``support`` those of their sources."""
 
     machine: Any
+    rows: Indices
     support: Indices
     C: float
     solutions: list[solvers.Solution]
@@ -119,9 +124,8 @@ class Trainer:
         coefficients, intercepts = _stacked(solutions)
         if isinstance(self._source, FeatureSource):
             linear = self._source.machine(coefficients, intercepts)
-            return Training(
-                linear, self._sources[self._source.landmarks], costs[0], solutions, self.stats()
-            )
+            rows = self._source.landmarks
+            return Training(linear, rows, self._sources[rows], costs[0], solutions, self.stats())
         support = np.flatnonzero(coefficients.any(axis=0))
         machine = Machine(
             self._kernel,
@@ -129,7 +133,9 @@ class Trainer:
             np.ascontiguousarray(coefficients[:, support]),
             intercepts,
         )
-        training = Training(machine, self._sources[support], costs[0], solutions, self.stats())
+        training = Training(
+            machine, support, self._sources[support], costs[0], solutions, self.stats()
+        )
         if self._settings.solver == "smo" and not isinstance(self._task, Preferences):
             # An output without a problem, for a class that weighs 0, has no coefficients.
             problems, solved = self._task.problems(*costs), [s for s in solutions if s.iterations]
@@ -151,6 +157,19 @@ class Trainer:
             decided = self._source.weighted(np.asarray(held, np.int64), coefficients) + intercepts
             values[:, held] = decided.reshape(len(held), len(Cs), -1).swapaxes(0, 1)
         return values
+
+    def tallies(self, solutions: Sequence[solvers.Solution], codes: Indices) -> dict[str, Tally]:
+        """Of each term with rules, from the features that training has listed anyway."""
+        found = {}
+        for name, term in terms_with_rules(self._kernel).items():
+            if isinstance(self._source, FeatureSource):
+                rows, keys = self._source.listed(name)
+            else:
+                encoded: Any = self._axis.encoded(term, self._backend.context)
+                rows, keys = encoded.listed()
+            weights = term.weight * FeatureMatrix(rows).weights(_stacked(solutions)[0])
+            found[name] = Tally.of(listing_of(term), rows, keys, codes, weights)
+        return found
 
     def stats(self) -> Stats:
         counts = {

@@ -157,14 +157,14 @@ def test_the_command_lists_draws_and_keeps_words_as_text(solver, tmp_path, capsy
     X, y = determiners([hostile], ("same", hostile))
     RelationalSVC(RuleKernel(), solver=solver).fit(X, y).save(model)
 
-    assert main(["rules", model, "--top", "40", "--html", str(page)]) == 0
+    assert main(["rules", model, "--top", "40", "--by", "weight", "--html", str(page)]) == 0
     printed, html = capsys.readouterr().out, page.read_text(encoding="utf-8")
     assert NEGATION in printed and "for same" in printed
-    assert "\x1b" not in printed and "no-<script>\\x1b[2J" in printed
+    assert "\x1b" not in printed and "for <script>\\x1b[2J" in printed
     assert "<svg" in html and "<script" not in html and "&lt;script&gt;" in html
     assert not re.search(r"src=|href=|url\(|@import", html)
 
-    assert main(["rules", model, "--label", hostile, "--top", "2", "--json"]) == 0
+    assert main(["rules", model, "--label", hostile, "--by=weight", "--top=2", "--json"]) == 0
     rows = list(map(json.loads, capsys.readouterr().out.splitlines()))
     assert [(r["label"], r["id"], r["position"], r["examples"]) for r in rows] == [
         (hostile, X[1].id, 1, 1)
@@ -180,4 +180,5 @@ def test_the_command_lists_a_regressors_rules_both_ways(tmp_path, capsys):
     X, y = determiners(labels=(5.0, 1.0))
     RelationalSVR(RuleKernel(), solver="linear").fit(X, y).save(tmp_path / "model.h5")
     assert main(["rules", str(tmp_path / "model.h5")]) == 0
-    assert NEGATION in capsys.readouterr().out.partition("for a lower score")[2]
+    lower = capsys.readouterr().out.partition("for a lower score")[2]
+    assert NEGATION in lower and "example: no-" in lower

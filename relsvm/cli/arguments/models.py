@@ -20,6 +20,7 @@ def add_commands(commands: Any) -> None:
     train = command(commands, "train", "training:train", "train a model and save it")
     train.add_argument("data", metavar="DATA", help=DATA)
     train.add_argument("model", metavar="MODEL", help="the HDF5 file to write")
+    add_no_sentences(train)
     add_training(train, cluster=True)
 
     predict = command(commands, "predict", "predicting:predict", "print one label for each example")
@@ -51,6 +52,7 @@ def add_commands(commands: Any) -> None:
     chosen.add_argument("--id", help="the example of DATA to explain")
     add_number(chosen, "--index", int, "or its position, from 0")
     add_number(explain, "--top", int, "support vectors or rules to show (default: 3)", default=3)
+    explain.add_argument("--label", help="explain this class's score: why not this one?")
     explain.add_argument("--html", metavar="PAGE", help="also write a page with the trees drawn")
     _add_extract(commands)
     _add_rules(commands)
@@ -68,15 +70,31 @@ def _add_extract(commands: Any) -> None:
 
 
 def _add_rules(commands: Any) -> None:
-    rules = command(commands, "rules", "rules:rules", "list the rules that weigh most in a model")
+    rules = command(commands, "rules", "rules:rules", "list a model's rules with their evidence")
     rules.add_argument("model", metavar="MODEL", help="a model whose kernel has rules as a term")
     add_number(rules, "--top", int, "rules for each class (default: 10)", default=10)
     rules.add_argument("--label", help="only the rules for this class")
+    rules.add_argument("--search", metavar="WORDS", help="only rules with these words or relations")
+    rules.add_argument(
+        "--by",
+        choices=["evidence", "weight"],
+        default="evidence",
+        help="the order (default: evidence; a regressor and a ranker have only weights)",
+    )
+    add_number(rules, "--examples", int, "to print for each rule, up to 3 (default: 1)", default=1)
     rules.add_argument(
         "--group", help="only this kind of rule, such as edits, words, paths or swaps"
     )
     rules.add_argument("--html", metavar="PAGE", help="also write a page with the rules drawn")
     add_json(rules)
+
+
+def add_no_sentences(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--no-sentences",
+        action="store_true",
+        help="save no training sentence or tree; rules and explanations then show no examples",
+    )
 
 
 def add_training(parser: ArgumentParser, *leading: str, cluster: bool = False) -> None:
