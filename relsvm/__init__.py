@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from relsvm import _aliases
 
 if TYPE_CHECKING:
+    from relsvm.auditing import audit
     from relsvm.compute.gram import fill_store, write_gram
     from relsvm.data.examples import Example, Pair, Sentence, SentencePair
     from relsvm.data.spans import SpanPair, span_pairs
@@ -27,6 +28,7 @@ _aliases.install()
 
 # Names are imported on first use: scikit-learn alone takes longer than many a training run.
 _EXPORTS = {
+    "auditing": ("audit",),
     "compute.gram": ("fill_store", "write_gram"),
     "data.examples": ("Example", "Pair", "Sentence", "SentencePair"),
     "data.spans": ("SpanPair", "span_pairs"),
@@ -56,6 +58,7 @@ __all__ = [
     "SentencePair",
     "SpanPair",
     "Tree",
+    "audit",
     "fill_store",
     "iter_examples",
     "load",

@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from experiments.arguments import experiment_parser
 from experiments.benchmark import (
+    auditing,
     engine,
     kelp,
     oversized,
@@ -35,6 +36,7 @@ _USUAL = (
     engine.threads,
     engine.solver,
     rules.rules,
+    auditing.evidence,
     kelp.smoothed,
     kelp.partial_pairs,
     tuning.tuning,
@@ -59,6 +61,8 @@ _LONG = (
     relations.linking_relations,
     relations.training_relations,
     relations.extracting,
+    auditing.auditing,
+    auditing.auditing_at_scale,
 )
 BENCHMARKS: dict[str, Callable[[Setup], Iterator[Result]]] = {
     benchmark.__name__: benchmark for benchmark in (*_USUAL, *_LONG)

@@ -115,7 +115,7 @@ def test_a_subclass_saves_a_model_that_loads(sample, tmp_path):
 def test_a_number_that_could_not_be_saved_again_is_refused(saved, number):
     with h5py.File(saved) as file:
         arrays = {name: file[name][()] for name in file}
-    text = arrays["description"].tobytes().replace(b'"C": null', f'"C": {number}'.encode())
+    text = arrays["description"].tobytes().replace(b'"C":null', f'"C":{number}'.encode())
     arrays["description"] = np.frombuffer(text, np.uint8)
     write_datasets(saved, arrays)
     with pytest.raises(InputError, match=f"{number}, which is not finite"):

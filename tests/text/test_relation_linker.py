@@ -142,7 +142,7 @@ def test_german_is_linked_without_an_encoder():
     pytest.importorskip("de_core_news_sm")
     (linked,) = RelationLinker("de").transform(["<e1>Bonn</e1> liegt in <e2>Europa</e2>."])
     assert not linked.vectors
-    assert named_texts(linked)["path"] == "X ←sb liegen →mo in →nk Y"
+    assert named_texts(linked)["path"].text == "X ←sb liegen →mo in →nk Y"
 
 
 @pytest.mark.parametrize(
@@ -273,7 +273,7 @@ def test_a_bracket_in_a_pattern_stays_text(tmp_path):
     X = ["<e1>Oslo</e1> (<e2>Norway</e2>) is cold.", "<e1>Oslo</e1> and <e2>Rome</e2> differ."]
     model, page = tmp_path / "m.h5", tmp_path / "rules.html"
     RelationalSVC(linker=RelationLinker(embeddings=None)).fit(X, ["in", "none"]).save(model)
-    assert main(["rules", str(model), "--top", "100", "--html", str(page)]) == 0
+    assert main(["rules", str(model), "--by=weight", "--top=100", "--html", str(page)]) == 0
     html = page.read_text("utf-8")
     assert "<code>X ( Y</code>" in html
     assert "<svg" not in html and "hypothesis" not in html

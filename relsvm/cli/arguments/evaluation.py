@@ -1,11 +1,11 @@
-"""``relsvm evaluate``, ``compare``, ``cross-validate`` and ``tune``."""
+"""``relsvm evaluate``, ``compare``, ``cross-validate``, ``tune`` and ``audit``."""
 
 from argparse import ArgumentParser, BooleanOptionalAction
 from typing import Any
 
 from relsvm.cli.arguments.common import add_json, add_number, add_running, command
 from relsvm.cli.arguments.linking import add_resources
-from relsvm.cli.arguments.models import MODEL, add_training
+from relsvm.cli.arguments.models import MODEL, add_no_sentences, add_training
 from relsvm.cli.arguments.reading import DATA, add_reading
 
 _F1S = ("f1", "micro_f1", "macro_f1", "official_f1")
@@ -17,6 +17,7 @@ def add_commands(commands: Any) -> None:
     _add_compare(commands)
     _add_cross_validate(commands)
     _add_tune(commands)
+    _add_audit(commands)
 
 
 def _add_evaluate(commands: Any) -> None:
@@ -30,16 +31,29 @@ def _add_evaluate(commands: Any) -> None:
         action=BooleanOptionalAction,
         help="each class's figures, and the confusion matrix (default: for over two classes)",
     )
+    parser.add_argument("--by", metavar="COLUMN", help="also the figures for each of its values")
+    parser.add_argument(
+        "--errors",
+        metavar="FILE",
+        help="write the mistakes, the surest first, as CSV or as .jsonl (not for a ranker)",
+    )
     _add_scoring(parser)
     _add_predicting(parser)
 
 
 def _add_compare(commands: Any) -> None:
     parser = command(
-        commands, "compare", "evaluating:compare", "test whether one model beats another"
+        commands, "compare", "comparing:compare", "test whether one model beats another"
     )
     parser.add_argument("first", metavar="MODEL_A", help=MODEL)
     parser.add_argument("second", metavar="MODEL_B", help="the baseline; differences are A minus B")
+    parser.add_argument(
+        "more",
+        metavar="MODEL",
+        nargs="*",
+        default=[],
+        help="with more models, every pair is tested, and p is corrected by Holm's method",
+    )
     parser.add_argument("data", metavar="DATA", help=DATA)
     add_number(parser, "--confidence", float, "of the interval (default: 0.95)")
     add_number(parser, "--resamples", int, "(default: 10000)")
@@ -88,12 +102,28 @@ def _add_tune(commands: Any) -> None:
         help="for the table of all trials: .csv, .json, .tex, .md or .txt "
         "(default: MODEL, ending in .trials.csv)",
     )
+    add_no_sentences(parser)
     _add_folds(parser, "to choose by", "--grid")
 
 
-def _add_folds(parser: ArgumentParser, purpose: str, leading: str) -> None:
+def _add_audit(commands: Any) -> None:
+    summary = "find a data set's likely wrong labels, artefacts, rules and duplicates"
+    parser = command(commands, "audit", "auditing:audit", summary)
+    parser.add_argument("data", metavar="DATA", help=DATA)
+    parser.add_argument("--html", metavar="PAGE", help="also write a page that can be searched")
+    parser.add_argument("--csv", metavar="FILE", help="also write the suspects, likeliest first")
+    parser.add_argument("--against", metavar="TEST", help="also find what this file shares")
+    _add_shuffle(parser)
+    add_training(parser, "--html", "--csv", "--against", "--folds")
+
+
+def _add_shuffle(parser: ArgumentParser) -> None:
     add_number(parser, "--folds", int, "(default: 5)", default=5)
     add_number(parser, "--seed", int, "for the shuffle (default: 0)", default=0)
+
+
+def _add_folds(parser: ArgumentParser, purpose: str, leading: str) -> None:
+    _add_shuffle(parser)
     parser.add_argument(
         "--metric",
         choices=_METRICS,
