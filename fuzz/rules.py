@@ -9,6 +9,7 @@ from scipy import sparse
 from relsvm import Example, Pair
 from relsvm.explain.rule_lists import trees_in
 from relsvm.kernels import RuleKernel
+from relsvm.kernels.rules import GROUPS
 from relsvm.reference.rules import rule_features
 from relsvm.solvers import classification_problem, regression_problem
 from relsvm.solvers.features import FeatureMatrix
@@ -24,11 +25,10 @@ def compare_features(data: bytes) -> None:
     options = int.from_bytes(data[:1], "little")
     trees = data[1:_MOST_BYTES].decode(errors="replace").split("\n")
     example = Pair(*trees) if len(trees) == 2 else Example(trees)
-    fragments, flags = options & 3, [bool(options >> bit & 1) for bit in (2, 3, 4)]
-    more: dict[str, Any] = {"paths": bool(options & 32), "swaps": bool(options & 64)}
-    more["exclude"] = ["*X]*⇒*)", "only in the text: a"] * (options >> 7)
-    found = RuleKernel(fragments, *flags, **more).features(example)
-    expected = rule_features(example, fragments, *flags, **more)
+    chosen: dict[str, Any] = {name: bool(options >> bit & 1) for bit, name in enumerate(GROUPS, 1)}
+    chosen["fragments"] = options & 3
+    chosen["exclude"] = ["*X]*⇒*)", "only in the text: a"] * (options >> 7)
+    found, expected = RuleKernel(**chosen).features(example), rule_features(example, **chosen)
     assert found.keys() == expected.keys()
     np.testing.assert_allclose(list(found.values()), [expected[name] for name in found])
     for spelling in found:
