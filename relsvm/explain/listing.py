@@ -36,8 +36,7 @@ def heaviest_records(
         if evidence and (known := counted.get((rule.term, rule.spelling))):
             record = evidence.record(known, label)
         else:
-            is_ours = machine.kernel.terms()[rule.term].name == "rules"
-            reading = plain_reading(rule.spelling, rule.group) if is_ours else rule.spelling
+            reading = plain_reading(machine.kernel.terms()[rule.term], rule.spelling, rule.group)
             record = RuleRecord(
                 rule.spelling, reading, label, None, None, [], rule.group, rule.term
             )

@@ -82,7 +82,8 @@ class Reason:
     contribution: float
 
     def __str__(self) -> str:
-        is_told = not self.name or self.name in self.phrase
+        # A rule's spelling would only repeat its phrase.
+        is_told = not self.name.isidentifier() or self.name in self.phrase
         return self.phrase if is_told else f"{self.phrase}  ({self.name})"
 
 

@@ -55,11 +55,37 @@ _LONE = re.compile(r"only in the (text|hypothesis): (.*)", re.DOTALL)
 _ADDED = re.compile(r"added as (\S+): (.*)", re.DOTALL)
 _CHILD = r"(?: ((?:\\.|[^\s()\[′])+)(?:\((.*)\)|(\[[XY]\])|′)?)?"
 _EDIT = re.compile(rf"\[X\]\(…{_CHILD}\) ⇒ \[X\]\(…{_CHILD}\)", re.DOTALL)
+_ALONG_A_PATH = {
+    "path": "the path between the spans has",
+    "tags": "by its tags, the path has",
+    "whole": "the path is",
+    "dependents": "beside the path is",
+}
 _LETTERS = "XYZWVUTSRQ"
 
 
-def plain_reading(spelling: str, group: str) -> str:
-    """Of a ``RuleKernel``'s feature, as far as its spelling tells without an example."""
+def plain_reading(term: Any, spelling: str, group: str) -> str:
+    """As far as its spelling tells, without an example. A user's own feature reads as it is."""
+    readers = {"rules": _of_a_rule, "patterns": _of_a_pattern} if term.is_built_in else {}
+    return readers[term.name](spelling, group) if term.name in readers else spelling
+
+
+def _of_a_pattern(spelling: str, group: str) -> str:
+    if group == "words":
+        return f"the sentence has “{spelling}”"
+    if group not in _ALONG_A_PATH:
+        return spelling
+    items = spelling.partition(": ")[2].split(" ")
+    steps = (_step(item[0], item[1:]) if item[:1] in ("←", "→") else item for item in items)
+    return f"{_ALONG_A_PATH[group]} {' '.join(steps)}"
+
+
+def _step(arrow: str, label: str) -> str:
+    """A preposition tells its own relations."""
+    return arrow if label in ("prep", "pobj", "agent") else f"{arrow}‹{NAMES.get(label, label)}›"
+
+
+def _of_a_rule(spelling: str, group: str) -> str:
     if group == "words" and (found := _LONE.fullmatch(spelling)):
         return f"the hypothesis {'drops' if found[1] == 'text' else 'adds'} {_quoted(found[2])}"
     if group == "swaps" and (found := _ADDED.fullmatch(spelling)):
@@ -105,7 +131,7 @@ class Sighted:
         """None if it says nothing: its sides read alike, or are a phrase and a tag."""
         shown = self._shown(spelling, group)
         if not shown or group not in ("fragments", "rules", "paths"):
-            return plain_reading(spelling, group) if self._has_rules else spelling
+            return plain_reading(self._term, spelling, group)
         parts = [[node for node in shown if node in side] for side in self._members]
         if group == "fragments":
             caption = next(c for c, part in zip(self._placed, parts, strict=True) if part)

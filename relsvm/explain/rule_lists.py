@@ -30,7 +30,7 @@ def rules_text(lists: Mapping[str, Sequence[RuleRecord]], examples: int = 1) -> 
                 "" if rule.weight is None else f"  {rule.weight:+.3f}"
             )
             lines.append(f"{start}  {rule.reading}")
-            below = [f"spelled: {rule.spelling}"] * (rule.spelling != rule.reading)
+            below = [f"spelled: {rule.spelling}"] * (rule.spelling not in rule.reading)
             below += [" | ".join(map(str, own.texts.values())) for own in rule.examples[:examples]]
             if rule.sighting and not rule.examples:
                 below.append(f"example: {rule.sighting.example}")

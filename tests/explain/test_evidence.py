@@ -20,8 +20,8 @@ from relsvm.cli import main
 from relsvm.errors import DataWarning, InputError
 from relsvm.explain.excerpts import linked_and_changed, of_candidate
 from relsvm.explain.phrases import feature_phrase
-from relsvm.explain.readings import Sighted
-from relsvm.kernels import FeatureKernel, Kernel, PairKernel, RuleKernel
+from relsvm.explain.readings import Sighted, plain_reading
+from relsvm.kernels import FeatureKernel, Kernel, PairKernel, PatternKernel, RuleKernel
 from relsvm.reference.rules import rule_features
 from relsvm.sample import sample_path
 from relsvm.svm.model_file import write_datasets
@@ -135,6 +135,18 @@ def test_a_rule_is_read_and_marked_in_the_original_sentences(spelling, group, re
     assert sighted.reading(spelling, group) == reading
     for expected, shown in zip(marked, sighted.excerpts(spelling, group).values(), strict=False):
         assert expected is None or expected in str(shown)
+
+
+@pytest.mark.parametrize(
+    ("spelling", "group", "reading"),
+    [
+        ("X caused by", "words", "the sentence has “X caused by”"),
+        ("whole path: X ←nsubj hit →foo Y", "whole", "the path is X ←‹subject› hit →‹foo› Y"),
+        ("in X: fire", "lemmas", "in X: fire"),
+    ],
+)
+def test_a_pattern_is_read(spelling, group, reading):
+    assert plain_reading(PatternKernel(), spelling, group) == reading
 
 
 def test_linked_and_changed_words_are_marked_in_any_script():
