@@ -12,7 +12,7 @@ from relsvm._util.checks import check_choice, check_count, check_number
 from relsvm.errors import InputError
 from relsvm.kernels.base import BasicKernel
 from relsvm.kernels.context import Context
-from relsvm.kernels.encoded import EncodedItems, Namer
+from relsvm.kernels.encoded import EncodedItems, Namer, weigh
 
 KINDS = ("linear", "poly", "rbf", "sigmoid")
 _WIDE = 256
@@ -106,6 +106,20 @@ class EncodedDots(EncodedItems):
         if self.scales is not None and other.scales is not None:
             values *= np.outer(self.scales[rows], other.scales[wanted])
         return values
+
+    def weighted_sums(
+        self, rows: Indices, other: EncodedDots, coefficients: Floats, context: Context
+    ) -> Floats:
+        """A linear kernel on a few dense columns folds its coefficients into weights."""
+        is_narrow = all(
+            isinstance(own.matrix, np.ndarray) and own.matrix.shape[1] <= _WIDE
+            for own in (self, other)
+        )
+        is_plain = self._kernel.kind == "linear" and self.scales is None
+        if not (is_narrow and is_plain and np.array_equal(self.features, other.features)):
+            return super().weighted_sums(rows, other, coefficients, context)
+        weights = weigh(*(np.ascontiguousarray(a, float) for a in (coefficients, other.matrix.T)))
+        return weigh(np.ascontiguousarray(self.matrix[rows], np.float64), weights)
 
     def _dots(self, rows: Indices, other: EncodedDots, columns: Indices | None) -> Floats:
         left = self.matrix[rows]
