@@ -1,8 +1,6 @@
 """Dual coordinate descent on explicit features; native/linear/descent.hpp has the algorithm."""
 
-import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -12,6 +10,7 @@ from .features import FeatureMatrix
 from .options import Options
 from .problem import Floats, Problem, Solution, SolverError, warn_unless_optimal
 from .source import BlockSource
+from .threads import side_by_side
 
 # Variables visited between two returns to Python, which is when Ctrl-C is seen: about 20 ms.
 _VISITS_A_CALL = 50_000
@@ -52,25 +51,12 @@ def solve_all(source: BlockSource, problems: Sequence[Problem], options: Options
         if problem.size != source.shape[0]:
             raise SolverError(f"there are {source.shape[0]} rows for {problem.size} examples")
 
-    squares, stop, lock = source.diagonal(), threading.Event(), threading.Lock()
-
-    def report(iterations: int, gap: float) -> bool:
-        if options.on_progress and iterations:
-            with lock:
-                options.on_progress(iterations, gap)
-        return stop.is_set()
-
-    def solve(problem: Problem) -> Solution:
-        return _solve(source, squares, problem, options, report)
-
-    if min(options.threads, len(problems)) <= 1:
-        solutions = [solve(problem) for problem in problems]
-    else:
-        with ThreadPoolExecutor(options.threads) as pool:
-            try:
-                solutions = list(pool.map(solve, problems))
-            finally:
-                stop.set()
+    squares = source.diagonal()
+    solutions = side_by_side(
+        lambda problem, lane: _solve(source, squares, problem, options, lane.report),
+        problems,
+        options,
+    )
     for solution in solutions:
         warn_unless_optimal(solution, "the linear solver", "standardise the features")
     return solutions

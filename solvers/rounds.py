@@ -14,6 +14,7 @@ from .iterate import Iterate, Violations
 from .options import Options
 from .problem import Floats, Problem, Solution, Status, summarize
 from .source import Mask
+from .threads import Lane, side_by_side
 from .working_sets import WorkingSets
 
 # Variables visited between two returns to Python, which is when Ctrl-C is seen: about 30 ms.
@@ -55,7 +56,7 @@ class Rounds:
             if not self._set_aside:
                 break
             self._bring_back()
-        self._tell(0)
+        self._tell_gap()
         return [self._solution(iterate) for iterate in self._iterates]
 
     def _start_on_a_sample(self) -> None:
@@ -79,7 +80,7 @@ class Rounds:
         }
         if not unsolved:
             return False
-        self._tell(0)
+        self._tell_gap()
         before = self._coefficients()
         sets.choose(list(unsolved.values()), self._in_play, np.asarray(before.any(axis=0)))
         if not sets.growing:
@@ -87,12 +88,13 @@ class Rounds:
             if settled.sum() > _SMALLEST_GROUP * self._size:
                 self._put_aside(settled)
         self._cache.hold(sets.examples, self._in_play if sets.growing else sets.examples)
-        for iterate, v in unsolved.items():
-            self._descend(iterate, v)
+        # The hardest so far start first, so that the threads end together.
+        hardest = sorted(unsolved, key=lambda iterate: -iterate.iterations)
+        side_by_side(lambda it, lane: self._descend(it, unsolved[it], lane), hardest, self._options)
         self._catch_up(self._in_play, before)
         return True
 
-    def _descend(self, iterate: Iterate, violations: Violations) -> None:
+    def _descend(self, iterate: Iterate, violations: Violations, lane: Lane) -> None:
         idle = _IDLE * violations.typical if self._sets.growing else np.inf
         examples = np.flatnonzero(self._sets.examples & (violations.by_example > -idle))
         if not len(examples):
@@ -101,12 +103,13 @@ class Rounds:
         start, gradient, lower, upper = (values.take(examples, axis=1).ravel() for values in arrays)
         diagonal, tolerance = self._cache.diagonal()[examples], self._tolerance(violations)
         solver = _smo.Solver(diagonal, start, gradient, lower, upper, tolerance, True)
-        rows = self._cache.layout.rows(examples)
+        rows = self._cache.layout.rows(examples, lane.number, lane.lanes)
         stride, left = 1 + _VISITS_A_CALL // len(start), self._limit - iterate.iterations
         converged = False
         while not converged and (done := solver.iterations) < left:
             converged = solver.descend(rows, min(stride, left - done))
-            self._tell(solver.iterations - done)
+            if lane.report(solver.iterations - done, self._gap):
+                return
         iterate.iterations += solver.iterations
         iterate.variables[:, examples] = solver.coefficients.reshape(-1, len(examples))
 
@@ -143,9 +146,9 @@ class Rounds:
     def _coefficients(self) -> Floats:
         return np.array([iterate.variables.sum(axis=0) for iterate in self._iterates])
 
-    def _tell(self, iterations: int) -> None:
+    def _tell_gap(self) -> None:
         if self._options.on_progress:
-            self._options.on_progress(iterations, self._gap)
+            self._options.on_progress(0, self._gap)
 
     def _solution(self, iterate: Iterate) -> Solution:
         status: Status = "optimal"

@@ -10,13 +10,15 @@ namespace smo {
 
 // Half of a row lies down a column of the triangle, which is slow to read. So a row that has been
 // gathered is kept in the triangle's spare memory. It stays good, since the focus only narrows.
+// Runs in different lanes may go on at once: each has its own part of that memory.
 class TriangleRows final : public Rows {
 public:
-    TriangleRows(const Triangle& triangle, Examples examples)
+    TriangleRows(const Triangle& triangle, Examples examples, size_t lane, size_t lanes)
         : reader_(triangle), examples_(std::move(examples)), gathered_(size(), nullptr) {
-        const size_t spare_rows = triangle.spare_size() / std::max<size_t>(size(), 1);
+        const size_t share = triangle.spare_size() / lanes;
+        const size_t spare_rows = share / std::max<size_t>(size(), 1);
         if (spare_rows < 2) own_memory_.resize(2 * size());
-        memory_ = spare_rows < 2 ? own_memory_.data() : triangle.spare();
+        memory_ = spare_rows < 2 ? own_memory_.data() : triangle.spare() + lane * share;
         occupants_.assign(std::max<size_t>(2, std::min(spare_rows, size())), size());
     }
 

@@ -27,6 +27,17 @@ def test_one_model_serves_several_threads(fitted):
         assert_array_equal(values, model.decision_function(X))
 
 
+@pytest.mark.parametrize("cache_mb", [8, 2.4, 0.5], ids=["square", "triangle", "past the cache"])
+def test_classes_on_threads_of_their_own_give_the_same_model(cache_mb):
+    X, y = random_pairs(1, 600, most_placeholders=2), [0, 1, 2, 3] * 150
+    one, three = (
+        RelationalSVC(PairKernel("mean"), cache_mb=cache_mb, n_jobs=n).fit(X, y) for n in (1, 3)
+    )
+    assert_array_equal(one.dual_coef_, three.dual_coef_)
+    assert_array_equal(one.n_iter_, three.n_iter_)
+    assert one.stats_.kernel_evaluations == three.stats_.kernel_evaluations
+
+
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
 def test_a_model_works_after_a_fork(fitted):
     model, X = fitted
