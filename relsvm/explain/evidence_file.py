@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from relsvm._util import hdf5
 from relsvm.data.examples import Example
 from relsvm.data.spans import with_only_its_sentences
 from relsvm.errors import InputError
@@ -33,10 +34,11 @@ def evidence_to_json(evidence: Evidence, support: Sequence[Example]) -> dict[str
 
 
 def evidence_from_json(
-    saved: Any, terms: Mapping[str, Kernel], classes: list[Any], support: Sequence[Example]
+    content: Any, terms: Mapping[str, Kernel], classes: list[Any], support: Sequence[Example]
 ) -> Evidence:
-    """The file need not be trusted."""
+    """From its bytes. The file need not be trusted."""
     try:
+        saved = hdf5.parse_json(content)
         examples: dict[int, Any] = {
             at: support[own] if type(own) is int else from_record(own)
             for at, own in saved["examples"]
@@ -46,7 +48,7 @@ def evidence_from_json(
         fits = fits and all(isinstance(example, Example) for example in examples.values())
         if fits and all(_fits(rule, terms, len(classes), examples) for rule in rules):
             return Evidence(terms, classes, sizes, examples, rules)
-    except (TypeError, ValueError, LookupError):
+    except (TypeError, ValueError, LookupError, RecursionError):
         pass
     raise InputError("the model's evidence for its rules is malformed")
 

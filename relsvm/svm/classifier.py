@@ -187,7 +187,7 @@ class Classifier(Model):
         from relsvm.explain.evidence_file import evidence_from_json
 
         own = self.kernel_.terms(), self.classes_.tolist(), self.machine_.support
-        self._evidence = evidence = evidence_from_json(hdf5.parse_json(saved), *own)
+        self._evidence = evidence = evidence_from_json(saved, *own)
         return evidence
 
     def _saved_evidence(self, sentences: bool) -> Any:

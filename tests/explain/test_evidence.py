@@ -317,7 +317,7 @@ def test_the_command_keeps_its_keys_and_explains_another_class(sample, tmp_path,
     assert capsys.readouterr().out.startswith("for a higher score\n")
 
 
-@pytest.mark.parametrize("damage", ["[]", '{"sizes": [1, 1], "examples": [], "rules": [[1]]}'])
+@pytest.mark.parametrize("damage", ["[]", "{", '{"sizes": [1, 1], "examples": [], "rules": [[1]]}'])
 def test_malformed_evidence_is_refused(sample, damage, tmp_path):
     RelationalSVC(RuleKernel()).fit(*sample).save(tmp_path / "m.h5")
     with h5py.File(tmp_path / "m.h5") as file:
