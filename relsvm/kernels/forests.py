@@ -16,11 +16,10 @@ from relsvm.kernels.encoded import EncodedItems, Namer, naming_examples, without
 T = TypeVar("T")
 
 # Columns in one DAG. Wider ones share more subtrees; narrower ones stay in the processor's cache
-# and give threads more to divide. With folded weights there is no row to divide.
+# and give threads more to divide.
 _PAIR_SHARD_WIDTH = 256
 _MANY_PAIRS, _MANY_PAIRS_SHARD_WIDTH = 2000, 512
 _TREE_SHARD_WIDTH = 1024
-_FOLDED_SHARD_WIDTH = 2**30
 # An indexed column takes a few kilobytes.
 _KEPT_COLUMNS = 4096
 _MAX_INDEXES = 64
@@ -82,7 +81,7 @@ class EncodedForest(EncodedItems):
     ) -> Floats:
         out = np.empty((len(rows), len(coefficients)))
         matrix, workspace = self._matrix_with(other), context.workspace
-        if self._spec.additive:
+        if self._spec.folds:
             folded = other._fold(coefficients, context)
             self._naming_examples(other, matrix.weighted_sums, rows, folded, out, workspace)
         else:
@@ -142,10 +141,9 @@ class EncodedForest(EncodedItems):
         if known is None or known[0] != key:
             used, kept = without_zeros(coefficients)
             columns = index_range(0, self.size) if used is None else used
-            index = _engine.ColumnIndex(
-                self._scaled, columns, _FOLDED_SHARD_WIDTH, context.workspace
-            )
-            known = self._folded = key, _engine.FoldedWeights(index, kept)
+            self._folded = None  # so that two are never held
+            known = key, _engine.FoldedWeights(self._scaled, columns, kept, context.workspace)
+            self._folded = known
         return known[1]
 
     def _naming_examples(self, other: EncodedForest, call: Callable[..., T], *args: Any) -> T:

@@ -101,7 +101,7 @@ void bind_spec(nb::module_& module) {
         .def_ro("slots", &Spec::slots)
         .def_ro("aggregate", &Spec::aggregate)
         .def_ro("normalize", &Spec::normalize)
-        .def_prop_ro("additive", &Spec::additive);
+        .def_prop_ro("folds", &Spec::folds);
 }
 
 void bind_forests(nb::module_& module) {
@@ -187,12 +187,15 @@ void bind_forests(nb::module_& module) {
     nb::class_<FoldedWeights>(module, "FoldedWeights")
         .def(
             "__init__",
-            [](FoldedWeights* self, const ColumnIndex& columns, const Input& coefficients) {
-                new (self) FoldedWeights(columns,
-                                         shaped(coefficients, coefficients.shape(0), columns.size),
-                                         coefficients.shape(0));
+            [](FoldedWeights* self, const ScaledForest& scaled, const Indices& examples,
+               const Input& coefficients, Workspace& workspace) {
+                const size_t outputs = coefficients.shape(0);
+                nb::gil_scoped_release released;
+                new (self) FoldedWeights(scaled, examples_of(scaled.forest, examples),
+                                         shaped(coefficients, outputs, examples.size()), outputs,
+                                         workspace);
             },
-            "columns"_a, "coefficients"_a, nb::keep_alive<1, 2>());
+            "forest"_a, "examples"_a, "coefficients"_a, "workspace"_a, nb::keep_alive<1, 2>());
 }
 
 void bind_matrix(nb::module_& module) {
@@ -227,8 +230,7 @@ void bind_matrix(nb::module_& module) {
             "weighted_sums",
             [](const Matrix& self, const Indices& rows, const FoldedWeights& folded,
                const Output& out, Workspace& workspace) {
-                require(&folded.columns.scaled == &self.columns,
-                        "the columns belong to another forest");
+                require(&folded.scaled == &self.columns, "the columns belong to another forest");
                 nb::gil_scoped_release released;
                 self.weighted_sums(examples_of(self.rows.forest, rows), folded,
                                    shaped(out, rows.size(), folded.outputs), workspace);

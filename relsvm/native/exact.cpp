@@ -4,19 +4,49 @@
 
 namespace relsvm {
 
-void ExactRow::collect(const Query& query, const Shard& shard, size_t first, Sweep& sweep,
-                       const VectorPath& path) {
+void ExactRow::start(const Query& query, const Shard& shard, const Sweep& sweep,
+                     const VectorPath& path) {
     query_ = &query;
     shard_ = &shard;
     sweep_ = &sweep;
     path_ = &path;
-    first_ = first;
     spec_ = &query.example.forest->spec;
     polynomial_.parts = spec_->product ? 2 : 1;
     polynomial_.rows = query.example.placeholders;
+}
+
+double ExactRow::mean_of(uint32_t node, uint32_t member, ThreadState& thread) {
+    const uint32_t marks = shard_->bands[0].placeholders, more = std::max(polynomial_.rows, marks);
+    expansion_.start(*query_, *shard_, *sweep_);
+    if (expansion_.add(node, member, 1)) {
+        double linear = 0;
+        const double constant = expansion_.finish([&](Link, double weight) { linear += weight; });
+        thread.tick(64);
+        return constant + linear / more + expansion_.mean_of_products(more);
+    }
+    coefficients_.assign(marks, 0);
+    polynomial_.linear[0] = coefficients_.data();
+    polynomial_.stride = 0;
+    polynomial_.columns = marks;
+    polynomial_.terms.clear();
+    polynomial_.links.clear();
+    image_.assign(polynomial_.rows, NONE);
+    preimage_.assign(marks, NONE);
+    polynomial_.constant[0] = add_term(node, member, 1, NONE, 0);
+    Budget budget(thread);
+    budget.spend(8 * polynomial_.terms.size() + polynomial_.rows * marks);
+    return averager_.mean(polynomial_, budget);
+}
+
+void ExactRow::collect(const Query& query, const Shard& shard, size_t first, Sweep& sweep,
+                       const VectorPath& path) {
+    start(query, shard, sweep, path);
+    first_ = first;
     stride_ = shard.column_of_mark.size();
 
-    const size_t part_size = whole_lanes(shard.size()) + polynomial_.rows * stride_ + LANES;
+    pooled_ = spec_->folds();
+    grid_rows_ = pooled_ ? std::min(polynomial_.rows, 1u) : polynomial_.rows;
+    const size_t part_size = whole_lanes(shard.size()) + grid_rows_ * stride_ + LANES;
     double* sums = at_least(sums_, polynomial_.parts * part_size);
     std::fill_n(sums, polynomial_.parts * part_size, 0.0);
     for (size_t slot = 0; slot < 2; ++slot) {
@@ -29,6 +59,7 @@ void ExactRow::collect(const Query& query, const Shard& shard, size_t first, Swe
     for (uint32_t number : sweep.matched()) {
         const Node& node = query.example.nodes[number];
         if (node.guard_size == 0) sweep.scatter_twins(number, constants_[node.slot]);
+        else if (node.guard_size == 1 && pooled_) sweep.scatter_twins(number, linear_[node.slot]);
         else if (node.guard_size == 1)
             sweep.scatter_node(number, linear_[node.slot] + query.example.guard(node)[0] * stride_);
         if (node.guard_size > 1 || sweep.first_factors(number)) collect_roots(number);
@@ -84,11 +115,11 @@ void ExactRow::add_root(uint32_t number, uint32_t member, double weight, uint32_
 }
 
 double& ExactRow::linear(size_t slot, size_t column, Link link) const {
-    return linear_[slot][link.a * stride_ + shard_->mark(column, link.b)];
+    return linear_[slot][(pooled_ ? 0 : link.a) * stride_ + shard_->mark(column, link.b)];
 }
 
 Grid ExactRow::grid(size_t slot, const Band& band, size_t lane) const {
-    return {linear_[slot] + band.first_mark + lane, polynomial_.rows, band.placeholders, stride_,
+    return {linear_[slot] + band.first_mark + lane, grid_rows_, band.placeholders, stride_,
             band.size};
 }
 
@@ -200,13 +231,11 @@ std::optional<double> ExactRow::maximum_of_expansion(size_t column, ThreadState&
 
 double ExactRow::mean_of_expansion(size_t column) {
     const Grid linear_terms = grid(0, column);
-    const size_t more = std::max(linear_terms.rows, linear_terms.columns);
+    const size_t more = std::max<size_t>(polynomial_.rows, linear_terms.columns);
     double total[LANES];
     path_->totals(linear_terms, 1, total);
-    double mean = constants_[0][column] + total[0] / static_cast<double>(more);
-    for (const Product& product : expansion_.products())
-        mean += product.weight / correspondences(count_bits(product.links), more);
-    return from_mean(mean, linear_terms.columns);
+    const double mean = constants_[0][column] + total[0] / static_cast<double>(more);
+    return from_mean(mean + expansion_.mean_of_products(more), linear_terms.columns);
 }
 
 void ExactRow::load_linear(size_t column) {
@@ -217,8 +246,9 @@ void ExactRow::load_linear(size_t column) {
         polynomial_.constant[part] = constants_[part][column];
         polynomial_.linear[part] = next;
         const Grid linear_terms = grid(part, column);
-        for (size_t a = 0; a < linear_terms.rows; ++a)
-            for (size_t b = 0; b < linear_terms.columns; ++b) *next++ = linear_terms.at(a, b);
+        for (size_t a = 0; a < polynomial_.rows; ++a)
+            for (size_t b = 0; b < linear_terms.columns; ++b)
+                *next++ = a < linear_terms.rows ? linear_terms.at(a, b) : 0;
     }
     polynomial_.terms.clear();
     polynomial_.links.clear();

@@ -17,6 +17,10 @@ namespace relsvm {
 
 class ExactRow {
 public:
+    // For a shard of one band: the mean of one Δ that has factors. It needs no collect().
+    void start(const Query& query, const Shard& shard, const Sweep& sweep, const VectorPath& path);
+    double mean_of(uint32_t node, uint32_t member, ThreadState& thread);
+
     // Only the columns from `first` on will be asked for.
     void collect(const Query& query, const Shard& shard, size_t first, Sweep& sweep,
                  const VectorPath& path);
@@ -62,7 +66,9 @@ private:
     // By slot, though the two are one unless the trees' kernels multiply: a constant for each
     // column; and for each placeholder of the query, `stride_` coefficients, one for each mark.
     double *constants_[2] = {}, *linear_[2] = {};
-    size_t stride_ = 0, first_ = 0;
+    size_t stride_ = 0, first_ = 0, grid_rows_ = 0;
+    // The mean of a sum needs only the total of the coefficients, so the placeholders share a row.
+    bool pooled_ = false;
     std::vector<double> sums_, by_lane_;
     std::vector<uint32_t> first_roots_, nested_, left_over_;
     std::vector<Root> roots_;

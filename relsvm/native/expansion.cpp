@@ -1,13 +1,21 @@
 #include "expansion.hpp"
 
+#include "mean.hpp"
+
 namespace relsvm {
 
 void Expansion::start(const Query& query, const Shard& shard, const Sweep& sweep) {
     query_ = &query;
     shard_ = &shard;
     sweep_ = &sweep;
-    links.clear();
-    size_ = 0;
+    clear();
+}
+
+double Expansion::mean_of_products(size_t more) const {
+    double mean = 0;
+    for (const Product& product : products())
+        mean += product.weight / correspondences(count_bits(product.links), more);
+    return mean;
 }
 
 bool Expansion::add(uint32_t node, uint32_t member, double weight) {

@@ -58,6 +58,17 @@ class Expansion {
 public:
     void start(const Query& query, const Shard& shard, const Sweep& sweep);
 
+    void clear() {
+        links.clear();
+        size_ = 0;
+    }
+    // For one that is finished: merges in a product of several links. False if there is no room.
+    bool add(Product product) {
+        if (size_ == MAX_PRODUCTS) return false;
+        size_ = keep(product, size_);
+        return true;
+    }
+
     // Adds weight × Δ(node, member). False if that is too much to write out.
     bool add(uint32_t node, uint32_t member, double weight);
 
@@ -78,6 +89,9 @@ public:
     }
 
     Span<Product> products() const { return {products_.data(), products_.data() + size_}; }
+
+    // Over all correspondences, with `more` placeholders on the larger side.
+    double mean_of_products(size_t more) const;
 
     LinkTable links;
 

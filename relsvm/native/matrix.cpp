@@ -21,6 +21,17 @@ void run_in_batches(Workspace& workspace, size_t count, Task task) {
         });
 }
 
+// A task has enough rows to pay for bringing each shard into the processor's cache.
+template <class Task>
+void run_in_bands(Workspace& workspace, size_t rows, Task task) {
+    constexpr size_t MAX_HEIGHT = 1024, TASKS_A_THREAD = 8;
+    const size_t wanted = workspace.threads() == 1 ? 1 : workspace.threads() * TASKS_A_THREAD;
+    const size_t tasks = std::max(std::min(wanted, rows), (rows + MAX_HEIGHT - 1) / MAX_HEIGHT);
+    workspace.run(tasks, [&](size_t at, ThreadState& thread, Scratch& scratch) {
+        task(rows * at / tasks, rows * (at + 1) / tasks, thread, scratch);
+    });
+}
+
 template <class Work>
 void on_behalf_of(int64_t row, const int64_t& column, Work work) {
     try {
@@ -100,13 +111,33 @@ ColumnIndex::ColumnIndex(const ScaledForest& scaled, Span<int64_t> examples, siz
     });
 }
 
-FoldedWeights::FoldedWeights(const ColumnIndex& columns, const double* coefficients, size_t outputs)
-    : columns(columns), outputs(outputs) {
-    if (!columns.scaled.forest.spec.additive())
-        throw std::invalid_argument("only an additive kernel folds");
-    for (const auto& shard : columns.shards)
+FoldedWeights::FoldedWeights(const ScaledForest& scaled, Span<int64_t> examples,
+                             const double* coefficients, size_t outputs, Workspace& workspace)
+    : scaled(scaled), outputs(outputs) {
+    const Forest& forest = scaled.forest;
+    if (!forest.spec.folds()) throw std::invalid_argument("this kernel does not fold");
+    const size_t count = examples.size();
+    std::vector<size_t> order(count);
+    std::iota(order.begin(), order.end(), 0);
+    std::stable_sort(order.begin(), order.end(), [&](size_t a, size_t b) {
+        return forest[examples[a]].placeholders < forest[examples[b]].placeholders;
+    });
+    std::vector<int64_t> sorted;
+    std::vector<double> factors;
+    for (size_t column : order) sorted.push_back(examples[column]);
+    for (size_t output = 0; output < outputs; ++output)
+        for (size_t column : order) factors.push_back(coefficients[output * count + column]);
+
+    const std::vector<size_t> cuts = cut_for_folding(forest, span(sorted, 0, count));
+    parts.resize(cuts.size() - 1);
+    workspace.run(parts.size(), [&](size_t at, ThreadState& thread, Scratch&) {
+        Part& part = parts[at];
+        part.shard = std::make_unique<Shard>(forest, scaled.scales.data(),
+                                             span(sorted, cuts[at], cuts[at + 1]), cuts[at]);
         for (size_t output = 0; output < outputs; ++output)
-            weights.push_back(shard->fold(coefficients + output * columns.size));
+            part.weights.push_back(part.shard->fold(factors.data() + output * count));
+        thread.tick(1'000'000);
+    });
 }
 
 Matrix::Matrix(const ScaledForest& rows, const ScaledForest& columns)
@@ -189,46 +220,73 @@ double Matrix::enumerated(size_t row, size_t column, ThreadState& thread, Scratc
 
 void Matrix::weighted_sums(Span<int64_t> numbers, const FoldedWeights& folded, double* out,
                            Workspace& workspace) const {
-    run_in_batches(
-        workspace, numbers.size(), [&](size_t row, ThreadState& thread, Scratch& scratch) {
-            double* sums = out + row * folded.outputs;
-            std::fill_n(sums, folded.outputs, 0.0);
-            const Query asked = query(numbers[row]);
-            auto weights = folded.weights.begin();
-            for (const auto& shard : folded.columns.shards) {
-                on_behalf_of(numbers[row], -1,
-                             [&] { scratch.sweep.run(asked, *shard, *scratch.path, thread); });
-                for (size_t output = 0; output < folded.outputs; ++output)
-                    sums[output] += scratch.sweep.dot(*weights++);
+    std::fill_n(out, numbers.size() * folded.outputs, 0.0);
+    run_in_bands(workspace, numbers.size(),
+                 [&](size_t first, size_t last, ThreadState& thread, Scratch& scratch) {
+                     for (const auto& part : folded.parts)
+                         for (size_t row = first; row < last; ++row)
+                             add_folded(numbers[row], part, out + row * folded.outputs, thread,
+                                        scratch);
+                 });
+}
+
+void Matrix::add_folded(size_t row, const FoldedWeights::Part& part, double* sums,
+                        ThreadState& thread, Scratch& scratch) const {
+    const Query asked = query(row);
+    const Shard& shard = *part.shard;
+    const uint32_t ours = asked.example.placeholders, theirs = shard.bands[0].placeholders;
+    const double times = spec_.aggregate == Aggregate::sum ? correspondences(ours, theirs) : 1;
+    int64_t current = -1;
+    on_behalf_of(static_cast<int64_t>(row), current, [&] {
+        Sweep& sweep = scratch.sweep;
+        sweep.run(asked, shard, *scratch.path, thread);
+        scratch.exact.start(asked, shard, sweep, *scratch.path);
+        for (uint32_t number : sweep.matched()) {
+            const Node& node = asked.example.nodes[number];
+            const Group& group = *sweep.group(number);
+            const double scale = times * node.count * asked.scales[node.slot];
+            const double guarded = scale / correspondences(node.guard_size, std::max(ours, theirs));
+            for (size_t output = 0; output < part.weights.size(); ++output)
+                sums[output] += guarded * sweep.dot(number, part.weights[output]);
+
+            const uint32_t* factors = sweep.first_factors(number);
+            for (uint32_t member = 0; factors && member < group.size; ++member) {
+                if (factors[member] == NONE) continue;
+                try {
+                    const double mean = scale * scratch.exact.mean_of(number, member, thread);
+                    for (size_t output = 0; output < part.weights.size(); ++output)
+                        sums[output] += mean * part.weights[output][group.first_member + member];
+                } catch (const LimitError&) {
+                    current = shard.holder(group, member);
+                    throw;
+                }
             }
-        });
+        }
+    });
 }
 
 void Matrix::weighted_values(Span<int64_t> numbers, const ColumnIndex& index,
                              const double* coefficients, size_t outputs, double* out,
                              Workspace& workspace) const {
-    // A task has enough rows to pay for bringing each shard into the processor's cache.
-    constexpr size_t MAX_HEIGHT = 1024, TASKS_A_THREAD = 8, WEIGHED_AT_ONCE = 4;
-    const size_t wanted = workspace.threads() == 1 ? 1 : workspace.threads() * TASKS_A_THREAD;
-    const size_t tasks =
-        std::max(std::min(wanted, numbers.size()), (numbers.size() + MAX_HEIGHT - 1) / MAX_HEIGHT);
+    constexpr size_t WEIGHED_AT_ONCE = 4;
     std::fill_n(out, numbers.size() * outputs, 0.0);
-    workspace.run(tasks, [&](size_t task, ThreadState& thread, Scratch& scratch) {
-        const size_t first = numbers.size() * task / tasks,
-                     last = numbers.size() * (task + 1) / tasks;
-        for (const auto& shard : index.shards) {
-            const size_t width = shard->size();
-            double* values = at_least(scratch.values, WEIGHED_AT_ONCE * width);
-            for (size_t top = first; top < last; top += WEIGHED_AT_ONCE) {
-                const size_t height = std::min(WEIGHED_AT_ONCE, last - top);
-                for (size_t row = 0; row < height; ++row)
-                    segment(numbers[top + row], *shard, 0, values + row * width, thread, scratch);
-                add_weighted({values, height, width, width, 1},
-                             {coefficients + shard->first_column, outputs, width, index.size, 1},
-                             out + top * outputs);
-            }
-        }
-    });
+    run_in_bands(workspace, numbers.size(),
+                 [&](size_t first, size_t last, ThreadState& thread, Scratch& scratch) {
+                     for (const auto& shard : index.shards) {
+                         const size_t width = shard->size();
+                         double* values = at_least(scratch.values, WEIGHED_AT_ONCE * width);
+                         for (size_t top = first; top < last; top += WEIGHED_AT_ONCE) {
+                             const size_t height = std::min(WEIGHED_AT_ONCE, last - top);
+                             for (size_t row = 0; row < height; ++row)
+                                 segment(numbers[top + row], *shard, 0, values + row * width,
+                                         thread, scratch);
+                             add_weighted({values, height, width, width, 1},
+                                          {coefficients + shard->first_column, outputs, width,
+                                           index.size, 1},
+                                          out + top * outputs);
+                         }
+                     }
+                 });
 }
 
 void Matrix::diagonal(Span<int64_t> examples, double* out, Workspace& workspace) const {

@@ -85,13 +85,22 @@ struct ColumnIndex {
     std::vector<std::unique_ptr<Shard>> shards;
 };
 
-// Coefficients of the columns, summed onto the subtrees of their DAG.
+// Coefficients of the columns, summed onto the subtrees of their DAG. The columns of a shard have
+// equally many placeholders, so that a set of links has the same chance in each.
 struct FoldedWeights {
-    FoldedWeights(const ColumnIndex& columns, const double* coefficients, size_t outputs);
+    // `coefficients` has a row for each output.
+    FoldedWeights(const ScaledForest& scaled, Span<int64_t> examples, const double* coefficients,
+                  size_t outputs, Workspace& workspace);
+    FoldedWeights(const FoldedWeights&) = delete;
 
-    const ColumnIndex& columns;
+    struct Part {
+        std::unique_ptr<Shard> shard;
+        std::vector<std::vector<double>> weights;  // by output, then member
+    };
+
+    const ScaledForest& scaled;
     size_t outputs;
-    std::vector<std::vector<double>> weights;  // by shard, then output
+    std::vector<Part> parts;
 };
 
 class Matrix {
@@ -119,6 +128,8 @@ private:
     }
     void segment(size_t row, const Shard& shard, size_t first, double* out, ThreadState& thread,
                  Scratch& scratch) const;
+    void add_folded(size_t row, const FoldedWeights::Part& part, double* sums, ThreadState& thread,
+                    Scratch& scratch) const;
     double enumerated(size_t row, size_t column, ThreadState& thread, Scratch& scratch) const;
     Operand row_operand(size_t row) const;
     Operand column_operand(size_t column) const;

@@ -35,7 +35,7 @@ size_t Matcher::match(const Example& first, const uint32_t* first_keys) {
         count += partners[node].count > 0;
     }
     matched_count_ = count;
-    return total;
+    return size_ = total;
 }
 
 std::array<double, 2> PlainKernel::evaluate(const Example& first, const Example& second,

@@ -16,12 +16,16 @@ public:
     void set_second(const Example& second, const uint32_t* second_keys, size_t keys);
     size_t match(const Example& first, const uint32_t* first_keys);
 
+    size_t size() const { return size_; }
+    // The nodes of the first example that match, and for each the first of its partners' twins.
+    Span<uint32_t> matched() const { return span(matched_, 0, matched_count_); }
+    uint32_t first_partner(uint32_t node) const { return partners_[node].leader; }
+
     // Calls visit(node of first, node of second) for pair 0, 1, 2 and so on.
     template <class Visit>
     void for_each(Visit visit) const {
-        for (uint32_t node : span(matched_, 0, matched_count_))
-            for (uint32_t twin = partners_[node].leader; twin != NONE;
-                 twin = second_[twin].next_twin)
+        for (uint32_t node : matched())
+            for (uint32_t twin = first_partner(node); twin != NONE; twin = second_[twin].next_twin)
                 visit(node, twin);
     }
 
@@ -29,7 +33,8 @@ public:
     uint32_t find(uint32_t first, uint32_t second) const {
         if (first == WORD || second == WORD) return NONE;
         const Partners& found = partners_[first];
-        return found.key == second_[second].key ? found.offset + second_[second].twin_rank : NONE;
+        return (found.offset + second_[second].twin_rank) |
+               -uint32_t{found.key != second_[second].key};
     }
 
 private:
@@ -40,7 +45,7 @@ private:
     };
 
     const Node* second_ = nullptr;
-    size_t keys_ = 0, matched_count_ = 0;
+    size_t keys_ = 0, matched_count_ = 0, size_ = 0;
     std::vector<Partners> by_key_, partners_;
     std::vector<uint32_t> keys_set_, matched_;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <unordered_map>
 #include <utility>
 
 #include "limits.hpp"
@@ -263,15 +264,27 @@ std::vector<double> Shard::fold(const double* coefficients) const {
     for (const Group& group : groups_)
         for (const Occurrence& found : occurrences(group))
             weights[group.first_member + found.member] +=
-                found.weight * coefficients[first_column + found.target];
+                found.weight * coefficients[first_column + column_of(group, found)];
     return weights;
 }
 
+int64_t Shard::holder(const Group& group, uint32_t member) const {
+    const Span<Occurrence> all = occurrences(group);
+    const auto is_its = [&](const Occurrence& found) { return found.member == member; };
+    return examples[column_of(group, *std::find_if(all.begin(), all.end(), is_its))];
+}
+
+namespace {
+
+// By Cauchy-Schwarz, a query matches a shard in at most √(its own matches) × the shard's load node
+// pairs. The load is √(the shard's matches with itself), or any more.
+const double MAX_LOAD = std::sqrt(static_cast<double>(MAX_MATCHES));
+// Few marks keep a row's linear coefficients in the processor's cache.
+constexpr size_t MAX_MARKS = 1280, MAX_SHARD_NODES = 4 * MAX_NODES;
+
+}  // namespace
+
 std::vector<size_t> cut_into_shards(const Forest& forest, Span<int64_t> examples, size_t width) {
-    // By Cauchy-Schwarz, a query matches a shard in at most √(its own matches) × `load` node pairs.
-    const double max_load = std::sqrt(static_cast<double>(MAX_MATCHES));
-    // Few marks keep a row's linear coefficients in the processor's cache.
-    constexpr size_t max_marks = 1280, max_nodes = 4 * MAX_NODES;
     const size_t shards = examples.size() / width + (examples.size() % width > 0);
     const size_t even_width = shards ? (examples.size() + shards - 1) / shards : 0;
 
@@ -284,12 +297,45 @@ std::vector<size_t> cut_into_shards(const Forest& forest, Span<int64_t> examples
         load += own_load;
         marks += example.placeholders;
         nodes += example.nodes.size();
-        if (cuts.empty() || column - cuts.back() == even_width || load > max_load ||
-            marks > max_marks || nodes > max_nodes) {
+        if (cuts.empty() || column - cuts.back() == even_width || load > MAX_LOAD ||
+            marks > MAX_MARKS || nodes > MAX_SHARD_NODES) {
             cuts.push_back(column);
             load = own_load;
             marks = example.placeholders;
             nodes = example.nodes.size();
+        }
+    }
+    cuts.push_back(examples.size());
+    return cuts;
+}
+
+std::vector<size_t> cut_for_folding(const Forest& forest, Span<int64_t> examples) {
+    // Columns of more stay as few as in any shard, since a sweep limits its factors.
+    constexpr size_t FEW_PLACEHOLDERS = 32;
+    struct Tally {
+        BasicNumbering<uint32_t> subtrees;
+        std::unordered_map<uint32_t, uint64_t> members;  // by key
+        uint64_t matches = 0, marks = 0, nodes = 0;
+
+        void add(const Example& example) {
+            for (const Node& node : example.nodes)
+                if (const uint32_t known = subtrees.size(); subtrees.intern(node.subtree) == known)
+                    matches += 2 * members[node.key]++ + 1;
+            marks += example.placeholders;
+            nodes += example.nodes.size();
+        }
+    } shard;
+
+    std::vector<size_t> cuts;
+    for (size_t column = 0; column < examples.size(); ++column) {
+        const Example example = forest[examples[column]];
+        shard.add(example);
+        if (cuts.empty() || example.placeholders != forest[examples[column - 1]].placeholders ||
+            shard.matches > MAX_MATCHES || shard.nodes > MAX_SHARD_NODES ||
+            (example.placeholders > FEW_PLACEHOLDERS && shard.marks > MAX_MARKS)) {
+            cuts.push_back(column);
+            shard = {};
+            shard.add(example);
         }
     }
     cuts.push_back(examples.size());

@@ -112,6 +112,9 @@ public:
     // For each member, the sum over its occurrences of weight × the column's coefficient.
     std::vector<double> fold(const double* coefficients) const;
 
+    // The number in the forest of some column that holds this member.
+    int64_t holder(const Group& group, uint32_t member) const;
+
     size_t first_column;
     std::vector<int64_t> examples;  // for each column, its number in the forest
     std::vector<Band> bands;
@@ -124,6 +127,9 @@ private:
         uint32_t band, lane;
     };
 
+    uint32_t column_of(const Group& group, const Occurrence& found) const {
+        return group.guard_size == 1 ? column_of_mark[found.target] : found.target;
+    }
     void form_bands(const Forest& forest);
 
     // A key of 0 marks a free cell, whose list is empty.
@@ -160,5 +166,8 @@ private:
 // Cuts `examples` into runs of about `width`, and fewer where the trees are large. The cut does not
 // depend on the number of threads, so neither do the Δ counts. Returns the boundaries.
 std::vector<size_t> cut_into_shards(const Forest& forest, Span<int64_t> examples, size_t width);
+// The same for weights to fold onto: as wide as is safe, and wherever the number of placeholders
+// changes.
+std::vector<size_t> cut_for_folding(const Forest& forest, Span<int64_t> examples);
 
 }  // namespace relsvm

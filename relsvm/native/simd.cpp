@@ -60,6 +60,19 @@ struct Routines {
         }
     }
 
+    RELSVM_INLINE static void products(double* parts, const double* left, const double* right,
+                                       size_t count) {
+        Real sums[PARTS / WIDTH] = {};
+        for (size_t start = 0; start < count; start += PARTS)
+            for (size_t part = 0; part < PARTS / WIDTH; ++part) {
+                Real first, second;
+                load(first, left + start + part * WIDTH);
+                load(second, right + start + part * WIDTH);
+                sums[part] += first * second;
+            }
+        std::memcpy(parts, sums, sizeof sums);
+    }
+
     RELSVM_INLINE static void flag_positive(uint64_t* out, const double* values, uint64_t flag,
                                             size_t count) {
         for (size_t at = 0; at < count; at += WIDTH) {
@@ -173,6 +186,7 @@ VectorPath path(std::string_view name) {
             Compiled<Set::fill>::call,
             Compiled<Set::scale>::call,
             Compiled<Set::add_scaled>::call,
+            Compiled<Set::products>::call,
             Compiled<Set::flag_positive>::call,
             Compiled<Set::totals>::call,
             Compiled<Set::assignments>::call,

@@ -16,6 +16,9 @@ namespace relsvm {
 constexpr size_t LANES = 4;
 constexpr size_t whole_lanes(size_t count) { return (count + LANES - 1) / LANES * LANES; }
 
+// Separate sums in a dot product, since each addition waits for the one before.
+constexpr size_t PARTS = 16;
+
 // The most that a matrix's shorter side may have for the assignment routines.
 constexpr size_t MAX_LANE_ASSIGNMENT = 6;
 
@@ -36,6 +39,9 @@ struct VectorPath {
     void (*scale)(double* out, const double* values, double factor, size_t count);
     // out += factor × values
     void (*add_scaled)(double* out, const double* values, double factor, size_t count);
+    // parts[k] = Σ left × right over every PARTS-th place from k on. `count` is a multiple of
+    // PARTS.
+    void (*products)(double* parts, const double* left, const double* right, size_t count);
     // Sets the bits of `flag` in out where values is positive.
     void (*flag_positive)(uint64_t* out, const double* values, uint64_t flag, size_t count);
     // For each of `count` matrices, the sum of its cells.

@@ -39,8 +39,13 @@ struct Spec {
     // What a fragment that ends at a child adds to that child's Δ.
     double stop_weight() const { return kind == Kind::sst || kind == Kind::sst_bow ? 1 : 0; }
 
-    // A sum over node pairs, so dual weights fold into the DAG.
-    bool additive() const { return marks != Marks::keep && !product && method == Method::exact; }
+    // A sum over node pairs, of numbers that need no correspondence.
+    bool additive() const { return marks != Marks::keep && folds(); }
+    // A sum over node pairs, so dual weights fold into the DAG. A mean passes through that sum.
+    bool folds() const {
+        return (marks != Marks::keep || aggregate != Aggregate::max) && !product &&
+               method == Method::exact;
+    }
 
     double combine(double first, double second) const {
         return product ? first * second : first + second;

@@ -152,25 +152,19 @@ void Sweep::scatter(double* row) {
     std::copy_n(sums, shard_->size(), row);
 }
 
-double Sweep::dot(const std::vector<double>& weights) const {
-    double total = 0;
-    const Span<Node> nodes = query_->example.nodes;
-    for (uint32_t node : matched()) {
-        const double *values = delta(node), *weight = weights.data() + group(node)->first_member;
-        const size_t members = group(node)->size;
-        // Separate sums, since a compiler may not reorder one.
-        constexpr size_t PARTS = 8;
-        double parts[PARTS] = {}, sum = 0;
-        size_t member = 0;
-        for (; member + PARTS <= members; member += PARTS)
-            for (size_t part = 0; part < PARTS; ++part)
-                parts[part] += values[member + part] * weight[member + part];
-        for (; member < members; ++member) sum += values[member] * weight[member];
-        if (members >= PARTS)
-            for (double part : parts) sum += part;
-        total += sum * (nodes[node].count * query_->scales[nodes[node].slot]);
+double Sweep::dot(size_t node, const std::vector<double>& weights) const {
+    const double *values = delta(node), *weight = weights.data() + group(node)->first_member;
+    const size_t members = group(node)->size, whole = members / PARTS * PARTS;
+    double sum = 0;
+    if (whole) {
+        double parts[PARTS];
+        path_->products(parts, values, weight, whole);
+        for (size_t half = PARTS / 2; half > 0; half /= 2)
+            for (size_t part = 0; part < half; ++part) parts[part] += parts[part + half];
+        sum = parts[0];
     }
-    return total;
+    for (size_t member = whole; member < members; ++member) sum += values[member] * weight[member];
+    return sum;
 }
 
 }  // namespace relsvm

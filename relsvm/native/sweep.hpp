@@ -64,8 +64,8 @@ public:
 
     // For kernels without placeholders: the kernel values of the shard's columns.
     void scatter(double* row);
-    // Their sum under the weights that Shard::fold gave.
-    double dot(const std::vector<double>& weights) const;
+    // The sum of a node's Δ that have no factors, under the weights that Shard::fold gave.
+    double dot(size_t node, const std::vector<double>& weights) const;
 
 private:
     struct Place {

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from generators import random_pairs
-from relsvm import _engine, reference
+from relsvm import Pair, _engine, reference
 from relsvm._util.arrays import index_range
 from relsvm.kernels import PairKernel, TreeKernel
 from relsvm.kernels.axis import Axis
@@ -71,6 +71,26 @@ def test_weighted_sums_are_those_of_the_block(pairs, n_jobs):
     assert_array_equal(items.weighted_sums(rows, items, weights, context), weigh(block, weights))
     plain = Encoded.weighted_sums(items, rows, items, weights, context)
     assert_array_equal(plain, weigh(block, weights))
+
+
+@pytest.mark.parametrize("aggregate", ["mean", "sum"])
+@pytest.mark.parametrize("normalize", ["tree", "pair", None])
+def test_folded_means_are_those_of_the_block(pairs, aggregate, normalize, monkeypatch):
+    # These two multiply out to more terms than an expansion holds.
+    table = "(S " + " ".join(f"(R (N{n}[{n}] w))" for n in range(12)) + ")"
+    pairs = [*pairs, Pair(table, "(A a)"), Pair(table, "(B (N1[1] w))")]
+    rows = index_range(100, len(pairs))
+    weights = np.random.default_rng(1).uniform(size=(3, len(pairs)))
+    kernel, found = PairKernel(aggregate, normalize=normalize), []
+    for n_jobs, path in enumerate(_engine.vector_paths(), 1):
+        monkeypatch.setenv("RELSVM_VECTOR_PATH", path)
+        items, context = encoded(kernel, pairs, n_jobs)
+        found.append(items.weighted_sums(rows, items, weights, context))
+        assert_array_equal(found[-1], found[0])
+    assert_array_equal(items.weighted_sums(rows[5:6], items, weights, context), found[0][5:6])
+    assert_allclose(
+        found[0], items.block(rows, items, None, False, context) @ weights.T, rtol=1e-12
+    )
 
 
 @pytest.mark.parametrize("kernel", [PairKernel(), PairKernel("none")], ids=repr)

@@ -41,8 +41,10 @@ def test_without_placeholders_it_is_the_tree_kernel():
     assert_allclose(PairKernel("none", kind="ptk")(pairs), TreeKernel("ptk")(pairs), rtol=1e-12)
 
 
-def test_the_correspondence_attains_the_maximum():
-    kernel, pairs = PairKernel(kind="ptk", normalize=None), random_pairs(7, 6)
+@pytest.mark.parametrize("most", [4, 12])
+def test_the_correspondence_attains_the_maximum(most):
+    """A correspondence always comes from the general search, and a value seldom does."""
+    kernel, pairs = PairKernel(kind="ptk", normalize=None), random_pairs(7, 25, most, depth=4)
     for first, second in zip(pairs, [*pairs[1:], renamed(pairs[-1], 1)], strict=True):
         c = kernel.correspondence(first, second)
         value = sum(

@@ -46,6 +46,10 @@ public:
 
     // One example to stay while others come and go; `keys` is as for Matcher.
     void set_second(const Outline& second, const uint32_t* keys, size_t key_count);
+    const Matcher& match(const Example& first) {
+        matcher_.match(first, nullptr);
+        return matcher_;
+    }
     void expand(const Outline& first, const Reduction& reduction, Budget& budget,
                 ThreadState& thread);
 

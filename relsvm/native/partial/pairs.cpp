@@ -60,13 +60,29 @@ Bracket PairRow::value(size_t column, ThreadState& thread, std::vector<Link>* wi
     const Spec& spec = rows_->forest.spec;
     if (spec.aggregate == Aggregate::max) return maximum(column, thread, winner);
     Budget budget(thread);
-    if (spec.product) load(column, budget, thread);
-    double total =
-        spec.product ? averager_.mean(polynomial_, budget) : mean_of_sum(column, budget, thread);
+    double total;
+    if (const auto flat = flat_value(column, thread)) {
+        total = *flat;
+    } else if (spec.product) {
+        load(column, budget, thread);
+        total = averager_.mean(polynomial_, budget);
+    } else {
+        total = mean_of_sum(column, budget, thread);
+    }
     if (spec.aggregate == Aggregate::sum)
         total *= correspondences(rows_->forest[row_].placeholders,
                                  columns_->forest[column].placeholders);
     return Bracket::exactly(total);
+}
+
+std::optional<double> PairRow::flat_value(size_t column, ThreadState& thread) {
+    if (rows_->forest.spec.product) return {};
+    const Example first = columns_->forest[column];
+    const Matcher& matcher = monomials_.match(first);
+    const double scales[] = {scale(column, 0), scale(column, 1)};
+    const auto value = flat_.value(matcher, first, rows_->forest[row_], scales, thread);
+    if (value) thread.count_deltas(matcher.size());
+    return value;
 }
 
 Bracket PairRow::maximum(size_t column, ThreadState& thread, std::vector<Link>* winner) {
@@ -76,6 +92,8 @@ Bracket PairRow::maximum(size_t column, ThreadState& thread, std::vector<Link>* 
             winner->push_back({a, a});
         return Bracket::exactly(combined(column, rows_->self_kernels[row_]));
     }
+    if (const auto flat = winner ? std::nullopt : flat_value(column, thread))
+        return Bracket::exactly(*flat);
     const bool best_on_limit = rows_->forest.spec.best_on_limit;
     Bracket found{};
     try {

@@ -6,6 +6,7 @@
 
 #include "../maximum.hpp"
 #include "../mean.hpp"
+#include "flat.hpp"
 #include "monomials.hpp"
 
 namespace relsvm::partial {
@@ -51,6 +52,7 @@ private:
     double combined(size_t column, const std::array<double, 2>& trees) const {
         return rows_->forest.spec.combine(scale(column, 0) * trees[0], scale(column, 1) * trees[1]);
     }
+    std::optional<double> flat_value(size_t column, ThreadState& thread);
     Bracket maximum(size_t column, ThreadState& thread, std::vector<Link>* winner);
     Bracket maximum_past_limit(size_t column, ThreadState& thread);
     double mean_of_sum(size_t column, Budget& budget, ThreadState& thread);
@@ -59,6 +61,7 @@ private:
 
     const PairForest *rows_ = nullptr, *columns_ = nullptr;
     size_t row_ = 0;
+    FlatPairs flat_;
     Monomials monomials_;
     Polynomial polynomial_{};
     std::vector<double> linear_, chances_;
