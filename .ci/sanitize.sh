@@ -44,4 +44,5 @@ build thread g++ -fsanitize=thread
 export JE_ARROW_MALLOC_CONF=background_thread:false
 LD_PRELOAD=$(g++ -print-file-name=libtsan.so) TSAN_OPTIONS="halt_on_error=1 die_after_fork=0" \
     OPENBLAS_NUM_THREADS=1 "$python" -S -m pytest --quiet --capture=sys -p no:cacheprovider \
-    "$root/tests/compute/test_concurrency.py" "$root/tests/kernels/test_counters.py"
+    "$root/tests/compute/test_concurrency.py" "$root/tests/kernels/test_counters.py" \
+    "$root/tests/solvers/test_rounds.py::test_sweeps_reach_the_same_optimum_on_any_number_of_threads"

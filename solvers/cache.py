@@ -8,6 +8,7 @@ from . import _smo
 from .memory import usable_memory
 from .problem import Floats
 from .source import BlockSource, Indices, Mask
+from .threads import Lane, in_parts
 
 # Values in one request to the source: a share of the budget, within these limits.
 _REQUEST_SHARE = 1 / 25
@@ -31,6 +32,8 @@ class CachedSource:
     source : BlockSource
     budget_bytes : int
         For the rows and the block that is being computed. There is always room for two rows.
+    threads : int
+        For storing values and adding them up. Their number changes no result.
 
     Attributes
     ----------
@@ -38,7 +41,8 @@ class CachedSource:
         Rows that were asked for and found, that had to be computed, and that were dropped.
     """
 
-    def __init__(self, source: BlockSource, budget_bytes: int) -> None:
+    def __init__(self, source: BlockSource, budget_bytes: int, threads: int = 1) -> None:
+        self._threads = threads
         self.shape = source.shape
         self.hits = self.misses = self.evictions = 0
         self._source, self._diagonal = source, source.diagonal()
@@ -46,11 +50,9 @@ class CachedSource:
         reserved = min(int(budget * _REQUEST_SHARE), _LARGEST_REQUEST)
         self._request = max(reserved, _SMALLEST_REQUEST)
         self._room = max(budget - reserved, 2 * size)
-        layout: type[_smo.Square | _smo.Triangle]
-        if size**2 <= self._room:
-            layout, useful = _smo.Square, size**2
-        else:
-            layout, useful = _smo.Triangle, _packed(size, size) + _SPARE_SIDE**2
+        self.is_packed = size**2 > self._room
+        layout = _smo.Triangle if self.is_packed else _smo.Square
+        useful = _packed(size, size) + _SPARE_SIDE**2 if self.is_packed else size**2
         # The system backs only the pages that get written.
         self.layout = layout(size, np.empty(min(self._room, useful)))
         self._in_scope, self._has_row = np.zeros((2, size), dtype=bool)
@@ -92,6 +94,10 @@ class CachedSource:
         self.hits += found
         self.misses += _count(used) - found
         return sums
+
+    def rows_among(self, examples: Indices, lane: Lane) -> "_smo._Rows":
+        """For SMO's steps. No block is computed meanwhile, so they may use its room."""
+        return self.layout.rows(examples, lane.number, lane.lanes, self._request)
 
     def examples_with_rows(self) -> Indices:
         """Requests among these compute nothing."""
@@ -151,7 +157,7 @@ class CachedSource:
             self.layout.add_rows(owners)
             others = self._in_scope & ~self._has_row
             if len(owners) > _FEW_ROWS:
-                self.layout.write(owners, owners, self._source.block(owners, owners))
+                self._write(owners, owners, self._source.block(owners, owners))
                 others[owners] = False
             self._compute(owners, np.flatnonzero(others))
             self._has_row[owners] = True
@@ -159,18 +165,31 @@ class CachedSource:
     def _compute(self, owners: Indices, others: Indices) -> None:
         # A source indexes its columns, which costs much more than taking a row.
         for run in _runs(others, self._request // len(owners)):
-            self.layout.write(owners, run, self._source.block(run, owners).T)
+            self._write(owners, run, self._source.block(run, owners).T)
+
+    def _write(self, owners: Indices, others: Indices, values: Floats) -> None:
+        def write(part: slice) -> None:
+            self.layout.write(owners[part], others, values[part])
+
+        in_parts(write, len(owners), len(others), self._threads)
 
     def _strips(self, rows: Indices) -> list[Indices]:
         return _runs(rows, math.isqrt(self._request))
 
     def _weighted_from_rows(self, rows: Indices, weights: Floats, used: Mask) -> Floats:
-        sums = np.empty((len(weights), len(rows)))
+        sums, passes = np.empty((len(weights), len(rows))), []
         for start in range(0, len(weights), _OUTPUTS_A_PASS):
             outputs = slice(start, start + _OUTPUTS_A_PASS)
             owners = np.flatnonzero(used & weights[outputs].any(axis=0))
-            factors = weights[outputs].take(owners, axis=1)
-            self.layout.weighted(owners, factors, rows, sums[outputs])
+            passes.append((outputs, owners, weights[outputs].take(owners, axis=1)))
+
+        def weigh(part: slice) -> None:
+            for outputs, owners, factors in passes:
+                out = np.empty_like(sums[outputs, part])
+                self.layout.weighted(owners, factors, rows[part], out)
+                sums[outputs, part] = out
+
+        in_parts(weigh, len(rows), _count(used), self._threads)
         return sums.T
 
     def _mask(self, examples: Indices) -> Mask:

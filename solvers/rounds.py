@@ -2,6 +2,10 @@
 
 A round chooses a working set, has the cache hold its rows, runs plain SMO on it for each problem
 to a loose tolerance, and then updates every gradient in one request.
+
+A step of SMO reads two whole rows, and in a packed triangle half of each lies down a column. So
+there a large set is first *swept*: SMO takes one small block after another, and the set's gradients
+follow in one pass along the stored rows, for all problems at once.
 """
 
 from collections.abc import Sequence
@@ -28,6 +32,9 @@ _DEEPEST_CUT = 0.01
 _IDLE = 1.0
 # Examples are set aside in groups of at least this share, since each keeps a copy of the variables.
 _SMALLEST_GROUP = 1 / 32
+# A problem with more restless examples is swept, as long as a sweep divides its typical violation
+# by so much. A block's tolerance is in typical violations.
+_MOST_UNSWEPT, _SWEEP_GAIN, _BLOCK_TOLERANCE = 3000, 1.3, 0.5
 
 
 class Rounds:
@@ -88,22 +95,55 @@ class Rounds:
             if settled.sum() > _SMALLEST_GROUP * self._size:
                 self._put_aside(settled)
         self._cache.hold(sets.examples, self._in_play if sets.growing else sets.examples)
-        # The hardest so far start first, so that the threads end together.
-        hardest = sorted(unsolved, key=lambda iterate: -iterate.iterations)
-        side_by_side(lambda it, lane: self._descend(it, unsolved[it], lane), hardest, self._options)
-        self._catch_up(self._in_play, before)
+        tolerances = {iterate: self._tolerance(v) for iterate, v in unsolved.items()}
+        unsolved = self._sweep(unsolved, tolerances)
+        swept = self._coefficients()
+        idle = _IDLE if sets.growing else None
+        self._descend_all(
+            {it: (self._awake(v, idle), tolerances[it]) for it, v in unsolved.items()}
+        )
+        if np.array_equal(before, swept):
+            self._catch_up(self._in_play, before)
+        else:
+            self._catch_up(sets.examples, swept)
+            self._catch_up(self._in_play & ~sets.examples, before)
         return True
 
-    def _descend(self, iterate: Iterate, violations: Violations, lane: Lane) -> None:
-        idle = _IDLE * violations.typical if self._sets.growing else np.inf
-        examples = np.flatnonzero(self._sets.examples & (violations.by_example > -idle))
+    def _sweep(
+        self, unsolved: dict[Iterate, Violations], tolerances: dict[Iterate, float]
+    ) -> dict[Iterate, Violations]:
+        """Returns the violations that are left within the set, whose gradients it keeps current."""
+        members, left, gaining = self._sets.examples, dict(unsolved), list(unsolved)
+        while True:
+            awake = {it: self._awake(left[it], _IDLE) for it in gaining}
+            awake = {it: own for it, own in awake.items() if own.sum() > _MOST_UNSWEPT}
+            if not awake or not self._cache.is_packed:
+                return left
+            loose = {it: max(_BLOCK_TOLERANCE * left[it].typical, tolerances[it]) for it in awake}
+            for block in self._sets.blocks(np.any(list(awake.values()), axis=0)):
+                before = self._coefficients()
+                self._descend_all({it: (block & awake[it], loose[it]) for it in awake})
+                self._catch_up(members, before)
+            gaining = []
+            for it in awake:
+                earlier, left[it] = left[it].typical, it.violations(members)
+                if _SWEEP_GAIN * left[it].typical < earlier and left[it].gap > tolerances[it]:
+                    gaining.append(it)
+
+    def _descend_all(self, tasks: dict[Iterate, tuple[Mask, float]]) -> None:
+        # The hardest so far start first, so that the threads end together.
+        hardest = sorted(tasks, key=lambda iterate: -iterate.iterations)
+        side_by_side(lambda it, lane: self._descend(it, *tasks[it], lane), hardest, self._options)
+
+    def _descend(self, iterate: Iterate, awake: Mask, tolerance: float, lane: Lane) -> None:
+        examples = np.flatnonzero(awake)
         if not len(examples):
             return
         arrays = iterate.variables, iterate.gradient, iterate.lower, iterate.upper
         start, gradient, lower, upper = (values.take(examples, axis=1).ravel() for values in arrays)
-        diagonal, tolerance = self._cache.diagonal()[examples], self._tolerance(violations)
+        diagonal = self._cache.diagonal()[examples]
         solver = _smo.Solver(diagonal, start, gradient, lower, upper, tolerance, True)
-        rows = self._cache.layout.rows(examples, lane.number, lane.lanes)
+        rows = self._cache.rows_among(examples, lane)
         stride, left = 1 + _VISITS_A_CALL // len(start), self._limit - iterate.iterations
         converged = False
         while not converged and (done := solver.iterations) < left:
@@ -112,6 +152,10 @@ class Rounds:
                 return
         iterate.iterations += solver.iterations
         iterate.variables[:, examples] = solver.coefficients.reshape(-1, len(examples))
+
+    def _awake(self, violations: Violations, idle: float | None) -> Mask:
+        least = -np.inf if idle is None else -idle * violations.typical
+        return self._sets.examples & (violations.by_example > least)
 
     def _tolerance(self, violations: Violations) -> float:
         if not self._sets.growing:
@@ -135,7 +179,7 @@ class Rounds:
     def _catch_up(self, examples: Mask, before: Floats) -> None:
         changes = self._coefficients() - before
         moved, rows = np.flatnonzero(changes.any(axis=1)), np.flatnonzero(examples)
-        if len(moved):
+        if len(moved) and len(rows):
             sums = self._cache.weighted(rows, changes[moved])
             for at, column in zip(moved.tolist(), sums.T, strict=True):
                 self._iterates[at].gradient[:, rows] -= column

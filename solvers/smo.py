@@ -51,7 +51,7 @@ def solve_all(source: BlockSource, problems: Sequence[Problem], options: Options
         return [_solve_by_rows(rows, problem, options, True) for problem in problems]
     limit = _iteration_limit(source.shape[0], options)
     if not isinstance(source, CachedSource):
-        source = CachedSource(source, options.cache_bytes)
+        source = CachedSource(source, options.cache_bytes, options.threads)
     return Rounds(source, problems, options, limit).solve()
 
 

@@ -1,4 +1,4 @@
-"""Problems side by side, each on one thread, so that their number changes no result."""
+"""Work side by side, each piece on one thread, so that their number changes no result."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -10,6 +10,9 @@ from .options import Options
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+# Fewer values are not worth starting a thread for.
+_VALUES_A_THREAD = 2**18
 
 
 class Lane(NamedTuple):
@@ -43,3 +46,10 @@ def side_by_side(
             return list(pool.map(lambda item: work(item, own.lane), items))
         finally:
             stop.set()
+
+
+def in_parts(work: Callable[[slice], None], size: int, values_each: int, threads: int) -> None:
+    """Have ``work`` cover ``range(size)``, whose items each cost so many values."""
+    parts = max(1, min(threads, size * values_each // _VALUES_A_THREAD))
+    slices = [slice(size * at // parts, size * (at + 1) // parts) for at in range(parts)]
+    side_by_side(lambda part, _: work(part), slices, Options(threads=parts))

@@ -3,7 +3,8 @@
 The choices depend on the problems and on the cache's budget, never on what the cache holds.
 """
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -27,6 +28,8 @@ _LUCK = 0.7
 _FREE_BONUS, _CROWDED_FREE_BONUS = 2.0, 0.5
 # An example is settled when it is content by this many typical violations, in every problem.
 _SETTLED = 3.0
+# A block's values stay in the processor's cache, and a run's are read in one stretch.
+_BLOCK, _RUN = 1024, 128
 
 
 class WorkingSets:
@@ -65,6 +68,16 @@ class WorkingSets:
         """The examples outside the set that are unlikely to move again."""
         margins = np.max([v.by_example + _SETTLED * v.typical for v in violations], axis=0)
         return in_play & ~self.examples & (margins < 0)
+
+    def blocks(self, examples: Mask) -> Iterator[Mask]:
+        """The examples, dealt by lot in runs of neighbours, whose values lie side by side."""
+        members = np.flatnonzero(examples)
+        runs = np.arange(len(members)) // _RUN
+        hands = self._random.permutation(runs[-1] + 1)[runs] % math.ceil(len(members) / _BLOCK)
+        for hand in range(hands.max() + 1):
+            block = np.zeros_like(examples)
+            block[members[hands == hand]] = True
+            yield block
 
     def _grown(self, unsolved: Sequence[Violations], support: Mask) -> Mask:
         grown = self.examples.copy()

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from relsvm import solvers
-from relsvm._util.arrays import Floats, Indices
+from relsvm._util.arrays import Floats, Indices, index_runs
 from relsvm._util.atomic import PathLike
 from relsvm._util.checks import check_choice, check_count, check_number
 from relsvm._util.progress import progress
@@ -34,6 +34,9 @@ from relsvm.svm.tasks import Costs, Preferences, Task
 
 # The positions of the examples to train on, and of those held out.
 Folds = Sequence[tuple[Indices, Indices]]
+
+# Folds are solved together up to so many problems, which gives every thread some.
+_PROBLEMS_AT_ONCE = 16
 
 
 @dataclass(frozen=True)
@@ -109,7 +112,7 @@ class Trainer:
         self._source: Any = (
             FeatureSource(kernel, axis, backend, settings.landmarks)
             if settings.solver == "linear"
-            else CachedSource(self._values(), self._cache_bytes)
+            else CachedSource(self._values(), self._cache_bytes, thread_count(settings.n_jobs))
         )
         self._diagonal = self._source.diagonal()
         if not self._diagonal.any():
@@ -146,16 +149,18 @@ class Trainer:
     def held_out(self, folds: Folds, Cs: Sequence[float | None]) -> Floats:
         """Each example's decision values when held out, of shape (Cs, examples, outputs)."""
         values = np.full((len(Cs), self._sources.max() + 1, self._task.outputs), np.nan)
-        for trained, held in folds:
-            is_trained = np.zeros(values.shape[1], bool)
-            is_trained[trained] = True
-            weights = self._weights * is_trained[self._sources]
-            solved = self._task.solve(
-                self._solve, self._source, [self._costs(C, weights) for C in Cs]
-            )
-            coefficients, intercepts = _stacked([s for solutions in solved for s in solutions])
-            decided = self._source.weighted(np.asarray(held, np.int64), coefficients) + intercepts
-            values[:, held] = decided.reshape(len(held), len(Cs), -1).swapaxes(0, 1)
+        at_once = max(1, _PROBLEMS_AT_ONCE // (len(Cs) * self._task.outputs))
+        for some in index_runs(len(folds), at_once):
+            costs = []
+            for fold in some:
+                weights = self._weights * np.isin(self._sources, folds[fold][0])
+                costs += [self._costs(C, weights) for C in Cs]
+            solved = iter(self._task.solve(self._solve, self._source, costs))
+            for fold in some:
+                coefficients, intercepts = _stacked([s for _ in Cs for s in next(solved)])
+                held = np.asarray(folds[fold][1], np.int64)
+                decided = self._source.weighted(held, coefficients) + intercepts
+                values[:, held] = decided.reshape(len(held), len(Cs), -1).swapaxes(0, 1)
         return values
 
     def tallies(self, solutions: Sequence[solvers.Solution], codes: Indices) -> dict[str, Tally]:

@@ -119,11 +119,12 @@ void bind_layout(nb::module_& module, const char* name, const char* rows_name,
             "rows"_a, "weights"_a, "columns"_a, "out"_a.noconvert(), released)
         .def(
             "rows",
-            [](const Layout& self, const Indices& examples, size_t lane, size_t lanes) {
+            [](const Layout& self, const Indices& examples, size_t lane, size_t lanes,
+               size_t scratch) {
                 require(lane < lanes, "there is no such lane");
-                return new LayoutRows(self, examples_of(examples), lane, lanes);
+                return new LayoutRows(self, examples_of(examples), lane, lanes, scratch);
             },
-            "examples"_a, "lane"_a = 0, "lanes"_a = 1, nb::keep_alive<0, 1>());
+            "examples"_a, "lane"_a, "lanes"_a, "scratch"_a, nb::keep_alive<0, 1>());
     nb::class_<LayoutRows>(module, rows_name);
     solver.def(
         "descend",

@@ -6,12 +6,7 @@
 #include <limits>
 #include <utility>
 
-#if defined(__GNUC__)
-// A routine takes on the instruction set of the function that it is inlined into.
-#define SMO_INLINE __attribute__((always_inline)) inline
-#else
-#define SMO_INLINE inline
-#endif
+#include "lanes.hpp"
 
 namespace smo {
 namespace {
@@ -20,8 +15,7 @@ constexpr double INF = std::numeric_limits<double>::infinity();
 // Few variables are worth a closer look, so a search asks that once for so many.
 constexpr size_t CHUNK = 32;
 
-// `Real` is a double, or a vector of them. It is passed only by reference, since by value its
-// calling convention would depend on the instruction set.
+// `Real` is a double, or a vector of them.
 template <class Real>
 struct Lanes {
     static constexpr size_t WIDTH = sizeof(Real) / sizeof(double);
@@ -138,11 +132,7 @@ struct Lanes {
     }
 };
 
-#if defined(__GNUC__)
-using Baseline = Lanes<double __attribute__((vector_size(16)))>;
-#else
-using Baseline = Lanes<double>;
-#endif
+using Baseline = Lanes<NarrowVector>;
 
 size_t partner(const InPlay& in, size_t first, const double* row) {
     return Baseline::partner(InPlay(in), first, row);
@@ -151,25 +141,21 @@ Extremes extremes(const InPlay& in, const double* row, double length) {
     return Baseline::extremes(in, row, length);
 }
 
-#if defined(__GNUC__) && defined(__x86_64__)
-using Avx2 = Lanes<double __attribute__((vector_size(32)))>;
-
-__attribute__((target("avx2"))) size_t partner_avx2(const InPlay& in, size_t first,
-                                                    const double* row) {
-    return Avx2::partner(InPlay(in), first, row);
+#if defined(SMO_AVX2)
+SMO_AVX2 size_t partner_avx2(const InPlay& in, size_t first, const double* row) {
+    return Lanes<WideVector>::partner(InPlay(in), first, row);
 }
-__attribute__((target("avx2"))) Extremes extremes_avx2(const InPlay& in, const double* row,
-                                                       double length) {
-    return Avx2::extremes(in, row, length);
+SMO_AVX2 Extremes extremes_avx2(const InPlay& in, const double* row, double length) {
+    return Lanes<WideVector>::extremes(in, row, length);
 }
 #endif
 
 }  // namespace
 
 const Scans& scans() {
-#if defined(__GNUC__) && defined(__x86_64__)
+#if defined(SMO_AVX2)
     static const Scans wide{partner_avx2, extremes_avx2};
-    if (__builtin_cpu_supports("avx2")) return wide;
+    if (has_avx2()) return wide;
 #endif
     static const Scans baseline{partner, extremes};
     return baseline;

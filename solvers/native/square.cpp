@@ -67,17 +67,18 @@ void Square::weighted(const Examples& rows, const double* weights, size_t output
     check(columns);
     const size_t count = columns.size();
     std::fill_n(sums, outputs * count, 0.0);
-    bool in_order = true;
-    for (size_t at = 0; at < count; ++at) in_order &= columns[at] == at;
+    bool in_order = count > 0;
+    for (size_t at = 0; at < count; ++at) in_order &= columns[at] == columns[0] + at;
     std::vector<double> gathered(count);
     for (size_t at = 0; at < rows.size(); ++at) {
         if (!in_order)
             std::transform(columns.begin(), columns.end(), gathered.begin(),
                            [values = row(rows[at])](uint32_t column) { return values[column]; });
-        const double* values = in_order ? row(rows[at]) : gathered.data();
+        const double* values = in_order ? row(rows[at]) + columns[0] : gathered.data();
         for (size_t output = 0; output < outputs; ++output)
             if (const double weight = weights[output * rows.size() + at]; weight != 0)
-                add_scaled(sums + output * count, weight, values, count);
+                for (size_t column = 0; column < count; ++column)
+                    sums[output * count + column] += weight * values[column];
     }
 }
 

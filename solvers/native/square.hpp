@@ -35,7 +35,8 @@ private:
 // A working set's rows, for Solver::descend.
 class SquareRows final : public Rows {
 public:
-    SquareRows(const Square& square, Examples examples, size_t /*lane*/, size_t /*lanes*/)
+    SquareRows(const Square& square, Examples examples, size_t /*lane*/, size_t /*lanes*/,
+               size_t /*scratch*/)
         : square_(square), examples_(std::move(examples)) {
         for (uint32_t example : examples_) square.row(example);
     }

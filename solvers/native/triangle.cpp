@@ -5,25 +5,13 @@
 #include <numeric>
 #include <stdexcept>
 
+#include "prefetch.hpp"
+
 namespace smo {
 namespace {
 
 // A band's order of columns takes the memory of half a row, so many thin bands are merged.
 constexpr size_t FREE_BANDS = 32, ROWS_A_BAND = 64;
-// A value read down a column costs about as much as this many along a row.
-constexpr size_t COLUMN_COST = 8;
-
-double dot(const double* left, const double* right, size_t count) {
-    // Separate lanes, or each addition would wait for the one before.
-    constexpr size_t LANES = 8;
-    double sums[LANES] = {};
-    size_t at = 0;
-    for (; at + LANES <= count; at += LANES)
-        for (size_t lane = 0; lane < LANES; ++lane)
-            sums[lane] += left[at + lane] * right[at + lane];
-    for (; at < count; ++at) sums[0] += left[at] * right[at];
-    return std::accumulate(sums, sums + LANES, 0.0);
-}
 
 void require_distinct(Examples examples) {
     std::sort(examples.begin(), examples.end());
@@ -143,58 +131,9 @@ void Triangle::write(const Examples& owners, const Examples& others, const doubl
 void Triangle::read(const Examples& rows, const Examples& columns, double* out) const {
     RowReader reader(*this);
     reader.focus(columns);
-    for (size_t at = 0; at < rows.size(); ++at) reader.read(rows[at], out + at * columns.size());
-}
-
-void Triangle::weighted(const Examples& rows, const double* weights, size_t outputs,
-                        const Examples& columns, double* sums) const {
-    const size_t width = scope_.size(), count = columns.size();
-    std::fill_n(sums, outputs * count, 0.0);
-    if (rows.size() * count * COLUMN_COST / 2 < packed(ranked_.size(), width) * outputs) {
-        RowReader reader(*this);
-        reader.focus(columns);
-        std::vector<double> values(count);
-        for (size_t at = 0; at < rows.size(); ++at) {
-            reader.read(rows[at], values.data());
-            for (size_t output = 0; output < outputs; ++output)
-                if (const double weight = weights[output * rows.size() + at]; weight != 0)
-                    add_scaled(sums + output * count, weight, values.data(), count);
-        }
-        return;
-    }
-    std::vector<double> by_slot(outputs * width), totals(outputs * width);
-    for (size_t output = 0; output < outputs; ++output)
-        for (size_t at = 0; at < rows.size(); ++at)
-            by_slot[output * width + ranked_[rank_of(rows[at])]] =
-                weights[output * rows.size() + at];
-    stream(by_slot, outputs, totals);
-    for (size_t output = 0; output < outputs; ++output)
-        for (size_t at = 0; at < count; ++at)
-            sums[output * count + at] = totals[output * width + slot_of(columns[at])];
-}
-
-// The product with all the values, read once in the order of memory. Both vectors are by slot.
-void Triangle::stream(const std::vector<double>& weights, size_t outputs,
-                      std::vector<double>& sums) const {
-    const size_t width = scope_.size();
-    std::vector<double> placed(outputs * width), partial(outputs * width);
-    for (const Band& band : bands_) {
-        const auto each_place = [&](auto visit) {
-            for (size_t start = 0; start < outputs * width; start += width)
-                for (size_t slot = 0; slot < width; ++slot)
-                    if (band.place[slot] != NONE) visit(start + slot, start + band.place[slot]);
-        };
-        each_place([&](size_t slot, size_t place) { placed[place] = weights[slot]; });
-        std::fill(partial.begin(), partial.end(), 0.0);
-        for (size_t rank = band.first; rank < band.last; ++rank) {
-            const size_t own = rank - band.first, length = width - rank;
-            const double* values = row(band, rank) + own;
-            for (size_t at = own; at < outputs * width; at += width) {
-                if (placed[at] != 0) add_scaled(&partial[at], placed[at], values, length);
-                partial[at] += dot(values + 1, placed.data() + at + 1, length - 1);
-            }
-        }
-        each_place([&](size_t slot, size_t place) { sums[slot] += partial[place]; });
+    for (size_t at = 0; at < rows.size(); ++at) {
+        double* own = out + at * columns.size();
+        reader.read(&rows[at], &own, 1);
     }
 }
 
@@ -231,22 +170,49 @@ void RowReader::focus(const Examples& columns, const std::vector<uint32_t>& want
             rows_.push_back(triangle.row(triangle.bands_[band], ranks_[rows_.size()]));
 }
 
-void RowReader::read(uint32_t example, double* out) const {
-    const uint32_t rank = triangle_.rank_of(example), slot = triangle_.slots_[example];
-    const size_t earlier = std::lower_bound(ranks_.begin(), ranks_.end(), rank) - ranks_.begin();
+size_t RowReader::position_of(uint32_t example) const {
+    return std::lower_bound(ranks_.begin(), ranks_.end(), triangle_.rank_of(example)) -
+           ranks_.begin();
+}
+
+void RowReader::read(const uint32_t* examples, double* const* outs, size_t count) const {
+    size_t shared = targets_.size();
+    for (size_t row = 0; row < count; ++row) shared = std::min(shared, position_of(examples[row]));
+    read_down(examples, outs, count, 0, shared);
     const uint32_t *targets = targets_.data(), *slots = slots_.data();
-    const double* const* rows = rows_.data();
-    size_t at = 0;
-    for (size_t band = 0; at < earlier; ++band) {
-        const uint32_t place = triangle_.bands_[band].place[slot];
-        for (const size_t end = std::min(earlier, band_ends_[band]); at < end; ++at)
-            out[targets[at]] = rows[at][place];
+    for (size_t row = 0; row < count; ++row) {
+        const size_t earlier = position_of(examples[row]);
+        read_down(examples + row, outs + row, 1, shared, earlier);
+        const uint32_t rank = triangle_.rank_of(examples[row]);
+        const Triangle::Band& band = triangle_.band_of(rank);
+        const double* own = triangle_.row(band, rank);
+        const uint32_t* places = band.place.data();
+        double* out = outs[row];
+        for (size_t at = earlier, end = targets_.size(); at < end; ++at)
+            out[targets[at]] = own[places[slots[at]]];
     }
-    const Triangle::Band& band = triangle_.band_of(rank);
-    const double* own = triangle_.row(band, rank);
-    const uint32_t* places = band.place.data();
-    for (const size_t end = targets_.size(); at < end; ++at)
-        out[targets[at]] = own[places[slots[at]]];
+}
+
+void RowReader::read_down(const uint32_t* examples, double* const* outs, size_t count, size_t at,
+                          size_t last) const {
+    constexpr size_t AHEAD = 8;
+    const uint32_t* targets = targets_.data();
+    const double* const* rows = rows_.data();
+    for (size_t band = 0; at < last; ++band) {
+        const size_t end = std::min(last, band_ends_[band]);
+        uint32_t places[TOGETHER];
+        for (size_t row = 0; row < count; ++row)
+            places[row] = triangle_.bands_[band].place[triangle_.slots_[examples[row]]];
+        if (count == 1)
+            for (; at < end; ++at) outs[0][targets[at]] = rows[at][places[0]];
+        for (; at < end; ++at) {
+            const double* later = rows[std::min(at + AHEAD, end - 1)];
+            for (size_t row = 0; row < count; ++row) {
+                prefetch(later + places[row]);
+                outs[row][targets[at]] = rows[at][places[row]];
+            }
+        }
+    }
 }
 
 }  // namespace smo

@@ -51,8 +51,8 @@ private:
         return values_ + packed(rank, scope_.size()) - (rank - band.first);
     }
     void add_band(const std::vector<uint32_t>& slots);
-    void stream(const std::vector<double>& weights, size_t outputs,
-                std::vector<double>& sums) const;
+
+    struct Ranked;
 
     double* const values_;
     const size_t room_;
@@ -71,9 +71,18 @@ public:
     // From now on `read` puts the value for `columns[k]` in `out[k]`, for each k in `wanted`.
     void focus(const Examples& columns, const std::vector<uint32_t>& wanted);
     void focus(const Examples& columns);
-    void read(uint32_t example, double* out) const;
+    // A value down a column costs a page of memory, which rows of neighbouring ranks share.
+    static constexpr size_t TOGETHER = 16;
+    void read(const uint32_t* examples, double* const* outs, size_t count) const;
+
+    // The k of `focus`, by rank; and where an example with a row falls among them.
+    const std::vector<uint32_t>& wanted() const { return targets_; }
+    size_t position_of(uint32_t example) const;
 
 private:
+    void read_down(const uint32_t* examples, double* const* outs, size_t count, size_t first,
+                   size_t last) const;
+
     const Triangle& triangle_;
     // The wanted columns, by rank; those without a row come last.
     std::vector<uint32_t> ranks_, slots_, targets_;

@@ -15,8 +15,4 @@ using Examples = std::vector<uint32_t>;
 // cache from row to row.
 constexpr size_t RUN = 256;
 
-inline void add_scaled(double* sums, double factor, const double* values, size_t count) {
-    for (size_t at = 0; at < count; ++at) sums[at] += factor * values[at];
-}
-
 }  // namespace smo

@@ -7,7 +7,16 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC, SVR
 
-from relsvm.solvers import Options, Problem, SolverError, classification_problem, regression_problem
+from relsvm.solvers import (
+    Options,
+    Problem,
+    SolverError,
+    classification_problem,
+    regression_problem,
+    rounds,
+    threads,
+    working_sets,
+)
 from relsvm.solvers.cache import CachedSource
 from relsvm.solvers.matrix import MatrixSource
 from relsvm.solvers.smo import solve_all, solve_smo
@@ -27,7 +36,7 @@ def blobs(size=SIZE):
 def solve(gram, problems, share, **options):
     """With a cache of that share of the matrix. Also returns the values computed, over n²."""
     source = CountingSource(gram)
-    cache = CachedSource(source, int(share * gram.nbytes))
+    cache = CachedSource(source, int(share * gram.nbytes), options.get("threads", 1))
     return solve_all(cache, problems, Options(**options)), source.values / gram.size
 
 
@@ -83,6 +92,26 @@ def test_many_classes_share_their_values(share, most):
     solutions, computed = solve(gram, problems, share)
     assert computed <= most
     assert all(kkt_gap(gram, *both) <= 1e-3 for both in zip(problems, solutions, strict=True))
+
+
+@pytest.mark.parametrize("share", [0.3, 0.55])
+def test_sweeps_reach_the_same_optimum_on_any_number_of_threads(share, monkeypatch):
+    gram, signs, scores = blobs()
+    order = np.argsort(signs)
+    gram, signs, scores = gram[np.ix_(order, order)], signs[order], scores[order]
+    problems = [classification_problem(signs, C) for C in (0.1, 1, 10, 20)]
+    problems.append(regression_problem(scores, 2, 0.2))
+    unswept, _ = solve(gram, problems, share, tol=1e-6)
+    monkeypatch.setattr(rounds, "_MOST_UNSWEPT", 50)
+    monkeypatch.setattr(working_sets, "_BLOCK", 40)
+    monkeypatch.setattr(working_sets, "_RUN", 5)
+    monkeypatch.setattr(threads, "_VALUES_A_THREAD", 100)
+    one, three = (solve(gram, problems, share, tol=1e-6, threads=count)[0] for count in (1, 3))
+    assert [s.iterations for s in one] != [s.iterations for s in unswept]
+    for alone, together, expected in zip(one, three, unswept, strict=True):
+        assert alone.status == "optimal"
+        assert alone.objective == pytest.approx(expected.objective, rel=1e-8)
+        assert_array_equal(alone.coefficients, together.coefficients)
 
 
 @pytest.mark.parametrize("share", [0.6, 2])
