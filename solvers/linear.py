@@ -1,6 +1,6 @@
 """Dual coordinate descent on explicit features; native/linear/descent.hpp has the algorithm."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from .features import FeatureMatrix
 from .options import Options
 from .problem import Floats, Problem, Solution, SolverError, warn_unless_optimal
 from .source import BlockSource
-from .threads import side_by_side
+from .threads import Job, in_turns
 
 # Variables visited between two returns to Python, which is when Ctrl-C is seen: about 20 ms.
 _VISITS_A_CALL = 50_000
@@ -40,7 +40,7 @@ def solve_linear(
 
 
 def solve_all(source: BlockSource, problems: Sequence[Problem], options: Options) -> list[Solution]:
-    """Each problem has one thread, so ``options.threads`` changes no result."""
+    """Each problem has one thread at a time, so ``options.threads`` changes no result."""
     if not isinstance(source, FeatureMatrix):
         raise SolverError("the linear solver needs features, as a FeatureMatrix, not kernel values")
     if not options.tol > 0:
@@ -52,24 +52,15 @@ def solve_all(source: BlockSource, problems: Sequence[Problem], options: Options
             raise SolverError(f"there are {source.shape[0]} rows for {problem.size} examples")
 
     squares = source.diagonal()
-    solutions = side_by_side(
-        lambda problem, lane: _solve(source, squares, problem, options, lane.report),
-        problems,
-        options,
-    )
+    solutions = in_turns([_solve(source, squares, own, options) for own in problems], options)
     for solution in solutions:
         warn_unless_optimal(solution, "the linear solver", "standardise the features")
     return solutions
 
 
 def _solve(
-    source: FeatureMatrix,
-    squares: Floats,
-    problem: Problem,
-    options: Options,
-    report: Callable[[int, float], bool],
-) -> Solution:
-    """``report`` is told of progress, and says whether to give up."""
+    source: FeatureMatrix, squares: Floats, problem: Problem, options: Options
+) -> Job[Solution]:
     centre = _centre(problem) if source.bias else 0.0
     descent = _linear.Descent(
         source.native,
@@ -86,8 +77,7 @@ def _solve(
     while not converged and descent.visits < limit:
         converged = descent.advance(min(_VISITS_A_CALL, limit - descent.visits))
         reported, iterations = iterations, -(-descent.visits // size)
-        if report(iterations - reported, descent.gap):
-            break
+        yield iterations - reported, descent.gap
     if not converged:
         descent.measure()
     coefficients, objective = np.empty(problem.size), descent.objective

@@ -1,15 +1,18 @@
 """Work side by side, each piece on one thread, so that their number changes no result."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import count
+from itertools import count, islice
 from typing import NamedTuple, TypeVar
 
 from .options import Options
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+# It yields its iterations and its gap whenever it can pause.
+Job = Generator[tuple[int, float], None, Result]
 
 # Fewer values are not worth starting a thread for.
 _VALUES_A_THREAD = 2**18
@@ -46,6 +49,33 @@ def side_by_side(
             return list(pool.map(lambda item: work(item, own.lane), items))
         finally:
             stop.set()
+
+
+def in_turns(jobs: Sequence[Job[Result]], options: Options) -> list[Result]:
+    """One more job is under way than there are threads, so that three on two end together."""
+    results: dict[int, Result] = {}
+    waiting, lock = enumerate(jobs), threading.Lock()
+    turns = deque(islice(waiting, options.threads + (options.threads > 1)))
+
+    def take_turns(_: int, lane: Lane) -> None:
+        unfinished: list[tuple[int, Job[Result]]] = []
+        while True:
+            with lock:
+                turns.extend(unfinished)
+                if not turns:
+                    return
+                at, job = turns.popleft()
+            try:
+                if lane.report(*next(job)):
+                    return
+                unfinished = [(at, job)]
+            except StopIteration as end:
+                results[at] = end.value
+                with lock:
+                    unfinished = list(islice(waiting, 1))
+
+    side_by_side(take_turns, range(min(options.threads, len(jobs))), options)
+    return [results[at] for at in range(len(jobs))]
 
 
 def in_parts(work: Callable[[slice], None], size: int, values_each: int, threads: int) -> None:

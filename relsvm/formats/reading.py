@@ -1,8 +1,10 @@
 """``read_examples`` and ``iter_examples``: any supported file, as examples and labels."""
 
+import gc
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
 from itertools import chain, compress, islice
@@ -95,7 +97,8 @@ def read_examples(
     y : array of the file's own labels, or None if it has none
     """
     reader = _Data(**locals())
-    return reader.batch(reader.rows(counted=True))
+    with _without_collecting():
+        return reader.batch(reader.rows(counted=True))
 
 
 def iter_examples(
@@ -130,6 +133,18 @@ def iter_examples(
         X, y = reader.batch(chain([first], islice(rows, batch_size - 1)))
         if X:
             yield X, y
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Examples form no cycles, and Python would search the growing list for some again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 class _Data:

@@ -23,7 +23,9 @@ void bind_brackets(nb::module_& module) {
         "canonical",
         [](std::string_view text, Dialect dialect, Marks marks) {
             BracketParser parser;
-            return write_brackets(parser.parse(text, dialect, marks));
+            TextBuffer out;
+            write_brackets(out, parser.parse(text, dialect, marks));
+            return nb::str(out.data(), out.size());
         },
         "text"_a, "dialect"_a, "marks"_a);
 
@@ -41,9 +43,9 @@ void bind_brackets(nb::module_& module) {
     module.def(
         "escape",
         [](std::string_view token, bool is_label) {
-            std::string out;
+            TextBuffer out;
             append_escaped(out, token, is_label);
-            return out;
+            return nb::str(out.data(), out.size());
         },
         "token"_a, "is_label"_a);
 

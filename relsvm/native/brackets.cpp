@@ -5,6 +5,8 @@
 namespace relsvm {
 namespace {
 
+constexpr size_t USUAL_NODES = 128;
+
 bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 bool ends_token(char c) { return c <= ')' && (c == '(' || c == ')' || is_space(c)); }
 bool is_escapable(char c) { return ends_token(c) || c == '\\' || c == '['; }
@@ -38,8 +40,12 @@ const std::vector<ParsedNode>& BracketParser::parse(std::string_view text, Diale
     marks_ = marks;
     nodes_.clear();
     open_.clear();
+    nodes_.reserve(USUAL_NODES);
+    open_.reserve(USUAL_NODES);
+    has_backslash_ = text.find('\\') != text.npos;
     unescaped_.clear();
-    unescaped_.reserve(text.size());  // labels point into it, so it must never move
+    // Labels point into it, so it must never move.
+    if (has_backslash_) unescaped_.reserve(text.size());
 
     skip_space();
     if (at_ == text_.size()) return nodes_;
@@ -116,7 +122,7 @@ void BracketParser::add_node(std::string_view label, std::string_view placeholde
 
 std::string_view BracketParser::read_token() {
     const size_t start = at_, size = text_.size();
-    const bool escapes = dialect_ == Dialect::standard;
+    const bool escapes = has_backslash_ && dialect_ == Dialect::standard;
     size_t at = start;
     for (; at < size && !ends_token(text_[at]); ++at) {
         if (text_[at] == '\\' && escapes && at + 1 < size && is_escapable(text_[at + 1])) ++at;
@@ -126,9 +132,7 @@ std::string_view BracketParser::read_token() {
 }
 
 std::string_view BracketParser::unescape(std::string_view token) {
-    bool plain = true;
-    for (char c : token) plain &= c != '\\';
-    if (plain || dialect_ == Dialect::svmlight) return token;
+    if (!has_backslash_ || dialect_ == Dialect::svmlight) return token;
     const size_t start = unescaped_.size();
     for (size_t at = 0; at < token.size(); ++at) {
         if (token[at] == '\\' && at + 1 < token.size() && is_escapable(token[at + 1])) ++at;
@@ -141,7 +145,10 @@ void BracketParser::skip_space() {
     while (at_ < text_.size() && is_space(text_[at_])) ++at_;
 }
 
-void append_escaped(std::string& out, std::string_view token, bool is_label) {
+void append_escaped(TextBuffer& out, std::string_view token, bool is_label) {
+    bool plain = true;
+    for (char c : token) plain &= (c > ')') & (c != '\\') & (c != '[');
+    if (plain) return void(out += token);
     const size_t suffix = is_label ? suffix_start(token) : token.npos;
     for (size_t at = 0; at < token.size(); ++at) {
         const char c = token[at];
@@ -153,9 +160,7 @@ void append_escaped(std::string& out, std::string_view token, bool is_label) {
     }
 }
 
-std::string write_brackets(const std::vector<ParsedNode>& nodes) {
-    std::string out;
-    out.reserve(nodes.size() * 8);
+void write_brackets(TextBuffer& out, const std::vector<ParsedNode>& nodes) {
     std::vector<uint32_t> ends;
     ends.reserve(32);
     for (uint32_t i = 0; i < nodes.size(); ++i) {
@@ -171,7 +176,6 @@ std::string write_brackets(const std::vector<ParsedNode>& nodes) {
         if (!node.placeholder.empty()) out.append("[").append(node.placeholder).append("]");
         for (; !ends.empty() && ends.back() == i + 1; ends.pop_back()) out += ')';
     }
-    return out;
 }
 
 }  // namespace relsvm

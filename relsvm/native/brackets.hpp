@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "text_buffer.hpp"
+
 namespace relsvm {
 
 // svmlight has no escapes, and a bare word there runs to the next bracket, spaces included.
@@ -54,6 +56,7 @@ private:
 
     std::string_view text_;
     size_t at_ = 0;
+    bool has_backslash_ = false;
     Dialect dialect_ = Dialect::standard;
     Marks marks_ = Marks::keep;
     std::vector<ParsedNode> nodes_;
@@ -61,9 +64,9 @@ private:
     std::string unescaped_;
 };
 
-std::string write_brackets(const std::vector<ParsedNode>& nodes);
+void write_brackets(TextBuffer& out, const std::vector<ParsedNode>& nodes);
 
 // A word or label as the standard dialect spells it.
-void append_escaped(std::string& out, std::string_view token, bool is_label);
+void append_escaped(TextBuffer& out, std::string_view token, bool is_label);
 
 }  // namespace relsvm

@@ -124,21 +124,23 @@ std::string_view Extractor::label_of(uint32_t node) const {
 }
 
 void Extractor::add_fragments(uint32_t begin, uint32_t end, std::string_view side) {
+    side_.clear();
+    side_ += side;
     for (uint32_t root = begin; root < end; ++root)
-        if (!is_word(root)) grow(root, side);
+        if (!is_word(root)) grow(root);
 }
 
 // A fragment grows in preorder only, so each is reached once.
-void Extractor::grow(uint32_t node, std::string_view side) {
+void Extractor::grow(uint32_t node) {
     nodes_[node].expanded = true;
     fragment_.push_back(node);
-    spelling_ += side;
+    spelling_.append_padded(side_);
     spell(fragment_[0]);
     emit();
     for (size_t at = 0, size = fragment_.size(); at < size && size < selection_.fragments; ++at) {
         const uint32_t parent = fragment_[at];
         for (uint32_t child = parent + 1; child < nodes_[parent].end; child = nodes_[child].end)
-            if (child > node && !is_word(child)) grow(child, side);
+            if (child > node && !is_word(child)) grow(child);
     }
     fragment_.pop_back();
     nodes_[node].expanded = false;
@@ -294,9 +296,9 @@ void Extractor::add_swaps() {
     }
 }
 
-void Extractor::spell(uint32_t at) {
+inline void Extractor::spell_label(uint32_t at) {
     const Node& node = nodes_[at];
-    spelling_ += label_of(at);
+    spelling_.append_padded(label_of(at));
     if (node.placeholder != NONE) {
         const size_t number =
             std::find(named_.begin(), named_.end(), node.placeholder) - named_.begin();
@@ -306,10 +308,15 @@ void Extractor::spell(uint32_t at) {
         else spelling_ += 'X' + std::to_string(number);
         spelling_ += ']';
     }
-    if (!node.expanded) return;
-    for (uint32_t child = at + 1; child < node.end; child = nodes_[child].end) {
+}
+
+// Of an expanded node.
+void Extractor::spell(uint32_t at) {
+    spell_label(at);
+    for (uint32_t child = at + 1; child < nodes_[at].end; child = nodes_[child].end) {
         spelling_ += child == at + 1 ? '(' : ' ';
-        spell(child);
+        if (nodes_[child].expanded) spell(child);
+        else spell_label(child);
     }
     spelling_ += ')';
 }
@@ -339,7 +346,7 @@ void Extractor::emit() {
                              std::any_of(patterns.begin(), patterns.end(),
                                          [&](const auto& own) { return matches(own, spelling_); });
     if (!is_excluded && seen_.insert(key) && wanted_ && wanted_->has(key))
-        spellings_.push_back(spelling_);
+        spellings_.emplace_back(spelling_);
     spelling_.clear();
     named_.clear();
 }

@@ -74,7 +74,7 @@ private:
     void each_linked(Visit visit);
 
     void add_fragments(uint32_t begin, uint32_t end, std::string_view side);
-    void grow(uint32_t node, std::string_view side);
+    void grow(uint32_t node);
     void add_rule(uint32_t text, uint32_t hypothesis);
     void add_edits(uint32_t text, uint32_t hypothesis);
     void list_children(uint32_t parent, std::vector<Child>& children);
@@ -87,6 +87,7 @@ private:
     void add_swaps();
 
     void spell(uint32_t node);
+    void spell_label(uint32_t node);
     void spell(const Child* child, bool by_label);
     void emit();
     void charge(uint64_t bytes);
@@ -100,7 +101,7 @@ private:
     BracketParser parser_;
     std::vector<Node> nodes_;
     uint32_t hypothesis_ = 0;  // its first node
-    std::string labels_;
+    TextBuffer labels_;
     std::unordered_map<std::string_view, uint32_t> placeholders_;
     // The hypothesis's nodes that bear each placeholder, as linked lists.
     std::vector<uint32_t> first_bearer_, next_bearer_;
@@ -111,7 +112,7 @@ private:
     std::vector<uint32_t> anchors_[2];  // each placeholder's first node in either tree
     std::vector<std::pair<std::string_view, std::string_view>> tagged_[2];
 
-    std::string spelling_;
+    TextBuffer side_, spelling_;
     std::vector<uint32_t> named_;  // the placeholders in spelling_, by first appearance
     Vocabulary seen_;
     std::array<size_t, GROUPS> sizes_{};
