@@ -137,7 +137,7 @@ def iter_examples(
 
 @contextmanager
 def _without_collecting() -> Iterator[None]:
-    """Examples form no cycles, and Python would search the growing list for some again and again."""
+    """Examples form no cycles, for which Python would search the growing list again and again."""
     was_on = gc.isenabled()
     gc.disable()
     try:

@@ -1,4 +1,4 @@
-"""Parses and word vectors kept on disk. SQLite's transactions see to killed and concurrent runs."""
+"""What is made of texts, kept on disk. SQLite's transactions see to killed and concurrent runs."""
 
 import os
 import sqlite3
@@ -10,11 +10,14 @@ from typing import Any, AnyStr, Generic
 
 import xxhash
 
-from relsvm.errors import DataWarning
+from relsvm.errors import DataWarning, InputError
 from relsvm.text.warm import fork_waits
 
 _LOCK_WAIT_SECONDS = 0.25  # SQLite's wait is deaf to Ctrl-C, so it is short and repeated
 _LOCK_ATTEMPTS = 120
+_DEFAULT_MB = 2000
+# Of the size limit, so that a flood of what is cheap to make drives out nothing dear.
+_SHARES = {"linked": 0.7, "parses": 0.15, "words": 0.14, "dependencies": 0.01}
 
 
 class DiskCache(Generic[AnyStr]):
@@ -24,7 +27,12 @@ class DiskCache(Generic[AnyStr]):
         shared = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
         folder = os.environ.get("RELSVM_CACHE") or Path(shared, "relsvm")
         self.path = Path(folder, f"{name}-v1.sqlite")
-        self._name, self._maker, self._is_usable = name, maker, True
+        self._most_bytes = _SHARES[name] * _size_limit()
+        self._name, self._is_usable = name, self._most_bytes > 0
+        self._prefix = xxhash.xxh3_128(f"{maker}\n".encode())
+
+    def __bool__(self) -> bool:
+        return self._is_usable
 
     def get(self, texts: Iterable[str]) -> dict[str, AnyStr]:
         """The values that it has. A damaged one is reported and left out."""
@@ -42,14 +50,18 @@ class DiskCache(Generic[AnyStr]):
 
     def put(self, values: Mapping[str, AnyStr]) -> None:
         rows = [(self._digest(t), v, self._digest(f"{t}\n", v)) for t, v in values.items()]
-        self._run(f"INSERT OR REPLACE INTO {self._name} VALUES (?, ?, ?)", rows)
+        self._run(f"INSERT OR REPLACE INTO {self._name} VALUES (?, ?, ?)", rows, grows=True)
 
     def _digest(self, text: str, value: object = b"") -> bytes:
         content = value if isinstance(value, bytes) else str(value).encode()
-        return xxhash.xxh3_128_digest(f"{self._maker}\n{text}".encode() + content)
+        digest = self._prefix.copy()
+        digest.update(text.encode() + content)
+        return digest.digest()
 
     @fork_waits()  # a child would take an open transaction's lock for its own, and for ever
-    def _run(self, statement: str, rows: Sequence[tuple[Any, ...]]) -> list[Any]:
+    def _run(
+        self, statement: str, rows: Sequence[tuple[Any, ...]], grows: bool = False
+    ) -> list[Any]:
         """What the statement gives for all the rows, in one transaction."""
         attempts = 0
         while self._is_usable:
@@ -58,17 +70,40 @@ class DiskCache(Generic[AnyStr]):
                 database = sqlite3.connect(self.path, timeout=_LOCK_WAIT_SECONDS)
                 with closing(database), database:
                     columns = "key BLOB PRIMARY KEY, value, digest"
+                    if not _pragma(database, "page_count"):
+                        database.execute("PRAGMA auto_vacuum = FULL")
                     database.execute(f"CREATE TABLE IF NOT EXISTS {self._name} ({columns})")
                     database.execute("BEGIN")
-                    return [found for row in rows for found in database.execute(statement, row)]
+                    found = [own for row in rows for own in database.execute(statement, row)]
+                    if grows:
+                        self._drop_the_oldest(database)
+                    return found
             except (OSError, sqlite3.Error) as error:
                 attempts += 1
                 if "locked" not in str(error) or attempts == _LOCK_ATTEMPTS:
                     self._is_usable = False
                     warnings.warn(
-                        f"cannot use the cache {self.path} ({error}), so {self._name} are not "
-                        "kept: delete it, or set RELSVM_CACHE to another folder",
+                        f"cannot use the cache {self.path} ({error}), so nothing is kept in it: "
+                        "delete it, or set RELSVM_CACHE to another folder",
                         DataWarning,
                         stacklevel=2,
                     )
         return []
+
+    def _drop_the_oldest(self, database: sqlite3.Connection) -> None:
+        most_pages = self._most_bytes / _pragma(database, "page_size")
+        oldest = f"SELECT rowid FROM {self._name} ORDER BY rowid LIMIT 64"
+        while _pragma(database, "page_count") - _pragma(database, "freelist_count") > most_pages:
+            if not database.execute(f"DELETE FROM {self._name} WHERE rowid IN ({oldest})").rowcount:
+                return
+
+
+def _pragma(database: sqlite3.Connection, name: str) -> int:
+    return int(database.execute(f"PRAGMA {name}").fetchone()[0])
+
+
+def _size_limit() -> int:
+    given = os.environ.get("RELSVM_CACHE_MB") or str(_DEFAULT_MB)
+    if not given.strip().isdecimal():
+        raise InputError(f"RELSVM_CACHE_MB is {given!r}, not a whole number; 0 keeps nothing")
+    return int(given) * 2**20

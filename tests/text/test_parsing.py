@@ -188,7 +188,7 @@ def test_an_altered_parse_is_reported_and_redone(fake):
 def test_an_unusable_cache_is_reported_and_left_alone(fake):
     cache_path().parent.mkdir()
     cache_path().write_text("not a database" * 100)
-    with pytest.warns(DataWarning, match="cannot use the cache .* parses are not kept") as caught:
+    with pytest.warns(DataWarning, match="cannot use the cache .* nothing is kept in it") as caught:
         assert parse(["a", "b"], resources=fake) == ["(ROOT (NN a))", "(ROOT (NN b))"]
     assert len(caught) == 1
     assert cache_path().read_text() == "not a database" * 100

@@ -12,13 +12,14 @@ from relsvm.errors import InputError, LimitError, placed
 from relsvm.formats.frames import examples_from
 from relsvm.text.base import JOBS, NAME, BaseLinker, Check
 from relsvm.text.dependency import pipelines, provenance
-from relsvm.text.dependency.distributed import link_on_cluster
+from relsvm.text.dependency.distributed import link_on_cluster, link_on_cores
 from relsvm.text.dependency.encoder_files import (
     DEFAULT,
     DEFAULT_REPOSITORY,
     STATIC,
     encoder_version,
 )
+from relsvm.text.dependency.remembering import link_remembering
 from relsvm.text.english import warn_if_foreign
 from relsvm.text.settings import Link, Numbered, Settings, settings_of, texts_of
 
@@ -84,10 +85,13 @@ class ParsingLinker(BaseLinker, Settable):
             if settings["language"] == "en":
                 texts = ((name_of(e, at), t) for at, e in raw for t in texts_of(e))
                 warn_if_foreign(texts, 'give its language, as --language de or language="de"')
-            if client is None:
-                linked = type(self)._link(raw, settings, self._workers())
-            else:
-                linked = link_on_cluster(type(self)._link, raw, settings, client)
+
+            def link(some: Sequence[Numbered]) -> Iterator[Example]:
+                if client is None:
+                    return link_on_cores(type(self)._link, some, settings, self._workers())
+                return link_on_cluster(type(self)._link, some, settings, client)
+
+            linked = link_remembering(link, raw, settings)
         positions, completed = {position for position, _ in raw}, self._completer()
         with progress("parsing and linking", len(raw), "examples") as advance:
             for position, example in enumerate(examples):

@@ -13,7 +13,8 @@ import xxhash
 from relsvm.data.examples import DERIVED_COLUMN, Example, SentencePair
 from relsvm.text.dependency.clauses import Clause, clauses_of
 from relsvm.text.dependency.language import language_named
-from relsvm.text.dependency.pipelines import TYPEWRITTEN, load_pipeline
+from relsvm.text.dependency.pipelines import TYPEWRITTEN
+from relsvm.text.dependency.remembering import parse_remembering
 from relsvm.text.dependency.role_features import ROLE_FEATURES
 from relsvm.text.settings import SIDES
 
@@ -79,8 +80,8 @@ def _clauses(examples: Sequence[Example], linker: Any) -> Iterator[tuple[int, st
     order = sorted(sources, key=lambda text: xxhash.xxh64_intdigest(ascii(text).encode()))
     for start in range(0, min(len(order), _MOST_PARSED), _PARSED_AT_ONCE):
         batch = order[start : start + _PARSED_AT_ONCE]
-        pipeline = load_pipeline(linker.to_dict()["pipeline"])
-        parses = pipeline.parse([sentence.translate(TYPEWRITTEN) for sentence in batch])
+        plain = [sentence.translate(TYPEWRITTEN) for sentence in batch]
+        parses = parse_remembering(linker.to_dict()["pipeline"], plain)
         for sentence, parse in zip(batch, parses, strict=True):
             if clause := next(clauses_of(parse, language_named("en", linker.version)), None):
                 yield sources[sentence], sentence, clause

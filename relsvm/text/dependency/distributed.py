@@ -1,37 +1,85 @@
-"""Linking on a Dask cluster, with only a few parts of the data under way at a time."""
+"""Linking in other processes, with only a few parts of the data under way at a time."""
 
+import multiprocessing
+import signal
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
 from relsvm.data.examples import Example
+from relsvm.text.dependency.encoder_files import STATIC
 from relsvm.text.settings import Link, Numbered, Settings
 
 _EXAMPLES_PER_TASK = 512
-_TASKS_PER_THREAD = 2
+_TASKS_PER_WORKER = 2
+# Enough to pay for loading spaCy.
+_EXAMPLES_PER_PROCESS = 2000
+# After which a worker ends by itself, in case its parent was killed.
+_IDLE_SECONDS = 300
+_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+
+def link_on_cores(
+    link: Link, examples: Sequence[Numbered], settings: Settings, cores: int
+) -> Iterator[Example]:
+    """Parsing and linking hold Python's lock, so threads can run only the encoder beside them."""
+    has_encoder = settings["encoder_version"] and settings["embeddings"] != STATIC
+    processes = min(cores // (2 if has_encoder else 1), len(examples) // _EXAMPLES_PER_PROCESS)
+    # A pipeline of the user's may need code that only this process has registered.
+    if processes < 2 or settings["model"] or multiprocessing.current_process().daemon:
+        yield from link(examples, settings, cores)
+        return
+    from joblib.externals import loky  # slow to import
+
+    deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
+    pool = loky.ProcessPoolExecutor(processes, timeout=_IDLE_SECONDS, env=_ONE_THREAD, **deaf)
+    tasks = _tasks(link, examples, settings, cores // processes)
+    try:
+        yield from _in_order(map(pool.submit, tasks), deque(), lambda: processes)
+    except loky.BrokenProcessPool:
+        raise OSError(
+            "a process that links examples has died, perhaps for lack of memory: lower n_jobs "
+            "(--jobs)"
+        ) from None
+    finally:
+        pool.shutdown(kill_workers=True)
 
 
 def link_on_cluster(
     link: Link, examples: Sequence[Numbered], settings: Settings, client: Any
 ) -> Iterator[Example]:
-    """In the order of the input. Each worker loads its own parser and encoder, once."""
+    """Each worker loads its own parser and encoder, once."""
     from relsvm._util.scheduler import is_alive, worker_threads  # late, since it loads Dask
 
+    futures = (client.submit(task, pure=False) for task in _tasks(link, examples, settings, 1))
     running: deque[Any] = deque()
     try:
-        for start in range(0, len(examples), _EXAMPLES_PER_TASK):
-            # Within a function, since Dask would search plain arguments for keys of its own.
-            task = partial(_link_part, link, examples[start : start + _EXAMPLES_PER_TASK], settings)
-            running.append(client.submit(task, pure=False))
-            if len(running) >= _TASKS_PER_THREAD * max(1, worker_threads(client)):
-                yield from running.popleft().result()
-        while running:
-            yield from running.popleft().result()
+        yield from _in_order(futures, running, lambda: max(1, worker_threads(client)))
     finally:
         if is_alive(client):
             client.cancel(list(running))
 
 
-def _link_part(link: Link, examples: Sequence[Numbered], settings: Settings) -> list[Example]:
-    return list(link(examples, settings, 1))
+def _in_order(
+    futures: Iterator[Any], running: deque[Any], workers: Callable[[], int]
+) -> Iterator[Example]:
+    for future in futures:
+        running.append(future)
+        if len(running) >= _TASKS_PER_WORKER * workers():
+            yield from running.popleft().result()
+    while running:
+        yield from running.popleft().result()
+
+
+def _tasks(
+    link: Link, examples: Sequence[Numbered], settings: Settings, threads: int
+) -> Iterator[Callable[[], list[Example]]]:
+    """Functions, since Dask would search plain arguments for keys of its own."""
+    for start in range(0, len(examples), _EXAMPLES_PER_TASK):
+        part = examples[start : start + _EXAMPLES_PER_TASK]
+        yield partial(_link_part, link, part, settings, threads)
+
+
+def _link_part(link: Link, *arguments: Any) -> list[Example]:
+    return list(link(*arguments))

@@ -1,8 +1,9 @@
 """Word vectors from a small sentence encoder, under onnxruntime."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
@@ -64,9 +65,14 @@ class Encoder:
                 f"for each word piece ({cause})"
             ) from None
 
-    @fork_waits()
     def embed_texts(self, texts: Sequence[Sequence[str]], n_threads: int = 1) -> list[TextVectors]:
         """The vectors of each text's words in their context: the sums of their pieces."""
+        with threads_for(n_threads if len(texts) > 1 else 1) as pool:
+            return list(self.start(texts, pool))
+
+    @fork_waits()
+    def start(self, texts: Sequence[Sequence[str]], pool: Executor | None) -> Iterator[TextVectors]:
+        """The same, on which a pool works while the caller does other things."""
         by_word = [[self._pieces(word) for word in words] for words in texts]
         windows: list[list[int]] = []
         plans: list[list[tuple[int, slice]]] = []
@@ -76,11 +82,20 @@ class Encoder:
             for span, core in _windows(len(pieces)):
                 plans[-1].append((len(windows), core))
                 windows.append(pieces[span])
-        states = self._states(windows, n_threads)
-        return [
-            self._pool([(states[at], core) for at, core in plan], [len(word) for word in own])
-            for plan, own in zip(plans, by_word, strict=True)
-        ]
+        batches = _batches(windows)
+        tasks = [partial(self._run, [windows[at] for at in batch]) for batch in batches]
+        futures = [pool and pool.submit(task) for task in tasks]
+
+        def pooled() -> Iterator[TextVectors]:
+            states: dict[int, Vectors] = {}
+            # From the end, so that the caller takes over what the pool has not begun.
+            for batch, task, future in reversed([*zip(batches, tasks, futures, strict=True)]):
+                output = future.result() if future and not future.cancel() else task()
+                states.update(zip(batch, output, strict=True))
+            for plan, own in zip(plans, by_word, strict=True):
+                yield self._pool([(states[at], core) for at, core in plan], [*map(len, own)])
+
+        return pooled()
 
     def _split(self, word: str) -> list[int]:
         # The space tells a tokenizer that marks the starts of words that this is one.
@@ -91,24 +106,7 @@ class Encoder:
         start = framed.index(bare[0])
         return framed[:start], framed[start + len(bare) :]
 
-    def _states(self, windows: list[list[int]], n_threads: int) -> dict[int, Vectors]:
-        # A batch holds windows of one length: padding would change the last bits of the others.
-        by_length = defaultdict(list)
-        for at, window in enumerate(windows):
-            by_length[len(window)].append(at)
-        batches = []
-        for length, members in by_length.items():
-            size = max(1, _PIECES_PER_BATCH // (length + 2))
-            batches += [members[start : start + size] for start in range(0, len(members), size)]
-        with ThreadPoolExecutor(n_threads) as pool:
-            run = pool.map if n_threads > 1 and len(batches) > 1 else map
-            outputs = list(run(self._run, ([windows[at] for at in batch] for batch in batches)))
-        return {
-            at: states
-            for batch, output in zip(batches, outputs, strict=True)
-            for at, states in zip(batch, output, strict=True)
-        }
-
+    @fork_waits()
     def _run(self, windows: list[list[int]]) -> Vectors:
         ids = np.array([[*self._opening, *w, *self._closing] for w in windows], dtype=np.int64)
         known = {
@@ -129,6 +127,17 @@ class Encoder:
             words[counts > 0] = np.add.reduceat(pieces, (np.cumsum(counts) - counts)[counts > 0])
             text = np.concatenate([states for states, _ in windows]).sum(axis=0)
         return TextVectors(unit(words), unit(text))
+
+
+@contextmanager
+def threads_for(count: int) -> Iterator[Executor | None]:
+    """Those beside the caller's. Work that has not begun is dropped at the end, as after Ctrl-C."""
+    pool = ThreadPoolExecutor(count - 1) if count > 1 else None
+    try:
+        yield pool
+    finally:
+        if pool:
+            pool.shutdown(cancel_futures=True)
 
 
 def load_encoder(name: PathLike = DEFAULT) -> Encoder:
@@ -171,6 +180,18 @@ def _plain_encoding(tokenizer: Any) -> Callable[..., Any]:
     tokenizer.no_truncation()
     tokenizer.encode_special_tokens = True
     return tokenizer.encode
+
+
+def _batches(windows: list[list[int]]) -> list[list[int]]:
+    """Each holds windows of one length: padding would change the last bits of the others."""
+    by_length = defaultdict(list)
+    for at, window in enumerate(windows):
+        by_length[len(window)].append(at)
+    batches = []
+    for length, members in by_length.items():
+        size = max(1, _PIECES_PER_BATCH // (length + 2))
+        batches += [members[start : start + size] for start in range(0, len(members), size)]
+    return batches
 
 
 def _windows(length: int) -> list[tuple[slice, slice]]:

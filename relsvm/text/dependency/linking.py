@@ -1,7 +1,9 @@
 """From raw examples to linked ones, a part of the data at a time."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Executor
+from itertools import pairwise
 from typing import Any
 
 from relsvm.data.dependencies import DEPENDENCY, DependencyParse, Token
@@ -9,7 +11,7 @@ from relsvm.data.examples import Example, Pair, Sentence, SentencePair, name_of
 from relsvm.data.trees import Node
 from relsvm.errors import InputError, placed
 from relsvm.text.dependency.alignment import LEAST_COSINE, LEAST_STATIC_COSINE, align
-from relsvm.text.dependency.encoder import TextVectors
+from relsvm.text.dependency.encoder import TextVectors, threads_for
 from relsvm.text.dependency.encoder_files import STATIC
 from relsvm.text.dependency.features import pair_features, sentence_features
 from relsvm.text.dependency.language import language_named
@@ -30,25 +32,39 @@ _EXAMPLES_AT_ONCE = 512
 
 
 def link(examples: Sequence[Numbered], settings: Settings, n_threads: int) -> Iterator[Example]:
-    """Each distinct text is parsed once, and forgotten after the last example that has it."""
+    """Each distinct text is parsed once, and forgotten after the last example that has it.
+
+    While the encoder's threads work on one part, the next is parsed and the last is linked.
+    """
     uses = Counter(text for _, example in examples for text in texts_of(example))
+    begun: set[Hashable] = set()
     known: dict[Hashable, Analysis] = {}
-    for start in range(0, len(examples), _EXAMPLES_AT_ONCE):
-        part = examples[start : start + _EXAMPLES_AT_ONCE]
-        texts = dict.fromkeys(text for _, example in part for text in texts_of(example))
-        known |= _analysed([text for text in texts if text not in known], settings, n_threads)
-        for position, example in part:
-            try:
-                yield _linked(example, [known[text] for text in texts_of(example)], settings)
-            except InputError as error:
-                raise placed(name_of(example, position), error) from None
-            for text in texts_of(example):
-                uses[text] -= 1
-                if not uses[text]:
-                    del known[text]
+
+    def begin(part: Sequence[Numbered]) -> Iterable[tuple[Hashable, Analysis]]:
+        texts = [*{t: 0 for _, example in part for t in texts_of(example) if t not in begun}]
+        begun.update(texts)
+        return _analysed(texts, settings, n_threads, pool) if texts else ()
+
+    parts = [
+        examples[at : at + _EXAMPLES_AT_ONCE] for at in range(0, len(examples), _EXAMPLES_AT_ONCE)
+    ]
+    with threads_for(n_threads if len(parts) > 1 else 1) as pool:
+        for part, (analysed, _) in zip(parts, pairwise(map(begin, [*parts, ()])), strict=True):
+            known.update(analysed)
+            for position, example in part:
+                try:
+                    yield _linked(example, [known[text] for text in texts_of(example)], settings)
+                except InputError as error:
+                    raise placed(name_of(example, position), error) from None
+                for text in texts_of(example):
+                    uses[text] -= 1
+                    if not uses[text]:
+                        del known[text]
 
 
-def _analysed(texts: list[Any], settings: Settings, n_threads: int) -> dict[Hashable, Analysis]:
+def _analysed(
+    texts: list[Any], settings: Settings, n_threads: int, pool: Executor | None
+) -> Iterator[tuple[Hashable, Analysis]]:
     strings = [text for text in texts if isinstance(text, str)]
     if settings["version"] > 1:
         strings = [text.translate(TYPEWRITTEN) for text in strings]
@@ -56,15 +72,15 @@ def _analysed(texts: list[Any], settings: Settings, n_threads: int) -> dict[Hash
     parses = [next(parsed) if isinstance(text, str) else text for text in texts]
     if settings["version"] > 1:
         parses = [DependencyParse(tuple(map(_typewritten, parse.tokens))) for parse in parses]
-    vectors: Sequence[TextVectors | None] = [None] * len(parses)
+    vectors: Iterable[TextVectors | None] = [None] * len(parses)
     if settings["encoder_version"]:
         forms = [[token.form for token in parse.tokens] for parse in parses]
-        vectors = embedded(forms, settings, n_threads)
+        vectors = embedded(forms, settings, n_threads, pool)
     language = language_named(settings["language"], settings["version"])
-    return {
-        text: Analysis(parse, language, own)
+    return (
+        (text, Analysis(parse, language, own))
         for text, parse, own in zip(texts, parses, vectors, strict=True)
-    }
+    )
 
 
 def _typewritten(token: Token) -> Token:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from importlib import metadata
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -150,6 +151,14 @@ def version_of(name: str) -> str:
     raise MissingResourceError(
         f"the spaCy pipeline {name!r} is not installed: run `python -m spacy download {name}`"
     )
+
+
+def files_of(name: str) -> list[tuple[str, int, int]]:
+    """The name, size and time of each of a pipeline's files."""
+    package = find_spec(name) if name in installed_pipelines() else None
+    folder = Path(package.origin).parent if package and package.origin else Path(name)
+    paths = (path for path in folder.rglob("*") if path.is_file() and path.suffix != ".pyc")
+    return sorted((path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in paths)
 
 
 def language_of(name: str) -> str | None:

@@ -1,6 +1,7 @@
 """Word vectors in context or static, and the vectors of a pair."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Executor
 
 import numpy as np
 
@@ -24,12 +25,12 @@ _COMMON_WORDS = 5000
 
 
 def embedded(
-    texts: Sequence[Sequence[str]], settings: Settings, n_threads: int
-) -> list[TextVectors]:
-    """Each text is its words."""
+    texts: Sequence[Sequence[str]], settings: Settings, n_threads: int, pool: Executor | None = None
+) -> Iterable[TextVectors]:
+    """Each text is its words. A ``pool`` works on them until they are asked for."""
     encoder = load_encoder(settings["embeddings"])
     if settings["embeddings"] != STATIC:
-        return encoder.embed_texts(texts, n_threads)
+        return encoder.start(texts, pool) if pool else encoder.embed_texts(texts, n_threads)
     rows = {word: at for at, word in enumerate({w.lower(): 0 for own in texts for w in own})}
     table = unit(cached_word_vectors(encoder, list(rows), n_threads) - _mean_word())
     rarity = language_named(settings["language"]).rarity

@@ -1,0 +1,81 @@
+"""Linked examples and parses from the disk cache, so that a second run needs no parser."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from importlib import metadata
+from typing import Any
+
+from relsvm import __version__
+from relsvm.data.dependencies import DependencyParse, Token
+from relsvm.data.examples import Example, name_of
+from relsvm.errors import InputError, placed
+from relsvm.formats.records import from_record, to_record
+from relsvm.text.dependency import pipelines
+from relsvm.text.disk_cache import DiskCache
+from relsvm.text.settings import SETTINGS_COLUMN, Numbered, Settings
+
+# A model that answers a few at a time should neither wait for the disk nor leave them there.
+_FEWEST_EXAMPLES = 64
+_LOOKED_UP_AT_ONCE, _KEPT_AT_ONCE = 32_768, 512
+_LIBRARIES = ("spacy", "thinc", "onnxruntime", "tokenizers", "wordfreq")
+
+
+def link_remembering(
+    link: Callable[[Sequence[Numbered]], Iterator[Example]],
+    examples: Sequence[Numbered],
+    settings: Settings,
+) -> Iterator[Example]:
+    """What ``link`` gives, which is asked only for the examples that the cache lacks."""
+    if len(examples) < _FEWEST_EXAMPLES or not (
+        cache := DiskCache[str]("linked", _maker(settings["pipeline"], settings))
+    ):
+        yield from link(examples)
+        return
+    for start in range(0, len(examples), _LOOKED_UP_AT_ONCE):
+        part = examples[start : start + _LOOKED_UP_AT_ONCE]
+        keys = [_key(*numbered) for numbered in part]
+        known, fresh = cache.get(keys), {}
+        lacking = (own for own, key in zip(part, keys, strict=True) if key not in known)
+        made = link([(position, replace(raw, columns=None)) for position, raw in lacking])
+        for left, ((_, raw), key) in zip(
+            reversed(range(len(part))), zip(part, keys, strict=True), strict=True
+        ):
+            example: Any = from_record(json.loads(known[key])) if key in known else next(made)
+            example.id = example.group = None
+            if key not in known:
+                del example.columns[SETTINGS_COLUMN]
+                fresh[key] = json.dumps(to_record(example))
+            if fresh and (len(fresh) == _KEPT_AT_ONCE or not left):
+                cache.put(fresh)
+                fresh = {}
+            columns = {**(raw.columns or {}), **example.columns, SETTINGS_COLUMN: settings}
+            yield example.replace(id=raw.id, group=raw.group, columns=columns)
+
+
+def parse_remembering(pipeline: str, texts: Sequence[str]) -> list[DependencyParse]:
+    cache, tidy = DiskCache[str]("dependencies", _maker(pipeline)), [*map(pipelines.tidied, texts)]
+    known = cache.get(tidy)
+    if lacking := [text for text in dict.fromkeys(tidy) if text not in known]:
+        parses = pipelines.load_pipeline(pipeline).parse(lacking)
+        fresh = {t: json.dumps(parse.tokens) for t, parse in zip(lacking, parses, strict=True)}
+        cache.put(fresh)
+        known |= fresh
+    return [DependencyParse(tuple(Token(*own) for own in json.loads(known[t]))) for t in tidy]
+
+
+def _key(position: int, raw: Any) -> str:
+    try:
+        record = to_record(raw)
+    except InputError as error:
+        raise placed(name_of(raw, position), error) from None
+    return json.dumps([own for own in record.items() if own[0] not in ("id", "group", "columns")])
+
+
+def _maker(pipeline: str | None, settings: Settings | None = None) -> str:
+    """All that decides the output. A pipeline may be trained again under the same version."""
+    versions = [
+        [found.version for found in metadata.distributions(name=name)] for name in _LIBRARIES
+    ]
+    files = pipeline and pipelines.files_of(pipeline)
+    return json.dumps([__version__, versions, pipeline, files, settings], sort_keys=True)
