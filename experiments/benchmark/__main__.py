@@ -51,12 +51,16 @@ _USUAL = (
 # Minutes each, so they run only when named.
 _LONG = (
     scale.memory,
-    scale.fifty_thousand,
+    scale.three_classes,
+    scale.hundred_thousand,
     store.cluster_training,
-    rules.rules_at_scale,
+    rules.linear_training,
+    rules.a_million,
+    text.half_a_million,
     reading.reading_at_scale,
     text.prepared_pairs,
     text.preparing,
+    text.training_again,
     text.preparing_ten_times,
     relations.linking_relations,
     relations.training_relations,
@@ -75,7 +79,7 @@ def main() -> None:
         parser.add_argument(
             flag, type=Path, help=f"the folder of SVM-light-TK {version}'s binaries"
         )
-    parser.add_argument("--release", type=Path, help="the Python of a venv with relsvm 0.1")
+    parser.add_argument("--release", type=Path, help="the Python of a venv with the last release")
     parser.add_argument(
         "--only", nargs="+", choices=BENCHMARKS, default=[b.__name__ for b in _USUAL]
     )

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from experiments.benchmark.measuring import Setup
+from experiments.benchmark.measuring import Result, Setup, speed_up
 
 Figures = dict[str, float]
 
@@ -55,6 +55,11 @@ def beside_release(
     return _medians(ours), _medians(others) if others else None
 
 
+def faster(work: str, ours: Figures, theirs: Figures | None, target: float) -> Result:
+    before = theirs["seconds"] if theirs else None
+    return speed_up(work, ours["seconds"], before, "the release", target)
+
+
 def command(*arguments: object) -> str:
     """Source that runs a relsvm command, start-up included, for ``timed``."""
     line = ["-m", "relsvm", *map(str, arguments)]
@@ -62,6 +67,11 @@ def command(*arguments: object) -> str:
         "import subprocess\n"
         f"subprocess.run([sys.executable, *{line!r}], check=True, stdout=subprocess.DEVNULL)"
     )
+
+
+def in_process(*arguments: object) -> str:
+    """The same in the job's own process, so that ``peak_mb`` is the command's."""
+    return f"from relsvm.cli import main\nassert not main({[*map(str, arguments)]!r})"
 
 
 def _medians(runs: list[Figures]) -> Figures:

@@ -1,5 +1,7 @@
 """The benchmarks' pairs."""
 
+import gzip
+import json
 import random
 from pathlib import Path
 from typing import Any
@@ -26,3 +28,19 @@ def recombined(data: Path, count: int) -> tuple[list[Pair], Any]:
         at = rng.randrange(len(pairs))
         made[Pair(pairs[at].text, rng.choice(pairs).hypothesis)] = labels[at]
     return list(made), np.array(list(made.values()))
+
+
+def write_recombined(data: Path, path: Path, count: int, source: Path | None = None) -> None:
+    """Distinct pairs of one SNLI pair's text and another's hypothesis, with the latter's label.
+
+    ``source`` is another compressed file to take them from.
+    """
+    with gzip.open(source or data / "linked" / "snli_dev.jsonl.gz") as lines:
+        records = list(map(json.loads, lines))
+    texts = list(dict.fromkeys(record["text_tree"] for record in records))
+    others = list({record["hypothesis_tree"]: record for record in records}.values())
+    with path.open("w", encoding="utf-8") as file:
+        for number in random.Random(0).sample(range(len(texts) * len(others)), count):
+            text, other = divmod(number, len(others))
+            record = others[other] | {"id": str(number), "text_tree": texts[text]}
+            print(json.dumps(record), file=file)

@@ -5,7 +5,7 @@ from functools import partial
 
 from sklearn.svm import SVC
 
-from experiments.benchmark.beside import TOUCH_MEMORY, beside_release
+from experiments.benchmark.beside import TOUCH_MEMORY, beside_release, faster
 from experiments.benchmark.corpora import ALL_RTE, linked, recombined
 from experiments.benchmark.measuring import Result, Setup, medians, slow_down, speed_up
 from relsvm import RelationalSVC
@@ -23,13 +23,12 @@ _QUESTIONS = _IMPORTS + 'X, y = relsvm.read_examples(data / "questions/NUM_train
 
 def values(setup: Setup) -> Iterator[Result]:
     for work, prepare, timed, target in [
-        ("Gram matrix, SNLI", _SNLI + TOUCH_MEMORY, "PairKernel()(X)", 1.4),
-        ("`predict`, SNLI, trained on 4,000", _SNLI + _FITTED, "model.predict(X_test)", 1.4),
+        ("Gram matrix, SNLI", _SNLI + TOUCH_MEMORY, "PairKernel()(X)", 1),
+        ("`predict`, SNLI, trained on 4,000", _SNLI + _FITTED, "model.predict(X_test)", 1),
         ("Gram matrix, SST, 5,483 questions", _QUESTIONS + TOUCH_MEMORY, "TreeKernel()(X)", 1),
     ]:
         ours, theirs = beside_release(setup, prepare, timed)
-        released = theirs["seconds"] if theirs else None
-        yield speed_up(work, ours["seconds"], released, "the release", target)
+        yield faster(work, ours, theirs, target)
 
 
 def exactness(setup: Setup) -> Iterator[Result]:

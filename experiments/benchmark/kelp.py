@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from functools import partial
 
-from experiments.benchmark.beside import run_job
+from experiments.benchmark.beside import beside_release, faster, run_job
 from experiments.benchmark.measuring import Result, Setup, medians, slow_down, spell
 from relsvm import read_examples
 from relsvm.kernels import PairKernel
@@ -17,6 +17,12 @@ from relsvm import RelationalSVC, read_examples
 from relsvm.kernels import TreeKernel
 X, y = read_examples(data / "kelp" / "train_5500.coarse.klp.gz")
 model = RelationalSVC(TreeKernel({kernel}, representation="lct"), C=3)
+"""
+_PAIRS = """\
+from relsvm import read_examples
+from relsvm.kernels import PairKernel
+X, kernel = read_examples(data / "linked/snli_dev.jsonl.gz")[0][:600], PairKernel(kind="ptk")
+kernel(X[:9])  # so that late imports are not timed
 """
 _PTK, _SPTK = '"ptk"', '"sptk", embeddings="default"'
 
@@ -38,6 +44,9 @@ def smoothed(setup: Setup) -> Iterator[Result]:
 
 
 def partial_pairs(setup: Setup) -> Iterator[Result]:
+    ours, theirs = beside_release(setup, _PAIRS, "kernel(X)")
+    work = "K_max over partial trees, 600 SNLI pairs"
+    yield faster(work, ours, theirs, 3)
     for corpus, file, count in [
         ("SNLI", "snli_dev.jsonl.gz", 600),
         ("RTE2", "rte2_dev.jsonl", 300),

@@ -23,7 +23,7 @@ def reading(setup: Setup) -> Iterator[Result]:
         ours, theirs = beside_release(setup, _PREPARE, _read(_repeated(setup, name, times)))
         work = f"reading `{name}`, {times} times over"
         if theirs:
-            yield slow_down(work, ours["seconds"], theirs["seconds"], "version 0.1", 1)
+            yield slow_down(work, ours["seconds"], theirs["seconds"], "the release", 1)
         else:
             yield Result(work, spell(ours["seconds"]), "", None, at_most=1)
 

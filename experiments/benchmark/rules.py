@@ -1,16 +1,13 @@
 """Rule features and the linear solver, on SNLI's linked pairs."""
 
-import gzip
-import json
-import random
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from sklearn.svm import LinearSVC
 
-from experiments.benchmark.beside import run_job
+from experiments.benchmark.beside import beside_release, faster, in_process, run_job
+from experiments.benchmark.corpora import write_recombined
 from experiments.benchmark.measuring import Result, Setup, medians, slow_down, speed_up, spell
 from relsvm import read_examples
 from relsvm.kernels import RuleKernel
@@ -31,62 +28,52 @@ figures.update(fit=fitted - started, predict=time.perf_counter() - fitted)
 figures.update(accuracy=float((predicted == y_test).mean()), pairs=len(X_test))
 """
 _C = 0.25
+_TRAIN = "`train --kernel rules --solver linear`"
 
 
 def rules(setup: Setup) -> Iterator[Result]:
-    """Against the release's K_max, which is slow enough to run only once."""
+    """Against K_max, which is slow enough to run only once."""
     job = _READ.format('relsvm.kernels.RuleKernel(), solver="linear"')
     runs = [run_job(setup, job, _FIT_AND_PREDICT) for _ in range(setup.repeats)]
     ours = {name: float(np.median([run[name] for run in runs])) for name in runs[0]}
     job = _READ.format("relsvm.kernels.PairKernel()")
-    theirs = run_job(setup, job, _FIT_AND_PREDICT, setup.release) if setup.release else {}
+    theirs = run_job(setup, job, _FIT_AND_PREDICT)
     yield Result(
         "`RuleKernel()`, SNLI's dev to its test",
         f"accuracy {ours['accuracy']:.3f}",
-        f"K_max: {theirs['accuracy']:.3f}" if theirs else "",
+        f"K_max: {theirs['accuracy']:.3f}",
         ours["accuracy"],
         at_least=0.69,
         unit="",
     )
-    baseline = "the release's K_max"
-    yield speed_up("that `fit`, features included", ours["fit"], theirs.get("fit"), baseline, 10)
+    yield speed_up("that `fit`, features included", ours["fit"], theirs["fit"], "K_max", 1)
     work = f"predicting its {ours['pairs']:,.0f} test pairs"
-    yield speed_up(work, ours["predict"], theirs.get("predict"), baseline, 20)
+    yield speed_up(work, ours["predict"], theirs["predict"], "K_max", 1)
     yield from _against_liblinear(setup)
 
 
-def rules_at_scale(setup: Setup) -> Iterator[Result]:
-    small, large = (_train_on_recombined(setup, count) for count in (55_000, 550_000))
-    work = "`relsvm train --kernel rules --solver linear`, 550,000 pairs"
-    yield slow_down(work, large["seconds"], small["seconds"], "55,000", 15)
-    yield Result(
-        "its peak memory",
-        f"{large['peak_mb']:,.0f} MB",
-        f"55,000: {small['peak_mb']:,.0f} MB",
-        large["peak_mb"] / 1000,
-        at_most=4,
-        unit=" GB",
-    )
+def linear_training(setup: Setup) -> Iterator[Result]:
+    write_recombined(setup.data, setup.scratch / "many.jsonl", 200_000)
+    for threads, target in [(1, 1.7), (2, 2)]:
+        ours, theirs = beside_release(setup, "", _train(threads), repeats=min(3, setup.repeats))
+        work = f"{_TRAIN}, 200,000 pairs, {threads} thread(s)"
+        yield faster(work, ours, theirs, target)
 
 
-def write_recombined(data: Path, path: Path, count: int) -> None:
-    """Distinct pairs of one SNLI pair's text and another's hypothesis, with the latter's label."""
-    with gzip.open(data / "linked" / "snli_dev.jsonl.gz") as lines:
-        records = list(map(json.loads, lines))
-    texts = list(dict.fromkeys(record["text_tree"] for record in records))
-    others = list({record["hypothesis_tree"]: record for record in records}.values())
-    with path.open("w", encoding="utf-8") as file:
-        for number in random.Random(0).sample(range(len(texts) * len(others)), count):
-            text, other = divmod(number, len(others))
-            record = others[other] | {"id": str(number), "text_tree": texts[text]}
-            print(json.dumps(record), file=file)
+def a_million(setup: Setup) -> Iterator[Result]:
+    runs = []
+    for count in (100_000, 1_000_000):
+        write_recombined(setup.data, setup.scratch / "many.jsonl", count)
+        runs.append(run_job(setup, "", _train(2)))
+    small, large = runs
+    work = f"{_TRAIN}, a million pairs, two threads"
+    yield slow_down(work, large["seconds"], small["seconds"], "100,000", 12)
+    yield Result("its peak memory", "", "", large["peak_mb"] / 1000, at_most=2.5, unit=" GB")
 
 
-def _train_on_recombined(setup: Setup, count: int) -> dict[str, float]:
-    path = setup.scratch / "recombined.jsonl"
-    write_recombined(setup.data, path, count)
-    line = ["train", path.name, "rules.h5", "--kernel", "rules", "--solver", "linear", "-qj1"]
-    return run_job(setup, "", f"from relsvm.cli import main\nassert main({line!r}) == 0")
+def _train(threads: int) -> str:
+    options = ["--kernel", "rules", "--solver", "linear", f"-qj{threads}"]
+    return in_process("train", "many.jsonl", "rules.h5", *options)
 
 
 def _against_liblinear(setup: Setup) -> Iterator[Result]:

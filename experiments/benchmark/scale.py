@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
-from experiments.benchmark.beside import TOUCH_MEMORY, Figures, beside_release, run_job
-from experiments.benchmark.corpora import linked, recombined
-from experiments.benchmark.measuring import Result, Setup, medians, speed_up, spell
+from experiments.benchmark.beside import TOUCH_MEMORY, Figures, beside_release, faster, run_job
+from experiments.benchmark.corpora import linked, recombined, write_recombined
+from experiments.benchmark.measuring import Result, Setup, medians, spell
 from relsvm import RelationalSVC, load, read_examples, write_examples
 from relsvm.kernels import PairKernel
 
@@ -18,6 +18,7 @@ model.fit(X, y)
 figures["squares"] = model.stats_.kernel_evaluations / len(X) ** 2
 """
 _SNLI = 'X, y = read_examples(data / "linked/snli_dev.jsonl.gz")\n'
+_MEAN = 'PairKernel("mean"), n_jobs=2'
 _RTE = """\
 X, y = read_examples(data / "linked/rte2_dev.jsonl")
 X, y = zip(*((pair, label) for pair, label in zip(X, y) if len(pair.placeholders) <= 6))
@@ -27,22 +28,23 @@ RelationalSVC(PairKernel()).fit(X, y)  # so that late imports are not timed
 
 
 def fits(setup: Setup) -> Iterator[Result]:
-    yield _faster("`fit`, the 782 RTE2 pairs", *_fit(setup, _RTE, "PairKernel()"), 2)
+    yield faster("`fit`, the 782 RTE2 pairs", *_fit(setup, _RTE, "PairKernel()"), 1.3)
 
     first = _SNLI + "X, y = X[:4000], y[:4000]\n"
-    for work, reading, arguments, most in [
-        ("`fit`, 4,000 SNLI pairs, `cache_mb=12.8`", first, "PairKernel(), cache_mb=12.8", 3),
-        ("`fit`, all 9,842", _SNLI, "PairKernel()", 0.55),
+    for work, reading, arguments, target, most in [
+        ("`fit`, 4,000 SNLI pairs, `cache_mb=12.8`", first, "cache_mb=12.8", 1, 3),
+        ("`fit`, all 9,842", _SNLI, "", 1.4, 0.55),
+        ("the same on two threads", _SNLI, "n_jobs=2", 2, 0.55),
     ]:
-        ours, theirs = _fit(setup, reading, arguments, repeats=min(2, setup.repeats))
-        yield _faster(work, ours, theirs, 2.5)
+        ours, theirs = _fit(setup, reading, f"PairKernel(), {arguments}")
+        yield faster(work, ours, theirs, target)
         yield _evaluations(ours, theirs, most)
 
 
 def single_trees(setup: Setup) -> Iterator[Result]:
     questions = 'X, y = read_examples(data / "questions/NUM_train.dat")\n'
     ours, theirs = _fit(setup, questions + TOUCH_MEMORY, 'TreeKernel("sst")')
-    yield _faster("SST `fit`, 5,483 questions", ours, theirs, 1)
+    yield faster("SST `fit`, 5,483 questions", ours, theirs, 1)
     yield _evaluations(ours, theirs, theirs["squares"] if theirs else float("inf"))
 
 
@@ -51,25 +53,30 @@ def many_classes(setup: Setup) -> Iterator[Result]:
     half = 8 * 2000**2 / 2 / 2**20
     ours, theirs = _fit(setup, reading, f"PairKernel(), cache_mb={half}", repeats=1)
     work = "`fit`, 2,000 SNLI pairs in 50 arbitrary classes, a cache of half the matrix"
-    yield _faster(work, ours, theirs, 2.5)
+    yield faster(work, ours, theirs, 1)
     yield _evaluations(ours, theirs, 3)
 
 
 def memory(setup: Setup) -> Iterator[Result]:
-    """The release takes several minutes."""
     ours, theirs = _fit(setup, _written(setup, 20_000), "PairKernel(), cache_mb=256", repeats=1)
-    yield _faster("`fit`, 20,000 pairs, `cache_mb=256`", ours, theirs, 3)
+    yield faster("`fit`, 20,000 pairs, `cache_mb=256`", ours, theirs, 1)
     yield _evaluations(ours, theirs, float("inf"))
     beside = f"the release: {theirs['peak_mb']:.0f} MB" if theirs else ""
     yield Result("its peak memory", "", beside, ours["peak_mb"], at_most=800, unit=" MB")
 
 
-def fifty_thousand(setup: Setup) -> Iterator[Result]:
+def three_classes(setup: Setup) -> Iterator[Result]:
+    ours, theirs = _fit(setup, _of_snli(setup, 30_000), _MEAN, repeats=1)
+    yield faster("the mean, 30,000 pairs in three classes, two threads", ours, theirs, 2)
+    yield _evaluations(ours, theirs, 1.2)
+
+
+def hundred_thousand(setup: Setup) -> Iterator[Result]:
     """This takes many minutes, and the release is not run."""
-    model = "model = RelationalSVC(PairKernel(), cache_mb=256)"
-    ours = run_job(setup, _IMPORTS + _written(setup, 50_000) + model, _FIT)
-    work = "`fit`, 50,000 pairs, `cache_mb=256`"
-    yield Result(work, spell(ours["seconds"]), "the matrix: 20 GB", ours["peak_mb"], unit=" MB")
+    prepare = f"{_IMPORTS}{_of_snli(setup, 100_000)}model = RelationalSVC({_MEAN})"
+    ours = run_job(setup, prepare, _FIT)
+    work, gigabytes = "the mean, 100,000 such pairs", ours["peak_mb"] / 1000
+    yield Result(work, spell(ours["seconds"]), "", gigabytes, at_most=2, unit=" GB")
     yield _evaluations(ours, None, float("inf"))
 
 
@@ -106,9 +113,9 @@ def _written(setup: Setup, count: int) -> str:
     return 'X, y = read_examples(scratch / "many.jsonl")\n'
 
 
-def _faster(work: str, ours: Figures, theirs: Figures | None, target: float) -> Result:
-    before = theirs["seconds"] if theirs else None
-    return speed_up(work, ours["seconds"], before, "the release", target)
+def _of_snli(setup: Setup, count: int) -> str:
+    write_recombined(setup.data, setup.scratch / "many.jsonl", count)
+    return 'X, y = read_examples(scratch / "many.jsonl")\n'
 
 
 def _evaluations(ours: Figures, theirs: Figures | None, most: float) -> Result:

@@ -23,4 +23,4 @@ def start(setup: Setup) -> Iterator[Result]:
     for work, (prepare, timed) in jobs.items():
         ours, theirs = beside_release(setup, prepare, timed)
         if theirs:
-            yield slow_down(work, ours["seconds"], theirs["seconds"], "relsvm 0.1", 1.1)
+            yield slow_down(work, ours["seconds"], theirs["seconds"], "the release", 1.1)

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from itertools import cycle, islice
 from pathlib import Path
 
-from experiments.benchmark.beside import Figures, beside_release, run_job
-from experiments.benchmark.measuring import Result, Setup, slow_down, speed_up
+from experiments.benchmark.beside import Figures, beside_release, faster, in_process, run_job
+from experiments.benchmark.corpora import write_recombined
+from experiments.benchmark.measuring import Result, Setup, slow_down, speed_up, spell
 from relsvm import __version__
 
-SICK_PAIRS = 9_927
+SICK_PAIRS, SICK_TRAINING_PAIRS = 9_927, 4_500
 _SICK_FILES = ("SICK_train.txt", "SICK_trial.txt", "SICK_test_annotated.txt")
 _COLD = "import os, tempfile\nos.environ['RELSVM_CACHE'] = tempfile.mkdtemp(dir=scratch)\n"
 _LOADED = """
@@ -28,26 +29,45 @@ figures["seconds"] = (time.perf_counter() - started) / len(pairs)
 
 
 def serving(setup: Setup) -> Iterator[Result]:
-    path = str(_sick(setup, 80))
-
-    def seconds(preset: str, python: Path | None = None) -> float:
-        prepare = _COLD + _LOADED.format(path=path, preset=preset)
-        return run_job(setup, prepare, _ONE_BY_ONE, python)["seconds"]
-
-    theirs = seconds("best", setup.release) if setup.release else None
-    yield speed_up("one raw pair on a loaded model", seconds("rules"), theirs, "relsvm 0.1", 50)
+    prepare = _COLD + _LOADED.format(path=str(_sick(setup, 80)), preset="rules")
+    ours, theirs = beside_release(setup, prepare, _ONE_BY_ONE, repeats=1)
+    yield faster("one raw pair on a loaded model", ours, theirs, 1)
 
 
-def preparing(setup: Setup, pairs: int = SICK_PAIRS) -> Iterator[Result]:
-    """At the full size relsvm 0.1 takes minutes."""
-    path = _sick(setup, pairs)
-    theirs = _prepare(setup, path, "best", setup.release)["seconds"] if setup.release else None
-    ours = _prepare(setup, path, "rules")["seconds"]
-    yield speed_up(f"`prepare`, {pairs:,} pairs of SICK, cold", ours, theirs, "relsvm 0.1", 5)
+def preparing(setup: Setup, pairs: int = SICK_TRAINING_PAIRS) -> Iterator[Result]:
+    """The release has no static vectors, so both rows stand beside its default encoder."""
+    line = ["prepare", _sick(setup, pairs), "prepared.jsonl", "-q", "--preset", "rules"]
+    for encoder, target in [("default", 1.3), ("static", 2.5)]:
+        timed, repeats = in_process(*line, "--embeddings", encoder), min(3, setup.repeats)
+        ours, theirs = beside_release(
+            setup, _COLD, timed, theirs=in_process(*line), repeats=repeats
+        )
+        work = f"`prepare`, {pairs:,} pairs of SICK, cold, {encoder} vectors, every core"
+        yield faster(work, ours, theirs, target)
+
+
+def training_again(setup: Setup, pairs: int = SICK_TRAINING_PAIRS) -> Iterator[Result]:
+    kept = "import os\nos.environ['RELSVM_CACHE'] = str(scratch / 'kept')"
+    train = in_process("train", _sick(setup, pairs), "raw.h5", "-q", "--preset", "rules")
+    first, second = (run_job(setup, kept, train)["seconds"] for _ in range(2))
+    yield speed_up("`train` on those raw sentences, again", second, first, "the first time", 4)
+
+
+def half_a_million(setup: Setup, pairs: int = 550_000) -> Iterator[Result]:
+    """Recombined from SNLI's prepared pairs, each with the features and vectors of one."""
+    source, raw = (
+        setup.scratch.resolve() / "snli.jsonl.gz",
+        setup.data.resolve() / "snli/dev.tsv.gz",
+    )
+    run_job(setup, "", in_process("prepare", raw, source, "-q", "--preset", "rules"))
+    write_recombined(setup.data, setup.scratch / "many.jsonl", pairs, source)
+    ours = run_job(setup, "", in_process("train", "many.jsonl", "many.h5", "-q"))
+    work, gigabytes = f"the preset `rules`, {pairs:,} prepared pairs", ours["peak_mb"] / 1000
+    yield Result(work, spell(ours["seconds"]), "", gigabytes, at_most=6, unit=" GB")
 
 
 def preparing_ten_times(setup: Setup, pairs: int = SICK_PAIRS) -> Iterator[Result]:
-    once, tenfold = (_prepare(setup, _sick(setup, pairs, copies), "rules") for copies in (1, 10))
+    once, tenfold = (_prepare(setup, _sick(setup, pairs, copies)) for copies in (1, 10))
     work = f"`prepare`, {10 * pairs:,} pairs with ten times the distinct sentences"
     yield slow_down(work, tenfold["seconds"], once["seconds"], "a tenth of them", 12)
     gigabytes = tenfold["peak_mb"] / 1000
@@ -74,11 +94,9 @@ def prepared_pairs(setup: Setup) -> Iterator[Result]:
     yield Result("their model", f"{megabytes:.1f} MB", "", megabytes, at_most=40, unit=" MB")
 
 
-def _prepare(setup: Setup, path: Path, preset: str, python: Path | None = None) -> Figures:
-    arguments = ["prepare", str(path), str(path.with_suffix(".jsonl")), "-q", "--preset", preset]
-    return run_job(
-        setup, _COLD, f"from relsvm.cli import main\nassert not main({arguments!r})", python
-    )
+def _prepare(setup: Setup, path: Path) -> Figures:
+    line = "prepare", path, path.with_suffix(".jsonl"), "-q", "--preset", "rules"
+    return run_job(setup, _COLD, in_process(*line))
 
 
 def _sick(setup: Setup, pairs: int, copies: int = 1) -> Path:

@@ -41,6 +41,6 @@ def tuning(setup: Setup) -> Iterator[Result]:
     yield Result(
         "the same search on RTE2 dev",
         spell(ours["seconds"]),
-        f"relsvm 0.1 under `GridSearchCV`: {spell(theirs['seconds'])}" if theirs else "",
+        f"the release under `GridSearchCV`: {spell(theirs['seconds'])}" if theirs else "",
         theirs["seconds"] / ours["seconds"] if theirs else None,
     )

@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
-from relsvm.data.trees import Node, Tree
+from relsvm.data.trees import Tree, spelled_head
 
 # The name that an example gives a tree made by ``DependencyParse.tree``.
 DEPENDENCY = "dependency"
+
+_head = lru_cache(maxsize=8192)(spelled_head)
 
 
 class Token(NamedTuple):
@@ -46,15 +49,23 @@ class DependencyParse:
         """
         tokens, names = self.tokens, placeholders or {}
         heads = {token.head for token in tokens}
-        nodes = {
-            at: Node(token.relation.lower(), [], names.get(at))
+        # What each phrase holds: text, and the positions of the phrases below it.
+        parts: dict[int, list[str | int]] = {
+            at: ["(" + _head(token.relation.lower(), names.get(at), False)]
             for at, token in enumerate(tokens)
             if token.pos not in ("PUNCT", "SPACE") or at in heads
         }
-        nodes[-1] = root = Node("ROOT")
+        parts[-1] = ["(ROOT"]
         for at, token in enumerate(tokens):
-            if at in nodes:
-                word = Node((token.lemma or token.form).lower())
-                nodes[at].children.append(Node(token.pos, [word], names.get(at)))
-                nodes[token.head].children.append(nodes[at])
-        return Tree(root if root.children else "")
+            if at in parts:
+                word = _head((token.lemma or token.form).lower(), None, True)
+                parts[at].append(f"({_head(token.pos, names.get(at), False)}({word}))")
+                parts[token.head].append(at)
+        spelled: list[str] = []
+        pending: list[str | int] = [-1] if parts[-1][1:] else []
+        while pending:
+            if isinstance(part := pending.pop(), str):
+                spelled.append(part)
+            else:
+                pending += [")", *reversed(parts[part])]
+        return Tree("".join(spelled))

@@ -157,16 +157,21 @@ def _spell(root: Any) -> str:
 
 def _head_and_children(item: Any) -> tuple[str, list[Any]]:
     if isinstance(item, Node):
-        head = _escape(item.label, is_label=True)
-        if item.placeholder is None:
-            return head, item.children
-        if item.is_word or not item.label or not f"_{item.placeholder}".isidentifier():
-            raise InputError(f"{item.label!r} cannot take the placeholder {item.placeholder!r}")
-        return f"{head}[{item.placeholder}]", item.children
+        return spelled_head(item.label, item.placeholder, item.is_word), item.children
     if is_nltk_tree(item):
         # Its labels spell their placeholders, so their square brackets stay unescaped.
         return _escape(str(item.label()), is_label=False), item
     return _escape(str(item), is_label=False), []
+
+
+def spelled_head(label: str, placeholder: str | None, is_word: bool) -> str:
+    """What follows a node's opening bracket."""
+    head = _escape(label, is_label=True)
+    if placeholder is None:
+        return head
+    if is_word or not label or not f"_{placeholder}".isidentifier():
+        raise InputError(f"{label!r} cannot take the placeholder {placeholder!r}")
+    return f"{head}[{placeholder}]"
 
 
 def _escape(token: str, *, is_label: bool) -> str:

@@ -45,7 +45,8 @@ def sentence_features(words: Analysis) -> dict[str, float]:
 
 def _rounded(features: dict[str, float]) -> dict[str, float]:
     # So that the last bits of a machine's arithmetic seldom make two pairs differ.
-    return {intern(name): round(float(value), 4) for name, value in features.items()}
+    values = (v if v.is_integer() else round(v, 4) for v in map(float, features.values()))
+    return dict(zip(map(intern, features), values, strict=True))
 
 
 def _shape(words: Analysis) -> dict[str, float]:

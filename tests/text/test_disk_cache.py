@@ -1,0 +1,108 @@
+import json
+import os
+import shutil
+
+import pytest
+
+from relsvm import Sentence, SentencePair, SpanPair
+from relsvm.errors import InputError
+from relsvm.formats.records import to_record
+from relsvm.text import DependencyLinker, RelationLinker
+from relsvm.text.dependency import distributed, linking, pipelines
+from relsvm.text.disk_cache import DiskCache
+
+pytestmark = pytest.mark.usefixtures("english_pipeline")
+
+ANIMALS = "dog cat horse goat bird fish mouse sheep cow".split()
+SENTENCES = [f"The {one} bit the {other}." for one in ANIMALS for other in ANIMALS]
+PAIRS = [
+    SentencePair(text, SENTENCES[at // 2], id=f"p{at}", group="g", columns={"n": at})
+    for at, text in enumerate(SENTENCES)
+]
+JOBS = {
+    "pairs": (DependencyLinker, PAIRS),
+    "riders": (
+        DependencyLinker,
+        [
+            SentencePair(text, "A dog.", features={"own": 0.1}, vectors=[[1, 2]])
+            for text in SENTENCES
+        ],
+    ),
+    "sentences": (DependencyLinker, [Sentence(text, id=text) for text in SENTENCES]),
+    "spans": (RelationLinker, [SpanPair(text, (4, 7), (9, 13), group="d") for text in SENTENCES]),
+}
+
+
+def written(examples):
+    return [json.dumps(to_record(example)) for example in examples]
+
+
+def uncached(linker, examples):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RELSVM_CACHE_MB", "0")
+        return written(linker.transform(examples))
+
+
+@pytest.mark.parametrize("job", JOBS)
+def test_a_second_run_parses_nothing_and_gives_the_same(job, monkeypatch):
+    kind, examples = JOBS[job]
+    expected = uncached(kind(), examples)
+    assert not os.path.exists(os.environ["RELSVM_CACHE"])
+    assert written(kind().transform(examples[5:75])) == expected[5:75]
+    assert written(kind().transform(examples)) == expected
+    monkeypatch.setattr(pipelines.Pipeline, "_parsed", None)
+    assert written(kind().transform(examples[::-1])) == expected[::-1]
+
+
+def test_names_and_columns_are_each_example_s_own():
+    DependencyLinker().transform(PAIRS)
+    renamed = [SentencePair(pair.text, pair.hypothesis, columns={"m": 1}) for pair in PAIRS]
+    assert written(DependencyLinker().transform(renamed)) == uncached(DependencyLinker(), renamed)
+
+
+@pytest.mark.parametrize("other", [{"version": 1}, {"embeddings": None}])
+def test_other_settings_find_nothing(other):
+    DependencyLinker().transform(PAIRS)
+    linker = DependencyLinker(**other)
+    assert written(linker.transform(PAIRS)) == uncached(linker, PAIRS)
+
+
+def test_a_pipeline_that_was_written_again_finds_nothing(tmp_path, monkeypatch):
+    folder = tmp_path / "pipeline"
+    shutil.copytree(pipelines.load_pipeline("en_core_web_sm")._nlp.path, folder)
+    linker = DependencyLinker(model=folder, embeddings=None)
+    linker.transform(PAIRS)
+    os.utime(folder / "parser" / "model", (0, 0))
+    monkeypatch.setattr(pipelines.Pipeline, "_parsed", None)
+    with pytest.raises(TypeError, match="not callable"):
+        linker.transform(PAIRS)
+
+
+def test_a_few_examples_leave_nothing_on_disk():
+    DependencyLinker().transform(PAIRS[:10])
+    assert not os.path.exists(os.environ["RELSVM_CACHE"])
+
+
+def test_the_oldest_go_when_the_limit_is_reached(monkeypatch):
+    monkeypatch.setenv("RELSVM_CACHE_MB", "2")
+    cache = DiskCache("linked", "maker")
+    for batch in range(20):
+        cache.put({f"{batch} {at}": "x" * 2000 for at in range(100)})
+    assert 2**20 < cache.path.stat().st_size < 1.5 * 2**20
+    assert list(cache.get(["0 0", "19 99"])) == ["19 99"]
+
+
+def test_a_limit_that_is_no_number_is_refused(monkeypatch):
+    monkeypatch.setenv("RELSVM_CACHE_MB", "1 GB")
+    with pytest.raises(InputError, match="RELSVM_CACHE_MB is '1 GB', not a whole number"):
+        DependencyLinker().transform(PAIRS)
+
+
+def test_threads_and_processes_give_what_one_core_does(monkeypatch):
+    expected = uncached(DependencyLinker(n_jobs=1), PAIRS)
+    monkeypatch.setattr(linking, "_EXAMPLES_AT_ONCE", 7)
+    assert uncached(DependencyLinker(n_jobs=3), PAIRS) == expected
+    monkeypatch.setattr(distributed, "_EXAMPLES_PER_PROCESS", 20)
+    monkeypatch.setattr(distributed, "_EXAMPLES_PER_TASK", 16)
+    monkeypatch.setattr(pipelines.Pipeline, "_parsed", None)
+    assert uncached(DependencyLinker(n_jobs=4), PAIRS) == expected
