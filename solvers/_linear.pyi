@@ -1,3 +1,5 @@
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -6,7 +8,7 @@ _Indices = NDArray[np.int64]
 
 class Matrix:
     def __init__(self, rows: int) -> None: ...
-    def append_dense(self, values: _Floats, width: int, scale: float) -> None: ...
+    def append_dense(self, values: NDArray[np.floating[Any]], width: int, scale: float) -> None: ...
     def append_sparse(
         self,
         starts: _Indices,

@@ -44,7 +44,7 @@ class SetRows:
 
 
 class FeatureMatrix:
-    """The block source of K = X Xᵀ, which holds X. It copies no float64 values.
+    """The block source of K = X Xᵀ, which holds X. It copies no float64 or dense float32.
 
     Parameters
     ----------
@@ -128,7 +128,8 @@ def _checked(part: Any) -> Any:
     if isinstance(part, SetRows):
         return part
     if not hasattr(part, "tocsr"):
-        part = np.ascontiguousarray(part, np.float64)
+        is_single = getattr(part, "dtype", None) == np.float32
+        part = np.ascontiguousarray(part, np.float32 if is_single else np.float64)
     elif not (part := part.tocsr()).has_canonical_format:
         part = part.copy()
         part.sum_duplicates()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import math
 import time
 from typing import Any
 
@@ -24,6 +25,8 @@ from relsvm.solvers.features import FeatureMatrix
 
 # Examples that are encoded at once for the terms without features, in this process.
 _BATCH_EXAMPLES = 8192
+# More of Nyström's features are rounded to float32, which is far finer than they approximate.
+_MOST_DOUBLES = 2**26
 
 
 class FeatureSource(FeatureMatrix):
@@ -118,7 +121,8 @@ def _nystrom(
     projection = _inverse_root(
         backend.source(kernel, columns, columns).block(index_range(0, len(columns)))
     )
-    features = np.empty((len(axis), projection.shape[1]))
+    shape = len(axis), projection.shape[1]
+    features: Any = np.empty(shape, np.float32 if math.prod(shape) > _MOST_DOUBLES else np.float64)
     # A cluster is sent all the examples once.
     with progress("comparing with landmarks", len(axis), "examples") as advance:
         for batch in index_runs(len(axis), len(axis) if backend.cluster else _BATCH_EXAMPLES):

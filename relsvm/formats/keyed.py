@@ -97,6 +97,7 @@ class _ExampleBuilder:
         self._contents: dict[tuple[str | None, str | None], tuple[str, bool]] = {}
         self._has_sentence_pairs = self._has_spans = self.pools_spans = False
         self.keys_seen: dict[str, None] = {}
+        self._linker: Any = None
 
     def check_sample(self, line: int) -> None:
         """If no record has usable columns, the fault is the file's and not a row's."""
@@ -116,6 +117,10 @@ class _ExampleBuilder:
         label = record.get(columns.label)  # type: ignore[arg-type]  # no column is named None
         if type(label) is not str or not label.isascii():
             label = _label(label, columns.label)
+        if isinstance(settings := record.get("linker"), dict):
+            # Each row of a prepared file repeats them, so one object serves all.
+            self._linker = self._linker if settings == self._linker else settings
+            record = {**record, "linker": self._linker}
         cells = OtherColumns(others, tuple(map(record.get, others))) if others else None
         riders = riders_of(
             record, columns, _with_nested(cells, record) if "columns" in record else cells

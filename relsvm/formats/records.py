@@ -33,6 +33,10 @@ RIDERS = ("features", "vectors", "columns", "tree_names", "vector_names", READ_W
 # What a SpanPair has beyond its text.
 SPAN_KEYS = ("spans", "types", "mentions", "marked")
 
+# A linker rounds its features, so a corpus repeats them; sharing the objects saves a fifth of it.
+_SEEN_VALUES: dict[float, float] = {}
+_MOST_SEEN_VALUES = 100_000
+
 _PAIR = Columns("text_tree", "hypothesis_tree", id="id", group="group")
 _FOREST = Columns("trees", id="id", group="group")
 _SENTENCES = Columns("text", "hypothesis", id="id", group="group")
@@ -263,7 +267,11 @@ def _features(features: Any) -> dict[str, float]:
         raise InputError(f"features is {quoted(features)}, not an object of names and numbers")
     names = _feature_names(tuple(features))
     if {*map(type, features.values())} == {float} and sum(map(abs, features.values())) < 1e308:
-        return dict(zip(names, features.values(), strict=True))  # the usual case, without a loop
+        # The usual case, without a loop.
+        if len(_SEEN_VALUES) > _MOST_SEEN_VALUES:
+            _SEEN_VALUES.clear()
+        values = map(_SEEN_VALUES.setdefault, features.values(), features.values())
+        return dict(zip(names, values, strict=True))
     return {name: _number(v, name) for name, v in zip(names, features.values(), strict=True)}
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 import numpy as np
 
@@ -112,7 +113,8 @@ class FeatureKernel(DotKernel):
                     "model's kernel_, or call its adapt(examples)"
                 )
             order = [list(self.names).index(own) for own in names]
-            matrix = (matrix - np.take(self.means, order)) / np.take(self.scales, order)
+            matrix -= np.take(self.means, order)
+            matrix /= np.take(self.scales, order)
         return EncodedDots(self, matrix, np.array(names, dtype=str), False, name)
 
     def __repr__(self) -> str:
@@ -123,13 +125,14 @@ class FeatureKernel(DotKernel):
     def _table(self, examples: Sequence[Example], name: Namer) -> tuple[list[str], Floats]:
         features = [example.features for example in examples]
         names = sorted(set().union(*features) if self.names is None else set(self.names))
+        wanted = set(names)
         for at, own in enumerate(features):
-            if not own or not all(map(own.__contains__, names)):
+            if not own or not own.keys() >= wanted:
                 missing = ", ".join(n for n in names if n not in own) or "any"
                 raise InputError(
                     f"{name(at)} lacks features ({missing}): run the same linker on all pairs"
                 )
-        values = (own[n] for own in features for n in names)
+        values = chain.from_iterable(map(own.__getitem__, names) for own in features)
         shape = len(features), len(names)
         return names, np.fromiter(values, float, shape[0] * shape[1]).reshape(shape)
 

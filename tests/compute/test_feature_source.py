@@ -97,6 +97,14 @@ def test_with_every_example_a_landmark_the_model_is_the_exact_one(sample, held_o
     assert np.mean(np.sign(decisions) == np.sign(expected)) >= 0.94
 
 
+def test_many_features_of_landmarks_take_half_the_memory(sample, monkeypatch):
+    doubles = source_of(MIXED, sample[0], 30)
+    monkeypatch.setattr("relsvm.compute.features._MOST_DOUBLES", 100)
+    singles = source_of(MIXED, sample[0], 30)
+    assert 2 * singles.parts[-1].nbytes == doubles.parts[-1].nbytes
+    assert gram_of(singles) == pytest.approx(gram_of(doubles), rel=1e-6)
+
+
 def test_landmarks_drop_negative_eigenvalues():
     matrix = np.array([[1.0, 2], [2, 1]])
     kernel = FunctionKernel(lambda A, B: A @ matrix @ B.T)

@@ -20,13 +20,19 @@ double sum_of(size_t begin, size_t end, Term term) {
     return (sums[0] + sums[2]) + (sums[1] + sums[3]);
 }
 
+template <class Use>
+auto with_dense_row(const Part& part, size_t row, Use use) {
+    return part.singles ? use(part.singles + row * part.width)
+                        : use(part.values + row * part.width);
+}
+
 double dot_of(const Part& part, size_t row, const double* weights) {
     const int32_t* columns = part.columns;
     const double* values = part.values;
-    if (part.layout == Layout::dense) {
-        values += row * part.width;
-        return sum_of(0, part.width, [&](size_t at) { return values[at] * weights[at]; });
-    }
+    if (part.layout == Layout::dense)
+        return with_dense_row(part, row, [&](const auto* own) {
+            return sum_of(0, part.width, [&](size_t at) { return own[at] * weights[at]; });
+        });
     if (part.layout == Layout::sparse)
         return sum_of(part.starts[row], part.starts[row + 1],
                       [&](size_t at) { return values[at] * weights[columns[at]]; });
@@ -41,8 +47,9 @@ double dot_of(const Part& part, size_t row, const double* weights) {
 template <class Visit>
 void each_entry(const Part& part, size_t row, double factor, Visit visit) {
     if (part.layout == Layout::dense) {
-        const double* values = part.values + row * part.width;
-        for (size_t at = 0; at < part.width; ++at) visit(at, factor * values[at]);
+        with_dense_row(part, row, [&](const auto* own) {
+            for (size_t at = 0; at < part.width; ++at) visit(at, factor * own[at]);
+        });
     } else if (part.layout == Layout::sparse) {
         for (int64_t at = part.starts[row], end = part.starts[row + 1]; at < end; ++at)
             visit(part.columns[at], factor * part.values[at]);
@@ -117,7 +124,9 @@ void Matrix::prefetch_row(size_t row) const {
     if (first_) return;
     for (const Part& part : parts_) {
         if (part.layout == Layout::dense) {
-            prefetch_stretch(part.values + row * part.width, part.width * sizeof(double));
+            with_dense_row(part, row, [&](const auto* own) {
+                prefetch_stretch(own, part.width * sizeof *own);
+            });
             continue;
         }
         const int64_t begin = part.starts[row * part.runs];

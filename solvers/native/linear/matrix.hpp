@@ -7,7 +7,7 @@
 
 namespace linear {
 
-// dense:  row i is values[i * width ...].
+// dense:  row i is values[i * width ...], or singles[i * width ...] if there are those.
 // sparse: row i has the entries starts[i] to starts[i + 1], each with a column and a value.
 // sets:   row i has the runs i * runs to (i + 1) * runs; run r has the columns starts[r] to
 //         starts[r + 1], which share values[r].
@@ -20,6 +20,7 @@ struct Part {
     const int64_t* starts;
     const int32_t* columns;
     size_t offset;  // of its first column in the whole
+    const float* singles = nullptr;
 };
 
 class Matrix {

@@ -36,10 +36,14 @@ struct HeldMatrix {
 
     explicit HeldMatrix(size_t height) : rows(height) { require(rows <= UINT32_MAX); }
 
-    void append_dense(const Floats& values, size_t width, double scale) {
+    template <class Real>
+    void append_dense(const Vector<const Real>& values, size_t width, double scale) {
         require(!of_differences && width <= INT32_MAX && values.size() == rows * width);
         held.emplace_back(values);
-        matrix.append({Part::Layout::dense, width, 1, scale, values.data(), nullptr, nullptr, 0});
+        Part part{Part::Layout::dense, width, 1, scale, nullptr, nullptr, nullptr, 0};
+        if constexpr (std::is_same_v<Real, float>) part.singles = values.data();
+        else part.values = values.data();
+        matrix.append(part);
     }
 
     // Without runs, each entry has a value of its own.
@@ -80,7 +84,8 @@ struct HeldMatrix {
 NB_MODULE(_linear, module) {
     nb::class_<HeldMatrix>(module, "Matrix")
         .def(nb::init<size_t>(), "rows"_a)
-        .def("append_dense", &HeldMatrix::append_dense, "values"_a, "width"_a, "scale"_a)
+        .def("append_dense", &HeldMatrix::append_dense<double>, "values"_a, "width"_a, "scale"_a)
+        .def("append_dense", &HeldMatrix::append_dense<float>, "values"_a, "width"_a, "scale"_a)
         .def("append_sparse", &HeldMatrix::append_sparse, "starts"_a, "columns"_a, "values"_a,
              "runs"_a, "width"_a, "scale"_a)
         .def("take_differences", &HeldMatrix::take_differences, "first"_a, "second"_a)
