@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from math import copysign
 from sys import intern
 from typing import Any
 
@@ -270,7 +271,8 @@ def _features(features: Any) -> dict[str, float]:
         # The usual case, without a loop.
         if len(_SEEN_VALUES) > _MOST_SEEN_VALUES:
             _SEEN_VALUES.clear()
-        values = map(_SEEN_VALUES.setdefault, features.values(), features.values())
+        shared = _SEEN_VALUES.setdefault
+        values = [shared(v, v) if v or copysign(1, v) > 0 else v for v in features.values()]
         return dict(zip(names, values, strict=True))
     return {name: _number(v, name) for name, v in zip(names, features.values(), strict=True)}
 

@@ -1,6 +1,6 @@
 """A linker's settings, which each example that it makes carries in a column."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Sequence
 from typing import Any
 
 from relsvm.data.examples import AnyExample, Example, Pair, Sentence, SentencePair
@@ -10,8 +10,10 @@ from relsvm.errors import InputError
 Settings = dict[str, Any]
 # A raw example with its position, which messages give.
 Numbered = tuple[int, Any]
+# Closing it ends the threads and processes that work on it.
+Linked = Generator[Example, None, None]
 # Its last argument is the number of threads.
-Link = Callable[[Sequence[Numbered], Settings, int], Iterator[Example]]
+Link = Callable[[Sequence[Numbered], Settings, int], Linked]
 SETTINGS_COLUMN = "linker"
 SIDES = ("text", "hypothesis")
 

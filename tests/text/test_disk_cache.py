@@ -1,14 +1,17 @@
 import json
 import os
 import shutil
+import threading
 
+import numpy as np
 import pytest
 
 from relsvm import Sentence, SentencePair, SpanPair
+from relsvm.data.dependencies import DependencyParse, Token
 from relsvm.errors import InputError
 from relsvm.formats.records import to_record
 from relsvm.text import DependencyLinker, RelationLinker
-from relsvm.text.dependency import distributed, linking, pipelines
+from relsvm.text.dependency import distributed, linking, pipelines, remembering
 from relsvm.text.disk_cache import DiskCache
 
 pytestmark = pytest.mark.usefixtures("english_pipeline")
@@ -73,9 +76,31 @@ def test_a_pipeline_that_was_written_again_finds_nothing(tmp_path, monkeypatch):
     linker = DependencyLinker(model=folder, embeddings=None)
     linker.transform(PAIRS)
     os.utime(folder / "parser" / "model", (0, 0))
+    linker.transform([*PAIRS, SentencePair("The end.", "An end.")])  # by the parser that is loaded
+    pipelines.files_of.cache_clear()  # as in another process
     monkeypatch.setattr(pipelines.Pipeline, "_parsed", None)
     with pytest.raises(TypeError, match="not callable"):
-        linker.transform(PAIRS)
+        linker.transform([SentencePair("The end.", "An end.")] * 70)
+
+
+def test_a_parse_may_hold_the_numbers_of_numpy():
+    parse = DependencyParse((Token("dog", "dog", "NOUN", np.int64(-1), "ROOT"),))
+    examples = [Sentence(parse, features={"own": zero}) for zero in (0.0, -0.0)] * 35
+    runs = [written(DependencyLinker().transform(examples)) for _ in range(2)]
+    assert runs[0] == runs[1] == uncached(DependencyLinker(), examples)
+
+
+def test_an_interrupt_ends_the_encoder_s_threads(monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(linking, "_EXAMPLES_AT_ONCE", 7)
+    monkeypatch.setattr(remembering, "_KEPT_AT_ONCE", 7)
+    monkeypatch.setattr(DiskCache, "put", interrupt)
+    before = set(threading.enumerate())
+    with pytest.raises(KeyboardInterrupt) as kept:
+        DependencyLinker(n_jobs=2).transform(PAIRS)
+    assert kept.traceback and set(threading.enumerate()) <= before
 
 
 def test_a_few_examples_leave_nothing_on_disk():

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from typing import Any, ClassVar, TypeVar
 
 from relsvm._util.atomic import PathLike
@@ -21,7 +22,7 @@ from relsvm.text.dependency.encoder_files import (
 )
 from relsvm.text.dependency.remembering import link_remembering
 from relsvm.text.english import warn_if_foreign
-from relsvm.text.settings import Link, Numbered, Settings, settings_of, texts_of
+from relsvm.text.settings import Link, Linked, Numbered, Settings, settings_of, texts_of
 
 Self = TypeVar("Self", bound="ParsingLinker")
 
@@ -77,7 +78,7 @@ class ParsingLinker(BaseLinker, Settable):
         self._check_parameters()
         examples = examples_from(X)
         raw = self._unlinked(examples, warn=True)
-        linked: Iterator[Example] = iter(())
+        linked: Linked = (example for example in list[Example]())
         if raw:
             settings = self._settings(raw)
             self._compare(settings)
@@ -86,14 +87,14 @@ class ParsingLinker(BaseLinker, Settable):
                 texts = ((name_of(e, at), t) for at, e in raw for t in texts_of(e))
                 warn_if_foreign(texts, 'give its language, as --language de or language="de"')
 
-            def link(some: Sequence[Numbered]) -> Iterator[Example]:
+            def link(some: Sequence[Numbered]) -> Linked:
                 if client is None:
                     return link_on_cores(type(self)._link, some, settings, self._workers())
                 return link_on_cluster(type(self)._link, some, settings, client)
 
             linked = link_remembering(link, raw, settings)
         positions, completed = {position for position, _ in raw}, self._completer()
-        with progress("parsing and linking", len(raw), "examples") as advance:
+        with closing(linked), progress("parsing and linking", len(raw), "examples") as advance:
             for position, example in enumerate(examples):
                 if position in positions:
                     yield next(linked)

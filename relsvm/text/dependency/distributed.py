@@ -1,28 +1,32 @@
 """Linking in other processes, with only a few parts of the data under way at a time."""
 
 import multiprocessing
+import os
 import signal
+import sys
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
+from multiprocessing import resource_tracker
 from typing import Any
 
 from relsvm.data.examples import Example
 from relsvm.text.dependency.encoder_files import STATIC
-from relsvm.text.settings import Link, Numbered, Settings
+from relsvm.text.settings import Link, Linked, Numbered, Settings
 
 _EXAMPLES_PER_TASK = 512
 _TASKS_PER_WORKER = 2
 # Enough to pay for loading spaCy.
 _EXAMPLES_PER_PROCESS = 2000
-# After which a worker ends by itself, in case its parent was killed.
-_IDLE_SECONDS = 300
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 def link_on_cores(
     link: Link, examples: Sequence[Numbered], settings: Settings, cores: int
-) -> Iterator[Example]:
+) -> Linked:
     """Parsing and linking hold Python's lock, so threads can run only the encoder beside them."""
     has_encoder = settings["encoder_version"] and settings["embeddings"] != STATIC
     processes = min(cores // (2 if has_encoder else 1), len(examples) // _EXAMPLES_PER_PROCESS)
@@ -32,11 +36,17 @@ def link_on_cores(
         return
     from joblib.externals import loky  # slow to import
 
-    deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
-    pool = loky.ProcessPoolExecutor(processes, timeout=_IDLE_SECONDS, env=_ONE_THREAD, **deaf)
+    pool = loky.ProcessPoolExecutor(
+        processes, initializer=_follow_parent, initargs=(os.getpid(),), env=_ONE_THREAD
+    )
+
+    def submit(task: Callable[[], list[Example]]) -> Any:
+        with _deaf_children():
+            return pool.submit(task)
+
     tasks = _tasks(link, examples, settings, cores // processes)
     try:
-        yield from _in_order(map(pool.submit, tasks), deque(), lambda: processes)
+        yield from _in_order(map(submit, tasks), deque(), lambda: processes)
     except loky.BrokenProcessPool:
         raise OSError(
             "a process that links examples has died, perhaps for lack of memory: lower n_jobs "
@@ -48,7 +58,7 @@ def link_on_cores(
 
 def link_on_cluster(
     link: Link, examples: Sequence[Numbered], settings: Settings, client: Any
-) -> Iterator[Example]:
+) -> Linked:
     """Each worker loads its own parser and encoder, once."""
     from relsvm._util.scheduler import is_alive, worker_threads  # late, since it loads Dask
 
@@ -59,6 +69,31 @@ def link_on_cluster(
     finally:
         if is_alive(client):
             client.cancel(list(running))
+
+
+@contextmanager
+def _deaf_children() -> Iterator[None]:
+    """Ctrl-C reaches every process of a terminal's job, and only the parent should answer it."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # which would clear the mask as it starts
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def _follow_parent(parent: int) -> None:
+    """If that is killed, a worker would wait for ever to hand in its results."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _in_order(

@@ -41,7 +41,7 @@ class DependencyLinker(ParsingLinker):
         or a folder. ``"default"`` is a small English one, and none for another language.
         ``"static"`` gives it each distinct word once, which is faster for a large corpus.
     n_jobs : int, optional
-        The number of threads for the encoder. By default one for each core.
+        The cores to use, by threads and in a large job by processes. By default all.
     version : int
         1 is relsvm 0.2's, without roles and vectors.
     """

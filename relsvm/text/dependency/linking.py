@@ -21,6 +21,7 @@ from relsvm.text.dependency.vectors import embedded, pair_vectors
 from relsvm.text.dependency.words import Analysis
 from relsvm.text.settings import (
     SETTINGS_COLUMN,
+    Linked,
     Numbered,
     Settings,
     texts_of,
@@ -31,7 +32,7 @@ from relsvm.text.settings import (
 _EXAMPLES_AT_ONCE = 512
 
 
-def link(examples: Sequence[Numbered], settings: Settings, n_threads: int) -> Iterator[Example]:
+def link(examples: Sequence[Numbered], settings: Settings, n_threads: int) -> Linked:
     """Each distinct text is parsed once, and forgotten after the last example that has it.
 
     While the encoder's threads work on one part, the next is parsed and the last is linked.

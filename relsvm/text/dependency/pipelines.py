@@ -40,6 +40,7 @@ class Pipeline:
         spacy = import_extra("spacy", "nlp", "Parsing sentences")
         # Else spaCy would import any package of that name, and the name may come from a file.
         version_of(name)
+        files_of(name)
         try:
             self._nlp = spacy.load(name, exclude=self._UNUSED)
         except (ImportError, OSError, ValueError) as error:
@@ -153,8 +154,9 @@ def version_of(name: str) -> str:
     )
 
 
+@cache
 def files_of(name: str) -> list[tuple[str, int, int]]:
-    """The name, size and time of each of a pipeline's files."""
+    """Each file's name, size and time, as of no later than when this process loaded them."""
     package = find_spec(name) if name in installed_pipelines() else None
     folder = Path(package.origin).parent if package and package.origin else Path(name)
     paths = (path for path in folder.rglob("*") if path.is_file() and path.suffix != ".pyc")

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
 from importlib import metadata
 from typing import Any
@@ -13,19 +14,17 @@ from relsvm.errors import InputError, placed
 from relsvm.formats.records import from_record, to_record
 from relsvm.text.dependency import pipelines
 from relsvm.text.disk_cache import DiskCache
-from relsvm.text.settings import SETTINGS_COLUMN, Numbered, Settings
+from relsvm.text.settings import SETTINGS_COLUMN, Linked, Numbered, Settings
 
 # A model that answers a few at a time should neither wait for the disk nor leave them there.
 _FEWEST_EXAMPLES = 64
 _LOOKED_UP_AT_ONCE, _KEPT_AT_ONCE = 32_768, 512
 _LIBRARIES = ("spacy", "thinc", "onnxruntime", "tokenizers", "wordfreq")
 
+_Link = Callable[[Sequence[Numbered]], Linked]
 
-def link_remembering(
-    link: Callable[[Sequence[Numbered]], Iterator[Example]],
-    examples: Sequence[Numbered],
-    settings: Settings,
-) -> Iterator[Example]:
+
+def link_remembering(link: _Link, examples: Sequence[Numbered], settings: Settings) -> Linked:
     """What ``link`` gives, which is asked only for the examples that the cache lacks."""
     if len(examples) < _FEWEST_EXAMPLES or not (
         cache := DiskCache[str]("linked", _maker(settings["pipeline"], settings))
@@ -33,20 +32,24 @@ def link_remembering(
         yield from link(examples)
         return
     for start in range(0, len(examples), _LOOKED_UP_AT_ONCE):
-        part = examples[start : start + _LOOKED_UP_AT_ONCE]
-        keys = [_key(*numbered) for numbered in part]
-        known, fresh = cache.get(keys), {}
-        lacking = (own for own, key in zip(part, keys, strict=True) if key not in known)
-        made = link([(position, replace(raw, columns=None)) for position, raw in lacking])
-        for left, ((_, raw), key) in zip(
-            reversed(range(len(part))), zip(part, keys, strict=True), strict=True
-        ):
+        yield from _through(cache, link, examples[start : start + _LOOKED_UP_AT_ONCE], settings)
+
+
+def _through(
+    cache: DiskCache[str], link: _Link, examples: Sequence[Numbered], settings: Settings
+) -> Iterator[Example]:
+    keys = [_key(*numbered) for numbered in examples]
+    known, fresh = cache.get(keys), {}
+    lacking = (own for own, key in zip(examples, keys, strict=True) if key not in known)
+    with closing(link([(at, replace(raw, columns=None)) for at, raw in lacking])) as made:
+        for done, ((_, raw), key) in enumerate(zip(examples, keys, strict=True), 1):
             example: Any = from_record(json.loads(known[key])) if key in known else next(made)
-            example.id = example.group = None
             if key not in known:
+                example.id = example.group = None
                 del example.columns[SETTINGS_COLUMN]
                 fresh[key] = json.dumps(to_record(example))
-            if fresh and (len(fresh) == _KEPT_AT_ONCE or not left):
+            # Before the last is given, since a caller need not come back after it.
+            if fresh and (len(fresh) == _KEPT_AT_ONCE or done == len(keys)):
                 cache.put(fresh)
                 fresh = {}
             columns = {**(raw.columns or {}), **example.columns, SETTINGS_COLUMN: settings}
@@ -69,7 +72,8 @@ def _key(position: int, raw: Any) -> str:
         record = to_record(raw)
     except InputError as error:
         raise placed(name_of(raw, position), error) from None
-    return json.dumps([own for own in record.items() if own[0] not in ("id", "group", "columns")])
+    content = [own for own in record.items() if own[0] not in ("id", "group", "columns")]
+    return json.dumps(content, default=repr)  # a user's parse may hold numpy's numbers
 
 
 def _maker(pipeline: str | None, settings: Settings | None = None) -> str:

@@ -14,14 +14,21 @@ from relsvm.text.dependency.pipelines import load_pipeline
 from relsvm.text.dependency.vectors import embedded
 from relsvm.text.relations.candidates import Candidate
 from relsvm.text.relations.tokens import Wording, wording
-from relsvm.text.settings import SETTINGS_COLUMN, Numbered, Settings, with_sentences, with_vectors
+from relsvm.text.settings import (
+    SETTINGS_COLUMN,
+    Linked,
+    Numbered,
+    Settings,
+    with_sentences,
+    with_vectors,
+)
 
 _SENTENCES_AT_ONCE = 1024
 
 _Analysed = tuple[DependencyParse, Vectors | None]
 
 
-def link(examples: Sequence[Numbered], settings: Settings, n_threads: int) -> Iterator[Example]:
+def link(examples: Sequence[Numbered], settings: Settings, n_threads: int) -> Linked:
     """Each sentence is parsed and embedded once, and forgotten after its last candidate."""
     uses = Counter(example.text for _, example in examples)
     known: dict[str, dict[Any, _Analysed]] = {}
