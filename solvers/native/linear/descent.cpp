@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <utility>
+
+#include "../prefetch.hpp"
 
 namespace linear {
 namespace {
@@ -16,6 +19,9 @@ constexpr double OVERSHOOT = 1.4;
 constexpr uint64_t PASSES_AN_EXTRAPOLATION = 8;
 // An extrapolation sweeps all weights, which costs about one visit for this many.
 constexpr uint64_t WEIGHTS_A_VISIT = 16;
+// A pass deals runs of neighbours by lot, since their rows lie together, and mixes each window of
+// runs. Neighbours that kept their order would take many times as many passes.
+constexpr size_t RUN = 16, WINDOW = 128;
 
 // SplitMix64, since the standard library's shuffles differ between platforms.
 uint64_t next_random(uint64_t& state) {
@@ -23,6 +29,11 @@ uint64_t next_random(uint64_t& state) {
     bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;
     bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB;
     return bits ^ (bits >> 31);
+}
+
+void shuffle(uint32_t* items, size_t count, uint64_t& state) {
+    for (; count > 1; --count)
+        std::swap(items[count - 1], items[(next_random(state) >> 32) * count >> 32]);
 }
 
 }  // namespace
@@ -37,17 +48,16 @@ Descent::Descent(const Matrix& matrix, const Problem& problem)
       gap_(INFINITE) {
     for (size_t k = 0; k < problem.variables; ++k) {
         if (problem.lower[k] == problem.upper[k]) continue;
-        const size_t row = k % problem.rows;
+        const auto row = static_cast<uint32_t>(k % problem.rows);
         variables_.push_back({0, problem.targets[k], problem.lower[k], problem.upper[k],
-                              problem.squares[row] + bias_ * bias_, 0, row});
+                              problem.squares[row] + bias_ * bias_, 0, row, true});
     }
-    active_ = variables_.size();
     start_pass();
 }
 
 bool Descent::advance(uint64_t visits) {
     for (const uint64_t until = visits_ + visits;; ++visits_) {
-        while (at_ == active_)
+        while (at_ == order_.size())
             if (finish_pass()) return true;
         if (visits_ >= until) return false;
         visit();
@@ -58,24 +68,24 @@ double Descent::slope_of(const Variable& variable) const {
     return variable.target - matrix_.dot(variable.row, weights_.data()) - intercept();
 }
 
-void Descent::prefetch_after(size_t at) const {
-    if (at + 10 < variables_.size()) matrix_.prefetch_place(variables_[at + 10].row);
-    if (at + 4 < variables_.size()) matrix_.prefetch_row(variables_[at + 4].row);
+void Descent::prefetch_after(const std::vector<uint32_t>& order, size_t at) const {
+    if (at + 16 < order.size()) prefetch(&variables_[order[at + 16]]);
+    if (at + 10 < order.size()) matrix_.prefetch_place(variables_[order[at + 10]].row);
+    if (at + 4 < order.size()) matrix_.prefetch_row(variables_[order[at + 4]].row);
 }
 
 void Descent::visit() {
-    prefetch_after(at_);
-    Variable& variable = variables_[at_++];
+    prefetch_after(order_, at_);
+    Variable& variable = variables_[order_[at_++]];
     const double slope = slope_of(variable);
     if (slope > 0 ? variable.value == variable.upper : variable.value == variable.lower) {
-        if (std::abs(slope) > SHRINKING_SHARE * last_gap_) return;
+        variable.is_active = std::abs(slope) <= SHRINKING_SHARE * last_gap_;
     } else if (slope != 0) {
         highest_ = std::max(highest_, slope);
         lowest_ = std::min(lowest_, slope);
         if (last_gap_ == INFINITE || std::abs(slope) > IDLE_SHARE * last_gap_)
             move(variable, slope);
     }
-    std::swap(variable, variables_[kept_++]);
 }
 
 void Descent::move(Variable& variable, double slope) {
@@ -89,7 +99,8 @@ void Descent::move(Variable& variable, double slope) {
 
 bool Descent::finish_pass() {
     const double gap = highest_ - lowest_;
-    active_ = kept_;
+    const auto is_aside = [&](uint32_t at) { return !variables_[at].is_active; };
+    active_.erase(std::remove_if(active_.begin(), active_.end(), is_aside), active_.end());
     if (whole_pass_) {
         gap_ = gap;
         // Later steps of the pass have moved the slopes that it saw.
@@ -102,7 +113,6 @@ bool Descent::finish_pass() {
         (visits_ - extrapolated_at_) * WEIGHTS_A_VISIT >= weights_.size())
         extrapolate();
     whole_pass_ = gap <= goal_;
-    if (whole_pass_) active_ = variables_.size();
     start_pass();
     return false;
 }
@@ -116,7 +126,7 @@ void Descent::extrapolate() {
         return std::clamp(own.value + reach * drift(own), own.lower, own.upper) - own.value;
     };
     const double share = std::min(1.0, best_multiple(clipped));
-    for (size_t at = 0; at < active_; ++at) {
+    for (const uint32_t at : active_) {
         Variable& own = variables_[at];
         const double value = std::clamp(own.value + share * clipped(own), own.lower, own.upper);
         own.earlier = std::exchange(own.value, value);
@@ -134,11 +144,11 @@ double Descent::best_multiple(Step step) {
     direction_.assign(weights_.size(), 0);
     bias_direction_ = 0;
     double slope = 0;
-    for (size_t at = 0; at < active_; ++at) {
-        const Variable& variable = variables_[at];
+    for (size_t at = 0; at < active_.size(); ++at) {
+        const Variable& variable = variables_[active_[at]];
         const double own = step(variable);
         if (own == 0) continue;
-        prefetch_after(at);
+        prefetch_after(active_, at);
         matrix_.add(variable.row, own, direction_.data());
         bias_direction_ += own * bias_;
         slope += own * variable.target;
@@ -154,16 +164,28 @@ double Descent::best_multiple(Step step) {
 }
 
 void Descent::start_pass() {
-    for (size_t left = active_; left > 1; --left)
-        std::swap(variables_[left - 1], variables_[(next_random(random_) >> 32) * left >> 32]);
-    at_ = kept_ = 0;
+    if (whole_pass_) {
+        active_.resize(variables_.size());
+        std::iota(active_.begin(), active_.end(), 0);
+        for (Variable& variable : variables_) variable.is_active = true;
+    }
+    std::vector<uint32_t> runs((active_.size() + RUN - 1) / RUN);
+    std::iota(runs.begin(), runs.end(), 0);
+    shuffle(runs.data(), runs.size(), random_);
+    order_.clear();
+    for (const size_t run : runs) {
+        const uint32_t* first = &active_[run * RUN];
+        order_.insert(order_.end(), first, first + std::min(RUN, active_.size() - run * RUN));
+    }
+    for (size_t at = 0; at < order_.size(); at += WINDOW)
+        shuffle(&order_[at], std::min(WINDOW, order_.size() - at), random_);
+    at_ = 0;
     highest_ = lowest_ = 0;
 }
 
 void Descent::measure() {
     double highest = 0, lowest = 0;
     for (size_t at = 0; at < variables_.size(); ++at) {
-        prefetch_after(at);
         const Variable& variable = variables_[at];
         const double slope = slope_of(variable);
         if (variable.value < variable.upper) highest = std::max(highest, slope);

@@ -44,11 +44,12 @@ public:
     size_t movable() const { return variables_.size(); }
 
 private:
-    // All that a visit reads besides the row, side by side. The active ones come first.
+    // All that a visit reads besides the row, side by side.
     struct Variable {
         double value, target, lower, upper, square;
         double earlier;  // its value before the last extrapolation
-        size_t row;
+        uint32_t row;
+        bool is_active;
     };
 
     double slope_of(const Variable& variable) const;
@@ -59,7 +60,7 @@ private:
     void extrapolate();
     template <class Step>
     double best_multiple(Step step);
-    void prefetch_after(size_t at) const;
+    void prefetch_after(const std::vector<uint32_t>& order, size_t at) const;
 
     const Matrix& matrix_;
     size_t rows_;
@@ -72,7 +73,9 @@ private:
     double bias_direction_ = 0;
     uint64_t passes_ = 0, extrapolated_at_ = 0;
 
-    size_t active_, kept_ = 0, at_ = 0;
+    // The variables that are not set aside: rising, and in the order of this pass.
+    std::vector<uint32_t> active_, order_;
+    size_t at_ = 0;
     bool whole_pass_ = true;
     double highest_ = 0, lowest_ = 0;  // violations in this pass
     double last_gap_;                  // of the pass before
