@@ -76,21 +76,16 @@ def preparing_ten_times(setup: Setup, pairs: int = SICK_PAIRS) -> Iterator[Resul
 
 def prepared_pairs(setup: Setup) -> Iterator[Result]:
     """The preset ``rules`` on SNLI's dev pairs, which each version prepares for itself."""
-    own = "import relsvm\nname = relsvm.__version__"
-    start = "from relsvm.cli import main\nassert not main([{}, '-q'])"
-    raw = "'prepare', str(data / 'snli/dev.tsv.gz'), name + '.jsonl', '--preset', 'rules'"
+    named = _COLD + "import relsvm\nos.makedirs(relsvm.__version__, exist_ok=True)\n"
+    own, raw = named + "os.chdir(relsvm.__version__)", setup.data.resolve() / "snli/dev.tsv.gz"
     for python in {None, setup.release}:
-        run_job(setup, own, start.format(raw), python)
-    jobs = {
-        "`train`": "'train', name + '.jsonl', name + '.h5', '-j', '1'",
-        "`evaluate`": "'evaluate', name + '.h5', name + '.jsonl', '-j', '1'",
-    }
-    for work, arguments in jobs.items():
-        ours, theirs = beside_release(setup, own, start.format(arguments), repeats=3)
+        run_job(setup, own, in_process("prepare", raw, "snli.jsonl", "--preset", "rules"), python)
+    for line in [("train", "snli.jsonl", "snli.h5"), ("evaluate", "snli.h5", "snli.jsonl")]:
+        ours, theirs = beside_release(setup, own, in_process(*line, "-qj1"), repeats=3)
         if theirs:
-            work = f"{work}, 9,842 prepared pairs"
+            work = f"`{line[0]}`, 9,842 prepared pairs"
             yield slow_down(work, ours["seconds"], theirs["seconds"], "the release", 2)
-    megabytes = (setup.scratch / f"{__version__}.h5").stat().st_size / 1e6
+    megabytes = (setup.scratch / __version__ / "snli.h5").stat().st_size / 1e6
     yield Result("their model", f"{megabytes:.1f} MB", "", megabytes, at_most=40, unit=" MB")
 
 

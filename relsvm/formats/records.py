@@ -268,7 +268,6 @@ def _features(features: Any) -> dict[str, float]:
         raise InputError(f"features is {quoted(features)}, not an object of names and numbers")
     names = _feature_names(tuple(features))
     if {*map(type, features.values())} == {float} and sum(map(abs, features.values())) < 1e308:
-        # The usual case, without a loop.
         if len(_SEEN_VALUES) > _MOST_SEEN_VALUES:
             _SEEN_VALUES.clear()
         shared = _SEEN_VALUES.setdefault

@@ -141,7 +141,7 @@ class EncodedForest(EncodedItems):
         if known is None or known[0] != key:
             used, kept = without_zeros(coefficients)
             columns = index_range(0, self.size) if used is None else used
-            self._folded = None  # so that two are never held
+            known = self._folded = None  # so that two are never held
             known = key, _engine.FoldedWeights(self._scaled, columns, kept, context.workspace)
             self._folded = known
         return known[1]

@@ -57,10 +57,8 @@ uint32_t Expansion::keep(Product product, uint32_t kept) {
         products_[place].weight += product.weight;
         return kept;
     }
-    uint64_t rivals = 0;
-    for (uint32_t link : Members{product.links}) rivals |= links.rivals(link);
     products_[kept] = product;
-    return kept + ((rivals & product.links) == 0);
+    return kept + ((links.rivals_of_any(product.links) & product.links) == 0);
 }
 
 }  // namespace relsvm

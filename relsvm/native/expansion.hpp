@@ -41,6 +41,11 @@ public:
     uint64_t in_column_of(size_t link) const { return in_column_[links_[link].b]; }
     // The links that share one placeholder with it, so that no correspondence holds both.
     uint64_t rivals(size_t link) const { return in_row_of(link) ^ in_column_of(link); }
+    uint64_t rivals_of_any(uint64_t links) const {
+        uint64_t found = 0;
+        for (uint32_t link : Members{links}) found |= rivals(link);
+        return found;
+    }
 
 private:
     uint32_t size_ = 0;

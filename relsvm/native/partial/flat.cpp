@@ -90,7 +90,7 @@ bool FlatPairs::add_chains(const Node& ours, const Node& theirs, double scale, D
             last += last->match != NONE;
         }
 
-    const uint64_t forbidden = rivals(delta.guard);
+    const uint64_t forbidden = expansion_.links.rivals_of_any(delta.guard);
     double chains = 0;
     of_endings_.size = 0;
     for (Ending* ending = endings_.data(); ending < last; ++ending) {
@@ -139,7 +139,7 @@ void FlatPairs::end_chains(Ending& own, uint64_t guard, uint64_t forbidden) {
         links &= ~guard;
         if (links == 0) sum.constant += before * weight;
         else of_endings_.add(sum.first, links, before * weight);
-        const uint64_t excluded = extensible_.size ? rivals(links) : 0;
+        const uint64_t excluded = extensible_.size ? expansion_.links.rivals_of_any(links) : 0;
         for (uint32_t at = 0; at < extensible_.size; ++at)
             if (const Product& chain = extensible_[at]; !(chain.links & excluded))
                 of_endings_.add(sum.first, chain.links | links, chain.weight * weight);
@@ -148,12 +148,6 @@ void FlatPairs::end_chains(Ending& own, uint64_t guard, uint64_t forbidden) {
     for (uint32_t at = child.sum.first; at < child.sum.last && !of_endings_.overflowed; ++at)
         extend(child.guard | of_deltas_[at].links, of_deltas_[at].weight);
     sum.last = of_endings_.size;
-}
-
-uint64_t FlatPairs::rivals(uint64_t links) const {
-    uint64_t found = 0;
-    for (uint32_t link : Members{links}) found |= expansion_.links.rivals(link);
-    return found;
 }
 
 std::optional<double> FlatPairs::maximum(ThreadState& thread) {

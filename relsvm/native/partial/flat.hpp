@@ -55,7 +55,6 @@ private:
     bool add_chains(const Node& ours, const Node& theirs, double scale, Delta& delta,
                     ThreadState& thread);
     void end_chains(Ending& own, uint64_t guard, uint64_t forbidden);
-    uint64_t rivals(uint64_t links) const;
     std::optional<double> maximum(ThreadState& thread);
     double mean() const;
 

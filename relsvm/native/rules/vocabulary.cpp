@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "../../../solvers/native/prefetch.hpp"
 #include "../limits.hpp"
 
 namespace relsvm::rules {
@@ -38,25 +39,23 @@ int32_t Vocabulary::number_of(uint64_t key) {
     return number;
 }
 
-void Vocabulary::prefetch([[maybe_unused]] const uint64_t* keys, size_t at, size_t count) const {
+void Vocabulary::prefetch_after(const uint64_t* keys, size_t at, size_t count) const {
     if (at + 16 >= count) return;
-#if defined(__GNUC__)
-    __builtin_prefetch(&slots_[home_of(keys[at + 16])]);
+    prefetch(&slots_[home_of(keys[at + 16])]);
     const int32_t number = slots_[home_of(keys[at + 8])];
-    if (number != EMPTY) __builtin_prefetch(&keys_[number]);
-#endif
+    if (number != EMPTY) prefetch(&keys_[number]);
 }
 
 void Vocabulary::add(const uint64_t* keys, size_t count, int32_t* numbers) {
     for (size_t at = 0; at < count; ++at) {
-        prefetch(keys, at, count);
+        prefetch_after(keys, at, count);
         numbers[at] = number_of(keys[at]);
     }
 }
 
 void Vocabulary::find(const uint64_t* keys, size_t count, int32_t* numbers) const {
     for (size_t at = 0; at < count; ++at) {
-        prefetch(keys, at, count);
+        prefetch_after(keys, at, count);
         const int32_t number = slots_[slot_of(keys[at])];
         numbers[at] = number == EMPTY ? static_cast<int32_t>(keys_.size()) : number;
     }

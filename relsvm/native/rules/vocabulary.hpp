@@ -27,7 +27,7 @@ private:
     size_t home_of(uint64_t key) const;
     size_t slot_of(uint64_t key) const;
     int32_t number_of(uint64_t key);
-    void prefetch(const uint64_t* keys, size_t at, size_t count) const;
+    void prefetch_after(const uint64_t* keys, size_t at, size_t count) const;
 
     std::vector<uint64_t> keys_;
     // Open addressing over positions in keys_; never more than half full.

@@ -1,5 +1,6 @@
 """Linked examples and parses from the disk cache, so that a second run needs no parser."""
 
+import functools
 import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
@@ -78,8 +79,10 @@ def _key(position: int, raw: Any) -> str:
 
 def _maker(pipeline: str | None, settings: Settings | None = None) -> str:
     """All that decides the output. A pipeline may be trained again under the same version."""
-    versions = [
-        [found.version for found in metadata.distributions(name=name)] for name in _LIBRARIES
-    ]
     files = pipeline and pipelines.files_of(pipeline)
-    return json.dumps([__version__, versions, pipeline, files, settings], sort_keys=True)
+    return json.dumps([__version__, _versions(), pipeline, files, settings], sort_keys=True)
+
+
+@functools.cache
+def _versions() -> list[list[str]]:
+    return [[found.version for found in metadata.distributions(name=name)] for name in _LIBRARIES]
