@@ -23,8 +23,8 @@ from .working_sets import WorkingSets
 
 # Variables visited between two returns to Python, which is when Ctrl-C is seen: about 30 ms.
 _VISITS_A_CALL = 4_000_000
-# A round's tolerance, in typical violations: while newcomers are due, and past the cache.
-_GROWING_TOLERANCE, _REPLACING_TOLERANCE = 0.5, 0.05
+# A round's tolerance, in typical violations: while newcomers are due, past the cache, and far past.
+_GROWING_TOLERANCE, _REPLACING_TOLERANCE, _CROWDED_TOLERANCE = 0.5, 0.05, 0.5
 # Variables that SMO sets aside return only between rounds, so a round cuts the gap at most so far.
 _DEEPEST_CUT = 0.01
 # While the set grows, an example that is content by this many typical violations sits a problem's
@@ -114,11 +114,11 @@ class Rounds:
     ) -> dict[Iterate, Violations]:
         """Returns the violations that are left within the set, whose gradients it keeps current."""
         members, left, gaining = self._sets.examples, dict(unsolved), list(unsolved)
-        while True:
+        while self._cache.is_packed:
             awake = {it: self._awake(left[it], _IDLE) for it in gaining}
             awake = {it: own for it, own in awake.items() if own.sum() > _MOST_UNSWEPT}
-            if not awake or not self._cache.is_packed:
-                return left
+            if not awake:
+                break
             loose = {it: max(_BLOCK_TOLERANCE * left[it].typical, tolerances[it]) for it in awake}
             for block in self._sets.blocks(np.any(list(awake.values()), axis=0)):
                 before = self._coefficients()
@@ -129,6 +129,7 @@ class Rounds:
                 earlier, left[it] = left[it].typical, it.violations(members)
                 if _SWEEP_GAIN * left[it].typical < earlier and left[it].gap > tolerances[it]:
                     gaining.append(it)
+        return left
 
     def _descend_all(self, tasks: dict[Iterate, tuple[Mask, float]]) -> None:
         # The hardest so far start first, so that the threads end together.
@@ -158,7 +159,9 @@ class Rounds:
         return self._sets.examples & (violations.by_example > least)
 
     def _tolerance(self, violations: Violations) -> float:
-        if not self._sets.growing:
+        if self._sets.crowded:
+            loose = _CROWDED_TOLERANCE * violations.typical
+        elif not self._sets.growing:
             loose = _REPLACING_TOLERANCE * violations.typical
         elif (violations.by_example[~self._sets.examples] > 0).any():
             loose = _GROWING_TOLERANCE * violations.typical

@@ -21,11 +21,11 @@ _BOLD, _WARY = (3.0, 1.0), (0.5, 0.4)
 _FEW_VIOLATORS = 48
 # The last few violators bring the next in line along, up to this share of the set.
 _SMALLEST_GROWTH = 1 / 64
-# The worst violators resemble each other, and a few rows would satisfy them all. So newcomers are
-# drawn by lot, with odds that rise with the violation; an exponent of 0 would take the worst.
+# The worst violators resemble each other, and a few rows would satisfy them all. Worse, what
+# satisfies them upsets the rest. So they are drawn by lot, with odds that rise with the violation.
 _LUCK = 0.7
 # What being free counts for, in typical violations: if a set serves whole problems, and if not.
-_FREE_BONUS, _CROWDED_FREE_BONUS = 2.0, 0.5
+_FREE_BONUS, _CROWDED_FREE_BONUS = 2.0, 0.2
 # An example is settled when it is content by this many typical violations, in every problem.
 _SETTLED = 3.0
 # A block's values stay in the processor's cache, and a run's are read in one stretch.
@@ -42,6 +42,8 @@ class WorkingSets:
         self.growing = True
         # Whether the last round left few violators outside.
         self.grown_up = False
+        # Whether the set is too small to serve even one whole problem.
+        self.crowded = False
         self._cache = cache
         self._newcomers = self.examples
         # numpy promises that RandomState's stream never changes.
@@ -93,8 +95,7 @@ class WorkingSets:
         )
         count = int(min(wanted, max(size * of_set, _FEW_VIOLATORS))) if violators else 0
         self.grown_up = violators - count <= size / 10
-        luck = self._random.standard_exponential(len(worst)) ** -_LUCK
-        return grown | self._best(np.where(worst > 0, worst * luck, worst), count)
+        return grown | self._best(self._by_lot(worst), count)
 
     def _replaced(self, unsolved: Sequence[Violations]) -> Mask:
         """A problem whose free variables and violators all fit is nearly solved in one round. So
@@ -107,9 +108,15 @@ class WorkingSets:
         bonus = _FREE_BONUS if served else _CROWDED_FREE_BONUS
         claims = np.array([v.by_example + bonus * v.typical * v.free for v in served or unsolved])
         scores = np.linalg.norm(claims.clip(min=0), axis=0) + claims.max(axis=0).clip(max=0)
+        self.crowded = not served
+        scores = self._by_lot(scores) if self.crowded else scores
         scores[unsolved[0].essential] = np.finfo(np.float32).max
         scores[unsolved[0].essential[:2]] = np.inf
         return self._best(scores, size)
+
+    def _by_lot(self, scores: Floats) -> Floats:
+        luck = self._random.standard_exponential(len(scores)) ** -_LUCK
+        return np.where(scores > 0, scores * luck, scores)
 
     def _best(self, scores: Floats, count: int) -> Mask:
         """Scores are rounded and ties drawn by lot, so last bits and sorted files do no harm."""
