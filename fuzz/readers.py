@@ -29,6 +29,8 @@ _OPTIONS: list[dict[str, Any]] = [
     {"feature_columns": ["score"], "content": "sentences"},
     {"regression": True, "encoding": "latin-1"},
     {"format": "conllu", "on_bad_row": "skip"},
+    {"header": False, "text_column": 1, "hypothesis_column": 2, "label_column": 3},
+    {"label_column": "similarity", "positive_label": 1},
 ]
 
 
@@ -135,6 +137,13 @@ def data_seeds() -> list[bytes]:
         'text="a c"/><entity id="y" charOffset="2-3" text="b" type="T"/><pair e1="y" e2="x" '
         'ddi="true" type="r"/><interaction e1="x" e2="x" directed="True"/></sentence></document>',
         "a |BDV:d| 1;2 |EDV| |BV:s| x:1 x:2 |EV|\n",
+        '{"id": 1, "query": "Who?", "pos": "a b", "neg": ["c", {"docid": 2, "text": "d"}]}\n',
+        "anchor,positive,negative_1\nWho?,a b,c d\n",
+        "# global.columns = ID FORM UPOS HEAD DEPREL NE\n1\tdogs\tNOUN\t0\troot\tO\n",
+        "Who is it?;It is me.;1,5\nWho is it?;A dog.;1.200,5;a note\n",
+        '{"claim": "It is wet now.", "evidence": "Rain fell on it.", "label": "SUPPORTS"}\n',
+        '<c><pair similarity="1" t="x"><t>a</t><h>b</h></pair></c>',
+        "(A a) (B\n b)(C c)\n",
     ]
     plain = [text.encode() for text in files]
     packed = [gzip.compress(plain[0], mtime=0), bz2.compress(plain[0]), lzma.compress(plain[0])]

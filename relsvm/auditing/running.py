@@ -17,6 +17,7 @@ from relsvm.data.wording import sentences_of
 from relsvm.errors import InputError
 from relsvm.explain.evidence import Evidence
 from relsvm.formats.frames import examples_from
+from relsvm.formats.options import named_positive
 from relsvm.kernels import Kernel, RuleKernel
 from relsvm.kernels.axis import Axis
 from relsvm.kernels.context import Context
@@ -24,7 +25,7 @@ from relsvm.metrics import classification_metrics, make_folds
 from relsvm.svm import Classifier
 from relsvm.svm.prepare import TrainingPlan
 from relsvm.svm.presets import Data, Examples, kind_of
-from relsvm.svm.scoring import none_of
+from relsvm.svm.scoring import none_of, positive_among
 
 _RULES_A_CLASS = 20
 
@@ -63,13 +64,15 @@ def audit(
     predictions = baseline_predictions(sides, codes, splits) | {
         "the full model": values.argmax(axis=1)
     }
+    positive = positive_among(examples, classes, named_positive(plan.schema.reading))
     none = none_of(model, examples, classes, None)
+    named = {"none_label": none, "positive_label": positive and positive.label}
     evidence = _evidence(plan.kernel, examples, classes, codes)
     return Audit(
         classes=dict(zip(classes, np.bincount(codes).tolist(), strict=True)),
         folds=folds,
         baselines={
-            name: classification_metrics(labels, known[own].tolist(), classes, none_label=none)
+            name: classification_metrics(labels, known[own].tolist(), classes, **named)
             for name, own in predictions.items()
         },
         doubts=_doubts(examples, classes, codes, values, evidence),

@@ -6,12 +6,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from relsvm import metrics
-from relsvm.cli import mistakes, output, parts, reading
+from relsvm.cli import accounts, mistakes, output, parts, reading
 from relsvm.cli.predicting import load_model
 from relsvm.data.examples import ExampleList
 from relsvm.errors import DataWarning, InputError
 from relsvm.metrics import Table
-from relsvm.metrics.scores import positive_class
 from relsvm.svm import AnyModel, Classifier, Ranker, Regressor
 from relsvm.svm.scoring import Outcome, outcome_of
 
@@ -33,10 +32,13 @@ def evaluate(args: Namespace) -> None:
     X, y = read_for(args, model)
     positions = {} if args.by is None else parts.parts_of(args, X, **_reading_of(model))
     outcome = outcome_of(model, X, y, args.scheduler, args.none_label)
+    accounts.tell(args, X, outcome.positive)
     if args.errors is not None:
         mistakes.write(args, X, outcome)
     figures = _figures(args, outcome)
     rows = outcome.figures_of_parts(positions, args.ranked)
+    if style == "json" and (columns := accounts.columns_of(X)):
+        figures["columns"] = columns
     if rows and style == "json":
         figures["by"] = {"column": args.by, "parts": rows}
     if not (rows and style == "csv"):
@@ -50,8 +52,8 @@ def evaluate(args: Namespace) -> None:
 def _figures(args: Namespace, outcome: Outcome) -> dict[str, Any]:
     figures, style = outcome.figures(args.ranked), output.table_style(args)
     none = None if outcome.none_label == "" else outcome.none_label
-    if outcome.classes and len(outcome.classes) == 2:
-        figures["positive"] = positive_class(outcome.classes, none)
+    if outcome.positive:
+        figures["positive"] = outcome.positive.label
     if none is not None:
         figures["none_label"] = none
     if (note := _merger_note(outcome.merged)) and style in ("text", "json"):

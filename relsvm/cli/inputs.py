@@ -30,7 +30,7 @@ def choice_for(args: Namespace, examples: Sequence[AnyExample], preset: str | No
     implied = asks_for_a_linker(args)
     if preset == "none" and implied:
         raise InputError("--preset none uses no linker, so it takes no linker's options")
-    choice = choose(examples, _task(args), preset or "auto", implied=implied)
+    choice = choose(examples, task_of(args), preset or "auto", implied=implied)
     if choice.linker is not None:
         configure_linker(choice.linker, args)
         choice.linker.set_params(**linker_settings(args, choice.linker))
@@ -39,7 +39,7 @@ def choice_for(args: Namespace, examples: Sequence[AnyExample], preset: str | No
 
 def plan(args: Namespace, examples: Sequence[AnyExample], y: Any = None) -> TrainingPlan:
     """The flags are all checked before any sentence is parsed."""
-    task, choice, kernel = _task(args), choice_for(args, examples, args.preset), None
+    task, choice, kernel = task_of(args), choice_for(args, examples, args.preset), None
     settings = given(args, *DEFAULTS)
     if hasattr(args, "kernel"):
         usual = PRESETS[choice.preset].kernel(examples, choice.linker)
@@ -70,7 +70,7 @@ def linked(plan: TrainingPlan, examples: Sequence[AnyExample]) -> list[Any]:
     return list(examples if plan.linker is None else plan.linker.transform(examples))
 
 
-def _task(args: Namespace) -> str:
+def task_of(args: Namespace) -> str:
     flag = "rank" if vars(args).get("rank") else "regression"
     task = {"rank": "ranking"}.get(flag, flag) if vars(args).get(flag) else "classification"
     if task != "regression" and given(args, "epsilon"):

@@ -11,7 +11,7 @@ from relsvm.cli import reading
 from relsvm.data.examples import AnyExample
 from relsvm.data.labels import as_number
 from relsvm.errors import InputError
-from relsvm.formats.columns import Spellings
+from relsvm.formats.spellings import Spellings
 from relsvm.metrics import Table
 
 

@@ -5,6 +5,7 @@ import re
 import warnings
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from relsvm._util.progress import progress
@@ -15,7 +16,7 @@ from relsvm.cli.linking import place_linker
 from relsvm.cli.predictions import PRINTERS, Prediction, predictions
 from relsvm.data.coercion import as_examples
 from relsvm.data.examples import AnyExample, Example
-from relsvm.data.labels import identity, positive_label
+from relsvm.data.labels import class_like, identity
 from relsvm.data.survey import Survey
 from relsvm.data.trees import Tree
 from relsvm.errors import InputError, placed
@@ -65,6 +66,12 @@ def _output_form(args: Namespace) -> str:
     is_output = args.format == "trec" or (
         args.format == "jsonl" and (args.data is None or _NAMED_FORMAT.search(args.data))
     )
+    if is_output and args.format == "jsonl" and args.data and not (args.output_format or args.json):
+        warnings.warn(
+            "--format jsonl is taken to mean the output's format; say that with --output-format "
+            "jsonl, or give --output-format text for a label a line",
+            stacklevel=1,
+        )
     if is_output:
         args.output_format, args.format = args.output_format or args.format, None
     return args.output_format or ("jsonl" if args.json else "text")
@@ -90,8 +97,8 @@ def explain(args: Namespace) -> None:
     which: dict[str, Any] = {}
     if args.label is not None:
         which["label"] = class_named(model, args.label)
-    elif isinstance(model, Classifier) and len(model.classes_) == 2:
-        which["label"] = positive_label(model.classes_.tolist())
+    elif isinstance(model, Classifier):
+        which["label"] = model.positive_class_
     if args.data is None or _is_typed(args):
         X = _typed(args, model)
     else:
@@ -121,6 +128,8 @@ def class_named(model: AnyModel, name: str | None) -> Any:
 def load_model(args: Namespace, path: str) -> AnyModel:
     model = load_as(path, Classifier, Regressor)
     model.n_jobs, model.store = getattr(args, "jobs", None), getattr(args, "store", None)
+    if (named := vars(args).get("positive_label")) is not None:
+        _name_positive(model, named, path)
     encoder = getattr(model.linker_, "encoder", None)
     # A mapping of word vectors is in the model, so it cannot have moved.
     readers = [k for k in smoothed(model.kernel_) if isinstance(k.get_params()["embeddings"], str)]
@@ -137,6 +146,19 @@ def load_model(args: Namespace, path: str) -> AnyModel:
     for flag in given(args, *filter(lacks.get, lacks)):
         warnings.warn(f"{path} has no {lacks[flag]}, so --{flag} has no effect", stacklevel=1)
     return model
+
+
+def _name_positive(model: AnyModel, named: str, path: str) -> None:
+    classes = model.classes_.tolist() if isinstance(model, Classifier) else []
+    if len(classes) != 2:
+        raise InputError(
+            f"--positive-label applies only to a classifier of two classes, not {path}"
+        )
+    if (positive := class_like(named, classes)) is None:
+        raise InputError(f"--positive-label: {path} has no class {named!r}; it has {classes}")
+    model.schema_ = replace(
+        model.schema_, reading=model.schema_.reading | {"positive_label": positive}
+    )
 
 
 def _is_typed(args: Namespace) -> bool:

@@ -14,7 +14,7 @@ from relsvm._util.atomic import replacing
 from relsvm._util.progress import show_progress
 from relsvm.cli.inputs import check_output
 from relsvm.data.examples import AnyExample, Example, name_of
-from relsvm.data.labels import polarity, positive_label
+from relsvm.data.labels import BY_ALPHABET, polarity, positive_with_reason
 from relsvm.errors import DataWarning, InputError
 from relsvm.formats import read_examples
 from relsvm.formats.svmlight import FEATURE_ZERO
@@ -132,7 +132,10 @@ def _signs(labels: list[Any], data: str) -> Floats:
     if isinstance(classes[0], str):
         if len(classes) != 2:
             raise InputError(f"{data}: classification needs two classes, not {len(classes)}")
-        sign = {label: 1.0 if label == positive_label(classes) else -1.0 for label in classes}
+        positive = positive_with_reason(classes)
+        if positive.reason == BY_ALPHABET:
+            warnings.warn(f"{data}: +1 is {positive.label!r}, {BY_ALPHABET}", DataWarning, 2)
+        sign = {label: 1.0 if label == positive.label else -1.0 for label in classes}
     else:
         sign = {label: 1.0 if label > 0 else -1.0 for label in classes if label or classes[0] == 0}
     if len(set(sign.values())) < 2:

@@ -4,7 +4,7 @@ from argparse import Namespace
 from dataclasses import replace
 from typing import Any
 
-from relsvm.cli import inputs, output, reading
+from relsvm.cli import accounts, inputs, output, reading
 from relsvm.cli.arguments.common import given
 from relsvm.compute.linear_machine import check_needs_no_trees
 from relsvm.svm import AnyModel, Classifier, Ranker, Regressor
@@ -15,7 +15,12 @@ _MODELS = {"classification": Classifier, "regression": Regressor, "ranking": Ran
 
 def train(args: Namespace) -> None:
     inputs.check_output(args.model, args.data)
-    model, plan, y = planned(args)
+    X, y = reading.read_labelled(args, args.data, regression=args.regression)
+    told = {"columns": accounts.columns_of(X)}
+    if positive := accounts.positive_of(args, X, y):
+        told["positive"] = positive.label
+    model, plan, y = planned(args, (X, y))
+    del X  # the raw sentences
     model.fit(plan, y, client=args.scheduler).save(args.model, sentences=not args.no_sentences)
     support, examples = len(model.support_), len(plan.examples)
     learnt = "a linear model" if plan.solver == "linear" else f"{support:,} support vectors"
@@ -29,6 +34,7 @@ def train(args: Namespace) -> None:
         examples=examples,
         support_vectors=support,
         kernel=model.kernel_.to_dict(),
+        **told,
         **choices,
     )
 
@@ -36,6 +42,7 @@ def train(args: Namespace) -> None:
 def planned(args: Namespace, data: Any = None) -> tuple[AnyModel, TrainingPlan, Any]:
     """The model that the flags ask for, its plan for the data, and the labels."""
     X, y = data or reading.read_labelled(args, args.data, regression=args.regression)
+    accounts.tell(args, X, accounts.positive_of(args, X, y))
     plan = inputs.plan(args, X, y)
     if vars(args).get("no_sentences"):
         check_needs_no_trees(plan.kernel)

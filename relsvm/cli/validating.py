@@ -47,6 +47,8 @@ def cross_validate(args: Namespace) -> None:
     (outcome,) = validation.run(plan, [plan.C])
     summary = validation.summary(outcome)
     named = {} if outcome.none_label == "" else {"none_label": outcome.none_label}
+    if outcome.positive:
+        named = {"positive": outcome.positive.label, **named}
     if output.table_style(args) == "json":
         means = {name: spread.mean for name, spread in summary.items()}
         output.print_json(

@@ -1,14 +1,26 @@
 """A dependency parse, whichever parser or file it came from, and its tree."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
 from relsvm.data.trees import Tree, spelled_head
+from relsvm.errors import InputError
 
 # The name that an example gives a tree made by ``DependencyParse.tree``.
 DEPENDENCY = "dependency"
+# The column of such an example that lists the words which its parse marked as negative.
+NEGATIVE_WORDS = "negative_words"
+# With CONJ of their first version, and spaCy's SPACE.
+_UNIVERSAL_TAGS = frozenset(
+    "ADJ ADP ADV AUX CCONJ CONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SPACE SYM VERB "
+    "X".split()
+)
+NEEDS_UNIVERSAL_TAGS = (
+    "no universal part-of-speech tags (UPOS, spaCy's pos_), and without them no word can be "
+    "linked: tag them with a pipeline that gives those, or give the sentences as text"
+)
 
 _head = lru_cache(maxsize=8192)(spelled_head)
 
@@ -69,3 +81,16 @@ class DependencyParse:
             else:
                 pending += [")", *reversed(parts[part])]
         return Tree("".join(spelled))
+
+
+def has_universal_tags(tokens: Sequence[Token]) -> bool:
+    """Judged by the first and the last word, and else by most, since other sets share a few."""
+    if not tokens or (tokens[0].pos in _UNIVERSAL_TAGS and tokens[-1].pos in _UNIVERSAL_TAGS):
+        return True
+    return 2 * sum(token.pos in _UNIVERSAL_TAGS for token in tokens) >= len(tokens)
+
+
+def check_universal_tags(text: Sequence[Token], hypothesis: Sequence[Token]) -> None:
+    for side, tokens in (("text", text), ("hypothesis", hypothesis)):
+        if not has_universal_tags(tokens):
+            raise InputError(f"the words of the {side} have {NEEDS_UNIVERSAL_TAGS}")

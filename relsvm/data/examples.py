@@ -6,6 +6,7 @@ import copy
 from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, fields
 from numbers import Real
+from types import MappingProxyType
 from typing import Any, TypeVar
 
 from relsvm.data.drawing import draw_trees, tags_for
@@ -89,6 +90,11 @@ class Example:
             setattr(changed, name, value)
         return changed
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether it has trees, and nothing in them."""
+        return bool(self.trees) and not any(tree.brackets for tree in self.trees)
+
     def __setstate__(self, state: tuple[dict[str, Any] | None, dict[str, Any]]) -> None:
         # A pickle of version 0.1 lacks these.
         self.features, self.columns, self.tree_names, self.vector_names = {}, None, None, None
@@ -161,6 +167,11 @@ class Pair(Example):
         return self.trees[1]
 
     @property
+    def is_empty(self) -> bool:
+        """Whether either tree is."""
+        return not (self.trees[0].brackets and self.trees[1].brackets)
+
+    @property
     def placeholders(self) -> tuple[str, ...]:
         """The distinct names of both trees, in order of first appearance."""
         return tuple(dict.fromkeys(self.text.placeholders + self.hypothesis.placeholders))
@@ -230,7 +241,13 @@ AnyExample = Example | SentencePair | Sentence
 
 
 class ExampleList(list[AnyExample]):
-    """A file's examples. ``reading`` holds the reader's options, for a model to remember."""
+    """A file's examples. ``reading`` holds the reader's options, for a model to remember.
+
+    ``account`` tells how the file was read: its ``format``, the ``columns`` by their roles, and
+    what was ``skipped``.
+    """
+
+    account: Mapping[str, Any] = MappingProxyType({})
 
     def __init__(
         self, examples: Iterable[AnyExample] = (), reading: Mapping[str, Any] | None = None

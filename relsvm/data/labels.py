@@ -6,7 +6,7 @@ import unicodedata
 import warnings
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,19 +18,33 @@ Label = str | int | float | bool
 _POSITIVE = frozenset(
     {"true", "t", "yes", "y", "positive", "pos", "entailment", "entails", "entailed"}
     | {"validated", "correct", "relevant", "paraphrase", "equivalent", "duplicate"}
+    | {"supports", "supported"}
 )
 _NEGATIVE = frozenset(
     {"false", "f", "no", "n", "negative", "neg", "neutral", "unknown", "contradiction"}
     | {"contradicts", "rejected", "incorrect", "wrong", "irrelevant"}
+    | {"refutes", "refuted", "unsupported", "notenoughinfo", "notenoughinformation", "nei"}
     | {prefix + word for prefix in ("no", "non", "not") for word in _POSITIVE if len(word) > 4}
 )
 _MISSING = frozenset({"", "-", "?", "na", "n/a", "#n/a", "nan", "null", "<na>"})
 # The class of "no relation". Earlier ones win, since beside "none", "other" is a relation.
 _NONE = ("none", "norelation", "norel", "nointeraction", "unrelated", "na", "n/a", "other")
 _DIRECTED = re.compile(r"(.+?)\s*\(\s*e(?:1\s*,\s*e2|2\s*,\s*e1)\s*\)", re.IGNORECASE)
-_NLI = {word: word[0] for word in ("entailment", "entails", "neutral", "contradiction", *"enc")}
+_NLI = {
+    **dict.fromkeys(("e", "entailment", "entails", "supports", "supported"), "e"),
+    **dict.fromkeys(("n", "neutral", "notenoughinfo", "notenoughinformation", "nei"), "n"),
+    **dict.fromkeys(("c", "contradiction", "refutes", "refuted"), "c"),
+}
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _LARGEST_EXACT_INTEGER = 2**53
+# More new labels than these are another column or another task.
+_MOST_UNKNOWN = 100
+BY_ALPHABET = "the later in the alphabet, since their names do not tell"
+
+
+class Positive(NamedTuple):
+    label: Any
+    reason: str
 
 
 def as_number(label: Any) -> float | None:
@@ -96,19 +110,47 @@ def undirected(label: Any) -> Any:
     return found[1] if found else label
 
 
-def positive_label(classes: Iterable[Any]) -> Any:
-    """The positive one of two classes: not "none", by a known spelling, else the greater."""
+def positive_label(classes: Iterable[Any], named: Any = None, none: Any = None) -> Any:
+    """The positive one of two classes: not "none", by a known spelling, else the greater.
+
+    ``named`` is the one that an option has named, and ``none`` one that is known to mean "none".
+    """
+    return positive_with_reason(classes, named, none).label
+
+
+def positive_with_reason(classes: Iterable[Any], named: Any = None, none: Any = None) -> Positive:
     pair = list(classes)
     if len(pair) != 2:
         raise InputError(f"only one of two classes can be the positive one, not of {len(pair)}")
-    numbers = [number for number in map(as_number, pair) if number is not None]
-    if len(numbers) == 2:
-        return pair[numbers.index(max(numbers))]
-    none = none_class(pair)
-    if none is not None and polarity(other := pair[1 - pair.index(none)]) is not False:
-        return other
-    rank = {True: 2, None: 1, False: 0}
-    return max(pair, key=lambda label: (rank[polarity(label)], str(label)))
+    if named is not None and (found := class_like(named, pair)) is not None:
+        return Positive(found, "as an option or the file's order of classes says")
+    if none is None or none not in pair:
+        numbers = [number for number in map(as_number, pair) if number is not None]
+        if len(numbers) == 2:
+            return Positive(pair[numbers.index(max(numbers))], "the greater number")
+        none = none_class(pair)
+        if none is not None and polarity(pair[1 - pair.index(none)]) is False:
+            none = None
+    if none is not None:
+        return Positive(pair[1 - pair.index(none)], "the other means none")
+    ranks = [{True: 2, None: 1, False: 0}[polarity(label)] for label in pair]
+    if ranks[0] != ranks[1]:
+        return Positive(pair[ranks.index(max(ranks))], "by their names")
+    return Positive(max(pair, key=str), BY_ALPHABET)
+
+
+def class_like(label: Any, classes: list[Any]) -> Any:
+    """The only class that the label matches, or None."""
+    matches = _matches(label, classes, means_none=False)
+    return classes[matches[0]] if len(matches) == 1 else None
+
+
+def unknown_labels(y: Iterable[Any], classes: Iterable[Any]) -> list[Any]:
+    """The labels that match no class, if they are few, and others do."""
+    distinct, known = list(dict.fromkeys(y)), list(classes)
+    none = none_class(distinct)
+    unknown = [label for label in distinct if not _matches(label, known, label == none)]
+    return unknown if len(unknown) < min(len(distinct), _MOST_UNKNOWN) else []
 
 
 def match_labels(y: Iterable[Any], classes: Iterable[Any]) -> NDArray[Any]:
@@ -156,7 +198,7 @@ def entailment_classes(classes: Iterable[Any], *, by_polarity: bool = False) -> 
     True and false may mean other things, so they count only ``by_polarity``.
     """
     known = list(classes)
-    roles = {_NLI.get(str(identity(label))): label for label in known}
+    roles = {_role(label): label for label in known}
     if len(known) == 3 and roles.keys() == {"e", "n", "c"}:
         return [roles["e"], roles["n"]]
     sides = {polarity(label): label for label in known}
@@ -172,10 +214,10 @@ def two_way_classes(y: Iterable[Any], classes: Iterable[Any]) -> dict[Any, Any] 
     negative label; ``match_labels(y, set(result.values()))`` then gives the truth.
     """
     known, labels = list(classes), list(dict.fromkeys(y))
-    roles = [_NLI.get(str(identity(name))) for name in known]
+    roles = [_role(name) for name in known]
     if len(known) != 3 or set(roles) != {"e", "n", "c"}:
         return None
-    if all(str(identity(label)) in _NLI for label in labels) or are_placeholders(labels, known):
+    if all(map(_role, labels)) or are_placeholders(labels, known):
         return None
     by_side = {polarity(label): label for label in labels}
     if None in by_side or len(by_side) < len(labels):
@@ -220,20 +262,29 @@ def _word(label: Any) -> str:
     return re.sub(r"[\s_-]", "", str(identity(label)))
 
 
-def _position(label: Any, classes: list[Any], means_none: bool) -> int:
+def _role(label: Any) -> str | None:
+    """The initial of entailment, neutral or contradiction."""
+    return _NLI.get(_word(label))
+
+
+def _matches(label: Any, classes: list[Any], means_none: bool) -> list[int]:
     if label in classes:
-        return classes.index(label)
+        return [classes.index(label)]
     matches = [at for at, known in enumerate(classes) if identity(known) == identity(label)]
-    roles = [_NLI.get(str(identity(known))) for known in classes]
+    roles = [_role(known) for known in classes]
     if not matches and set(roles) == {"e", "n", "c"}:  # ANLI spells them e, n and c
-        matches = [at for at, role in enumerate(roles) if role == _NLI.get(str(identity(label)))]
+        matches = [at for at, role in enumerate(roles) if role == _role(label)]
     if not matches and means_none and (none := none_class(classes)) is not None:
         matches = [classes.index(none)]
     polarities = [polarity(known) for known in classes]
     # Without this, a model of the grades 0 to 5 would take YES for its class 1.
     if not matches and None not in polarities:
         matches = [at for at, known in enumerate(polarities) if known is polarity(label)]
-    if len(matches) != 1:
+    return matches
+
+
+def _position(label: Any, classes: list[Any], means_none: bool) -> int:
+    if len(matches := _matches(label, classes, means_none)) != 1:
         how_many = "more than one" if matches else "none"
         raise InputError(
             f"the label {str(label)!r} matches {how_many} of the model's classes: "

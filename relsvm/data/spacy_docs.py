@@ -9,27 +9,31 @@ from relsvm.errors import InputError
 
 
 def is_parse(value: Any) -> bool:
-    """Whether it is a ``DependencyParse`` or a spaCy ``Doc``."""
-    return isinstance(value, DependencyParse) or hasattr(value, "has_annotation")
+    """Whether it is a ``DependencyParse`` or a spaCy ``Doc`` or ``Span``."""
+    return (
+        isinstance(value, DependencyParse)
+        or hasattr(value, "has_annotation")
+        or hasattr(value, "as_doc")
+    )
 
 
 def parse_of(doc: Any) -> DependencyParse:
-    """What relsvm reads of a spaCy ``Doc``."""
-    if len(doc) and not doc.has_annotation("DEP"):
+    """What relsvm reads of a spaCy ``Doc`` or ``Span``. A word whose head is outside is a root."""
+    if len(doc) and not doc.doc.has_annotation("DEP"):
         raise InputError("this spaCy Doc has no dependency parse: use a pipeline with a parser")
-    intern = sys.intern
+    intern, start, count = sys.intern, getattr(doc, "start", 0), len(doc)
     return DependencyParse(
         tuple(
             Token(
                 intern(token.text),
                 intern(token.lemma_ or token.text),
                 intern(token.pos_ or token.tag_ or "X"),
-                -1 if token.head.i == token.i else token.head.i,
+                head if 0 <= (head := token.head.i - start) < count and head != at else -1,
                 intern(token.dep_ or "dep"),
                 intern(str(token.morph)),
                 bool(token.whitespace_),
             )
-            for token in doc
+            for at, token in enumerate(doc)
         )
     )
 

@@ -1,23 +1,42 @@
 """CoNLL-U, the format of Universal Dependencies, Stanza and UDPipe."""
 
 import re
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import groupby, islice, takewhile
+from operator import itemgetter
 from sys import intern
 from typing import Any, NamedTuple
 
 from relsvm._util.atomic import PathLike
-from relsvm.data.dependencies import DEPENDENCY, DependencyParse, Token
+from relsvm.data.dependencies import (
+    DEPENDENCY,
+    NEGATIVE_WORDS,
+    DependencyParse,
+    Token,
+    check_universal_tags,
+    has_universal_tags,
+)
 from relsvm.errors import InputError
 from relsvm.formats.keyed import keyed_rows
 from relsvm.formats.limits import MAX_LINE_BYTES, too_long
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Row, quoted
 from relsvm.formats.records import RIDERS, Record, first_without_root
-from relsvm.formats.source import Source, read_source
+from relsvm.formats.source import Source, is_remark, read_source
 
 _FIRST_WORD = re.compile(r"(?:1|1-[0-9]+|0\.1)(?:\t[^\t]*){5}\t(?:[0-9]+|_)(?:\t[^\t]*){3}\s*$")
 _ROLES = {"text": 0, "premise": 0, "hypothesis": 1}
+_DECLARATION = re.compile(r"\s*#\s*global\.columns\s*=(.*)", re.I)
+_FIELDS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+_NEEDED = ("ID", "FORM", "HEAD", "DEPREL")
+
+
+class _Fields(NamedTuple):
+    """``pick`` gives the ten usual ones, from a word's cells with a "_" after them."""
+
+    width: int = len(_FIELDS)
+    pick: Callable[[list[str]], tuple[str, ...]] | None = None
 
 
 class _Sentence(NamedTuple):
@@ -32,13 +51,16 @@ def read_conllu(path: PathLike, *, encoding: str | None = None) -> list[Dependen
 
 
 def recognises(source: Source, options: ReadingOptions) -> bool:
-    return bool(_FIRST_WORD.match(source.sample.partition("\n")[0]))
+    if _FIRST_WORD.match(source.sample.partition("\n")[0]):
+        return True
+    remarks = takewhile(is_remark, (line for _, line in islice(source.lines(), 100)))
+    return any(map(_DECLARATION.match, remarks))
 
 
 def rows(source: Source, options: ReadingOptions) -> Iterator[Row]:
     """Comments are columns, but never the text or the hypothesis of a model's other data."""
     options.remembered.text_column = options.remembered.hypothesis_column = None
-    return keyed_rows(source, source.rows(_examples(source), _record), options)
+    return keyed_rows(source, source.rows(_examples(source), partial(_record, source)), options)
 
 
 def _examples(source: Source) -> Iterator[tuple[int, list[_Sentence]]]:
@@ -49,12 +71,17 @@ def _examples(source: Source) -> Iterator[tuple[int, list[_Sentence]]]:
                 yield sentences[0].line, sentences
 
 
-def _record(line: int, sentences: list[_Sentence]) -> tuple[int, Record]:
+def _record(source: Source, line: int, sentences: list[_Sentence]) -> tuple[int, Record]:
     _, comments, parse = sentences[0]
     if "pair_id" in comments:
         return line, _pair(sentences)
     assert parse
     record: dict[str, Any] = {**comments, "trees": {DEPENDENCY: parse.tree()}}
+    if not has_universal_tags(parse.tokens):
+        source.note(line, "the words have no universal tags (UPOS), so their trees lack them")
+    # The tree has no morphology.
+    if negative := [t.lemma or t.form for t in parse.tokens if "=Neg" in t.morphology]:
+        record[NEGATIVE_WORDS] = negative
     if "sent_id" in record and "id" not in record:
         record["id"] = record.pop("sent_id")
     return line, record
@@ -82,12 +109,14 @@ def _pair(sentences: list[_Sentence]) -> Record:
         record = comments | record
     for own in ("sent_id", "role"):
         record.pop(own, None)
+    check_universal_tags(*sides)
     text, hypothesis = (DependencyParse(tuple(tokens)) for tokens in sides)
     return record | {"text": text, "hypothesis": hypothesis}
 
 
 def _sentences(source: Source) -> Iterator[_Sentence]:
     comments: dict[str, str] = {}
+    fields = _Fields()
     for is_blank, block in groupby(source.lines(), lambda row: row[1].isspace()):
         rows, size = [], 0
         for number, line in () if is_blank else block:
@@ -98,23 +127,37 @@ def _sentences(source: Source) -> Iterator[_Sentence]:
                 rows.append((number, line))
                 continue
             name, equals, value = line.lstrip()[1:].partition("=")
-            if equals and name.strip() not in RIDERS:
+            if declared := _DECLARATION.match(line):
+                fields = _declared_fields(source, number, declared[1].upper().split())
+            elif equals and name.strip() not in RIDERS:
                 comments[name.strip().lower()] = value.strip()
         if rows:
-            yield _Sentence(rows[0][0], comments, _parse(source, rows))
+            yield _Sentence(rows[0][0], comments, _parse(source, rows, fields))
             comments = {}
 
 
-def _parse(source: Source, rows: list[tuple[int, str]]) -> DependencyParse | None:
+def _declared_fields(source: Source, line: int, names: list[str]) -> _Fields:
+    """Those of CoNLL-U Plus, which may be fewer, more, and in any order."""
+    if absent := [name for name in _NEEDED if name not in names]:
+        raise source.error(line, f"global.columns lacks {absent[0]}, which a tree needs")
+    if repeated := [name for name in _FIELDS if names.count(name) > 1]:
+        raise source.error(line, f"global.columns has {repeated[0]} twice")
+    return _Fields(len(names), itemgetter(*(names.index(n) if n in names else -1 for n in _FIELDS)))
+
+
+def _parse(source: Source, rows: list[tuple[int, str]], fields: _Fields) -> DependencyParse | None:
     tokens: list[Token] = []
     lines: list[int] = []
+    width, pick = fields
     joined_until, joined_misc = 0, ""  # a range such as 2-3 spells several words as one
     for number, line in rows:
         cells = line.strip().split("\t")
-        if len(cells) != 10:
-            source.bad_row(number, f"a word has 10 fields between tabs, but this has {len(cells)}")
+        if len(cells) != width:
+            cause = f"a word has {width} fields between tabs, but this has {len(cells)}"
+            source.bad_row(number, cause)
             return None
-        id, form, lemma, pos, own_pos, morphology, head, relation, _, misc = cells
+        usual = pick([*cells, "_"]) if pick else cells
+        id, form, lemma, pos, own_pos, morphology, head, relation, _, misc = usual
         position = len(tokens) + 1
         if id != str(position):
             start, _, end = id.partition("-")

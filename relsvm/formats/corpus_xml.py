@@ -3,16 +3,17 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from relsvm.data.examples import SentencePair
 from relsvm.errors import InputError
+from relsvm.formats.keyed import keyed_rows
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Row
+from relsvm.formats.records import RIDERS, Record
 from relsvm.formats.source import Source
 from relsvm.formats.xml_parser import XmlParser
 
 # Each element that holds texts, with the elements that are those texts.
 _FIELDS = {"pair": ("t", "h"), "q": ("q_str",), "a": ("a_str", "t_str")}
-_ROLES = ("id", "group", "entailment", "value", "label")
+_TAKEN = frozenset({"t", "h", *RIDERS})
 _HOLDER_OF = {name: holder for holder, names in _FIELDS.items() for name in names}
 
 
@@ -29,9 +30,6 @@ class _Element:
         text = "".join(self.texts[tag]).strip()
         return text if text.isprintable() and "  " not in text else " ".join(text.split())
 
-    def attribute(self, *names: str) -> str | None:
-        return next(filter(None, map(self.attributes.get, names)), None)
-
 
 _IN_A_TEXT = _Element("", 0, {})  # of such an element only the characters count
 
@@ -42,8 +40,9 @@ def recognises(source: Source, options: ReadingOptions) -> bool:
 
 
 def rows(source: Source, options: ReadingOptions) -> Iterator[Row]:
-    row = None
-    for row in _CorpusParser(source).items():
+    """The texts are the columns t and h, and each attribute is a column too."""
+    row, options.content = None, options.content or "sentences"
+    for row in keyed_rows(source, _CorpusParser(source).items(), options):
         yield row
     if row is None and not source.first_skipped:
         raise InputError(
@@ -71,6 +70,8 @@ class _CorpusParser(XmlParser):
             self._open.append(_IN_A_TEXT)
             return
         plain = {key.lower(): value.strip() for key, value in attributes.items()}
+        for key in () if _TAKEN.isdisjoint(plain) else _TAKEN.intersection(plain):
+            plain[f"{key}_attribute"] = plain.pop(key)
         self._open.append(_Element(tag, self.line, plain))
 
     def end(self, tag: str) -> None:
@@ -79,15 +80,15 @@ class _CorpusParser(XmlParser):
             if len(self._open) == self._text_depth:
                 self._text = self.parser.CharacterDataHandler = None
         elif element.tag == "pair":
-            self._add(_rte_row, element)
+            self._add(_rte_record, element)
         elif element.tag == "a" and element.texts:
-            self._add(_ave_row, self._parent("a", "q"), element)
+            self._add(_ave_record, self._parent("a", "q"), element)
         elif element.tag == "a" and self._open and self._open[-1].tag == "q":
             self.faults.append((self.line, InputError("an <a> has no <a_str> and no <t_str>")))
 
-    def _add(self, row_of: Callable[..., Row], *elements: _Element) -> None:
+    def _add(self, record_of: Callable[..., Record], *elements: _Element) -> None:
         try:
-            self.found.append(row_of(*elements))
+            self.found.append((elements[-1].line, record_of(*elements)))
         except InputError as error:
             self.faults.append((self.line, error))
 
@@ -97,18 +98,12 @@ class _CorpusParser(XmlParser):
         return self._open[-1]
 
 
-def _rte_row(pair: _Element) -> Row:
-    id, group = pair.attribute("id"), pair.attribute("group")
-    others = {name: value for name, value in pair.attributes.items() if name not in _ROLES}
-    example = SentencePair(
-        pair.text("t"), pair.text("h"), id=id, group=group, columns=others or None
-    )
-    return pair.line, example, pair.attribute("entailment", "value", "label")
+def _rte_record(pair: _Element) -> Record:
+    return {"t": pair.text("t"), "h": pair.text("h"), **pair.attributes}
 
 
-def _ave_row(question: _Element, answer: _Element) -> Row:
+def _ave_record(question: _Element, answer: _Element) -> Record:
     hypothesis = f"{question.text('q_str')} {answer.text('a_str')}".strip()
-    group = question.attribute("id") or question.text("q_str")
-    example = SentencePair(answer.text("t_str"), hypothesis, id=answer.attribute("id"), group=group)
-    label = answer.attribute("value")
-    return answer.line, example, None if label and label.upper() == "UNKNOWN" else label
+    group = question.attributes.get("id") or question.text("q_str")
+    record = {"t": answer.text("t_str"), "h": hypothesis, **answer.attributes, "group": group}
+    return record | {"value": None} if record.get("value", "").upper() == "UNKNOWN" else record

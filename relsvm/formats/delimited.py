@@ -5,25 +5,29 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 
 from relsvm.data.spans import has_marks
-from relsvm.errors import InputError
-from relsvm.formats.columns import Columns, Spellings, absent_columns, holds_trees, no_examples_in
+from relsvm.errors import InputError, LimitError
+from relsvm.formats.columns import Columns, absent_columns, no_examples_in
+from relsvm.formats.decimals import Decimals
 from relsvm.formats.headerless import numbered_columns
 from relsvm.formats.keyed import keyed_rows
-from relsvm.formats.limits import MAX_LINE_BYTES, too_long
+from relsvm.formats.limits import MAX_COLUMNS, MAX_LINE_BYTES, too_long
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Row
+from relsvm.formats.query_lists import query_lists, rows_of_records
 from relsvm.formats.records import RIDERS, Record
+from relsvm.formats.sides import holds_trees
 from relsvm.formats.source import Source
 from relsvm.formats.span_columns import RELATION_LABELS, has_offsets
+from relsvm.formats.spellings import Spellings
 from relsvm.formats.table import TITLES
 
 _SEPARATORS = "\t,;|"
 _LINES_SEARCHED_FOR_HEADER = 50
 _LONGEST_HEADER = 100_000
-_DECIMAL_COMMA = re.compile(r"[-+]?[0-9]+,[0-9]+")
 _ANNOTATORS_THEN_GOLD = re.compile(r"(?:\tlabel[0-9]){1,9}\tgold_label\Z")
 _NO_HEADER = "if the file has no header, header=False (--no-header) reads it"
 
@@ -33,7 +37,10 @@ OnFault = Callable[[int, str | InputError], None]
 
 @dataclass(frozen=True)
 class Header:
-    """How a file's rows are laid out. Without a header ``line`` is 0, and ``roles`` is set."""
+    """How a file's rows are laid out. Without a header ``line`` is 0, and ``roles`` is set.
+
+    Where the user has numbered the columns, a row may have ``further_cells``.
+    """
 
     line: int
     separator: str
@@ -41,6 +48,13 @@ class Header:
     is_quoted: bool
     roles: Columns | None = None
     skips_spaces: bool = True
+    further_cells: bool = False
+
+    @cached_property
+    def widths(self) -> range:
+        if self.further_cells and self.roles:
+            return range(max(map(int, self.roles.names())), MAX_COLUMNS + 1)
+        return range(len(self.names), len(self.names) + 1)
 
 
 def recognises(source: Source, options: ReadingOptions) -> bool:
@@ -50,7 +64,11 @@ def recognises(source: Source, options: ReadingOptions) -> bool:
 
 def rows(source: Source, options: ReadingOptions) -> Iterator[Row]:
     header = _find_header(source, options)
-    return keyed_rows(source, _records(source, header, options), options, header.roles)
+    source.formats = ["tsv" if header.separator == "\t" else "csv"]
+    records = _records(source, header, options)
+    if header.roles:
+        return keyed_rows(source, records, options, header.roles)
+    return rows_of_records(source, records, options)
 
 
 def _find_header(source: Source, options: ReadingOptions) -> Header:
@@ -61,6 +79,8 @@ def _find_header(source: Source, options: ReadingOptions) -> Header:
     for header in (_header(*row) for row in top if len(row[1]) < _LONGEST_HEADER):
         headers.append(header)
         try:
+            if query_lists(header.names, options):
+                return header
             columns = options.find_columns(header.names)
         except InputError as error:
             raise source.error(header.line, error) from None
@@ -90,10 +110,10 @@ def _records(
     columns = header.roles or options.find_columns(names)
     if absent := absent_columns(names, options.columns.names()):
         raise source.error(header.line or 1, absent)
-    needed = max(map(names.index, columns.names())) + 1
+    needed = max(map(names.index, columns.names()), default=0) + 1
     # A cell cannot hold what a record does under these keys.
     unkept = {"", *RIDERS}.intersection(names).difference(columns.names())
-    numbers = [name for name in (columns.label, *columns.features) if name]
+    numbers = [(name, Decimals(name)) for name in (columns.label, *columns.features) if name]
     # GLUE's SNLI has one field for each annotator of the row, then the gold label.
     annotators = _ANNOTATORS_THEN_GOLD.search("\t".join(names))
     fewest = width - annotators[0].count("\t") + 2 if annotators else width
@@ -112,20 +132,35 @@ def _records(
         if fewest <= len(cells) < width:
             source.note(line, "in rows with fewer annotators, the last field is the gold label")
             cells[-1:-1] = [""] * (width - len(cells))
-        if len(cells) < needed or any(cells[width:]):
+        has_more = any(cells[width:])
+        if len(cells) < needed or (has_more and not header.further_cells):
             model = "the header has" if header.line else "the first row has"
             source.bad_row(line, f"{model} {width} cells, but this row {len(cells)}")
             continue
         record = dict(zip(names, cells))  # noqa: B905  # the keyword costs a tenth of the time
+        if has_more:
+            record |= _further_cells(source, header, line, cells)
         if exact:
             record[exact] = written[names.index(exact)].rstrip()
         for name in unkept:
             record.pop(name, None)
         if header.separator != ",":
-            for name in numbers:
-                if "," in record[name] and _DECIMAL_COMMA.fullmatch(record[name]):
-                    record[name] = record[name].replace(",", ".")
+            for name, decimals in numbers:
+                if "," in (cell := record[name]) or "." in cell:
+                    try:
+                        record[name] = decimals.with_point(cell)
+                    except InputError as error:
+                        raise source.error(line, error) from None
         yield line, record
+
+
+def _further_cells(source: Source, header: Header, line: int, cells: list[str]) -> Record:
+    if len(cells) > MAX_COLUMNS:
+        raise source.error(line, LimitError(f"more columns than the limit of {MAX_COLUMNS:,}"))
+    if header.separator != "\t":
+        advice = f'if a "{header.separator}" is part of a sentence, put that in quotes'
+        source.note(line, "rows have more cells than the first", advice)
+    return {str(at + 1): cells[at] for at in range(len(header.names), len(cells))}
 
 
 def _header(number: int, line: str) -> Header:
@@ -137,18 +172,23 @@ def _header(number: int, line: str) -> Header:
 def _without_header(source: Source, top: list[tuple[int, str]], options: ReadingOptions) -> Header:
     lines = [line for _, line in top]
     is_tabbed = options.format == "tsv" or (has_marks(lines[0]) and "\t" in lines[0])
-    separator = "\t" if is_tabbed else _separator(lines)
-    rows = [line.split("\t") if separator == "\t" else _split(line, separator) for line in lines]
-    names = [str(number + 1) for number in range(len(rows[0]))]
+    usual = "\t" if is_tabbed else _separator(lines)
+    # Rows of several lengths hide their separator, but it has to give the numbered columns.
+    for separator in (usual, *_SEPARATORS, usual):
+        rows = [row.split("\t") if separator == "\t" else _split(row, separator) for row in lines]
+        names = [str(number + 1) for number in range(len(rows[0]))]
+        if is_tabbed or not absent_columns(names, options.columns.names()):
+            break
     wanted, marked = options.columns, [n for n in names if has_marks(rows[0][int(n) - 1])]
     if options.header and options.remembered.header and len(marked) == 1:
         wanted = replace(wanted, text=wanted.text or marked[0])  # a label may have several words
     try:
-        roles = numbered_columns(names, rows, wanted, options.remembered.columns)
+        roles = numbered_columns(names, rows, wanted, options.remembered)
     except InputError as error:
         raise source.error(top[0][0], error) from None
     is_quoted = all(line.startswith('"') and line.rstrip().endswith('"') for line in lines)
-    return Header(0, separator, names, is_quoted, roles)
+    is_numbered = roles.text in (options.text_column, options.remembered.text_column)
+    return Header(0, separator, names, is_quoted, roles, further_cells=is_numbered)
 
 
 def _separator(lines: list[str]) -> str:
@@ -173,9 +213,9 @@ def _is_quoted_tsv(source: Source, header: Header) -> bool:
     """Whether quotes wrap cells, as spreadsheets write, or are text, as in GLUE."""
     if header.is_quoted or not any('"' in block for block in source.blocks()):
         return header.is_quoted
-    width, uneven, are_wrapped = len(header.names), 0, True
+    uneven, are_wrapped = 0, True
     for _, line in islice(source.lines(), header.line, None):
-        uneven += line.count("\t") + 1 != width and not line.isspace()
+        uneven += line.count("\t") + 1 not in header.widths and not line.isspace()
         if are_wrapped and '"' in line:
             cells = line.removesuffix("\n").split("\t")
             are_wrapped = all(_is_wrapped(cell) for cell in cells if '"' in cell)
@@ -184,7 +224,7 @@ def _is_quoted_tsv(source: Source, header: Header) -> bool:
     # Quotes may explain the uneven lines: cells that hold tabs or line breaks.
     faults: list[int] = []
     rows = _quoted_cells(source, header, lambda line, _: faults.append(line))
-    return sum(len(cells) != width for _, cells in rows if any(cells)) < uneven and not faults
+    return sum(len(own) not in header.widths for _, own in rows if any(own)) < uneven and not faults
 
 
 def _is_wrapped(cell: str) -> bool:

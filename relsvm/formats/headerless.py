@@ -3,24 +3,26 @@
 from dataclasses import replace
 
 from relsvm.errors import InputError
-from relsvm.formats.columns import Columns, absent_columns, find_columns, is_prose
+from relsvm.formats.columns import Columns, absent_columns, find_columns
+from relsvm.formats.options import OptionValues
+from relsvm.formats.sides import asking_side, is_prose
 
 
 def numbered_columns(
-    names: list[str], rows: list[list[str]], wanted: Columns, remembered: Columns
+    names: list[str], rows: list[list[str]], wanted: Columns, remembered: OptionValues
 ) -> Columns:
     """Sentences or trees are the text and the hypothesis; one other column is the label."""
     if absent := absent_columns(names, wanted.names()):
         raise InputError(absent)
-    fits = absent_columns(names, remembered.names()) is None
-    roles = find_columns(names, wanted, remembered if fits else Columns())
+    fits = absent_columns(names, remembered.columns.names()) is None
+    roles = find_columns(names, wanted, remembered.columns if fits else Columns())
     cells = {n: [row[at].strip() for row in rows if at < len(row)] for at, n in enumerate(names)}
     free = [name for name in names if name not in {*roles.names(), *wanted.names()}]
     if roles.text is None:
         sides = [name for name in free if is_prose(cells[name], words=2)]
         if len(sides) not in (1, 2) and len(free) <= 3:
             sides = free[:2]
-        if not fits and (remembered.text or "") > (remembered.hypothesis or "~"):
+        if len(sides) == 2 and _is_reversed(cells[sides[0]], cells[sides[1]], remembered):
             sides.reverse()
         sides += [wanted.hypothesis] if wanted.hypothesis else []
         if len(sides) not in (1, 2):
@@ -34,6 +36,16 @@ def numbered_columns(
             raise InputError(_name_them("labels", "label_column", len(names)))
         roles = replace(roles, label=free[0])
     return roles
+
+
+def _is_reversed(first: list[str], second: list[str], model: OptionValues) -> bool:
+    """As in a model's training file. Where that is unknown, a question is the hypothesis."""
+    text, hypothesis = model.text_column or "", model.hypothesis_column or ""
+    if model.hypothesis_first is not None:
+        return model.hypothesis_first
+    if text.isdecimal() and hypothesis.isdecimal():
+        return int(hypothesis) < int(text)
+    return model.header and asking_side(first, second) == 0
 
 
 def _are_ids(cells: list[str], *, is_alone: bool) -> bool:

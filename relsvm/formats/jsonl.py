@@ -8,10 +8,10 @@ from itertools import chain, islice
 from typing import Any
 
 from relsvm.errors import InputError, LimitError
-from relsvm.formats.keyed import keyed_rows
 from relsvm.formats.limits import MAX_LINE_BYTES, too_long
 from relsvm.formats.options import READ_WITH, ReadingOptions
 from relsvm.formats.origin import Row, quoted
+from relsvm.formats.query_lists import rows_of_records
 from relsvm.formats.records import Record, is_prepared
 from relsvm.formats.source import Source
 
@@ -33,7 +33,7 @@ def rows(source: Source, options: ReadingOptions) -> Iterator[Row]:
             options.meet_prepared(first.get(READ_WITH, {}))
         except InputError as error:
             raise source.error(head[0][0], error) from None
-    return keyed_rows(source, chain(head, records), options)
+    return rows_of_records(source, chain(head, records), options)
 
 
 def _records(source: Source) -> Iterator[tuple[int, Record]]:

@@ -10,14 +10,7 @@ from relsvm.data.coercion import NESTED, looks_like_tree
 from relsvm.data.examples import AnyExample, is_tree
 from relsvm.data.labels import Label, as_number
 from relsvm.errors import InputError
-from relsvm.formats.columns import (
-    Columns,
-    absent_columns,
-    holds_trees,
-    is_prose,
-    no_examples_in,
-    spelled_as_in,
-)
+from relsvm.formats.columns import Columns, absent_columns, find_columns, no_examples_in
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Origin, Row, option, quoted, reworded
 from relsvm.formats.records import (
@@ -29,13 +22,24 @@ from relsvm.formats.records import (
     raw_example,
     riders_of,
 )
+from relsvm.formats.sides import (
+    SWAPPED,
+    asking_side,
+    holds_trees,
+    is_prose,
+    looser_sides,
+    names_only_a_place,
+    names_questions,
+)
 from relsvm.formats.span_columns import SpanColumns, pooled, span_columns
+from relsvm.formats.spellings import Spellings, spelled_as_in
 
-_SAMPLED_RECORDS = 100
+SAMPLED_RECORDS = 100
 _KEPT_LAYOUTS = 1000
 _TAGGED_WORD = re.compile(r"\s*\(\s*(?:[^\s()a-z\[]+(?:\[\w+\])?\s+[^\s()]+\s*)?\)\s*")
 _AS_SENTENCES = f"; if these are sentences, {option('content', 'sentences')} reads them"
 _AS_TREES = f"if they are trees, {option('content', 'trees')} reads them"
+_NAME_THE_SIDES = "text_column and hypothesis_column (--text-column, --hypothesis-column) settle it"
 
 
 class OtherColumns(Mapping[str, Any]):
@@ -76,7 +80,7 @@ def keyed_rows(
     roles: Columns | None = None,
 ) -> Iterator[Row]:
     """``roles`` are the columns, where the reader knows them better than their names tell."""
-    sample = list(islice(records, _SAMPLED_RECORDS))
+    sample = list(islice(records, SAMPLED_RECORDS))
     builder = _ExampleBuilder(origin, [record for _, record in sample], options, roles)
     if sample:
         builder.check_sample(sample[0][0])
@@ -136,8 +140,7 @@ class _ExampleBuilder:
                 example = parsed_example(record, columns, riders, self._options.literal_labels)
             except InputError as error:
                 raise reworded(error, f"{error}{_AS_SENTENCES * layout.is_guess}") from None
-            filled = all if columns.hypothesis else any
-            is_empty = bool(example.trees) and not filled([tree.brackets for tree in example.trees])
+            is_empty = example.is_empty
         elif columns.hypothesis is None and self._has_sentence_pairs:
             raise InputError("the hypothesis is missing")
         elif columns.hypothesis is None and self._has_spans:
@@ -149,9 +152,9 @@ class _ExampleBuilder:
             self._origin.note(line, "the text or the hypothesis is empty")
         return line, example, label
 
-    def _add_layout(self, keys: tuple[str, ...], line: int) -> _Layout:
-        columns = self._roles or self._find_columns(keys, line)
-        if self._options.hypothesis_column or self._remembered.hypothesis_column:
+    def _add_layout(self, keys: tuple[str, ...], line: int, pair: Columns | None = None) -> _Layout:
+        columns = pair or self._roles or self._find_columns(keys, line)
+        if self._roles or self._options.hypothesis_column or self._remembered.hypothesis_column:
             columns = self._grouped_by_question(columns)
         if spans := span_columns(keys, self._sample, columns, self._options):
             columns, self._has_spans = spans.columns, True
@@ -163,11 +166,14 @@ class _ExampleBuilder:
         sides = columns.text, columns.hypothesis
         if sides not in self._contents and not spans:
             self._contents[sides] = self._content(columns, line)
+            self._check_order(columns, keys, line)
         content, is_guess = ("spans", False) if spans else self._contents[sides]
-        if content == "sentences" and columns.hypothesis is None and not self._roles:
-            self._check_alone(columns, others)
+        is_alone = content == "sentences" and columns.hypothesis is None and not self._roles
+        if is_alone and (pair := self._with_its_partner(columns, keys, others)):
+            return self._add_layout(keys, line, pair)
         self._has_sentence_pairs |= content == "sentences" and columns.hypothesis is not None
-        self._origin.label_column = self._origin.label_column or columns.label
+        roles = {**vars(columns), "spans": spans and [*spans.taken], "others": others}
+        self._origin.roles = {r: name for r, name in roles.items() if name} | self._origin.roles
         if len(self._layouts) == _KEPT_LAYOUTS:
             self._layouts.clear()
         if len(self.keys_seen) < _KEPT_LAYOUTS:
@@ -197,17 +203,29 @@ class _ExampleBuilder:
         self._origin.note(line, f"{quoted(columns.text)} is empty, so the sentences are read")
         return unparsed
 
+    def _asking_side(self, columns: Columns) -> str | None:
+        if columns.text is None or columns.hypothesis is None:
+            return None
+        sides = columns.text, columns.hypothesis
+        at = asking_side(*([record.get(side) for record in self._sample] for side in sides))
+        return None if at is None else sides[at]
+
     def _grouped_by_question(self, columns: Columns) -> Columns:
-        """Under names that say nothing, questions are known by their question marks."""
-        if columns.group or not (columns.text and columns.hypothesis):
-            return columns
-        asking = [
-            side
-            for side in (columns.text, columns.hypothesis)
-            if 2 * sum(str(r.get(side)).endswith(("?", "？")) for r in self._sample)
-            > len(self._sample)
-        ]
-        return replace(columns, group=asking[0]) if len(asking) == 1 else columns
+        """Under names that say nothing, questions are known by their wording."""
+        return columns if columns.group else replace(columns, group=self._asking_side(columns))
+
+    def _check_order(self, columns: Columns, keys: tuple[str, ...], line: int) -> None:
+        """Note the order of the sides, which a later table without a header is taken to have."""
+        text, hypothesis = columns.text, columns.hypothesis
+        if text not in keys or hypothesis not in keys or text is None or hypothesis is None:
+            return
+        if keys.index(hypothesis) < keys.index(text):
+            self._origin.hypothesis_first = True
+        if names_only_a_place(text) and self._asking_side(columns) == text:
+            self._origin.hypothesis_first = bool(self._origin.hypothesis_first)
+            is_named = self._options.text_column or self._options.hypothesis_column
+            if not is_named and text != self._remembered.text_column:
+                self._origin.note(line, SWAPPED, _NAME_THE_SIDES)
 
     def _content(self, columns: Columns, line: int) -> tuple[str, bool]:
         """Whether these columns hold trees or sentences, and whether that is a guess."""
@@ -239,17 +257,24 @@ class _ExampleBuilder:
         sides = [side for side in (columns.text, columns.hypothesis) if side]
         return [record.get(side) for record in self._sample for side in sides]
 
-    def _check_alone(self, columns: Columns, others: list[str]) -> None:
-        """A hypothesis under an unknown name must not be dropped."""
-        if columns.text in (self._options.text_column, self._remembered.text_column):
-            return
-        for key in others if not self._options.text_column else ():
-            if is_prose([record.get(key) for record in self._sample], words=3):
-                raise InputError(
-                    f"if {quoted(key)} is the hypothesis, name it with hypothesis_column "
-                    f"(--hypothesis-column); to read {quoted(columns.text)} alone, name that with "
-                    "text_column (--text-column)"
-                )
+    def _with_its_partner(
+        self, columns: Columns, keys: tuple[str, ...], others: list[str]
+    ) -> Columns | None:
+        """The pair that a lone sentence is part of. One under an unknown name is an error."""
+        options, alone = self._options, columns.text or ""
+        if options.text_column or alone == self._remembered.text_column:
+            return None
+        prose = [key for key in others if is_prose([r.get(key) for r in self._sample], words=3)]
+        if not prose:
+            return None
+        for text, hypothesis in looser_sides(Spellings([alone, *prose])):
+            wanted = replace(options.columns, text=text, hypothesis=hypothesis)
+            return find_columns(keys, wanted, self._remembered.columns)
+        role = "text" if names_questions(alone) else "hypothesis"
+        raise InputError(
+            f"if {quoted(prose[0])} is the {role}, name it with {role}_column (--{role}-column); "
+            f"to read {quoted(alone)} alone, name that with text_column (--text-column)"
+        )
 
 
 def _with_nested(others: Record | None, record: Record) -> Record:

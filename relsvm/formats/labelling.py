@@ -10,18 +10,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from relsvm.data.labels import (
+    BY_ALPHABET,
     Label,
     as_number,
+    class_like,
     identity,
     is_missing,
     is_none,
     polarity,
+    positive_with_reason,
     unified_spellings,
 )
-from relsvm.errors import LimitError
+from relsvm.errors import InputError, LimitError
 from relsvm.formats.limits import MAX_LABEL_CHARACTERS
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Origin, Places, quoted
+from relsvm.formats.spellings import listed
 from relsvm.formats.svmlight import marks_unlabelled_with_zero
 
 _MOST_CLASSES_COMPARED = 300
@@ -38,6 +42,7 @@ class Labelling:
         self.is_svmlight = self.of_candidates = False
         self.met: dict[Spelling, Places] = {}
         self.classes: dict[Spelling, Any] = {}
+        self.positive_by_order: Any = None
 
     def first_met(self, line: int, label: Spelling) -> Places:
         # A numpy array gives every string the room of the longest.
@@ -66,12 +71,35 @@ class Labelling:
             self._origin.warn(None, "label_names renames none of its labels")
         if not self._regression:
             self._check_strays()
+            self._settle_positive(options.positive_label)
             if no_label is None:
                 self._check_minus_one(new_name)
 
     def array(self, spellings: Iterable[Spelling]) -> NDArray[Any]:
         labels = list(map(self.classes.get, spellings))
         return np.array(labels, dtype=object if None in labels else None)
+
+    def unlabelled(self) -> int:
+        missing = self.met.keys() - self.classes.keys() if self.classes else ()
+        return self._places(missing).count
+
+    def _settle_positive(self, named: Any) -> None:
+        """Where the names of two classes do not tell, the file's numbers for them do."""
+        classes = list(dict.fromkeys(self.classes.values()))
+        if named is not None and len(classes) > 1 and class_like(named, classes) is None:
+            raise InputError(
+                f"{self._origin.name}: positive_label (--positive-label) is {named!r}, which is "
+                f"not among its classes: {listed(list(map(str, classes)))}"
+            )
+        if len(classes) != 2 or (usual := positive_with_reason(classes)).reason != BY_ALPHABET:
+            return
+        order = self._origin.class_names
+        numbers = {
+            old: order.index(old) if old in order else as_number(old) for old in self.classes
+        }
+        if None not in numbers.values():
+            last = self.classes[max(numbers, key=lambda old: numbers[old] or 0)]
+            self.positive_by_order = None if last == usual.label else last
 
     def _numbers(self) -> set[float]:
         return {n for label in self.met if (n := as_number(label)) is not None}

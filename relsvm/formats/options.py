@@ -38,6 +38,9 @@ class OptionValues:
     no_label: Any = None
     on_bad_row: str = "error"
     encoding: str | None = None
+    positive_label: Any = None
+    # No option, but what a reader notes of a file's columns.
+    hypothesis_first: bool | None = None
 
     def __post_init__(self) -> None:
         for own in fields(self):
@@ -53,6 +56,7 @@ class OptionValues:
         self.feature_columns = list(map(str, _listed(self.feature_columns))) or None
         if self.no_label is not None:
             self.no_label = [_plain(label, "no_label") for label in _listed(self.no_label)]
+        self.positive_label = _plain(self.positive_label, "positive_label")
         names = self.label_names
         if isinstance(names, str):
             raise InputError(f"label_names is a mapping or a list, not {names!r}")
@@ -109,7 +113,14 @@ def for_raw_data(reading: Mapping[str, Any]) -> dict[str, Any]:
     if later := then.get("label_names"):
         earlier = first.get("label_names", {}).items()
         then["label_names"] = later | {old: later.get(str(new), new) for old, new in earlier}
+        if "positive_label" in first:
+            first["positive_label"] = later.get(str(old := first["positive_label"]), old)
     return first | then
+
+
+def named_positive(reading: Mapping[str, Any]) -> Any:
+    """The positive class that an option or a file has named, or None."""
+    return for_raw_data(reading).get("positive_label")
 
 
 def _known(reading: Any) -> OptionValues:

@@ -38,7 +38,11 @@ class Origin:
 
     def __init__(self, name: str, unit: str = "line", on_bad_row: str | None = None) -> None:
         self.name, self.unit, self.on_bad_row = name, unit, on_bad_row
-        self.label_column: str | None = None  # the one that a reader found
+        # What a reader has found out. ``roles`` are the names of columns.
+        self.formats: list[str] = []
+        self.roles: dict[str, Any] = {}
+        self.hypothesis_first: bool | None = None
+        self.class_names: list[Any] = []
         self.start_again()
 
     def start_again(self) -> None:
@@ -82,12 +86,18 @@ class Origin:
     def absorb(self, part: "Origin", shift: int) -> None:
         """Take on what a pass over one of its files has met."""
         self.first_skipped = self.first_skipped or part.first_skipped
-        self.label_column = self.label_column or part.label_column
+        self.formats = sorted({*self.formats, *part.formats})
+        self.roles, self.class_names = part.roles | self.roles, self.class_names or part.class_names
         self._skipped.extend(part._skipped, shift)
         for note, places in part._notes.items():
             self._notes.setdefault(note, Places()).extend(places, shift)
         for what, places in part._left_out.items():
             self._left_out.setdefault(what, Places()).extend(places, shift)
+
+    def skipped(self) -> dict[str, int]:
+        """How many of each kind of thing were left out."""
+        found = {what.format(s="s"): places.count for what, places in self._left_out.items()}
+        return found | ({"bad rows": self._skipped.count} if self._skipped.count else {})
 
     def tell(self) -> None:
         for what, places in self._left_out.items():

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from relsvm.errors import InputError, LimitError, import_extra
-from relsvm.formats.keyed import keyed_rows
 from relsvm.formats.limits import MAX_LINES, check_size
-from relsvm.formats.opening import Content
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Row
+from relsvm.formats.query_lists import rows_of_records
 from relsvm.formats.records import Record
 from relsvm.formats.source import Source
 
@@ -18,11 +17,14 @@ _BATCH_ROWS = 128
 
 def rows(source: Source, options: ReadingOptions) -> Iterator[Row]:
     named = not {"0", "1"} & set(options.label_names or ())
-    return keyed_rows(source, _records(source.content, named=named), options)
+    classes: dict[str, dict[int, Any]] = {}
+    yield from rows_of_records(source, _records(source, classes if named else None), options)
+    source.class_names = list(classes.get(source.roles.get("label", ""), {}).values())
 
 
-def _records(content: Content, *, named: bool) -> Iterator[tuple[int, Record]]:
-    """With ``named``, a class is spelled by its name in the metadata, and -1 is no label."""
+def _records(source: Source, classes: dict[str, Any] | None) -> Iterator[tuple[int, Record]]:
+    """It fills ``classes`` from the metadata, and spells labels by those names; -1 is no label."""
+    content = source.content
     arrow = import_extra("pyarrow", "parquet", "reading Parquet")
     parquet = import_extra("pyarrow.parquet", "parquet", "reading Parquet")
     stored = content.whole()
@@ -35,13 +37,14 @@ def _records(content: Content, *, named: bool) -> Iterator[tuple[int, Record]]:
             raise LimitError(f"{content.name}: more rows than the limit of {MAX_LINES:,}")
         if len(set(columns := file.schema_arrow.names)) < len(columns):
             raise InputError(f"{content.name}: two columns have the same name")
-        classes = _class_names(file.schema_arrow.metadata) if named else {}
+        if classes is not None:
+            classes |= _class_names(file.schema_arrow.metadata)
         for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
             # The metadata counts a repeated value once.
             unpacked += batch.nbytes
             check_size(content.name, packed, unpacked)
             for record in batch.to_pylist():
-                for column, names in classes.items():
+                for column, names in (classes or {}).items():
                     if type(value := record.get(column)) is int:
                         record[column] = names.get(value, value)
                 number += 1

@@ -46,6 +46,7 @@ def read_examples(
     no_label: Iterable[Any] | None = None,
     on_bad_row: Literal["error", "skip"] | None = None,
     encoding: str | None = None,
+    positive_label: Any = None,
     unlabelled: Literal["skip", "keep"] = "skip",
     regression: bool = False,
     remembered: Mapping[str, Any] | None = None,
@@ -81,6 +82,8 @@ def read_examples(
         Whether a malformed row refuses the file, or is left out and counted in a warning.
     encoding : str, optional
         By default UTF-8, UTF-16, UTF-32 or Windows-1252, found from the content.
+    positive_label : label, optional
+        The positive one of two classes, where their names do not tell.
     unlabelled : {"skip", "keep"}
         What becomes of examples without a label in a file that has labels: they are left out
         with a ``DataWarning``, or kept with None in ``y``.
@@ -93,7 +96,8 @@ def read_examples(
     Returns
     -------
     X : list of Pair, SentencePair, Sentence, SpanPair or Example
-        ``X.reading`` holds the options that were given.
+        ``X.reading`` holds the options for a model to remember, and ``X.account`` tells how the
+        file was read.
     y : array of the file's own labels, or None if it has none
     """
     reader = _Data(**locals())
@@ -212,15 +216,31 @@ class _Data:
         for _, example, label in rows:
             X.append(example)
             spellings.append(label)
-        X.reading.update(self._options.reading)
-        is_named = "label_column" in X.reading.get(READ_WITH, ()) or not self._options.header
-        if self._regression and self._origin.label_column and not is_named:
-            X.reading.setdefault("label_column", self._origin.label_column)
+        X.reading, X.account = self._reading(), self._account()
         if not (classes := self._labelling.classes):
             return X, None
         if self._skip and not all(kept := list(map(classes.__contains__, spellings))):
             X[:], spellings = compress(X, kept), list(compress(spellings, kept))
         return X, self._labelling.array(spellings)
+
+    def _reading(self) -> dict[str, Any]:
+        """The options, and what else a model needs to read other files alike."""
+        origin, reading = self._origin, self._options.reading
+        found = {"positive_label": self._labelling.positive_by_order}
+        # A prepared file has the order of its raw data among the options that it records.
+        if set(origin.formats) <= {"csv", "tsv"}:
+            found["hypothesis_first"] = origin.hypothesis_first
+        is_named = "label_column" in reading.get(READ_WITH, ()) or not self._options.header
+        if self._regression and not is_named:
+            found["label_column"] = origin.roles.get("label")
+        return {name: value for name, value in found.items() if value is not None} | reading
+
+    def _account(self) -> dict[str, Any]:
+        skipped = self._origin.skipped()
+        if self._skip and (count := self._labelling.unlabelled()):
+            skipped["examples without a label"] = count
+        found = {"format": ", ".join(self._origin.formats), "columns": dict(self._origin.roles)}
+        return found | {"skipped": skipped}
 
 
 def _opened(path: PathLike, options: ReadingOptions, prose: bool) -> tuple[Source, str]:
@@ -233,7 +253,7 @@ def _opened(path: PathLike, options: ReadingOptions, prose: bool) -> tuple[Sourc
     name = _format_of(source, options)
     if prose and not options.format and TABLE[name].reader in ("delimited", "treebank"):
         name = "text" if _reader("text").recognises(source, options) else name
-    takes = TABLE[name].takes
+    source.formats, takes = [name], TABLE[name].takes
     for option in options.reading.keys() - takes:
         if any(option in format.takes for format in TABLE.values()):
             raise InputError(f"{source.name} is {name} data, without the option {option}")

@@ -168,9 +168,10 @@ def checked_text(value: Any, what: str | None) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int | float) or value != value:
         raise InputError(f"{what} is {quoted(value)}, where text is expected")
     try:
-        return str(value).encode().decode()
+        str(value).encode()
     except UnicodeEncodeError:
         raise InputError(f"{what} holds a lone surrogate, which is not Unicode text") from None
+    return str(value)
 
 
 def _slots(kind: str, names: tuple[str, ...] | None, values: list[Any]) -> dict[str, Any]:

@@ -26,9 +26,9 @@ class Format(NamedTuple):
 TABLE = {
     "brat": Format("brat", ("ann",), "brat", may_be_empty=True),
     "unified": Format("the unified XML of interactions", (), "unified"),
-    "xml": Format("RTE or AVE XML", ("xml",), "corpus_xml"),
+    "xml": Format("RTE or AVE XML", ("xml",), "corpus_xml", ("columns",)),
     "jsonl": Format("JSON Lines", ("jsonl", "json"), "jsonl", ("columns",)),
-    "conllu": Format("CoNLL-U", ("conllu",), "conllu", ("columns",)),
+    "conllu": Format("CoNLL-U", ("conllu", "conllup", "cupt"), "conllu", ("columns",)),
     "kelp": Format("KeLP", ("klp",), "kelp"),
     "svmlight": Format("SVM-light-TK", ("dat", "svmlight"), "svmlight", ("zero_based",)),
     "marked": Format("SemEval-2010 or other marked sentences", (), "marked", ("header",)),

@@ -16,6 +16,8 @@ from relsvm.formats.source import Source, is_remark
 # What follows a tree in a row of a table.
 _NEXT_CELL = re.compile(r'\)"?(?:\t *[^\s()]|[,;|])')
 _ESCAPED = re.compile(r"\\.")
+_BRACKET = re.compile(r"\\.|[()]")
+_NEXT_TREE = re.compile(r"\s*\(")
 _ROOT = re.compile(r"\(((?:\\.|[^ ()])*)")
 
 Lines = Iterator[tuple[int, str]]
@@ -31,13 +33,7 @@ def recognises(source: Source, options: ReadingOptions) -> bool:
 
 
 def rows(source: Source, options: ReadingOptions) -> Iterator[Row]:
-    for number, text in _trees(source, source.lines()):
-        try:
-            tree = Tree(text, literal_labels=options.literal_labels)
-        except TreeSyntaxError as error:
-            cause = reworded(error, f"column {error.column}: {error.cause}")
-            source.bad_row(number + error.line - 1, cause)
-            continue
+    for number, tree in _parsed(source, options.literal_labels):
         root = _ROOT.match(tree.brackets)
         label = root[1] if root else ""
         if options.label_at_root and root:
@@ -53,6 +49,43 @@ def rows(source: Source, options: ReadingOptions) -> Iterator[Row]:
             advice = "if it is the class, label_at_root=True (--label-at-root) reads it"
             source.note(number, "the root's label is a number", advice)
         yield number, Example((tree,)), None
+
+
+def _parsed(source: Source, literal_labels: bool) -> Iterator[tuple[int, Tree]]:
+    for number, text in _trees(source, source.lines()):
+        try:
+            trees = [(number, Tree(text, literal_labels=literal_labels))]
+        except TreeSyntaxError:
+            trees = _several(source, number, text, literal_labels)
+        yield from trees
+
+
+def _several(source: Source, line: int, text: str, literal: bool) -> list[tuple[int, Tree]]:
+    """Trees that share a line. If one is broken, it is a bad row, and none is taken."""
+    trees, start = [], 0
+    for end in _ends(text, tabs_part_trees=".mrg" in source.name.lower()):
+        piece = text[start:end]
+        try:
+            tree = Tree(piece, literal_labels=literal)
+        except TreeSyntaxError as error:
+            before = start - text.rfind("\n", 0, start) - 1 if error.line == 1 else 0
+            cause = reworded(error, f"column {before + error.column}: {error.cause}")
+            source.bad_row(line + error.line - 1, cause)
+            return []
+        trees.append((line + piece.count("\n", 0, piece.find("(")), tree))
+        start, line = end, line + piece.count("\n")
+    return trees
+
+
+def _ends(text: str, *, tabs_part_trees: bool) -> Iterator[int]:
+    """Where each tree ends. A tab may as well part the two trees of a pair, so that is refused."""
+    depth = 0
+    for mark in _BRACKET.finditer(text):
+        depth += {"(": 1, ")": -1}.get(mark[0], 0)
+        gap = _NEXT_TREE.match(text, mark.end()) if depth == 0 and mark[0] == ")" else None
+        if gap and (tabs_part_trees or "\t" not in gap[0]):
+            yield mark.end()
+    yield len(text)
 
 
 def _trees(source: Source, lines: Lines, by_margin: bool = False) -> Lines:

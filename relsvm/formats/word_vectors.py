@@ -23,6 +23,8 @@ MAX_LINE_BYTES = 2**20
 _HEADER = re.compile(rb"\s*(\d{1,12})[ \t]+(\d{1,6})(?:\t\d+\t\d+)?\s*")
 # A word ends where the numbers start. GloVe has a few with spaces in them.
 _WORD = re.compile(rb"\s*(\S+(?:[ \t]+\S+){0,9}?)[ \t]+(?=[-+]?(?:\.?\d|(?i:nan|inf)\s))")
+# Some files have a vector for the space, or for the empty word.
+_MAY_BE_BLANK = re.compile(rb"[ \t]+[-+]?\.?\d")
 # KeLP's lines are: word, two counts, numbers with commas.
 _KELP_COUNTS = re.compile(rb"\S+\t\S+\t(?=\S+,)")
 
@@ -33,16 +35,17 @@ class WordVectorFile:
     def __init__(self, path: str) -> None:
         self._path = path
         self._places: dict[str, tuple[int, int]] = {}
+        self._width = 0
         digest, declared, count = xxhash.xxh3_128(), None, 0
         with self._opened() as file:
             for number, offset, line in self._lines(file):
                 if not count and not declared and (header := _HEADER.fullmatch(line)):
                     declared, self._width = int(header[1]), int(header[2])
                     continue
-                word, values = self._split(number, line)
                 if not count:
-                    self._width = self._width if declared else len(values.split())
+                    self._width = self._width if declared else self._first_width(number, line)
                     self._vector(number, line)
+                word = self._split(number, line)[0]
                 self._places.setdefault(word.decode(errors="replace"), (offset, number))
                 digest.update(line.strip() + b"\n")
                 count, last = count + 1, (number, line)
@@ -98,7 +101,15 @@ class WordVectorFile:
             if line and not line.isspace():
                 yield number, end - len(line), line
 
+    def _first_width(self, number: int, line: bytes) -> int:
+        """That of the first line which surely has a word."""
+        with self._opened() as file:
+            plain = ((n, own) for n, _, own in self._lines(file) if not _MAY_BE_BLANK.match(own))
+            return len(self._split(*next(plain, (number, line)))[1].split())
+
     def _split(self, number: int, line: bytes) -> tuple[bytes, bytes]:
+        if _MAY_BE_BLANK.match(line) and len(line.split()) == self._width:
+            return b"", line
         found = _WORD.match(line)
         if found is None:
             raise self._error(number, "it is not a word followed by numbers")

@@ -101,6 +101,7 @@ def compare_classification(
     groups: Sequence[Any] | None = None,
     *,
     none_label: Any = None,
+    positive_label: Any = None,
     resampling: Resampling = Resampling(),
 ) -> dict[str, Comparison]:
     """Compare two systems' labels by the accuracy and each F1 of ``classification_metrics``."""
@@ -108,9 +109,8 @@ def compare_classification(
     classes = list(dict.fromkeys([*gold, *first, *second]) if classes is None else classes)
     truth, *guesses = (class_codes(labels, classes)[:, None] for labels in (gold, first, second))
     none = none_class(classes, none_label)
-    counted = class_codes(
-        [positive_class(classes, none)] if len(classes) == 2 else classes, classes
-    )
+    positive = positive_class(classes, positive_label, none)
+    counted = class_codes(classes if positive is None else [positive], classes)
     right = [guess == truth for guess in guesses]
     # A class's F1 is twice its right answers over its gold and its predicted examples.
     f1_terms = [

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from relsvm._util.arrays import Floats, Indices
-from relsvm.data.labels import none_class, positive_label, undirected
+from relsvm.data.labels import none_class, positive_with_reason, undirected
 from relsvm.errors import InputError
 
 
@@ -42,17 +42,24 @@ def metrics_by_class(
 
 
 def classification_metrics(
-    gold: Sequence[Any], predicted: Sequence[Any], classes: Sequence[Any], *, none_label: Any = None
+    gold: Sequence[Any],
+    predicted: Sequence[Any],
+    classes: Sequence[Any],
+    *,
+    none_label: Any = None,
+    positive_label: Any = None,
 ) -> dict[str, float]:
     """Accuracy, and the precision, recall and F1 of the positive one of two classes.
 
-    For more classes those three are means over the classes that are gold or predicted somewhere.
+    For more classes those three are means over the classes that are gold or predicted somewhere,
+    unless ``positive_label`` names one.
     If a class means "none", ``micro_f1`` and ``macro_f1`` leave it out. ``none_label`` names one
     that has no usual spelling, and "" says that there is none. If labels have directions, as
     ``Cause-Effect(e1,e2)`` does, ``official_f1`` is SemEval-2010's.
     """
     by_class, none = metrics_by_class(gold, predicted, classes), none_class(classes, none_label)
-    met = {positive_class(classes, none)} if len(classes) == 2 else {*gold, *predicted}
+    positive = positive_class(classes, positive_label, none)
+    met = {*gold, *predicted} if positive is None else {positive}
     counted = [figures for label, figures in by_class.items() if label in met]
     counts = confusion_matrix(gold, predicted, classes)
     totals = np.stack([counts.diagonal(), counts.sum(axis=1), counts.sum(axis=0)])
@@ -66,9 +73,11 @@ def classification_metrics(
     }
 
 
-def positive_class(classes: Sequence[Any], none: Any) -> Any:
-    """Of two classes, of which one may be known to mean "none"."""
-    return positive_label(classes) if none is None else next(c for c in classes if c != none)
+def positive_class(classes: Sequence[Any], named: Any, none: Any) -> Any:
+    """The one that is named, or else one of two; None of more."""
+    if named is not None:
+        return classes[class_codes([named], classes)[0]]
+    return positive_with_reason(classes, none=none).label if len(classes) == 2 else None
 
 
 def relation_pools(classes: Sequence[Any], none: Any) -> dict[str, Floats]:

@@ -17,6 +17,7 @@ from relsvm._util.checks import check_choice, check_count, check_flag, check_num
 from relsvm.data.examples import AnyExample
 from relsvm.data.labels import positive_label
 from relsvm.errors import DataWarning, InputError
+from relsvm.formats.options import named_positive
 from relsvm.metrics import groups_of, make_folds
 from relsvm.solvers.qp import Repair
 from relsvm.svm.calibration import Calibration
@@ -75,6 +76,11 @@ class Classifier(Model):
         self._set(locals())
 
     @property
+    def positive_class_(self) -> Any:
+        classes, named = self.classes_.tolist(), named_positive(self.schema_.reading)
+        return positive_label(classes, named) if len(classes) == 2 else None
+
+    @property
     def predict_proba(self) -> Any:
         """With ``probability=True``: each example's probability of each of ``classes_``."""
         # A property, since scikit-learn asks hasattr whether an estimator gives probabilities.
@@ -108,8 +114,9 @@ class Classifier(Model):
 
     def scores_for(self, values: Floats) -> Floats:
         """Of two classes the positive one's decision value, and of more the highest."""
-        classes = self.classes_.tolist()
-        return positive_scores(classes, values) if len(classes) == 2 else values.max(axis=1)
+        if (positive := self.positive_class_) is None:
+            return values.max(axis=1)
+        return self._output_of(positive)[1] * values[:, 0]
 
     def extract(self, X: Any, *, none_label: Any = None) -> Iterator[Relation]:
         """The relations that a model of the preset ``relations`` finds, as they are found.
@@ -390,8 +397,3 @@ def _label_array(labels: list[Any]) -> NDArray[Any]:
     if len({type(label) for label in labels}) == 1 and np.isscalar(labels[0]):
         return np.array(labels)
     return np.fromiter(labels, dtype=object, count=len(labels))
-
-
-def positive_scores(classes: list[Any], values: Floats) -> Floats:
-    """For two classes: above 0 for the positive one, wherever its name sorts."""
-    return values[:, 0] if positive_label(classes) == classes[1] else -values[:, 0]

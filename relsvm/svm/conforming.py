@@ -1,9 +1,10 @@
 """Examples for prediction: parsed, linked and checked as the training examples were."""
 
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
-from relsvm.data.examples import AnyExample, Example, Pair, Raw
+from relsvm.data.examples import AnyExample, Example, Pair, Raw, name_of
 from relsvm.data.schema import Schema
 from relsvm.data.survey import Survey
 from relsvm.errors import DataWarning
@@ -29,11 +30,23 @@ def conformed(
     given = schema.spans.conform(given) if schema.spans else given
     examples = Axis(given if linker is None else linker.transform(given)).examples
     reads = reads_of(kernel)
+    if reads.trees != ():
+        _warn_of_empty_sides(examples)
     if reads.placeholders:
         ready = [ours for ours, theirs in zip(examples, given, strict=True) if ours is theirs]
         schema.check_links(ready, survey, has_linker=linker is not None)
     examples = schema.conform(examples, reads, survey)
     return _scored(examples, schema) if schema.inferred and reads.lexical else examples
+
+
+def _warn_of_empty_sides(examples: Sequence[Example]) -> None:
+    if empty := [at for at, example in enumerate(examples) if example.is_empty]:
+        warnings.warn(
+            f"{len(empty):,} example(s) have an empty text or hypothesis, so their predictions "
+            f"mean nothing; the first is {name_of(examples[empty[0]], empty[0])}",
+            DataWarning,
+            stacklevel=5,
+        )
 
 
 def _default_linker(examples: list[Any], like: Schema) -> Any:

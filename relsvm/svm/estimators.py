@@ -103,6 +103,8 @@ class RelationalSVC(Classifier, ClassifierMixin, _Estimator):
     ----------
     classes_ : array
         Sorted. Of two, a decision value above 0 means the second.
+    positive_class_
+        Of two classes, the one that figures, ``explain`` and printed scores are about; else None.
     support_, support_vectors_
         The support vectors' positions in the training data, and the examples themselves. A derived
         pair has its source's position.

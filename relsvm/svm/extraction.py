@@ -7,7 +7,7 @@ from typing import Any
 
 from relsvm.data.coercion import as_examples
 from relsvm.data.examples import AnyExample, Sentence, name_of
-from relsvm.data.labels import none_class, positive_label
+from relsvm.data.labels import none_class
 from relsvm.data.spacy_docs import entities_by_sentence
 from relsvm.data.spans import Mention, SpanPair, has_marks, span_pair_of, span_pairs, with_its_spans
 from relsvm.errors import InputError, placed
@@ -108,8 +108,7 @@ def _whole_sentences(candidates: Iterator[AnyExample]) -> Iterator[list[AnyExamp
 def _decided(model: Any, batch: list[AnyExample]) -> Iterator[Relation]:
     values = model.decide(batch)[0]
     labels, scores = model.labels_for(values).tolist(), model.scores_for(values).tolist()
-    if len(classes := model.classes_.tolist()) == 2:
-        positive = positive_label(classes)
+    if (positive := model.positive_class_) is not None:
         scores = [s if label == positive else -s for label, s in zip(labels, scores, strict=True)]
     for position, (example, label, score) in enumerate(zip(batch, labels, scores, strict=True)):
         if (candidate := span_pair_of(with_its_spans(example))) is None:

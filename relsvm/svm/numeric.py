@@ -8,6 +8,7 @@ from sklearn.utils.validation import column_or_1d, validate_data
 
 from relsvm.data.examples import AnyExample, is_tree
 from relsvm.errors import InputError
+from relsvm.formats.frames import is_numeric_frame
 
 
 def validated(estimator: Any, X: Any, *, reset: bool) -> Any:
@@ -42,7 +43,7 @@ def is_numeric(X: Any) -> bool:
     if sparse.issparse(X):
         return True
     if hasattr(X, "columns"):
-        return all(getattr(dtype, "kind", "O") in "biufc" for dtype in X.dtypes)
+        return is_numeric_frame(X)
     if hasattr(X, "__array__"):
         array = np.asarray(X)
         if array.dtype != object:

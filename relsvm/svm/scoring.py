@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -13,14 +14,25 @@ from numpy.typing import NDArray
 from relsvm import metrics
 from relsvm._util.arrays import Floats, Indices
 from relsvm.data.examples import AnyExample
-from relsvm.data.labels import match_labels, none_class, polarity, positive_label, two_way_classes
+from relsvm.data.labels import (
+    Positive,
+    match_labels,
+    none_class,
+    polarity,
+    positive_with_reason,
+    two_way_classes,
+    unknown_labels,
+)
 from relsvm.data.spans import are_candidates
-from relsvm.errors import InputError
+from relsvm.errors import DataWarning, InputError
+from relsvm.formats.options import named_positive
+from relsvm.formats.spellings import listed
 from relsvm.metrics import Comparison, Resampling
 from relsvm.metrics.ranking import Ranked
 from relsvm.metrics.scores import class_codes
-from relsvm.svm.classifier import Classifier, _encode, positive_scores
+from relsvm.svm.classifier import Classifier, _encode
 from relsvm.svm.model import Model
+from relsvm.svm.prepare import TrainingPlan
 from relsvm.svm.ranker import Ranker, relevance
 
 _READ_UNLIKE = "the two models do not read the labels alike: name their column with --label-column"
@@ -33,7 +45,8 @@ class Outcome:
     A classifier has ``classes`` and ``labels``. ``relevant`` is there if ``scores`` can rank: for
     a ranker, and for two classes. ``merged`` tells what each of a model's own classes counts as.
     ``none_label`` is the class of "no relation", or "". Unless it ``ranks``, groups only keep
-    examples together. ``values`` has a column for each class, if there are over two.
+    examples together. ``values`` has a column for each class, if there are over two. A model
+    of two has a ``positive`` one. Labels that the model never saw are the last of ``classes``.
     """
 
     gold: NDArray[Any]
@@ -46,6 +59,7 @@ class Outcome:
     none_label: Any = ""
     ranks: bool = True
     values: Floats | None = None
+    positive: Positive | None = None
 
     @property
     def is_regression(self) -> bool:
@@ -58,7 +72,7 @@ class Outcome:
     def figures(self, ranked: Ranked = "mixed") -> dict[str, Any]:
         found: dict[str, Any] = {"examples": len(self.gold)}
         if self.classes is not None:
-            found |= metrics.classification_metrics(*self.classified(), none_label=self.none_label)
+            found |= metrics.classification_metrics(*self.classified(), **self._named())
         if curve := self._curve():
             found["auc"] = metrics.auc(*curve)
         if self.scores is not None and self.is_regression:
@@ -133,8 +147,8 @@ class Outcome:
                 theirs.labels.tolist(),
                 classes,
                 groups,
-                none_label=ours.none_label,
                 resampling=resampling,
+                **ours._named(),
             )
         if (a := ours._curve()) and (b := theirs._curve()):
             # Their positive classes may differ, and then one's scores point the other way.
@@ -150,6 +164,10 @@ class Outcome:
         if not found:
             raise InputError("the two models have no figure in common on this data")
         return found
+
+    def _named(self) -> dict[str, Any]:
+        positive = self.positive and self.positive.label
+        return {"none_label": self.none_label, "positive_label": positive}
 
     def _curve(self) -> tuple[NDArray[np.bool_], Floats] | None:
         """What an AUC is made of, for a classifier that has met both of its two classes."""
@@ -167,31 +185,45 @@ def outcome_of(
     model: Model, X: Sequence[AnyExample], y: Any, client: Any = None, none_label: Any = None
 ) -> Outcome:
     """Of a fitted model, with the labels respelled as its classes."""
-    groups = _groups(model, X)
     if not isinstance(model, Classifier):
         none_of(model, X, y, none_label)
-        return _scored(model, y, groups, model.decide(X, client=client)[0])
-    merged = two_way_classes(y, model.classes_.tolist())
-    classes = sorted({*merged.values()}) if merged else model.classes_.tolist()
-    gold = match_labels(y, classes if merged else model.classes_)
-    none = none_of(model, X, classes, none_label)
+        return _scored(model, y, _groups(model, X), model.decide(X, client=client)[0])
+    own, labels = model.classes_.tolist(), y.tolist() if isinstance(y, np.ndarray) else list(y)
+    merged = two_way_classes(labels, own)
+    classes = sorted({*merged.values()}) if merged else own
+    gold, unknown = _gold(labels, classes if merged else model.classes_)
+    named = named_positive(model.schema_.reading)
+    named = named_positive(getattr(X, "reading", {})) if named is None else named
+    known = _unanswered(model, X, gold, classes, unknown, none_label, named)
     values = model.decide(X, client=client)[0]
-    outcome = _classified(gold, groups, model.classes_.tolist(), model.labels_for(values), values)
-    return _with_none(_merged(outcome, merged, values) if merged else outcome, X, none)
+    return _answered(replace(known, merged=merged), own, model.labels_for(values), values)
 
 
 def held_out_outcomes(
-    model: Model, X: Sequence[AnyExample], y: Any, values: Floats, predictions: Any, none: Any = ""
+    model: Model,
+    plan: TrainingPlan,
+    y: Any,
+    values: Floats,
+    predictions: Any,
+    none_label: Any = None,
 ) -> list[Outcome]:
     """One for each C of a cross-validation."""
-    groups = _groups(model, X)
     if not isinstance(model, Classifier):
-        return [_scored(model, y, groups, own) for own in values]
-    classes, codes = _encode(y)
-    return [
-        _with_none(_classified(classes[codes], groups, classes.tolist(), labels, own), X, none)
-        for labels, own in zip(predictions, values, strict=True)
-    ]
+        return [_scored(model, y, _groups(model, plan.examples), own) for own in values]
+    (classes, codes), named = _encode(y), named_positive(plan.schema.reading)
+    own = classes.tolist()
+    known = _unanswered(model, plan.examples, classes[codes], own, [], none_label, named)
+    return [_answered(known, own, *answers) for answers in zip(predictions, values, strict=True)]
+
+
+def positive_among(
+    X: Sequence[AnyExample], classes: list[Any], named: Any = None, none_label: Any = None
+) -> Positive | None:
+    """Of two classes, and None of more. ``none_label`` overrides what a model remembers."""
+    if len(classes) != 2:
+        return None
+    none = none_class(classes, none_label, candidates=are_candidates(X))
+    return positive_with_reason(classes, named if none_label in (None, "") else None, none)
 
 
 def none_of(model: Model, X: Sequence[AnyExample], labels: Any, none_label: Any) -> Any:
@@ -204,15 +236,58 @@ def none_of(model: Model, X: Sequence[AnyExample], labels: Any, none_label: Any)
     return "" if none is None else none
 
 
-def _with_none(outcome: Outcome, X: Sequence[AnyExample], none: Any) -> Outcome:
-    scores, relevant = outcome.scores, outcome.relevant
-    if (
-        scores is not None
-        and relevant is not None
-        and none == positive_label(outcome.classes or ())
-    ):
-        outcome = replace(outcome, scores=-scores, relevant=~relevant)
-    return replace(outcome, none_label=none, ranks=not are_candidates(X))
+def _gold(labels: list[Any], classes: Any) -> tuple[NDArray[Any], list[Any]]:
+    """The labels as the model spells them, and those that it never saw."""
+    if not (unknown := unknown_labels(labels, classes)):
+        return match_labels(labels, classes), []
+    gold = np.array(labels, dtype=object)
+    is_known = np.array([label not in unknown for label in labels])
+    gold[is_known] = match_labels(gold[is_known], classes).tolist()
+    warnings.warn(
+        f"{np.count_nonzero(~is_known):,} example(s) count as wrong, since training never saw "
+        f"their labels: {listed(list(map(str, unknown)))}; label_names (--label-names) respells "
+        "labels",
+        DataWarning,
+        stacklevel=3,
+    )
+    return gold, unknown
+
+
+def _unanswered(
+    model: Model,
+    X: Sequence[AnyExample],
+    gold: NDArray[Any],
+    classes: list[Any],
+    unknown: list[Any],
+    none_label: Any,
+    named: Any,
+) -> Outcome:
+    """All that is known before the model decides."""
+    none = none_of(model, X, classes + unknown, none_label)
+    positive = positive_among(X, classes, named, none_label if none in classes else None)
+    return Outcome(
+        gold,
+        _groups(model, X),
+        classes + unknown,
+        none_label="" if positive and positive.label == none else none,
+        ranks=not are_candidates(X),
+        positive=positive,
+    )
+
+
+def _answered(known: Outcome, own: list[Any], labels: NDArray[Any], values: Floats) -> Outcome:
+    """Where three classes count as two, the score is the positive one's lead over the next."""
+    if known.positive is None:
+        unknown = len(known.classes or ()) - len(own)
+        return replace(known, labels=labels, values=np.pad(values, ((0, 0), (0, unknown))))
+    positive = known.positive.label
+    if merged := known.merged:
+        is_positive = np.array([merged[label] == positive for label in own])
+        scores = values[:, is_positive].max(axis=1) - values[:, ~is_positive].max(axis=1)
+        labels = np.array([merged[label] for label in labels.tolist()])
+    else:
+        scores = values[:, 0] if positive == own[1] else -values[:, 0]
+    return replace(known, labels=labels, scores=scores, relevant=known.gold == positive)
 
 
 def _groups(model: Model, X: Sequence[AnyExample]) -> NDArray[Any] | None:
@@ -227,25 +302,6 @@ def _scored(model: Model, y: Any, groups: Any, values: Floats) -> Outcome:
         grades = relevance(y)
         return Outcome(grades, groups, scores=values[:, 0], relevant=grades > 0)
     return Outcome(np.asarray(y, dtype=np.float64), groups, scores=values[:, 0])
-
-
-def _classified(gold: Any, groups: Any, classes: list[Any], labels: Any, values: Floats) -> Outcome:
-    if len(classes) != 2:
-        return Outcome(gold, groups, classes, labels, values=values)
-    relevant = gold == positive_label(classes)
-    return Outcome(gold, groups, classes, labels, positive_scores(classes, values), relevant)
-
-
-def _merged(outcome: Outcome, merged: Mapping[Any, Any], values: Floats) -> Outcome:
-    """Three classes as two. The score is the positive class's lead over the better other one."""
-    classes = sorted({*merged.values()})
-    positive = positive_label(classes)
-    _, predicted, own = outcome.classified()
-    is_positive = np.array([merged[label] == positive for label in own])
-    scores = values[:, is_positive].max(axis=1) - values[:, ~is_positive].max(axis=1)
-    labels = np.array([merged[label] for label in predicted])
-    gold = outcome.gold
-    return Outcome(gold, outcome.groups, classes, labels, scores, gold == positive, merged)
 
 
 def on_the_same_classes(first: Outcome, second: Outcome) -> tuple[Outcome, Outcome]:
@@ -279,5 +335,6 @@ def on_the_same_classes(first: Outcome, second: Outcome) -> tuple[Outcome, Outco
             labels=labels,
             merged=merged,
             none_label=first.none_label,
+            positive=first.positive,
         ),
     )

@@ -73,7 +73,8 @@ class Validation:
     ) -> None:
         self.model, self.X, self.y, self.ranked = model, X, y, ranked
         kinds = strata(model, y)
-        self.none_label = none_of(model, X, () if kinds is None else kinds.tolist(), none_label)
+        none_of(model, X, () if kinds is None else kinds.tolist(), none_label)  # to fail early
+        self._none_label = none_label
         self.folds = make_folds(X, kinds, folds, seed)
         self.stats = Stats()
         self.fitted: Any = None
@@ -93,9 +94,7 @@ class Validation:
         with model._training(plan, self.y, share=share) as (_, task, trainer):
             values = trainer.held_out(self.folds, Cs)
             predictions = model._held_out_predictions(plan, task, trainer, self.folds, Cs, values)
-            outcomes = held_out_outcomes(
-                model, self.X, self.y, values, predictions, self.none_label
-            )
+            outcomes = held_out_outcomes(model, plan, self.y, values, predictions, self._none_label)
             if refit and (best := refit(outcomes)) is not None:
                 model.C, self.fitted = Cs[best], model
                 model._adopt(plan, task, trainer, model.C)

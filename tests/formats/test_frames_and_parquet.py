@@ -7,10 +7,12 @@ import pandas as pd
 import pytest
 
 from relsvm.data.examples import Example, Pair, Sentence, SentencePair
+from relsvm.data.labels import positive_label
 from relsvm.data.trees import Tree
 from relsvm.errors import DataWarning, InputError, MissingExtraError
 from relsvm.formats import to_record
 from relsvm.formats.frames import examples_from
+from relsvm.formats.options import named_positive
 
 T, H = "A dog runs.", "It is moving."
 PAIR = SentencePair(T, H)
@@ -95,3 +97,14 @@ def test_parquet_errors(read, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     with pytest.raises(MissingExtraError, match=r"relsvm\[parquet\]"):
         read(content)
+
+
+@pytest.mark.parametrize("names", [["unacceptable", "acceptable"], ["a", "b"]])
+def test_the_later_of_parquets_two_classes_is_positive(read, names):
+    X, y = read(parquet([0, 1], names))
+    assert positive_label(y, named_positive(X.reading)) == names[1]
+
+
+def test_names_that_tell_the_positive_class_beat_their_order(read):
+    X, y = read(parquet([0, 1], ["entailment", "not_entailment"]))
+    assert positive_label(y, named_positive(X.reading)) == "entailment"

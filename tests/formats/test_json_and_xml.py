@@ -138,3 +138,15 @@ def test_deep_xml_is_refused(read):
 def test_public_corpora(read, data, name, positive, counts):
     X, y = read((data / name).read_bytes())
     assert (len(X), (y == positive).sum()) == counts
+
+
+def test_any_attribute_is_a_column(read):
+    pair = '<pair id="1" entailment="YES" similarity="4.5" task="QA"><t>a b</t><h>c</h></pair>'
+    [example], y = read(f"<c>{pair}</c>", label_column="similarity", group_column="task")
+    assert (example.group, dict(example.columns), y.tolist()) == (
+        "QA",
+        {"entailment": "YES"},
+        [4.5],
+    )
+    with pytest.raises(InputError, match="no column 'score'"):
+        read(f"<c>{pair}</c>", label_column="score")

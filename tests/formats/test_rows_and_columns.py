@@ -116,8 +116,8 @@ def test_in_glues_snli_the_gold_label_is_the_last_field(read):
 
 def test_single_sentences(read):
     assert read("sentence\tlabel\nA fine film.\t1\n")[0] == [Sentence("A fine film.")]
-    content = "text,claim,label\nA dog runs.,It is moving.,1\n"
-    with pytest.raises(InputError, match="if 'claim' is the hypothesis"):
+    content = "text,remark,label\nA dog runs.,It is moving.,1\n"
+    with pytest.raises(InputError, match="if 'remark' is the hypothesis"):
         read(content)
     assert read(content, text_column="text")[0] == [Sentence("A dog runs.")]
 

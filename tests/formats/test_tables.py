@@ -129,3 +129,42 @@ def test_an_empty_sentence_is_kept_and_told(read):
 def test_errors_name_the_line_and_the_cause(read, content, options, message):
     with pytest.raises(InputError, match=f"data, {message}"):
         read(content, **options)
+
+
+STS = 'news\t2015\t1\t3.5\tA dog runs.\tIt moves.\nnews\t2015\t2\t1.0\tA "b.\tC d.\tsource\tCC\n'
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("order", [1, -1])
+def test_cells_past_the_numbered_columns_do_no_harm(read, order):
+    content = "".join(STS.splitlines(keepends=True)[::order])
+    X, y = read(content, header=False, text_column=5, hypothesis_column=6, label_column=4)
+    rows = [(pair.text, pair.hypothesis, score) for pair, score in zip(X, y, strict=True)]
+    assert rows[::order] == [("A dog runs.", "It moves.", 3.5), ('A "b.', "C d.", 1)]
+    assert X.account["format"] == "tsv"
+
+
+def test_further_cells_after_a_comma_may_be_part_of_a_sentence(read):
+    with pytest.warns(DataWarning, match=r"more cells than the first \(line 2\)"):
+        read("1,a b,c d\n0,a b,c, d\n", header=False, text_column=2, hypothesis_column=3)
+
+
+@pytest.mark.parametrize(
+    ("cells", "scores"),
+    [
+        (["1,5", "1.200,5"], [1.5, 1200.5]),
+        (["1.5", "1,200.5"], [1.5, 1200.5]),
+        (["1.200", "0.5"], [1.2, 0.5]),
+        (["1,200", "0,5"], [1.2, 0.5]),
+        (["1,5", "1.200"], None),
+        (["1.200", "1,5"], None),
+        (["1.5", "1,200"], None),
+    ],
+)
+def test_a_mark_that_may_group_thousands(read, cells, scores):
+    content = "text;hypothesis;score\n" + "".join(f"a;b;{cell}\n" for cell in cells)
+    if scores:
+        assert read(content, regression=True)[1].tolist() == scores
+        return
+    with pytest.raises(InputError, match=r"line 3: 'score' has .* may thus be 1200 or a fraction"):
+        read(content, regression=True)

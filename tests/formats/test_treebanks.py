@@ -37,8 +37,21 @@ def test_bare_trees(read):
         None,
     )
     assert read("( (S\n(NN Snow)\n(. .) ))\n(A \\()")[0] == expected
-    with pytest.raises(InputError, match="line 3, column 8: a second tree"):
-        read("(A a)\n(S\n (A a))(B b)\n")
+
+
+def test_trees_may_share_a_line(read):
+    expected = [Example(tree) for tree in ("(A a)", "(S (A a))", r"(B \))", "(C c)")]
+    assert read("(A a)\n(S\n (A a))(B \\)) (C c)\n")[0] == expected
+    with pytest.raises(InputError, match=r"line 3, column 1[0-9]: "):
+        read("(A a)\n(S\n (A a))(B (b ))\n")
+
+
+def test_a_tab_parts_trees_only_in_a_treebank(read):
+    """Elsewhere they may be the two sides of a pair."""
+    content = "(A a)\t(B b)\n"
+    assert read(content, name="wsj.mrg")[0] == [Example("(A a)"), Example("(B b)")]
+    with pytest.raises(InputError, match="line 1"):
+        read(content)
 
 
 def test_a_title_in_brackets_is_no_tree(read):

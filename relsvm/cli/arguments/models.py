@@ -39,8 +39,7 @@ def add_commands(commands: Any) -> None:
     predict.add_argument(
         "--output-format",
         choices=["text", "jsonl", "trec"],
-        help="a label a line; ids, labels and scores; or a run file for trec_eval. "
-        "--format trec and --format jsonl say the same",
+        help="a label a line; ids, labels and scores; or a run file for trec_eval",
     )
     add_running(predict, cluster=True)
     predict.add_argument(

@@ -19,7 +19,7 @@ _SWITCHES = {
 def add_reading(parser: ArgumentParser, extra_formats: Sequence[str] = ()) -> None:
     """Every flag is None unless it is given, so that it can override what a model remembers."""
     group = parser.add_argument_group(
-        "reading data", "Formats and columns are found from the content."
+        "reading data", "Formats and columns are found from the content. In a list, \\, is a comma."
     )
     add = group.add_argument
     add("--format", choices=list(dict.fromkeys([*FORMATS, *extra_formats])))
@@ -49,13 +49,15 @@ def add_reading(parser: ArgumentParser, extra_formats: Sequence[str] = ()) -> No
         action="extend",
         help='what means "no label", in place of -, NA and their like: --no-label=-1, or ""',
     )
+    add("--positive-label", metavar="LABEL", help="the positive one of two classes")
     add("--on-bad-row", choices=["error", "skip"], help="skip leaves bad rows out, and counts them")
     add("--encoding", metavar="NAME", help="such as latin-1")
 
 
 def _listed(text: str) -> list[str]:
-    items = re.findall(r"(?:\([\w\s,]*\)|[^,])+", text)  # not the comma of Cause-Effect(e1,e2)
-    return [item.strip() for item in items if item.strip() not in ("", "[]")]
+    """Parted at commas, except that of Cause-Effect(e1,e2), and one after a backslash."""
+    items = map(str.strip, re.findall(r"(?:\\,|\([\w\s,]*\)|[^,])+", text))
+    return [item.replace("\\,", ",") for item in items if item not in ("", "[]")]
 
 
 def _renamings(text: str) -> list[tuple[str, str]]:

@@ -1,13 +1,22 @@
-"""``relsvm prepare``, ``download`` and ``sample``."""
+"""``relsvm inspect``, ``prepare``, ``download`` and ``sample``."""
 
 from typing import Any
 
-from relsvm.cli.arguments.common import add_running, command
+from relsvm.cli.arguments.common import add_json, add_number, add_running, command
 from relsvm.cli.arguments.linking import add_linking
 from relsvm.cli.arguments.reading import DATA, add_reading
 
 
 def add_commands(commands: Any) -> None:
+    inspect = command(commands, "inspect", "inspecting:inspect", "show how a data file is read")
+    inspect.add_argument("data", metavar="DATA", help=DATA)
+    add_number(inspect, "--examples", int, "to show (default: 3)", default=3)
+    task = inspect.add_mutually_exclusive_group()
+    for flag in ("--regression", "--rank"):
+        task.add_argument(flag, action="store_true", help=f"as `train {flag}` would read it")
+    add_json(inspect)
+    add_reading(inspect)
+
     prepare = command(
         commands,
         "prepare",

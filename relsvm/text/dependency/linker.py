@@ -6,9 +6,9 @@ from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, ClassVar
 
 from relsvm._util.atomic import PathLike
-from relsvm.data.dependencies import DEPENDENCY, DependencyParse
+from relsvm.data.dependencies import DEPENDENCY, NEEDS_UNIVERSAL_TAGS, DependencyParse
 from relsvm.data.examples import AnyExample, Example, Pair, Sentence, SentencePair
-from relsvm.data.spacy_docs import parse_of
+from relsvm.data.spacy_docs import is_parse, parse_of
 from relsvm.data.spans import SpanPair, has_marks, is_candidate
 from relsvm.errors import DataWarning, InputError
 from relsvm.text.base import Check
@@ -171,24 +171,28 @@ def _made_features(example: Example) -> tuple[str, ...]:
 
 def _checked(example: Sentence | SentencePair, language: str) -> Sentence | SentencePair:
     texts = texts_of(example)
-    plain: list[Any] = [_plain(text, language) for text in texts]
+    plain: list[Any] = [_plain(text, language, is_paired=len(texts) == 2) for text in texts]
     if all(new is old for new, old in zip(plain, texts, strict=True)):
         return example
     return replace(example, **dict(zip(SIDES, plain, strict=False)))
 
 
-def _plain(text: Any, language: str) -> str | DependencyParse:
+def _plain(text: Any, language: str, *, is_paired: bool) -> str | DependencyParse:
     if isinstance(text, str):
         check_length(text)
     if isinstance(text, str | DependencyParse):
         return text
-    if not hasattr(text, "has_annotation"):
+    if not is_parse(text):
         raise InputError(
-            f"a sentence is a string, a spaCy Doc or a DependencyParse, not {type(text).__name__}"
+            f"a sentence is a string, a spaCy Doc or Span, or a DependencyParse, "
+            f"not {type(text).__name__}"
         )
-    if text.lang_ not in (language, "xx", ""):
+    if (own := text.doc.lang_) not in (language, "xx", ""):
         raise InputError(
-            f"a Doc's language is {text.lang_!r} and the linker's {language!r}: "
-            f"use DependencyLinker(language={text.lang_!r})"
+            f"a Doc's language is {own!r} and the linker's {language!r}: "
+            f"use DependencyLinker(language={own!r})"
         )
-    return parse_of(text)
+    parse = parse_of(text)
+    if is_paired and len(text) and not text.doc.has_annotation("POS"):
+        raise InputError(f"the words of this spaCy Doc have {NEEDS_UNIVERSAL_TAGS}")
+    return parse

@@ -6,7 +6,13 @@ from concurrent.futures import Executor
 from itertools import pairwise
 from typing import Any
 
-from relsvm.data.dependencies import DEPENDENCY, DependencyParse, Token
+from relsvm.data.dependencies import (
+    DEPENDENCY,
+    NEGATIVE_WORDS,
+    DependencyParse,
+    Token,
+    check_universal_tags,
+)
 from relsvm.data.examples import Example, Pair, Sentence, SentencePair, name_of
 from relsvm.data.trees import Node
 from relsvm.errors import InputError, placed
@@ -101,6 +107,7 @@ def _linked(example: Sentence | SentencePair, sides: list[Analysis], settings: S
     if isinstance(example, Sentence):
         riders["features"] = _joined(sentence_features(sides[0]), example.features)
         return Example({DEPENDENCY: sides[0].parse.tree()}, **riders)
+    check_universal_tags(sides[0].parse.tokens, sides[1].parse.tokens)
     is_static = settings["embeddings"] == STATIC
     alignment = align(sides[0], sides[1], LEAST_STATIC_COSINE if is_static else LEAST_COSINE)
     features = pair_features(alignment)
@@ -116,9 +123,17 @@ def with_features(example: Example, language: str, version: int) -> Example:
     """An example of one dependency tree, with the features that its sentence would get."""
     tokens = _tokens_of(example.trees[0].to_node())
     if version > 1:
-        tokens = tuple(map(_typewritten, tokens))
+        tokens = tuple(map(_typewritten, _with_negations(tokens, example)))
     words = Analysis(DependencyParse(tokens), language_named(language, version), None)
     return example.replace(features=_joined(sentence_features(words), example.features))
+
+
+def _with_negations(tokens: Iterable[Token], example: Example) -> Iterator[Token]:
+    listed = (example.columns or {}).get(NEGATIVE_WORDS)
+    left = Counter(str(word).lower() for word in listed) if isinstance(listed, list) else Counter()
+    for token in tokens:
+        left[token.form] -= 1
+        yield token._replace(morphology="Polarity=Neg") if left[token.form] >= 0 else token
 
 
 def _tokens_of(root: Node | None) -> tuple[Token, ...]:

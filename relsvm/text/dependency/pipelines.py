@@ -3,6 +3,7 @@
 import json
 import threading
 import unicodedata
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -11,9 +12,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from relsvm.data.dependencies import DependencyParse
+from relsvm.data.dependencies import NEEDS_UNIVERSAL_TAGS, DependencyParse
 from relsvm.data.spacy_docs import entities_by_sentence, parse_of
-from relsvm.errors import InputError, MissingResourceError, import_extra
+from relsvm.errors import DataWarning, InputError, MissingResourceError, import_extra
 from relsvm.text.warm import fork_waits, kept_warm
 
 _LABELLERS = ("entity_linker", "textcat", "textcat_multilabel", "spancat")
@@ -52,8 +53,12 @@ class Pipeline:
         self._make_ready(name)
 
     def _make_ready(self, name: str) -> None:
-        if not self._nlp("a b").has_annotation("DEP"):
+        probe = self._nlp("a b")
+        if not probe.has_annotation("DEP"):
             raise InputError(f"the spaCy pipeline {name!r} has no dependency parser")
+        if not probe.has_annotation("POS"):
+            message = f"the spaCy pipeline {name!r} gives {NEEDS_UNIVERSAL_TAGS}"
+            warnings.warn(message, DataWarning, stacklevel=1)
 
     def parse(self, texts: Sequence[str]) -> list[DependencyParse]:
         return self._parsed(map(tidied, texts))

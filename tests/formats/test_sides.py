@@ -1,0 +1,96 @@
+"""Which column is the text, and which the hypothesis."""
+
+import json
+
+import pandas as pd
+import polars as pl
+import pytest
+
+from relsvm import SentencePair
+from relsvm.errors import DataWarning, InputError
+from relsvm.formats.frames import examples_from
+
+TEXT, CLAIM, QUESTION = "The baker carries a basket.", "Someone has a basket.", "Who has a basket?"
+FRAMES = pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame], ids=["pandas", "polars"])
+NAMES = [
+    ("evidence", "claim"),
+    ("passage", "question"),
+    ("context", "question"),
+    ("document", "query"),
+    ("candidate", "question"),
+    ("text", "claim"),
+    ("premise", "hypothesis"),
+    ("answer", "question"),
+]
+
+
+def sides(examples):
+    return [(example.text, example.hypothesis) for example in examples]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("names", NAMES, ids="-".join)
+def test_names_tell_the_sides_in_a_file_and_in_a_frame(read, names, order):
+    cells = dict([*zip(names, (TEXT, CLAIM), strict=True)][::order])
+    table = f"{','.join(cells)},label\n{','.join(cells.values())},1\n"
+    for content in (json.dumps(cells | {"label": 1}), table):
+        X, _ = read(content)
+        assert sides(X) == [(TEXT, CLAIM)]
+        assert (X.account["columns"]["text"], X.account["columns"]["hypothesis"]) == names
+    for frame in (pd.DataFrame, pl.DataFrame):
+        assert sides(examples_from(frame([cells]))) == [(TEXT, CLAIM)]
+
+
+@FRAMES
+def test_a_frames_question_is_its_group(frame):
+    X = examples_from(frame({"question": [QUESTION] * 2, "answer": [TEXT, CLAIM], "label": [1, 0]}))
+    assert [SentencePair(text, QUESTION, group=QUESTION) for text in (TEXT, CLAIM)] == X
+
+
+@FRAMES
+def test_a_frame_by_position_warns_of_a_question_as_the_text(frame):
+    with pytest.warns(DataWarning, match="the text asks a question"):
+        assert sides(examples_from(frame({"a": [QUESTION], "b": [TEXT]}))) == [(QUESTION, TEXT)]
+
+
+@FRAMES
+def test_a_frame_of_numbers_is_a_matrix(frame):
+    X = examples_from(frame({"text": [1.5, 2], "hypothesis": [3, 4]}, **_lenient(frame)))
+    assert [list(example.vectors[0].values) for example in X] == [[1.5, 3], [2, 4]]
+
+
+def _lenient(frame):
+    return {"strict": False} if frame is pl.DataFrame else {}
+
+
+def test_the_hint_for_an_unknown_name_has_the_question_as_the_hypothesis(read):
+    content = f"question,snippet,label\n{QUESTION},{TEXT},1\n"
+    with pytest.raises(InputError, match="if 'snippet' is the text, name it with text_column"):
+        read(content)
+    assert sides(read(content, text_column="snippet")[0]) == [(TEXT, QUESTION)]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("question", [QUESTION, "who has a basket", "篮子 在 哪里 ？"])
+def test_without_a_header_the_question_is_the_hypothesis(read, question, order):
+    rows = [[*[question, text][::order], label] for text, label in [(TEXT, "1"), (CLAIM, "0")]]
+    X, y = read("\n".join(map("\t".join, rows)), header=False)
+    assert [SentencePair(text, question, group=question) for text in (TEXT, CLAIM)] == X
+    assert y.tolist() == [1, 0]
+
+
+def test_a_question_in_the_first_of_two_numbered_sentences_is_told(read):
+    content = f"sentence1,sentence2,label\n{QUESTION},{TEXT},1\n"
+    with pytest.warns(DataWarning, match="the text asks a question"):
+        assert sides(read(content)[0]) == [(QUESTION, TEXT)]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "options", [{}, {"text_column": "premise", "hypothesis_column": "hypothesis"}]
+)
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_table_without_a_header_has_the_order_of_the_training_file(read, options, order):
+    names, row = ["premise", "hypothesis"][::order], ",".join([TEXT, CLAIM][::order]) + ",1\n"
+    trained, _ = read(f"{','.join(names)},label\n{row}", **options)
+    assert sides(read(row, header=False, remembered=trained.reading)[0]) == [(TEXT, CLAIM)]
