@@ -77,4 +77,4 @@ def read_word_vectors(data: bytes) -> None:
 
 
 def word_vector_seeds() -> list[bytes]:
-    return [b"2 2\ndog 1 0.5\ncat -1e-3 2\n", b"a 1\n. . . 2\n", b"dog::n\t1.0\t0\t1,2\n"]
+    return [b"2 2\ndog 1 0.5\ncat -1e-3 2\n", b" 3\na 1\n. . . 2\n", b"dog::n\t1.0\t0\t1,2\n"]

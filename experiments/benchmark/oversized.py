@@ -50,6 +50,10 @@ OVERSIZED = {
     ),
     "search work": Oversized(lambda: _pairs(_graph(0), _graph(1)), 'method="beam"'),
     "line length": Oversized(lambda: _pairs(f"(A {'x' * 2**25})"), "line is longer than"),
+    "passages": Oversized(
+        lambda: json.dumps({"query": "a", "pos": "b", "neg": ["c"] * 3 * 10**6}).encode(),
+        "the query passes the limit",
+    ),
     "lines": Oversized(lambda: gzip.compress(b"\n" * 2**20) * 100, "more lines than"),
     "compression ratio": Oversized(
         lambda: gzip.compress(b"#" * (2**20 - 1) + b"\n") * 4096, "unpacked: larger than"

@@ -49,6 +49,8 @@ class QueryLists:
         for key, passages in cells:
             for passage in passages:
                 own = dict(passage) if isinstance(passage, dict) else {"text": passage}
+                if isinstance(passage, list):
+                    raise InputError(f"{key} holds a list of lists, where passages are expected")
                 if "text" not in own:
                     raise InputError(f"an object in {key} has no key 'text'")
                 id = next((own.pop(name) for name in _PASSAGE_IDS if name in own), None)

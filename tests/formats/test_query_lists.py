@@ -66,7 +66,7 @@ def test_a_label_column_keeps_its_meaning(read):
         ({"pos": [RIGHT], "neg": []}, "query is missing"),
         ({"query": Q, "pos": [{"title": "a"}], "neg": []}, "an object in pos has no key 'text'"),
         ({"query": Q, "pos": "['a', 'b']", "neg": []}, "pos holds a list that is spelled as text"),
-        ({"query": Q, "pos": [[RIGHT]], "neg": []}, ""),
+        ({"query": Q, "pos": [[RIGHT]], "neg": []}, "pos holds a list of lists"),
     ],
 )
 def test_a_bad_record_names_its_line(read, bad, cause):

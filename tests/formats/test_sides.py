@@ -55,12 +55,8 @@ def test_a_frame_by_position_warns_of_a_question_as_the_text(frame):
 
 @FRAMES
 def test_a_frame_of_numbers_is_a_matrix(frame):
-    X = examples_from(frame({"text": [1.5, 2], "hypothesis": [3, 4]}, **_lenient(frame)))
+    X = examples_from(frame({"text": [1.5, 2.0], "hypothesis": [3, 4]}))
     assert [list(example.vectors[0].values) for example in X] == [[1.5, 3], [2, 4]]
-
-
-def _lenient(frame):
-    return {"strict": False} if frame is pl.DataFrame else {}
 
 
 def test_the_hint_for_an_unknown_name_has_the_question_as_the_hypothesis(read):

@@ -113,6 +113,7 @@ def as_text(vectors, line="{} {}\n", comma=" "):
 
 GLOVE = as_text(VECTORS)
 FILES = {
+    "blank_word.txt": ("  " + GLOVE.split("\n")[0].partition(" ")[2] + "\n" + GLOVE).encode(),
     "glove.txt": GLOVE.encode(),
     "word2vec.txt": ("7 3\n" + as_text(VECTORS, "{} {} \n")).encode(),
     "windows.txt": ("\ufeff7 3\n" + GLOVE + "\n").replace("\n", "\r\n").encode(),

@@ -94,6 +94,16 @@ def test_many_classes_share_their_values(share, most):
     assert all(kkt_gap(gram, *both) <= 1e-3 for both in zip(problems, solutions, strict=True))
 
 
+def test_far_past_the_cache_sets_are_drawn_by_lot():
+    """Of the worst violators alone, this takes many times the values."""
+    points = np.random.default_rng(0).normal(size=(900, 5))
+    gram, classes = (points @ points.T / 5 + 1) ** 3 + np.eye(900), np.arange(900) % 3
+    problems = [classification_problem(np.where(classes == k, 1, -1), 1) for k in range(3)]
+    solutions, computed = solve(gram, problems, 0.01)
+    assert computed <= 30
+    assert all(kkt_gap(gram, *both) <= 1e-3 for both in zip(problems, solutions, strict=True))
+
+
 @pytest.mark.parametrize("share", [0.3, 0.55])
 def test_sweeps_reach_the_same_optimum_on_any_number_of_threads(share, monkeypatch):
     gram, signs, scores = blobs()

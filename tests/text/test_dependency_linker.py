@@ -205,3 +205,19 @@ def test_a_cluster_prepares_the_same_file(sentences, tmp_path, monkeypatch):
     with dask.LocalCluster(processes=False, protocol="tcp", host="127.0.0.1", **options) as cluster:
         main([*command, str(tmp_path / "there.jsonl"), "--scheduler", cluster.scheduler_address])
     assert (tmp_path / "there.jsonl").read_text() == (tmp_path / "here.jsonl").read_text()
+
+
+def test_a_span_is_a_sentence_of_its_own(english_pipeline):
+    nlp = pipelines.load_pipeline("en_core_web_sm")._nlp
+    texts = "A man is playing a guitar.", "Nobody is playing."
+    spans = tuple(nlp(" ".join(texts)).sents)
+    ours, theirs = DependencyLinker(embeddings=None).transform([spans, texts])
+    assert (ours.trees, ours.features) == (theirs.trees, theirs.features)
+
+
+def test_a_doc_without_universal_tags_is_refused():
+    spacy = pytest.importorskip("spacy")
+    parts = {"heads": [1, 1], "deps": ["nsubj", "ROOT"], "tags": ["NNS", "VBP"]}
+    doc = spacy.tokens.Doc(spacy.blank("en").vocab, ["dogs", "bark"], **parts)
+    with pytest.raises(InputError, match=r"example 0.* no universal part-of-speech tags"):
+        DependencyLinker(embeddings=None).transform([(doc, doc)])

@@ -8,7 +8,7 @@ import warnings
 
 import pytest
 
-from relsvm import Example
+from relsvm import Example, read_examples
 from relsvm.data.dependencies import DEPENDENCY, DependencyParse, Token
 from relsvm.errors import DataWarning
 from relsvm.text import DependencyLinker
@@ -222,3 +222,20 @@ def test_a_lone_tree_keeps_its_clauses_and_order():
     never = "ne/ADV/1/advmod dit/VERB/-1/root jamais/ADV/1/advmod rien/PRON/1/obj"
     only = "ne/ADV/1/advmod boit/VERB/-1/root que/ADV/3/advmod ça/PRON/1/obj"
     assert (lone(never), lone(only), lone(never, version=1)) == (1, 0, 0)
+
+
+def test_a_lone_sentence_of_conllu_is_negated_by_its_morphology(tmp_path):
+    word = "{}\t{}\t{}\t{}\t_\t{}\t{}\t{}\t_\t_\n".format
+    dog = word(1, "Pes", "pes", "NOUN", "_", 2, "nsubj")
+    verbs = (word(2, "spí", "spát", "VERB", f"Polarity={own}", 0, "root") for own in ("Neg", "Pos"))
+    (tmp_path / "a.conllu").write_text("\n".join(dog + verb for verb in verbs), "utf-8")
+    with pytest.warns(DataWarning, match="'cs', whose negations"):
+        made = DependencyLinker("cs").transform(read_examples(tmp_path / "a.conllu")[0])
+    assert [example.features["text_negations"] for example in made] == [1, 0]
+
+
+def test_the_reported_curly_apostrophes(english_pipeline, data):
+    X, _ = read_examples(data / "inputs/curly_apostrophes.jsonl")
+    made = DependencyLinker(embeddings=None).transform(X)
+    negations = [(p.features["text_negations"], p.features["hypothesis_negations"]) for p in made]
+    assert list(map(sum, negations)) == [1] * 12

@@ -118,7 +118,7 @@ class DependencyLinker(ParsingLinker):
             causes[
                 f"are in the language {language!r}, whose negations relsvm does not know: it "
                 "counts each word that the parse marks as negative, maybe too few or too many"
-            ] = len(raw)
+            ] = len(raw) + sum(map(_is_bare, examples))
         for cause, count in causes.items():
             if count:
                 warnings.warn(f"{count:,} example(s) {cause}", DataWarning, stacklevel=2)
