@@ -36,7 +36,8 @@ class QueryLists:
         if record.get(roles.hypothesis) is None:
             raise InputError(f"{roles.hypothesis} is missing")
         shared = {key: cell for key, cell in record.items() if _grade(key) is None}
-        cells = [(key, _passages(record[key], key)) for key in record if key not in shared]
+        keys = sorted((key for key in record if key not in shared), key=lambda k: not _grade(k))
+        cells = [(key, _passages(record[key], key)) for key in keys]
         count = sum(len(passages) for _, passages in cells)
         if not count:
             raise InputError("the query has no passages")

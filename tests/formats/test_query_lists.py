@@ -23,7 +23,7 @@ def lines(*records):
     "record",
     [
         {"query": Q, "positive": [RIGHT], "negative": [WRONG, OTHER]},
-        {"query": Q, "pos": [RIGHT], "neg": [WRONG, OTHER]},
+        {"neg": [WRONG, OTHER], "pos": [RIGHT], "query": Q},
         {"anchor": Q, "positive": RIGHT, "negative_1": WRONG, "negative_2": OTHER},
         {"Question": Q, "positives": [RIGHT], "negatives": WRONG, "hard_negatives": [OTHER]},
     ],

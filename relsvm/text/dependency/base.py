@@ -78,11 +78,11 @@ class ParsingLinker(BaseLinker, Settable):
         self._check_parameters()
         examples = examples_from(X)
         raw = self._unlinked(examples, warn=True)
+        self._warn_of(examples, raw)
         linked: Linked = (example for example in list[Example]())
         if raw:
             settings = self._settings(raw)
             self._compare(settings)
-            self._warn_of(examples, raw)
             if settings["language"] == "en":
                 texts = ((name_of(e, at), t) for at, e in raw for t in texts_of(e))
                 warn_if_foreign(texts, 'give its language, as --language de or language="de"')
