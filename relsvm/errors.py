@@ -33,7 +33,7 @@ class MissingResourceError(InputError):
 
 
 class MissingExtraError(ImportError):
-    """An optional dependency is not installed."""
+    """The extra nlp, text, dask or parquet is not installed."""
 
 
 class DataWarning(UserWarning):

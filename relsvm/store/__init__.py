@@ -1,6 +1,6 @@
 """A folder of write-once HDF5 files that keeps kernel values between runs.
 
-docs/store.md gives the layout.
+docs/files.md gives the layout.
 """
 
 from relsvm.store.folder import Store, StoreInfo

@@ -64,7 +64,7 @@ class RelationalSVC(Classifier, ClassifierMixin, _Estimator):
         A function of X and Y is asked for blocks of the matrix as the solver needs them.
         By default K_max for pairs (plus LK if a linker scored them), and SST for single trees.
     C : float, optional
-        By default SVM-light's: 1 / (the mean of √K(x, x))².
+        By default the preset's, or SVM-light's: 1 / (the mean of √K(x, x))².
     solver : {"smo", "linear", "qp", "auto"}, optional
         By default the preset's, or "smo".
         "linear" takes kernels that list their features, in time linear in the data. "qp" is
@@ -83,7 +83,7 @@ class RelationalSVC(Classifier, ClassifierMixin, _Estimator):
     linker : Linker, DependencyLinker or RelationLinker, optional
         Prepares examples, in training and in prediction. One is made if the data needs it.
     max_iter : int, optional
-        The solver's limit on iterations.
+        The solver's limit on iterations. Reaching it gives a ``ConvergenceWarning``.
     repair : {"clip", "flip", "shift"}, optional
         How "qp" makes an indefinite matrix valid.
     verbose : bool
@@ -106,8 +106,8 @@ class RelationalSVC(Classifier, ClassifierMixin, _Estimator):
     positive_class_
         Of two classes, the one that figures, ``explain`` and printed scores are about; else None.
     support_, support_vectors_
-        The support vectors' positions in the training data, and the examples themselves. A derived
-        pair has its source's position.
+        The support vectors' positions in the training data, and the examples themselves; of a
+        linear model, its landmarks. A derived pair has its source's position.
     dual_coef_, intercept_ : arrays
         Of shapes (outputs, support vectors) and (outputs,). Two classes have one output, and
         more have one each.
