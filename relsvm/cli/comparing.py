@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import Any
 
 from relsvm.cli import output
+from relsvm.cli.accounts import described
 from relsvm.cli.arguments.common import given
 from relsvm.cli.evaluating import read_for, warn_of_merger
 from relsvm.cli.predicting import load_model
@@ -28,6 +29,8 @@ def compare(args: Namespace) -> None:
         ours, theirs = on_the_same_classes(ours, theirs)
         warn_of_merger(a, ours)
         warn_of_merger(b, theirs)
+        if ours.positive:
+            output.note(args, f"against {b}, {a}'s positive class {described(ours.positive)}")
         found = ours.compare(theirs, args.ranked, resampling)
         pair = {"first_model": a, "second_model": b} if args.more else {}
         rows += [{"figure": name, **pair, **asdict(c)} for name, c in found.items()]

@@ -46,7 +46,7 @@ def inspect(args: Namespace) -> None:
 def _kind(example: AnyExample) -> str:
     if is_candidate(example):
         return "candidates for a relation"
-    return _KINDS.get(type(example), "with trees" if getattr(example, "trees", ()) else "vectors")
+    return _KINDS.get(type(example), "of trees" if getattr(example, "trees", ()) else "of vectors")
 
 
 def _labels(labels: list[Any], *, are_scores: bool) -> dict[str, Any]:
@@ -78,7 +78,7 @@ def _lines(found: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
         yield "classes", _classes(found["classes"])
     if found["positive"]:
         yield "positive class", found["positive"]
-    sizes = "{count:,}, of {least:,} to {most:,} examples"
+    sizes = "{count:,}; the least has {least:,}, the largest {most:,}"
     yield "groups", sizes.format(**found["groups"]) if found["groups"] else "none"
     yield "skipped", _counted(found["skipped"]) or "nothing"
     yield "preset", found["preset"]

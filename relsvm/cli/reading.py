@@ -4,6 +4,7 @@ from argparse import Namespace
 from typing import Any
 
 from relsvm.data.examples import ExampleList
+from relsvm.data.labels import identity
 from relsvm.errors import InputError
 from relsvm.formats import FORMATS, read_examples
 from relsvm.formats.options import OptionValues
@@ -28,6 +29,9 @@ def given(args: Namespace) -> dict[str, Any]:
     flags = {name: getattr(args, name, None) for name in vars(OptionValues())}
     if flags["format"] not in FORMATS:  # a format of the output
         flags["format"] = None
+    positive, none = flags["positive_label"], getattr(args, "none_label", None)
+    if positive and none and identity(positive) == identity(none):
+        raise InputError(f"{positive} cannot be both --positive-label and --none-label")
     if flags["label_names"] is not None:
         flags["label_names"] = dict(flags["label_names"])
     return {name: value for name, value in flags.items() if value is not None}

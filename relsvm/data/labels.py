@@ -110,15 +110,13 @@ def undirected(label: Any) -> Any:
     return found[1] if found else label
 
 
-def positive_label(classes: Iterable[Any], named: Any = None, none: Any = None) -> Any:
-    """The positive one of two classes: not "none", by a known spelling, else the greater.
-
-    ``named`` is the one that an option has named, and ``none`` one that is known to mean "none".
-    """
-    return positive_with_reason(classes, named, none).label
+def positive_label(classes: Iterable[Any], named: Any = None) -> Any:
+    """The positive one of two classes: as named, not "none", by its spelling, else the greater."""
+    return positive_with_reason(classes, named).label
 
 
 def positive_with_reason(classes: Iterable[Any], named: Any = None, none: Any = None) -> Positive:
+    """``none`` is a class that is known to mean "none"."""
     pair = list(classes)
     if len(pair) != 2:
         raise InputError(f"only one of two classes can be the positive one, not of {len(pair)}")
@@ -277,6 +275,8 @@ def _matches(label: Any, classes: list[Any], means_none: bool) -> list[int]:
     if not matches and means_none and (none := none_class(classes)) is not None:
         matches = [classes.index(none)]
     polarities = [polarity(known) for known in classes]
+    if set(roles) == {"e", "c"} and _role(label) == "n" and _word(label) != "n":
+        return matches  # neither entailed nor contradicted
     # Without this, a model of the grades 0 to 5 would take YES for its class 1.
     if not matches and None not in polarities:
         matches = [at for at, known in enumerate(polarities) if known is polarity(label)]

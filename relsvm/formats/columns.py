@@ -44,7 +44,10 @@ def find_columns(
     """
     spellings = Spellings(names)
     wanted = _with_remembered(spellings, wanted, remembered)
-    text, hypothesis = sides_by_name(spellings, wanted.text, wanted.hypothesis)
+    is_apart = wanted.label not in (None, wanted.text, wanted.hypothesis)
+    label = spellings.find(wanted.label) if is_apart else None
+    free = Spellings([name for name in names if name != label]) if label else spellings
+    text, hypothesis = sides_by_name(free, wanted.text, wanted.hypothesis)
     questions = [side for side in (text, hypothesis) if names_questions(side or "")]
     group = spellings.find(wanted.group, _GROUPS)
     if group is None and wanted.group is None and hypothesis and len(questions) == 1:

@@ -138,6 +138,7 @@ def _sentences(source: Source) -> Iterator[_Sentence]:
 
 def _declared_fields(source: Source, line: int, names: list[str]) -> _Fields:
     """Those of CoNLL-U Plus, which may be fewer, more, and in any order."""
+    names = [name.replace("POSTAG", "POS") for name in names]  # as their first version had it
     if absent := [name for name in _NEEDED if name not in names]:
         raise source.error(line, f"global.columns lacks {absent[0]}, which a tree needs")
     if repeated := [name for name in _FIELDS if names.count(name) > 1]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain, islice
 
 from relsvm.errors import InputError
 from relsvm.formats.keyed import keyed_rows
@@ -13,6 +14,7 @@ from relsvm.formats.xml_parser import XmlParser
 
 # Each element that holds texts, with the elements that are those texts.
 _FIELDS = {"pair": ("t", "h"), "q": ("q_str",), "a": ("a_str", "t_str")}
+_LABELS = ("entailment", "value", "label")
 _TAKEN = frozenset({"t", "h", *RIDERS})
 _HOLDER_OF = {name: holder for holder, names in _FIELDS.items() for name in names}
 
@@ -42,7 +44,13 @@ def recognises(source: Source, options: ReadingOptions) -> bool:
 def rows(source: Source, options: ReadingOptions) -> Iterator[Row]:
     """The texts are the columns t and h, and each attribute is a column too."""
     row, options.content = None, options.content or "sentences"
-    for row in keyed_rows(source, _CorpusParser(source).items(), options):
+    records = _CorpusParser(source).items()
+    head, usual = list(islice(records, 1)), options.remembered
+    first = head[0][1] if head else {}
+    # These win over the names that a table's columns may have.
+    usual.text_column, usual.hypothesis_column = "t", "h"
+    usual.label_column = next(filter(first.get, [usual.label_column, *_LABELS]), None)
+    for row in keyed_rows(source, chain(head, records), options):
         yield row
     if row is None and not source.first_skipped:
         raise InputError(

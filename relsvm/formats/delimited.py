@@ -157,8 +157,9 @@ def _records(
 def _further_cells(source: Source, header: Header, line: int, cells: list[str]) -> Record:
     if len(cells) > MAX_COLUMNS:
         raise source.error(line, LimitError(f"more columns than the limit of {MAX_COLUMNS:,}"))
-    if header.separator != "\t":
-        advice = f'if a "{header.separator}" is part of a sentence, put that in quotes'
+    # A corpus's notes, such as STS-B's, are several cells; a stray tab makes just one.
+    if header.separator != "\t" or len(cells) == len(header.names) + 1:
+        advice = f"if a {header.separator!r} is part of a sentence, that has shifted them"
         source.note(line, "rows have more cells than the first", advice)
     return {str(at + 1): cells[at] for at in range(len(header.names), len(cells))}
 
@@ -183,7 +184,7 @@ def _without_header(source: Source, top: list[tuple[int, str]], options: Reading
     if options.header and options.remembered.header and len(marked) == 1:
         wanted = replace(wanted, text=wanted.text or marked[0])  # a label may have several words
     try:
-        roles = numbered_columns(names, rows, wanted, options.remembered)
+        roles = numbered_columns(names, rows, wanted, options)
     except InputError as error:
         raise source.error(top[0][0], error) from None
     is_quoted = all(line.startswith('"') and line.rstrip().endswith('"') for line in lines)

@@ -1,5 +1,6 @@
 """Data that a program holds, with a table read by its column names as a file is."""
 
+import math
 import warnings
 from dataclasses import replace
 from datetime import date, timedelta
@@ -16,7 +17,14 @@ from relsvm.formats.keyed import SAMPLED_RECORDS, keyed_rows
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Origin
 from relsvm.formats.query_lists import query_lists
-from relsvm.formats.sides import SWAPPED, asking_side, looser_sides
+from relsvm.formats.sides import (
+    SENTENCES,
+    SWAPPED,
+    asking_side,
+    known_sides,
+    looser_sides,
+    names_a_hypothesis,
+)
 from relsvm.formats.span_columns import span_columns
 from relsvm.formats.spellings import Spellings
 
@@ -25,19 +33,18 @@ _NUMBERS = Number | np.bool_ | None
 
 def examples_from(X: Any) -> list[AnyExample]:
     """``as_examples``, but the column names of a DataFrame count where they are known."""
+    if is_numeric_frame(X):
+        return as_examples(np.asarray(X))
     if (frame := _frame(X)) is None:
         return as_examples(X)
-    if is_numeric_frame(X):
-        return as_examples(frame.to_numpy())
-    names = [str(name) for name in (X if _is_pandas(X) else frame).columns]
-    cells, columns, options = _cells(frame), find_columns(names), ReadingOptions()
-    if query_lists(names, options):
+    names, cells, options = _names(X), _cells(frame), ReadingOptions()
+    columns, rows = find_columns(names), zip(*(own[:10] for own in cells), strict=True)
+    sample = [dict(zip(names, map(_plain, row), strict=True)) for row in rows]
+    if query_lists(names, options, sample):
         raise InputError(
             "the DataFrame has several passages for each query: save it as JSON Lines or Parquet, "
             "of which read_examples makes labelled pairs"
         )
-    rows = zip(*(own[:10] for own in cells), strict=True)
-    sample = [dict(zip(names, map(_plain, row), strict=True)) for row in rows]
     spans = span_columns(names, sample, columns, options)
     # Two columns without roles are a text and a hypothesis, marked or not.
     if spans and (len(names) != 2 or len(spans.columns.names()) == 2):
@@ -50,20 +57,51 @@ def examples_from(X: Any) -> list[AnyExample]:
     is_text = not any(_holds_only(_NUMBERS | date | timedelta, cells[at]) for at in sides)
     # Text is not left out for want of a known name: it counts by position.
     if is_text and sides and (columns.text is None or len(sides) == len(names) > 1):
-        if len(sides) == 2 and (known := next(looser_sides(Spellings(names)), None)):
+        if known := next(looser_sides(Spellings(names)), None):
             options.text_column, options.hypothesis_column = known
             return _by_name(cells, names, columns, options)
-        hypothesis = Spellings(names).find(None, ["hypothesis"])
-        first = {columns.text: -1, hypothesis: 1} if len(sides) == 2 else {}
-        sides.sort(key=lambda at: first.get(names[at], 0))
+        if len(sides) == 2:
+            sides.sort(key=lambda at: (names_a_hypothesis(names[at]), names[at] != columns.text))
         return _by_position([cells[at] for at in sides])
     return _by_name(cells, names, columns, options) if columns.text else _by_position(cells)
 
 
+def with_the_sides_of_0_2(X: Any, examples: list[Any]) -> list[AnyExample]:
+    """For a model of relsvm 0.2, which knew fewer names of sides, and only in pandas."""
+    if (frame := _frame(X)) is None or not (examples and hasattr(examples[0], "hypothesis")):
+        return examples
+    names, cells = _names(X), _cells(frame)
+    if _is_pandas(X):
+        spellings, columns = Spellings(names), find_columns(names)
+        if known_sides(spellings, None, None):
+            return examples
+        roles = {columns.label, columns.id, columns.group} - {columns.hypothesis}
+        place = {spellings.find(None, SENTENCES): -1, spellings.find(None, ["hypothesis"]): 1}
+        sides = sorted((n for n in names if n not in roles), key=lambda name: place.get(name, 0))
+        cells = [cells[names.index(name)] for name in sides]
+    old: list[Any] = as_examples(zip(*cells, strict=True)) if len(cells) == 2 else examples
+    if all(then.text == now.text for then, now in zip(old, examples, strict=True)):
+        return examples
+    warnings.warn(
+        "this model is from relsvm 0.2, which took this DataFrame's hypothesis for its text, and "
+        "so it does still; name the columns text and hypothesis to settle it",
+        DataWarning,
+        stacklevel=4,
+    )
+    return old
+
+
 def is_numeric_frame(X: Any) -> bool:
+    if _is_pandas(X) and hasattr(X, "columns"):
+        return all(getattr(dtype, "kind", "O") in "biufc" for dtype in X.dtypes)
     frame = _frame(X)
-    head = None if frame is None else _cells(frame.head(SAMPLED_RECORDS))
-    return head is not None and all(_holds_only(_NUMBERS, cells) for cells in head)
+    return frame is not None and all(
+        dtype.is_numeric() or str(dtype) == "Boolean" for dtype in frame.schema.dtypes()
+    )
+
+
+def _names(X: Any) -> list[str]:
+    return [str(name) for name in (X if _is_pandas(X) else _frame(X)).columns]
 
 
 def _frame(X: Any) -> Any:
@@ -86,7 +124,11 @@ def _cells(frame: Any) -> list[list[Any]]:
     """Each column's, with None for what is missing."""
     columns = map(frame.get_column, frame.columns)
     marked = (zip(own.to_list(), own.is_null().to_list(), strict=True) for own in columns)
-    return [[None if is_null else cell for cell, is_null in own] for own in marked]
+    return [[None if is_null or _is_nan(cell) else cell for cell, is_null in own] for own in marked]
+
+
+def _is_nan(cell: Any) -> bool:
+    return isinstance(cell, float) and math.isnan(cell)
 
 
 def _holds_only(kinds: Any, cells: list[Any]) -> bool:

@@ -4,25 +4,26 @@ from dataclasses import replace
 
 from relsvm.errors import InputError
 from relsvm.formats.columns import Columns, absent_columns, find_columns
-from relsvm.formats.options import OptionValues
+from relsvm.formats.options import ReadingOptions
 from relsvm.formats.sides import asking_side, is_prose
 
 
 def numbered_columns(
-    names: list[str], rows: list[list[str]], wanted: Columns, remembered: OptionValues
+    names: list[str], rows: list[list[str]], wanted: Columns, options: ReadingOptions
 ) -> Columns:
     """Sentences or trees are the text and the hypothesis; one other column is the label."""
     if absent := absent_columns(names, wanted.names()):
         raise InputError(absent)
-    fits = absent_columns(names, remembered.columns.names()) is None
-    roles = find_columns(names, wanted, remembered.columns if fits else Columns())
+    remembered = options.remembered.columns
+    fits = absent_columns(names, remembered.names()) is None
+    roles = find_columns(names, wanted, remembered if fits else Columns())
     cells = {n: [row[at].strip() for row in rows if at < len(row)] for at, n in enumerate(names)}
     free = [name for name in names if name not in {*roles.names(), *wanted.names()}]
     if roles.text is None:
         sides = [name for name in free if is_prose(cells[name], words=2)]
         if len(sides) not in (1, 2) and len(free) <= 3:
             sides = free[:2]
-        if len(sides) == 2 and _is_reversed(cells[sides[0]], cells[sides[1]], remembered):
+        if len(sides) == 2 and _is_reversed(cells[sides[0]], cells[sides[1]], options):
             sides.reverse()
         sides += [wanted.hypothesis] if wanted.hypothesis else []
         if len(sides) not in (1, 2):
@@ -38,14 +39,15 @@ def numbered_columns(
     return roles
 
 
-def _is_reversed(first: list[str], second: list[str], model: OptionValues) -> bool:
-    """As in a model's training file. Where that is unknown, a question is the hypothesis."""
+def _is_reversed(first: list[str], second: list[str], options: ReadingOptions) -> bool:
+    """As in a model's training file. Without a model, a question is the hypothesis."""
+    model, asking = options.remembered, asking_side(first, second)
     text, hypothesis = model.text_column or "", model.hypothesis_column or ""
-    if model.hypothesis_first is not None:
-        return model.hypothesis_first
+    if asking is not None and (model.questions_in or not options.is_for_a_model):
+        return asking == (model.questions_in == "text")
     if text.isdecimal() and hypothesis.isdecimal():
         return int(hypothesis) < int(text)
-    return model.header and asking_side(first, second) == 0
+    return bool(model.hypothesis_first)
 
 
 def _are_ids(cells: list[str], *, is_alone: bool) -> bool:

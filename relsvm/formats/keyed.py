@@ -8,7 +8,7 @@ from typing import Any
 
 from relsvm.data.coercion import NESTED, looks_like_tree
 from relsvm.data.examples import AnyExample, is_tree
-from relsvm.data.labels import Label, as_number
+from relsvm.data.labels import Label, as_number, polarity
 from relsvm.errors import InputError
 from relsvm.formats.columns import Columns, absent_columns, find_columns, no_examples_in
 from relsvm.formats.options import ReadingOptions
@@ -32,7 +32,7 @@ from relsvm.formats.sides import (
     names_questions,
 )
 from relsvm.formats.span_columns import SpanColumns, pooled, span_columns
-from relsvm.formats.spellings import Spellings, spelled_as_in
+from relsvm.formats.spellings import Spellings, listed, spelled_as_in
 
 SAMPLED_RECORDS = 100
 _KEPT_LAYOUTS = 1000
@@ -169,7 +169,7 @@ class _ExampleBuilder:
             self._check_order(columns, keys, line)
         content, is_guess = ("spans", False) if spans else self._contents[sides]
         is_alone = content == "sentences" and columns.hypothesis is None and not self._roles
-        if is_alone and (pair := self._with_its_partner(columns, keys, others)):
+        if is_alone and (pair := self._with_its_partner(columns, keys, others, line)):
             return self._add_layout(keys, line, pair)
         self._has_sentence_pairs |= content == "sentences" and columns.hypothesis is not None
         roles = {**vars(columns), "spans": spans and [*spans.taken], "others": others}
@@ -189,6 +189,9 @@ class _ExampleBuilder:
     def _find_columns(self, keys: tuple[str, ...], line: int) -> Columns:
         options = self._options
         columns = options.find_columns(keys)
+        if not (options.text_column or columns.label) and self._is_yes_or_no(keys, columns):
+            wanted = replace(options.columns, label=columns.text)
+            columns = find_columns(keys, wanted, self._remembered.columns)
         if options.text_column or not holds_trees(columns.text or "") or options.content == "trees":
             return columns
         unparsed = options.find_columns([key for key in keys if not holds_trees(key)])
@@ -202,6 +205,14 @@ class _ExampleBuilder:
             return columns
         self._origin.note(line, f"{quoted(columns.text)} is empty, so the sentences are read")
         return unparsed
+
+    def _is_yes_or_no(self, keys: tuple[str, ...], columns: Columns) -> bool:
+        """Whether the "answer" is the label of a question about a passage, as in BoolQ."""
+        others = Spellings([key for key in keys if key != columns.text])
+        if not (columns.text and columns.hypothesis and any(looser_sides(others))):
+            return False
+        cells = (record[columns.text] for record in self._sample if columns.text in record)
+        return all(isinstance(cell, str | int) and polarity(cell) is not None for cell in cells)
 
     def _asking_side(self, columns: Columns) -> str | None:
         if columns.text is None or columns.hypothesis is None:
@@ -221,11 +232,12 @@ class _ExampleBuilder:
             return
         if keys.index(hypothesis) < keys.index(text):
             self._origin.hypothesis_first = True
-        if names_only_a_place(text) and self._asking_side(columns) == text:
-            self._origin.hypothesis_first = bool(self._origin.hypothesis_first)
-            is_named = self._options.text_column or self._options.hypothesis_column
-            if not is_named and text != self._remembered.text_column:
-                self._origin.note(line, SWAPPED, _NAME_THE_SIDES)
+        if asking := self._asking_side(columns):
+            self._origin.questions_in = "text" if asking == text else "hypothesis"
+        is_named = self._options.text_column or self._options.hypothesis_column
+        is_known = text == self._remembered.text_column or self._remembered.questions_in == "text"
+        if asking == text and names_only_a_place(text) and not (is_named or is_known):
+            self._origin.note(line, SWAPPED, _NAME_THE_SIDES)
 
     def _content(self, columns: Columns, line: int) -> tuple[str, bool]:
         """Whether these columns hold trees or sentences, and whether that is a guess."""
@@ -234,10 +246,8 @@ class _ExampleBuilder:
         if holds_trees(columns.text) or holds_trees(columns.hypothesis or ""):
             return "trees", False
         cells = self._cells(columns)
-        if any(
-            isinstance(cell, list) or (is_tree(cell) and not isinstance(cell, str))
-            for cell in cells
-        ):
+        is_forest = not columns.hypothesis and any(isinstance(cell, list) for cell in cells)
+        if is_forest or any(is_tree(cell) and not isinstance(cell, str) for cell in cells):
             return "trees", False
         # By majority: "(Applause)" among sentences is a sentence, and a broken tree is an error.
         texts = [" ".join(cell.split()) for cell in cells if isinstance(cell, str) and cell.strip()]
@@ -258,7 +268,7 @@ class _ExampleBuilder:
         return [record.get(side) for record in self._sample for side in sides]
 
     def _with_its_partner(
-        self, columns: Columns, keys: tuple[str, ...], others: list[str]
+        self, columns: Columns, keys: tuple[str, ...], others: list[str], line: int
     ) -> Columns | None:
         """The pair that a lone sentence is part of. One under an unknown name is an error."""
         options, alone = self._options, columns.text or ""
@@ -266,9 +276,14 @@ class _ExampleBuilder:
             return None
         prose = [key for key in others if is_prose([r.get(key) for r in self._sample], words=3)]
         if not prose:
+            if pair := next(looser_sides(Spellings([alone, *others])), None):
+                doubt = (
+                    f"{quoted(alone)} is read alone, since {listed(pair)} are not both sentences"
+                )
+                self._origin.note(line, doubt, _NAME_THE_SIDES)
             return None
         for text, hypothesis in looser_sides(Spellings([alone, *prose])):
-            wanted = replace(options.columns, text=text, hypothesis=hypothesis)
+            wanted = replace(options.columns, text=text, hypothesis=hypothesis, label=columns.label)
             return find_columns(keys, wanted, self._remembered.columns)
         role = "text" if names_questions(alone) else "hypothesis"
         raise InputError(

@@ -71,7 +71,8 @@ class Labelling:
             self._origin.warn(None, "label_names renames none of its labels")
         if not self._regression:
             self._check_strays()
-            self._settle_positive(options.positive_label)
+            # A test file may lack one of its model's classes.
+            self._settle_positive(None if options.is_for_a_model else options.positive_label)
             if no_label is None:
                 self._check_minus_one(new_name)
 

@@ -39,8 +39,9 @@ class OptionValues:
     on_bad_row: str = "error"
     encoding: str | None = None
     positive_label: Any = None
-    # No option, but what a reader notes of a file's columns.
+    # No options, but what a reader notes of a file's sides, for a later table without a header.
     hypothesis_first: bool | None = None
+    questions_in: str | None = None
 
     def __post_init__(self) -> None:
         for own in fields(self):
@@ -84,6 +85,7 @@ class ReadingOptions(OptionValues):
         super().__init__(**given)
         given = {name: value for name, value in given.items() if value is not None}
         self.reading = self.changed()
+        self.is_for_a_model = remembered is not None
         self._given, self._old = given, dict(remembered or {})
         self._recall(for_raw_data(self._old))
 

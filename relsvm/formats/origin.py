@@ -42,6 +42,7 @@ class Origin:
         self.formats: list[str] = []
         self.roles: dict[str, Any] = {}
         self.hypothesis_first: bool | None = None
+        self.questions_in: str | None = None
         self.class_names: list[Any] = []
         self.start_again()
 
@@ -87,6 +88,8 @@ class Origin:
         """Take on what a pass over one of its files has met."""
         self.first_skipped = self.first_skipped or part.first_skipped
         self.formats = sorted({*self.formats, *part.formats})
+        self.hypothesis_first = self.hypothesis_first or part.hypothesis_first
+        self.questions_in = self.questions_in or part.questions_in
         self.roles, self.class_names = part.roles | self.roles, self.class_names or part.class_names
         self._skipped.extend(part._skipped, shift)
         for note, places in part._notes.items():

@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import Any
 
+from relsvm.data.labels import as_number
 from relsvm.errors import InputError, LimitError
 from relsvm.formats.columns import Columns, find_columns
 from relsvm.formats.keyed import SAMPLED_RECORDS, keyed_rows
@@ -50,8 +51,10 @@ class QueryLists:
         for key, passages in cells:
             for passage in passages:
                 own = dict(passage) if isinstance(passage, dict) else {"text": passage}
-                if isinstance(passage, list):
-                    raise InputError(f"{key} holds a list of lists, where passages are expected")
+                if not isinstance(passage, str | dict):
+                    raise InputError(
+                        f"{key} holds {quoted(passage)}, where a passage's text belongs"
+                    )
                 if "text" not in own:
                     raise InputError(f"an object in {key} has no key 'text'")
                 id = next((own.pop(name) for name in _PASSAGE_IDS if name in own), None)
@@ -62,11 +65,16 @@ class QueryLists:
         return pairs
 
 
-def query_lists(names: Sequence[str], options: ReadingOptions) -> QueryLists | None:
+def query_lists(
+    names: Sequence[str], options: ReadingOptions, sample: Sequence[Record] = ()
+) -> QueryLists | None:
     """None where the columns make labelled examples, or pairs, by themselves."""
     grades = {name: grade for name in names if (grade := _grade(name)) is not None}
     if len(set(grades.values())) < 2 or options.text_column:
         return None
+    cells = [record.get(name) for record in sample for name in grades]
+    if cells and all(isinstance(c, str | int | float) and as_number(c) is not None for c in cells):
+        return None  # scores
     query = Spellings(names).find(options.hypothesis_column, _QUERIES)
     found = find_columns(names, replace(options.columns, hypothesis=None))
     if query is None or found.hypothesis or found.label or holds_trees(found.text or ""):
@@ -84,7 +92,7 @@ def rows_of_records(
     names = list(dict.fromkeys(key for _, record in sample for key in record))
     # Other faults of the names are for ``keyed_rows`` to place.
     try:
-        lists = query_lists(names, options)
+        lists = query_lists(names, options, [record for _, record in sample])
     except InputError:
         lists = None
     if lists is None:

@@ -227,8 +227,8 @@ class _Data:
         """The options, and what else a model needs to read other files alike."""
         origin, reading = self._origin, self._options.reading
         found = {"positive_label": self._labelling.positive_by_order}
-        # A prepared file has the order of its raw data among the options that it records.
-        if set(origin.formats) <= {"csv", "tsv"}:
+        found["questions_in"] = origin.questions_in
+        if set(origin.formats) <= {"csv", "tsv", "parquet"}:  # JSON's keys have no order
             found["hypothesis_first"] = origin.hypothesis_first
         is_named = "label_column" in reading.get(READ_WITH, ()) or not self._options.header
         if self._regression and not is_named:

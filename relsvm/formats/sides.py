@@ -29,7 +29,7 @@ _TEXTS = "evidence passage context paragraph candidate answer premise document t
 _HYPOTHESES = "hypothesis claim question query statement"
 _TREE_SUFFIXES = ("tree", "parse")
 _FORESTS = ("trees", "tree", "parse")
-_SENTENCES = ("text", "sentence", "question")
+SENTENCES = ("text", "sentence", "question")
 _QUESTIONS = ("question", "qtext", "query")
 _ONLY_A_PLACE = re.compile(r"(?:sentence|text|question)[1a]|1string|[0-9]+")
 _ASKS = re.compile(r".*[?？؟]|(?:wh(?:at|o|om|ose|ich|en|ere|y)|how)\b[^.!]*", re.I | re.S)
@@ -43,6 +43,19 @@ SWAPPED = (
 
 def sides_by_name(names: Spellings, wanted_text: str | None, wanted: str | None) -> Sides:
     """A lone sentence or tree has no hypothesis, and unknown names give neither side."""
+    if pair := known_sides(names, wanted_text, wanted):
+        return pair
+    if wanted_text is not None:
+        return names.find(wanted_text) if wanted is None else None, None
+    may_be_alone = wanted is None and not _has_half_a_pair(names)
+    if may_be_alone and (alone := names.find(None, _FORESTS + SENTENCES)):
+        return alone, None
+    return next(looser_sides(names, wanted), (None, None))
+
+
+def known_sides(
+    names: Spellings, wanted_text: str | None, wanted: str | None
+) -> tuple[str, str] | None:
     for suffix in (*_TREE_SUFFIXES, ""):
         for text_name, hypothesis_name in _PAIRS:
             text = names.find(wanted_text, [text_name + suffix])
@@ -52,12 +65,7 @@ def sides_by_name(names: Spellings, wanted_text: str | None, wanted: str | None)
             # One side that the user named goes with its own kind: sentences, or trees.
             if not suffix or holds_trees(text) == holds_trees(hypothesis):
                 return text, hypothesis
-    if wanted_text is not None:
-        return names.find(wanted_text) if wanted is None else None, None
-    may_be_alone = wanted is None and not _has_half_a_pair(names)
-    if may_be_alone and (alone := names.find(None, _FORESTS + _SENTENCES)):
-        return alone, None
-    return next(looser_sides(names, wanted), (None, None))
+    return None
 
 
 def looser_sides(names: Spellings, wanted: str | None = None) -> Iterator[tuple[str, str]]:
@@ -74,6 +82,10 @@ def looser_sides(names: Spellings, wanted: str | None = None) -> Iterator[tuple[
 def holds_trees(column: str) -> bool:
     """Whether its name alone says that a column holds trees."""
     return plain(column).endswith((*_TREE_SUFFIXES, "trees"))
+
+
+def names_a_hypothesis(column: str) -> bool:
+    return plain(column) in _HYPOTHESES.split()
 
 
 def names_questions(column: str) -> bool:

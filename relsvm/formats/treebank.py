@@ -62,8 +62,8 @@ def _parsed(source: Source, literal_labels: bool) -> Iterator[tuple[int, Tree]]:
 
 def _several(source: Source, line: int, text: str, literal: bool) -> list[tuple[int, Tree]]:
     """Trees that share a line. If one is broken, it is a bad row, and none is taken."""
-    trees, start = [], 0
-    for end in _ends(text, tabs_part_trees=".mrg" in source.name.lower()):
+    trees, start, is_treebank = [], 0, ".mrg" in source.name.lower()
+    for end in _ends(text, tabs_part_trees=is_treebank):
         piece = text[start:end]
         try:
             tree = Tree(piece, literal_labels=literal)
@@ -74,6 +74,9 @@ def _several(source: Source, line: int, text: str, literal: bool) -> list[tuple[
             return []
         trees.append((line + piece.count("\n", 0, piece.find("(")), tree))
         start, line = end, line + piece.count("\n")
+    if not is_treebank:
+        advice = "for pairs, make a table of text and hypothesis"
+        source.note(trees[-1][0], "trees that share a line are separate examples", advice)
     return trees
 
 

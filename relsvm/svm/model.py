@@ -19,7 +19,7 @@ from relsvm.data.examples import AnyExample, Example
 from relsvm.data.schema import Schema
 from relsvm.data.survey import Survey
 from relsvm.errors import InputError
-from relsvm.formats.frames import examples_from
+from relsvm.formats.frames import examples_from, with_the_sides_of_0_2
 from relsvm.kernels import FunctionKernel, Kernel
 from relsvm.kernels.base import adapted
 from relsvm.kernels.context import Stats
@@ -60,6 +60,8 @@ class Model:
     # With defaults, since a pickle of version 0.1 lacks them.
     preset: str | None = None
     landmarks: int | None = None
+    # Not so for a model of 0.2, which keeps its decisions on a DataFrame.
+    _knows_all_sides = False
 
     machine_: Any
     linker_: Any
@@ -120,6 +122,9 @@ class Model:
         """The examples as the kernel sees them: parsed, linked and checked against training's."""
         self._check_fitted()
         given = examples_from(self._validated(X, reset=False))
+        is_from_a_file = "text_column" in self.schema_.reading
+        if not (self._knows_all_sides or is_from_a_file):
+            given = with_the_sides_of_0_2(X, given)
         return conformed(given, self.linker_, self.kernel_, self.schema_, survey or Survey())
 
     def decide(
@@ -257,7 +262,7 @@ class Model:
             self.machine_.kernel = PrecomputedKernel(self.machine_.kernel.width)  # without it
         for name in _INPUT_ATTRIBUTES:
             vars(self).pop(name, None)
-        vars(self).update(plan.input_attributes)
+        vars(self).update(plan.input_attributes, _knows_all_sides=True)
         self.linker_, self.schema_, self.stats_ = plan.linker, plan.schema, training.stats
         self.n_iter_ = np.array([solution.iterations for solution in training.solutions])
         self.objective_ = np.array([solution.objective for solution in training.solutions])
@@ -331,6 +336,7 @@ class Model:
             "parameters": {name: plain_value(getattr(self, name)) for name in self._SAVED},
             "linker": self.linker_ and self.linker_.to_dict(),
             "schema": self.schema_.to_dict(),
+            "knows_all_sides": self._knows_all_sides,
             "C": plain_value(self.C_),
             "stats": dataclasses.asdict(self.stats_),
             "n_iter": self.n_iter_.tolist(),
@@ -351,6 +357,7 @@ class Model:
         self.linker = self.linker_ = _restored_linker(description["linker"])
         if "schema" in description:
             self.schema_ = Schema.from_dict(description["schema"])
+        self._knows_all_sides = bool(description.get("knows_all_sides"))
         self.C_, self.stats_ = description["C"], Stats(**description["stats"])
         self.n_iter_ = np.array(description["n_iter"], dtype=np.int64)
         self.objective_ = np.array(description["objective"], dtype=np.float64)

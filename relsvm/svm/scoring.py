@@ -193,7 +193,6 @@ def outcome_of(
     classes = sorted({*merged.values()}) if merged else own
     gold, unknown = _gold(labels, classes if merged else model.classes_)
     named = named_positive(model.schema_.reading)
-    named = named_positive(getattr(X, "reading", {})) if named is None else named
     known = _unanswered(model, X, gold, classes, unknown, none_label, named)
     values = model.decide(X, client=client)[0]
     return _answered(replace(known, merged=merged), own, model.labels_for(values), values)

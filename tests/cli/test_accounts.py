@@ -43,7 +43,7 @@ def test_inspect(run):
         "group column 'question'",
         "other columns 'source'",
         "classes yes (1), no (1)",
-        "groups 1, of 2 to 2 examples",
+        "groups 1; the least has 2, the largest 2",
         "skipped 1 bad rows, 1 examples without a label",
     ]
     assert "Ann" in shown[-2] and "\x1b" not in shown[-2]
@@ -75,6 +75,11 @@ def test_a_named_positive_class_is_kept_by_the_model(run, told):
         assert label == "acceptable" and float(score) > 0
     folds = json.loads(run("cross-validate a.jsonl --positive-label acceptable --json"))
     assert folds["positive"] == "acceptable"
+    write("b.jsonl", "odd", "new")
+    run("evaluate guessed.h5 b.jsonl --positive-label acceptable")
+    assert "named.h5's positive class acceptable" in told("compare named.h5 guessed.h5 a.jsonl")
+    both = "evaluate named.h5 a.jsonl --positive-label odd --none-label odd"
+    assert "cannot be both" in run(both, status=1)
     assert "not among its classes" in run("train a.jsonl m.h5 --positive-label good", status=1)
 
 
@@ -86,6 +91,13 @@ def test_a_label_that_training_never_saw_counts_as_wrong(run, told):
     assert json.loads(run("evaluate model.h5 b.jsonl --json"))["accuracy"] == 0.75
     write("c.jsonl", "new", "newer")
     assert "matches none of the model's classes" in run("evaluate model.h5 c.jsonl", status=1)
+
+
+def test_a_verdict_of_neither_is_not_taken_for_a_refutation(run, told):
+    write("a.jsonl", *["SUPPORTS", "REFUTES"] * 2)
+    run("train a.jsonl model.h5")
+    write("b.jsonl", "SUPPORTS", "REFUTES", "NOT ENOUGH INFO")
+    assert "1 example(s) count as wrong" in told("evaluate model.h5 b.jsonl")
 
 
 def test_a_comma_in_a_label_name(run):

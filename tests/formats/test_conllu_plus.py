@@ -21,8 +21,9 @@ def sentence(columns=USUAL, **changed):
     [f"{USUAL} PARSEME:MWE", "ID FORM UPOS HEAD DEPREL", "FORM ID DEPREL NE HEAD UPOS"],
 )
 def test_columns_are_as_declared(read, columns):
-    content = f"# global.columns = {columns}\n" + sentence(columns) * 2
-    assert read(content)[0] == read(sentence() * 2)[0]
+    for declared in (columns, columns.replace("POS", "POSTAG")):
+        content = f"# global.columns = {declared}\n" + sentence(columns) * 2
+        assert read(content)[0] == read(sentence() * 2)[0]
 
 
 @pytest.mark.parametrize(

@@ -150,3 +150,17 @@ def test_any_attribute_is_a_column(read):
     )
     with pytest.raises(InputError, match="no column 'score'"):
         read(f"<c>{pair}</c>", label_column="score")
+
+
+@pytest.mark.parametrize(
+    "attributes",
+    [
+        'value="YES" class="c"',
+        'entailment="YES" label="c"',
+        'entailment="" value="YES"',
+        'value="YES" question="q" answer="a"',
+    ],
+)
+def test_the_attributes_of_rte_win_over_a_tables_names(read, attributes):
+    [pair], y = read(f"<c><pair {attributes}><t>a b</t><h>c</h></pair></c>")
+    assert (pair.text, pair.hypothesis, y.tolist()) == ("a b", "c", ["YES"])

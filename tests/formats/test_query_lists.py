@@ -54,6 +54,11 @@ def test_batches_may_divide_a_query(read, tmp_path):
     assert [pair for batch, _ in iter_examples(tmp_path / "data", 2) for pair in batch] == X
 
 
+def test_scores_are_no_passages(read):
+    X, y = read(f"question,pos,neg\n{Q},0.7,0.3\n")
+    assert ([sentence.text for sentence in X], y) == ([Q], None)
+
+
 def test_a_label_column_keeps_its_meaning(read):
     X, y = read(f"question,answer,pos,neg,label\n{Q},{RIGHT},3,4,yes\n")
     assert ([pair.text for pair in X], y.tolist()) == ([RIGHT], ["yes"])
@@ -66,7 +71,8 @@ def test_a_label_column_keeps_its_meaning(read):
         ({"pos": [RIGHT], "neg": []}, "query is missing"),
         ({"query": Q, "pos": [{"title": "a"}], "neg": []}, "an object in pos has no key 'text'"),
         ({"query": Q, "pos": "['a', 'b']", "neg": []}, "pos holds a list that is spelled as text"),
-        ({"query": Q, "pos": [[RIGHT]], "neg": []}, "pos holds a list of lists"),
+        ({"query": Q, "pos": [[RIGHT]], "neg": []}, "pos holds a list, where a passage"),
+        ({"query": Q, "pos": [100], "neg": [200]}, "pos holds 100, where a passage"),
     ],
 )
 def test_a_bad_record_names_its_line(read, bad, cause):

@@ -6,7 +6,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from relsvm import SentencePair
+from relsvm import RelationalSVC, SentencePair
 from relsvm.errors import DataWarning, InputError
 from relsvm.formats.frames import examples_from
 
@@ -90,3 +90,66 @@ def test_a_table_without_a_header_has_the_order_of_the_training_file(read, optio
     names, row = ["premise", "hypothesis"][::order], ",".join([TEXT, CLAIM][::order]) + ",1\n"
     trained, _ = read(f"{','.join(names)},label\n{row}", **options)
     assert sides(read(row, header=False, remembered=trained.reading)[0]) == [(TEXT, CLAIM)]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("pair", [(QUESTION, TEXT), (TEXT, QUESTION)])
+def test_without_a_header_the_questions_are_where_training_had_them(read, pair, order):
+    trained, _ = read(json.dumps({"hypothesis": pair[1], "text": pair[0], "label": 1}))
+    X, _ = read(",".join(pair[::order]) + ",1\n", header=False, remembered=trained.reading)
+    assert sides(X) == [pair]
+
+
+def test_a_model_that_knows_nothing_of_questions_reads_by_position(read):
+    with pytest.warns(DataWarning, match="the text asks a question"):
+        X, _ = read(f"{QUESTION},{TEXT},1\n", header=False, remembered={})
+    assert sides(X) == [(QUESTION, TEXT)]
+
+
+@pytest.mark.parametrize("options", [{}, {"label_column": "answer"}])
+def test_an_answer_of_yes_or_no_is_the_label(read, options):
+    record = {"question": QUESTION, "answer": False, "passage": TEXT}
+    for content in (json.dumps(record), f"question,answer,passage\n{QUESTION},False,{TEXT}\n"):
+        X, y = read(content, **options)
+        assert (sides(X), str(y[0])) == ([(TEXT, QUESTION)], "False")
+    assert sides(examples_from(pd.DataFrame([record]))) == [(TEXT, QUESTION)]
+
+
+def test_a_short_query_beside_a_text_is_told(read):
+    with pytest.warns(DataWarning, match="'text' is read alone"):
+        assert [x.text for x in read(f"query,text,label\nbasket,{TEXT},1\n")[0]] == [TEXT]
+
+
+@FRAMES
+@pytest.mark.parametrize(
+    "cells",
+    [{"claim": CLAIM, "abstract": TEXT}, {"question": CLAIM, "passage": TEXT, "title": "Bread"}],
+)
+def test_one_known_name_places_both_sides_of_a_frame(frame, cells):
+    assert sides(examples_from(frame([cells]))) == [(TEXT, CLAIM)]
+
+
+@pytest.mark.parametrize(
+    ("frame", "names", "was_reversed"),
+    [
+        (pd.DataFrame, "question passage", True),
+        (pd.DataFrame, "passage question", True),
+        (pd.DataFrame, "claim evidence", True),
+        (pd.DataFrame, "claim abstract", True),
+        (pd.DataFrame, "evidence claim", False),
+        (pd.DataFrame, "claim text", False),
+        (pd.DataFrame, "hypothesis abstract", False),
+        (pd.DataFrame, "hypothesis premise", False),
+        (pd.DataFrame, "a b", False),
+        (pl.DataFrame, "hypothesis premise", True),
+        (pl.DataFrame, "premise hypothesis", False),
+    ],
+)
+def test_a_model_of_0_2_keeps_its_sides_of_a_frame(frame, names, was_reversed, recwarn):
+    X = frame([dict(zip(names.split(), (f"(A {w})", "(B b)"), strict=True)) for w in "xy"])
+    model = RelationalSVC().fit(X, [0, 1])
+    now = sides(model.prepare(X))
+    del model._knows_all_sides  # as in a pickle of 0.2
+    assert sides(model.prepare(X)) == [pair[:: -1 if was_reversed else 1] for pair in now]
+    assert len(recwarn) == was_reversed

@@ -144,9 +144,11 @@ def test_cells_past_the_numbered_columns_do_no_harm(read, order):
     assert X.account["format"] == "tsv"
 
 
-def test_further_cells_after_a_comma_may_be_part_of_a_sentence(read):
+@pytest.mark.parametrize("mark", ",\t")
+def test_one_further_cell_may_be_part_of_a_sentence(read, mark):
+    content = "1,a b,c d\n0,a b,c, d\n".replace(",", mark)
     with pytest.warns(DataWarning, match=r"more cells than the first \(line 2\)"):
-        read("1,a b,c d\n0,a b,c, d\n", header=False, text_column=2, hypothesis_column=3)
+        read(content, header=False, text_column=2, hypothesis_column=3)
 
 
 @pytest.mark.parametrize(

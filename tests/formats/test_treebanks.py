@@ -41,7 +41,8 @@ def test_bare_trees(read):
 
 def test_trees_may_share_a_line(read):
     expected = [Example(tree) for tree in ("(A a)", "(S (A a))", r"(B \))", "(C c)")]
-    assert read("(A a)\n(S\n (A a))(B \\)) (C c)\n")[0] == expected
+    with pytest.warns(DataWarning, match=r"share a line are separate examples \(line 3\)"):
+        assert read("(A a)\n(S\n (A a))(B \\)) (C c)\n")[0] == expected
     with pytest.raises(InputError, match=r"line 3, column 1[0-9]: "):
         read("(A a)\n(S\n (A a))(B (b ))\n")
 
