@@ -1,7 +1,7 @@
 """What a command says of its data: the columns that it took, and the positive class."""
 
 from argparse import Namespace
-from typing import Any
+from typing import Any, NamedTuple
 
 from relsvm.cli import output
 from relsvm.data.examples import ExampleList
@@ -14,10 +14,23 @@ from relsvm.svm.scoring import positive_among
 _TOLD_ROLES = ("text", "hypothesis", "label", "group")
 
 
-def columns_of(X: ExampleList) -> dict[str, str]:
-    """By role. A format such as SVM-light-TK's has none."""
-    columns = X.account.get("columns", {})
-    return {role: columns[role] for role in _TOLD_ROLES if role in columns}
+class Account(NamedTuple):
+    """``columns`` are by role. A format such as SVM-light-TK's has none."""
+
+    columns: dict[str, str]
+    positive: Positive | None
+
+    @classmethod
+    def of(cls, X: ExampleList, positive: Positive | None) -> "Account":
+        columns = X.account.get("columns", {})
+        return cls({role: columns[role] for role in _TOLD_ROLES if role in columns}, positive)
+
+    def tell(self, args: Namespace) -> None:
+        if self.columns:
+            roles = ", ".join(f"{role} {quoted(name)}" for role, name in self.columns.items())
+            output.note(args, f"columns: {roles}")
+        if self.positive:
+            output.note(args, f"positive class {described(self.positive)}")
 
 
 def positive_of(args: Namespace, X: ExampleList, y: Any) -> Positive | None:
@@ -31,14 +44,3 @@ def positive_of(args: Namespace, X: ExampleList, y: Any) -> Positive | None:
 def described(positive: Positive) -> str:
     advice = "; --positive-label names the other" if positive.reason == BY_ALPHABET else ""
     return f"{positive.label}: {positive.reason}{advice}"
-
-
-def tell(args: Namespace, X: ExampleList, positive: Positive | None) -> None:
-    """JSON has the same among its keys."""
-    if output.table_style(args) == "json":
-        return
-    if columns := columns_of(X):
-        roles = ", ".join(f"{role} {quoted(name)}" for role, name in columns.items())
-        output.note(args, f"columns: {roles}")
-    if positive:
-        output.note(args, f"positive class {described(positive)}")

@@ -23,8 +23,8 @@ def audit(args: Namespace) -> None:
     others = args.against and reading.read(args, args.against, unlabelled="keep")[0]
     if args.preset is None and not asks_for_a_linker(args) and preset_to_audit(X) != "auto":
         args.preset = preset_to_audit(X)
-    model, plan, y = planned(args, (X, y))
-    choices = tell_choices(args, plan)
+    model, plan, y, account = planned(args, (X, y))
+    choices = tell_choices(args, plan, account)
     found = auditing.audit(plan, y, model, against=others, folds=args.folds, seed=args.seed)
     if args.html:
         found.save_html(args.html)

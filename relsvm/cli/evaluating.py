@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from relsvm import metrics
-from relsvm.cli import accounts, mistakes, output, parts, reading
+from relsvm.cli import mistakes, output, parts, reading
+from relsvm.cli.accounts import Account
 from relsvm.cli.predicting import load_model
 from relsvm.data.examples import ExampleList
 from relsvm.errors import DataWarning, InputError
@@ -32,13 +33,11 @@ def evaluate(args: Namespace) -> None:
     X, y = read_for(args, model)
     positions = {} if args.by is None else parts.parts_of(args, X, **_reading_of(model))
     outcome = outcome_of(model, X, y, args.scheduler, args.none_label)
-    accounts.tell(args, X, outcome.positive)
     if args.errors is not None:
         mistakes.write(args, X, outcome)
     figures = _figures(args, outcome)
     rows = outcome.figures_of_parts(positions, args.ranked)
-    if style == "json" and (columns := accounts.columns_of(X)):
-        figures["columns"] = columns
+    Account.of(X, outcome.positive).tell(args)
     if rows and style == "json":
         figures["by"] = {"column": args.by, "parts": rows}
     if not (rows and style == "csv"):

@@ -27,7 +27,7 @@ _TRIALS_SHOWN = 10
 def cross_validate(args: Namespace) -> None:
     if args.metric and not args.ablate:
         raise InputError("--metric names the figure that --ablate tests, so it needs --ablate")
-    model, plan, y = planned(args)
+    model, plan, y, account = planned(args)
     X = plan.examples
     _note_a_small_cache(args, model, len(plan.sources))
     validation = Validation(
@@ -40,7 +40,7 @@ def cross_validate(args: Namespace) -> None:
         shares=args.ablate,
         none_label=args.none_label,
     )
-    choices = tell_choices(args, plan)
+    choices = tell_choices(args, plan, account)
     if args.ablate:
         output.print_tables(args, _ablation(args, plan, validation))
         return
@@ -61,7 +61,7 @@ def cross_validate(args: Namespace) -> None:
 def tune(args: Namespace) -> None:
     trials, style = _trials_file(args)
     grid = grid_of(args)
-    model, plan, y = planned(args)
+    model, plan, y, account = planned(args)
     if not grid:
         names = grids.default_names(plan.kernel)
         free = [name for name in names if vars(args).get(name) is None and not fixed_by(args, name)]
@@ -83,7 +83,7 @@ def tune(args: Namespace) -> None:
     _note_an_extreme_C(args, found)
     tuned = dict.fromkeys(found.best.settings.keys() & plan.reasons, "the best that was tried")
     final = replace(grids.variant(plan, found.best.settings), C=found.model.C_)
-    choices = tell_choices(args, replace(final, reasons=plan.reasons | tuned))
+    choices = tell_choices(args, replace(final, reasons=plan.reasons | tuned), account)
     best = ", ".join(f"{name}={value}" for name, value in found.best.settings.items())
     output.report_work(
         args,
