@@ -60,6 +60,8 @@ def medians(repeats: int, *jobs: Job) -> list[float]:
 
 
 def spell(time: float) -> str:
+    if time >= 100:
+        return f"{time:,.0f} s"
     return f"{time * 1000:.3g} ms" if time < 0.9995 else f"{time:.3g} s"
 
 

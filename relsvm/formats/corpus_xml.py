@@ -1,16 +1,17 @@
 """The XML of the RTE challenges and of the Answer Validation Exercise (AVE)."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import chain, islice
 
 from relsvm.errors import InputError
 from relsvm.formats.keyed import keyed_rows
+from relsvm.formats.limits import MAX_XML_DEPTH
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Row
 from relsvm.formats.records import RIDERS, Record
 from relsvm.formats.source import Source
-from relsvm.formats.xml_parser import XmlParser
+from relsvm.formats.xml_parser import XmlParser, tag_of, too_deep
 
 # Each element that holds texts, with the elements that are those texts.
 _FIELDS = {"pair": ("t", "h"), "q": ("q_str",), "a": ("a_str", "t_str")}
@@ -19,12 +20,12 @@ _TAKEN = frozenset({"t", "h", *RIDERS})
 _HOLDER_OF = {name: holder for holder, names in _FIELDS.items() for name in names}
 
 
-@dataclass
+@dataclass(slots=True)
 class _Element:
     tag: str
     line: int
     attributes: dict[str, str]
-    texts: dict[str, list[str]] = field(default_factory=dict)
+    texts: dict[str, list[str]]
 
     def text(self, tag: str) -> str:
         if tag not in self.texts:
@@ -33,7 +34,7 @@ class _Element:
         return text if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
-_IN_A_TEXT = _Element("", 0, {})  # of such an element only the characters count
+_IN_A_TEXT = _Element("", 0, {}, {})  # of such an element only the characters count
 
 
 def recognises(source: Source, options: ReadingOptions) -> bool:
@@ -66,13 +67,17 @@ class _CorpusParser(XmlParser):
         self._text: list[str] | None = None  # of the field being read
         self._text_depth = 0
 
-    def start(self, tag: str, attributes: dict[str, str]) -> None:
+    def start(self, name: str, attributes: dict[str, str]) -> None:
+        if (depth := len(self._open)) == MAX_XML_DEPTH:
+            raise too_deep()
+        tag = tag_of(name)
         if self._text is None and tag in _HOLDER_OF:
-            holder = self._parent(tag, _HOLDER_OF[tag])
+            if not depth or (holder := self._open[-1]).tag != _HOLDER_OF[tag]:
+                raise _outside(tag, _HOLDER_OF[tag])
             if tag in holder.texts:
                 raise InputError(f"a second <{tag}> in one <{holder.tag}>")
             self._text = holder.texts[tag] = []
-            self._text_depth = len(self._open)
+            self._text_depth = depth
             self.parser.CharacterDataHandler = self._text.append
         if self._text is not None:
             self._open.append(_IN_A_TEXT)
@@ -80,37 +85,34 @@ class _CorpusParser(XmlParser):
         plain = {key.lower(): value.strip() for key, value in attributes.items()}
         for key in () if _TAKEN.isdisjoint(plain) else _TAKEN.intersection(plain):
             plain[f"{key}_attribute"] = plain.pop(key)
-        self._open.append(_Element(tag, self.line, plain))
+        self._open.append(_Element(tag, self.line, plain, {}))
 
-    def end(self, tag: str) -> None:
+    def end(self, name: str) -> None:
         element = self._open.pop()
         if self._text is not None:
             if len(self._open) == self._text_depth:
                 self._text = self.parser.CharacterDataHandler = None
-        elif element.tag == "pair":
-            self._add(_rte_record, element)
-        elif element.tag == "a" and element.texts:
-            self._add(_ave_record, self._parent("a", "q"), element)
-        elif element.tag == "a" and self._open and self._open[-1].tag == "q":
-            self.faults.append((self.line, InputError("an <a> has no <a_str> and no <t_str>")))
-
-    def _add(self, record_of: Callable[..., Record], *elements: _Element) -> None:
-        try:
-            self.found.append((elements[-1].line, record_of(*elements)))
-        except InputError as error:
-            self.faults.append((self.line, error))
-
-    def _parent(self, tag: str, expected: str) -> _Element:
-        if not self._open or self._open[-1].tag != expected:
-            raise InputError(f"<{tag}> stands outside a <{expected}>")
-        return self._open[-1]
+        elif element.tag in ("pair", "a"):
+            question = self._open[-1] if self._open and self._open[-1].tag == "q" else None
+            if element.tag == "a" and element.texts and not question:
+                raise _outside("a", "q")
+            try:
+                if element.tag == "pair":
+                    sides = {"t": element.text("t"), "h": element.text("h")}
+                    self.found.append((element.line, sides | element.attributes))
+                elif question:
+                    self.found.append((element.line, _ave_record(question, element)))
+            except InputError as error:
+                self.faults.append((self.line, error))
 
 
-def _rte_record(pair: _Element) -> Record:
-    return {"t": pair.text("t"), "h": pair.text("h"), **pair.attributes}
+def _outside(tag: str, expected: str) -> InputError:
+    return InputError(f"<{tag}> stands outside a <{expected}>")
 
 
 def _ave_record(question: _Element, answer: _Element) -> Record:
+    if not answer.texts:
+        raise InputError("an <a> has no <a_str> and no <t_str>")
     hypothesis = f"{question.text('q_str')} {answer.text('a_str')}".strip()
     group = question.attributes.get("id") or question.text("q_str")
     record = {"t": answer.text("t_str"), "h": hypothesis, **answer.attributes, "group": group}

@@ -147,7 +147,7 @@ class _ExampleBuilder:
             raise InputError("the spans are missing")
         else:
             example = raw_example(record, columns, riders)
-            is_empty = "" in (example.text, getattr(example, "hypothesis", None))
+            is_empty = example.text == "" or getattr(example, "hypothesis", None) == ""
         if is_empty:
             self._origin.note(line, "the text or the hypothesis is empty")
         return line, example, label

@@ -7,11 +7,12 @@ from typing import Any
 from relsvm.data.labels import polarity
 from relsvm.data.spans import NONE, Mention
 from relsvm.errors import InputError
+from relsvm.formats.limits import MAX_XML_DEPTH
 from relsvm.formats.mentions import Annotated, Relation, candidate_rows, fitted
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Row, quoted
 from relsvm.formats.source import Source
-from relsvm.formats.xml_parser import XmlParser
+from relsvm.formats.xml_parser import XmlParser, tag_of, too_deep
 
 _OURS = re.compile(r"<(?:\w+:)?(?:sentence|document)[\s/>]", re.I)
 _RTE_OR_AVE = re.compile(r"<(?:\w+:)?(?:t|q_str)[\s>]", re.I)
@@ -38,12 +39,15 @@ class _Parser(XmlParser):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         self._document: str | None = None
-        self._documents = 0
+        self._documents = self._depth = 0
         self._sentence: Annotated | None = None
         self._sentences: list[Annotated] = []
         self._relations: list[Relation] = []
 
-    def start(self, tag: str, attributes: dict[str, str]) -> None:
+    def start(self, name: str, attributes: dict[str, str]) -> None:
+        if self._depth == MAX_XML_DEPTH:
+            raise too_deep()
+        tag, self._depth = tag_of(name), self._depth + 1
         own = {key.lower(): value for key, value in attributes.items()}
         if tag == "document":
             self._document = own.get("id") or f"d{self._documents}"
@@ -58,7 +62,8 @@ class _Parser(XmlParser):
             except InputError as error:
                 self.faults.append((self.line, error))
 
-    def end(self, tag: str) -> None:
+    def end(self, name: str) -> None:
+        tag, self._depth = tag_of(name), self._depth - 1
         if tag == "sentence":
             self._sentence = None
         if tag == ("sentence" if self._document is None else "document") and self._sentences:

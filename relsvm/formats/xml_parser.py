@@ -1,6 +1,7 @@
 """XML as a stream, with line numbers."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from html.entities import html5
 from itertools import chain
 from typing import Any
@@ -12,27 +13,37 @@ from relsvm.formats.origin import quoted
 from relsvm.formats.source import Source
 
 
+@lru_cache(maxsize=256)
+def tag_of(name: str) -> str:
+    return name.rpartition(":")[2].lower()
+
+
+def too_deep() -> LimitError:
+    return LimitError(f"elements are nested deeper than the limit of {MAX_XML_DEPTH}")
+
+
 class XmlParser:
     """A format's ``start`` and ``end`` add to ``found``, or to ``faults`` for a bad row.
 
+    They keep the limit on depth themselves, since a call between would cost a sixth of the time.
     Expat gives line numbers, and opens no DTD or entity unless it is given a handler to.
     """
 
     def __init__(self, source: Source) -> None:
         self.found: list[Any] = []
         self.faults: list[tuple[int, InputError]] = []
-        self._source, self._lines_above, self._depth = source, 0, 0
+        self._source, self._lines_above = source, 0
         self.parser = expat.ParserCreate("utf-8")
         self.parser.buffer_text = self.parser.specified_attributes = True
-        self.parser.StartElementHandler = self._start
-        self.parser.EndElementHandler = self._end
+        self.parser.StartElementHandler = self.start
+        self.parser.EndElementHandler = self.end
         self.parser.SkippedEntityHandler = self._undeclared_entity
         self.parser.EntityDeclHandler = self._declared_entity
 
-    def start(self, tag: str, attributes: dict[str, str]) -> None:
+    def start(self, name: str, attributes: dict[str, str]) -> None:
         raise NotImplementedError
 
-    def end(self, tag: str) -> None:
+    def end(self, name: str) -> None:
         raise NotImplementedError
 
     @property
@@ -57,16 +68,6 @@ class XmlParser:
                 source.bad_row(line, fault)
             yield from self.found
             self.found, self.faults = [], []
-
-    def _start(self, name: str, attributes: dict[str, str]) -> None:
-        if self._depth == MAX_XML_DEPTH:
-            raise LimitError(f"elements are nested deeper than the limit of {MAX_XML_DEPTH}")
-        self._depth += 1
-        self.start(name.rpartition(":")[2].lower(), attributes)
-
-    def _end(self, name: str) -> None:
-        self._depth -= 1
-        self.end(name.rpartition(":")[2].lower())
 
     def _undeclared_entity(self, name: str, _is_parameter: bool) -> None:
         # The DTD that is not read would declare it; in practice it has HTML's meaning.
