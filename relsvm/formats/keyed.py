@@ -173,6 +173,8 @@ class _ExampleBuilder:
             return self._add_layout(keys, line, pair)
         self._has_sentence_pairs |= content == "sentences" and columns.hypothesis is not None
         roles = {**vars(columns), "spans": spans and [*spans.taken], "others": others}
+        if not any(record.get(columns.id or "") is not None for record in self._sample):
+            del roles["id"]
         self._origin.roles = {r: name for r, name in roles.items() if name} | self._origin.roles
         if len(self._layouts) == _KEPT_LAYOUTS:
             self._layouts.clear()
