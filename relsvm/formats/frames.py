@@ -28,7 +28,7 @@ from relsvm.formats.sides import (
 from relsvm.formats.span_columns import span_columns
 from relsvm.formats.spellings import Spellings
 
-_NUMBERS = Number | np.bool_ | None
+_NOT_TEXT = Number | np.bool_ | date | timedelta | None
 
 
 def examples_from(X: Any) -> list[AnyExample]:
@@ -37,7 +37,7 @@ def examples_from(X: Any) -> list[AnyExample]:
         return as_examples(np.asarray(X))
     if (frame := _frame(X)) is None:
         return as_examples(X)
-    names, cells, options = _names(X), _cells(frame), ReadingOptions()
+    names, cells, options = _names(X, frame), _cells(frame), ReadingOptions()
     columns, rows = find_columns(names), zip(*(own[:10] for own in cells), strict=True)
     sample = [dict(zip(names, map(_plain, row), strict=True)) for row in rows]
     if query_lists(names, options, sample):
@@ -54,7 +54,7 @@ def examples_from(X: Any) -> list[AnyExample]:
     roles = {columns.label, columns.id, columns.group}
     roles |= {"features", "vectors"} if columns.text else set()
     sides = [at for at, name in enumerate(names) if name not in roles]
-    is_text = not any(_holds_only(_NUMBERS | date | timedelta, cells[at]) for at in sides)
+    is_text = all(_has_text(cells[at]) for at in sides)
     # Text is not left out for want of a known name: it counts by position.
     if is_text and sides and (columns.text is None or len(sides) == len(names) > 1):
         if known := next(looser_sides(Spellings(names)), None):
@@ -70,7 +70,7 @@ def with_the_sides_of_0_2(X: Any, examples: list[Any]) -> list[AnyExample]:
     """For a model of relsvm 0.2, which knew fewer names of sides, and only in pandas."""
     if (frame := _frame(X)) is None or not (examples and hasattr(examples[0], "hypothesis")):
         return examples
-    names, cells = _names(X), _cells(frame)
+    names = sides = _names(X, frame)
     if _is_pandas(X):
         spellings, columns = Spellings(names), find_columns(names)
         if known_sides(spellings, None, None):
@@ -78,8 +78,10 @@ def with_the_sides_of_0_2(X: Any, examples: list[Any]) -> list[AnyExample]:
         roles = {columns.label, columns.id, columns.group} - {columns.hypothesis}
         place = {spellings.find(None, SENTENCES): -1, spellings.find(None, ["hypothesis"]): 1}
         sides = sorted((n for n in names if n not in roles), key=lambda name: place.get(name, 0))
-        cells = [cells[names.index(name)] for name in sides]
-    old: list[Any] = as_examples(zip(*cells, strict=True)) if len(cells) == 2 else examples
+    if len(sides) != 2:
+        return examples
+    cells = _cells(frame)
+    old: list[Any] = as_examples(zip(*(cells[names.index(name)] for name in sides), strict=True))
     if all(then.text == now.text for then, now in zip(old, examples, strict=True)):
         return examples
     warnings.warn(
@@ -100,8 +102,8 @@ def is_numeric_frame(X: Any) -> bool:
     )
 
 
-def _names(X: Any) -> list[str]:
-    return [str(name) for name in (X if _is_pandas(X) else _frame(X)).columns]
+def _names(X: Any, frame: Any) -> list[str]:
+    return [str(name) for name in (X if _is_pandas(X) else frame).columns]
 
 
 def _frame(X: Any) -> Any:
@@ -131,8 +133,8 @@ def _is_nan(cell: Any) -> bool:
     return isinstance(cell, float) and math.isnan(cell)
 
 
-def _holds_only(kinds: Any, cells: list[Any]) -> bool:
-    return all(isinstance(cell, kinds) for cell in cells[:SAMPLED_RECORDS])
+def _has_text(cells: list[Any]) -> bool:
+    return not all(isinstance(cell, _NOT_TEXT) for cell in cells[:SAMPLED_RECORDS])
 
 
 def _by_position(cells: list[list[Any]]) -> list[AnyExample]:

@@ -103,9 +103,11 @@ class WordVectorFile:
 
     def _first_width(self, number: int, line: bytes) -> int:
         """That of the first line which surely has a word."""
-        with self._opened() as file:
-            plain = ((n, own) for n, _, own in self._lines(file) if not _MAY_BE_BLANK.match(own))
-            return len(self._split(*next(plain, (number, line)))[1].split())
+        if _MAY_BE_BLANK.match(line):
+            with self._opened() as file:
+                sure = ((n, own) for n, _, own in self._lines(file) if not _MAY_BE_BLANK.match(own))
+                number, line = next(sure, (number, line))
+        return len(self._split(number, line)[1].split())
 
     def _split(self, number: int, line: bytes) -> tuple[bytes, bytes]:
         if _MAY_BE_BLANK.match(line) and len(line.split()) == self._width:

@@ -25,7 +25,7 @@ def too_deep() -> LimitError:
 class XmlParser:
     """A format's ``start`` and ``end`` add to ``found``, or to ``faults`` for a bad row.
 
-    They keep the limit on depth themselves, since a call between would cost a sixth of the time.
+    They keep the limit on depth themselves, since a call between would cost a tenth of the time.
     Expat gives line numbers, and opens no DTD or entity unless it is given a handler to.
     """
 

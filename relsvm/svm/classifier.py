@@ -77,8 +77,9 @@ class Classifier(Model):
 
     @property
     def positive_class_(self) -> Any:
-        classes, named = self.classes_.tolist(), named_positive(self.schema_.reading)
-        return positive_label(classes, named) if len(classes) == 2 else None
+        if len(self.classes_) != 2:
+            return None
+        return positive_label(self.classes_.tolist(), named_positive(self.schema_.reading))
 
     @property
     def predict_proba(self) -> Any:

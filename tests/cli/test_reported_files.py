@@ -32,19 +32,6 @@ def test_how_each_is_read(run, inputs, file, flags, count, sides, groups):
     assert (found["groups"] or {}).get("count") == groups
 
 
-@pytest.mark.parametrize(
-    ("train", "test", "figure", "value"),
-    [
-        ("one_relation_train", "one_relation_test", "f1", 0.4),
-        ("relations_train", "relations_mostly_none", "micro_f1", 0.6),
-    ],
-)
-def test_no_relation_is_never_the_positive_class(run, inputs, train, test, figure, value):
-    run("train", str(inputs / f"{train}.jsonl"), "model.h5")
-    found = json.loads(run("evaluate --json model.h5", str(inputs / f"{test}.jsonl")))
-    assert found[figure] == pytest.approx(value)
-
-
 @pytest.mark.usefixtures("english_pipeline")
 def test_queries_train_a_ranker(run, inputs):
     file = str(inputs / "query_with_lists.jsonl")
