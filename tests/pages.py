@@ -13,6 +13,13 @@ from relsvm import Example, read_examples, write_examples
 from relsvm.sample import sample_path
 
 BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", re.M | re.S)
+# The fixtures that a page's examples need.
+NEEDS = {
+    "charniak.md": ["parser_model", "wordnet_files"],
+    "relations.md": ["english_pipeline"],
+    "text.md": ["english_pipeline"],
+    "tutorial.md": ["english_pipeline"],
+}
 
 
 def lay_out_a_readers_files(folder, monkeypatch):

@@ -10,12 +10,6 @@ import pages
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 WITH_EXAMPLES = [page for page in PAGES if pages.BLOCK.search(page.read_text("utf-8"))]
-NEEDS = {
-    "charniak.md": ["parser_model", "wordnet_files"],
-    "relations.md": ["english_pipeline"],
-    "text.md": ["english_pipeline"],
-    "tutorial.md": ["english_pipeline"],
-}
 DECIMAL = re.compile(r"\d+\.\d+")
 
 
@@ -30,7 +24,7 @@ def assert_shows(printed, shown):
 
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_a_page_works_as_written(page, request, tmp_path, monkeypatch):
-    for fixture in NEEDS.get(page.name, ()):
+    for fixture in pages.NEEDS.get(page.name, ()):
         request.getfixturevalue(fixture)
     pages.lay_out_a_readers_files(tmp_path, monkeypatch)
     for printed, shown in pages.run_blocks(page):
