@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from experiments.accuracy.sentences import TASKS, linked
-from relsvm.svm.presets import get_preset
+from relsvm.presets import get_preset
 from relsvm.svm.scoring import outcome_of
 from relsvm.svm.validation import Validation, without_each_term
 

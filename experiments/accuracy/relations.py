@@ -7,7 +7,7 @@ import numpy as np
 
 from relsvm import RelationalSVC, RelationLinker, read_examples
 from relsvm.kernels import Kernel
-from relsvm.svm.presets import get_preset
+from relsvm.presets import get_preset
 from relsvm.svm.scoring import outcome_of
 from relsvm.svm.validation import Validation
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from relsvm import InputError, RelationalSVC, RelationalSVR, read_examples
 from relsvm.metrics import compare_classification, compare_ranking, compare_regression
-from relsvm.svm.presets import get_preset
+from relsvm.presets import get_preset
 from relsvm.svm.validation import without_each_term
 from relsvm.text import DependencyLinker
 

@@ -2,7 +2,7 @@
 
 from relsvm import RelationalSVC
 from relsvm.kernels import Kernel, LexicalKernel, PairKernel
-from relsvm.svm.presets import get_preset
+from relsvm.presets import get_preset
 
 BASELINE = "LK"
 BEST = "best"

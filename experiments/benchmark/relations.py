@@ -9,13 +9,13 @@ from experiments.benchmark.measuring import Result, Setup, medians, slow_down, s
 from relsvm import RelationLinker, read_examples, span_pairs
 from relsvm.cli import main
 from relsvm.sample import sample_path
-from relsvm.text.dependency.encoder import load_encoder
 from relsvm.text.dependency.pipelines import load_pipeline
+from relsvm.text.encoder import load_encoder
 
 _READ = """\
 import sklearn.svm
 from relsvm import RelationalSVC, read_examples
-from relsvm.svm.presets import get_preset
+from relsvm.presets import get_preset
 X, y = read_examples(scratch / "semeval.jsonl")
 """
 _PRECOMPUTED = """\

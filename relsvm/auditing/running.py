@@ -16,15 +16,15 @@ from relsvm.data.examples import Example
 from relsvm.data.wording import sentences_of
 from relsvm.errors import InputError
 from relsvm.explain.evidence import Evidence
-from relsvm.formats.frames import examples_from
 from relsvm.formats.options import named_positive
+from relsvm.formats.tables.frames import examples_from
 from relsvm.kernels import Kernel, RuleKernel
 from relsvm.kernels.axis import Axis
 from relsvm.kernels.context import Context
 from relsvm.metrics import classification_metrics, make_folds
+from relsvm.presets import Data, Examples, kind_of
 from relsvm.svm import Classifier
 from relsvm.svm.prepare import TrainingPlan
-from relsvm.svm.presets import Data, Examples, kind_of
 from relsvm.svm.scoring import none_of, positive_among
 
 _RULES_A_CLASS = 20

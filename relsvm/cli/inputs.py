@@ -13,9 +13,9 @@ from relsvm.cli.linking import asks_for_a_linker, configure_linker
 from relsvm.cli.settings import fixed_settings, linker_settings
 from relsvm.data.examples import AnyExample
 from relsvm.errors import InputError
+from relsvm.presets import PRESETS
 from relsvm.svm import grids
 from relsvm.svm.prepare import DEFAULTS, Choice, TrainingPlan, choose, prepare, use_the_mean
-from relsvm.svm.presets import PRESETS
 
 
 def check_output(output: str, *inputs: str | None) -> None:

@@ -21,8 +21,8 @@ from relsvm.data.survey import Survey
 from relsvm.data.trees import Tree
 from relsvm.errors import InputError, placed
 from relsvm.formats import iter_examples
+from relsvm.formats.catalog import SUFFIXES
 from relsvm.formats.options import ReadingOptions
-from relsvm.formats.table import SUFFIXES
 from relsvm.svm import AnyModel, Classifier, Regressor, load_as
 
 _BATCH, _CLUSTER_BATCH, _EXTRACTED_BATCH = 8192, 131_072, 256

@@ -51,7 +51,7 @@ def download(args: Namespace) -> None:
     implied = ["encoder"] * bool(args.embeddings) + [*PARTS] * bool(args.to or args.index_url)
     parts = args.parts or implied or default_parts()
     if "encoder" in parts:
-        from relsvm.text.dependency.encoder_files import DEFAULT, find_encoder
+        from relsvm.text.encoder_files import DEFAULT, find_encoder
 
         files = find_encoder(args.embeddings or DEFAULT)
         output.note(args, f"the encoder {files.name} is in {files.tokenizer.parent}")

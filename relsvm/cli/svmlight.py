@@ -17,7 +17,7 @@ from relsvm.data.examples import AnyExample, Example, name_of
 from relsvm.data.labels import BY_ALPHABET, polarity, positive_with_reason
 from relsvm.errors import DataWarning, InputError
 from relsvm.formats import read_examples
-from relsvm.formats.svmlight import FEATURE_ZERO
+from relsvm.formats.trees.svmlight import FEATURE_ZERO
 from relsvm.kernels import Kernel
 from relsvm.svm.tasks import Classes, Scores
 from relsvm.svm.training import Settings, Training, default_C, open_trainer

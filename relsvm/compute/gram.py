@@ -19,7 +19,7 @@ from relsvm.compute.backend import Backend, open_backend
 from relsvm.compute.combined import CombinedSource
 from relsvm.data.schema import aligned
 from relsvm.errors import InputError
-from relsvm.formats.frames import examples_from
+from relsvm.formats.tables.frames import examples_from
 from relsvm.kernels import Kernel
 from relsvm.kernels.axis import Axis
 from relsvm.kernels.base import adapted

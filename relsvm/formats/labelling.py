@@ -26,7 +26,7 @@ from relsvm.formats.limits import MAX_LABEL_CHARACTERS
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Origin, Places, quoted
 from relsvm.formats.spellings import listed
-from relsvm.formats.svmlight import marks_unlabelled_with_zero
+from relsvm.formats.trees.svmlight import marks_unlabelled_with_zero
 
 _MOST_CLASSES_COMPARED = 300
 _NO_LABEL = "if -1 means no label, no_label=[-1] (--no-label=-1) skips those examples"

@@ -8,8 +8,8 @@ import numpy as np
 
 from relsvm.data.labels import Label
 from relsvm.errors import InputError
-from relsvm.formats.columns import Columns, find_columns
-from relsvm.formats.table import FORMATS
+from relsvm.formats.catalog import FORMATS
+from relsvm.formats.tables.columns import Columns, find_columns
 
 # The options that a prepared file's data was read with: a key of its records, and of its reading.
 READ_WITH = "read_with"

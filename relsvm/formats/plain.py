@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from relsvm.data.coercion import looks_like_tree
 from relsvm.data.examples import Sentence
-from relsvm.formats.columns import find_columns
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Row
 from relsvm.formats.source import Source
+from relsvm.formats.tables.columns import find_columns
 
 _ENDING = r"[.!?…。！？][\"'”’»)\]]*"
 _ENDS_A_SENTENCE = re.compile(rf"{_ENDING}$")

@@ -16,13 +16,13 @@ from relsvm._util.atomic import PathLike
 from relsvm.data.examples import ExampleList
 from relsvm.data.spans import is_candidate
 from relsvm.errors import InputError
+from relsvm.formats.catalog import TABLE
 from relsvm.formats.folders import PLACES_PER_FILE, Folder, annotations_of
 from relsvm.formats.labelling import Labelling
 from relsvm.formats.opening import Content
 from relsvm.formats.options import READ_WITH, ReadingOptions
 from relsvm.formats.origin import Origin, Row
 from relsvm.formats.source import Source
-from relsvm.formats.table import TABLE
 
 Batch = tuple[ExampleList, NDArray[Any] | None]
 
@@ -251,7 +251,7 @@ def _opened(path: PathLike, options: ReadingOptions, prose: bool) -> tuple[Sourc
         Content(path), options.encoding, options.remembered.encoding, options.on_bad_row
     )
     name = _format_of(source, options)
-    if prose and not options.format and TABLE[name].reader in ("delimited", "treebank"):
+    if prose and not options.format and name in ("csv", "tsv", "trees"):
         name = "text" if _reader("text").recognises(source, options) else name
     source.formats, takes = [name], TABLE[name].takes
     for option in options.reading.keys() - takes:

@@ -22,10 +22,10 @@ from relsvm.data.spans import SpanPair
 from relsvm.data.trees import Tree
 from relsvm.data.vectors import MOST_EXPONENT, ByteVector, SparseVector
 from relsvm.errors import InputError
-from relsvm.formats.columns import Columns
 from relsvm.formats.limits import check_slots
 from relsvm.formats.options import READ_WITH
 from relsvm.formats.origin import quoted
+from relsvm.formats.tables.columns import Columns
 
 Record = Mapping[str, Any]
 
@@ -88,16 +88,6 @@ def from_record(record: Any) -> AnyExample:
         columns = _SENTENCES if _SENTENCES.hypothesis in record else _SENTENCE
         return raw_example(record, columns, riders_of(record, columns, others))
     raise InputError("an example has one of the keys text_tree, text and trees")
-
-
-def with_sentences(linked: AnyExample, raw: AnyExample) -> AnyExample:
-    """What a linker made of ``raw``, with the sentences among its ``columns``."""
-    if isinstance(raw, Example) or not isinstance(linked, Example):
-        return linked
-    sentences = {"text": str(raw.text)}
-    if isinstance(raw, SentencePair):
-        sentences["hypothesis"] = str(raw.hypothesis)
-    return linked.replace(columns={**sentences, **(raw.columns or {})})
 
 
 def is_prepared(record: Record) -> bool:

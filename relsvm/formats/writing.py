@@ -16,13 +16,13 @@ from relsvm.data.examples import AnyExample, Example, Sentence, name_of
 from relsvm.data.labels import Label, as_number, is_missing, is_none
 from relsvm.data.spans import is_candidate
 from relsvm.errors import DataWarning, InputError, placed
-from relsvm.formats.columns import find_columns
-from relsvm.formats.frames import examples_from
 from relsvm.formats.limits import MAX_LINE_BYTES, too_long
 from relsvm.formats.options import READ_WITH, for_raw_data
 from relsvm.formats.origin import quoted
 from relsvm.formats.records import RIDERS, to_record
-from relsvm.formats.svmlight import CANNOT_HOLD, marks_unlabelled_with_zero, svmlight_line
+from relsvm.formats.tables.columns import find_columns
+from relsvm.formats.tables.frames import examples_from
+from relsvm.formats.trees.svmlight import CANNOT_HOLD, marks_unlabelled_with_zero, svmlight_line
 
 _SURROGATE = "a lone surrogate, which is not Unicode text"
 

@@ -19,7 +19,7 @@ from relsvm.data.examples import Example, Pair
 from relsvm.data.schema import Reads, aligned
 from relsvm.data.trees import Tree
 from relsvm.errors import InputError
-from relsvm.formats.frames import examples_from
+from relsvm.formats.tables.frames import examples_from
 from relsvm.kernels.axis import Axis
 from relsvm.kernels.calls import EncodedCalls
 from relsvm.kernels.context import Context

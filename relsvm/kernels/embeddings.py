@@ -125,13 +125,13 @@ class _FromFile(Embeddings):
 
 class _FromEncoder(Embeddings):
     def __init__(self, name: str) -> None:
-        from relsvm.text.dependency.encoder import load_encoder
+        from relsvm.text.encoder import load_encoder
 
         self._encoder = load_encoder(name)
         self.version = self._encoder.version
 
     def vectors_of(self, words: Sequence[Word], n_threads: int) -> list[Floats | None]:
-        from relsvm.text.dependency.encoder import cached_word_vectors
+        from relsvm.text.encoder import cached_word_vectors
 
         return list(cached_word_vectors(self._encoder, [word.lemma for word in words], n_threads))
 

@@ -15,7 +15,7 @@ from relsvm.data.examples import Example, Pair
 from relsvm.data.representations import named_trees
 from relsvm.data.schema import Reads
 from relsvm.errors import DataWarning, InputError, LimitError
-from relsvm.formats.frames import examples_from
+from relsvm.formats.tables.frames import examples_from
 from relsvm.kernels.axis import Axis
 from relsvm.kernels.base import BasicKernel
 from relsvm.kernels.context import Context, thread_count

@@ -12,7 +12,6 @@ from relsvm.kernels import Kernel
 from relsvm.kernels.axis import Axis
 from relsvm.kernels.base import reads_of
 from relsvm.svm.prepare import choose
-from relsvm.svm.presets import linker_version
 
 
 def conformed(
@@ -54,10 +53,10 @@ def _default_linker(examples: list[Any], like: Schema) -> Any:
         from relsvm.text import Linker
 
         return Linker(version=1) if like.inferred else Linker()  # format 1 keeps its decisions
-    if linker_version(like.features) == 1:
+    if "kept_edges" in like.features:
         from relsvm.text import DependencyLinker
 
-        return DependencyLinker(version=1)
+        return DependencyLinker.for_features(like.features)
     return choose(examples, "classification").linker
 
 

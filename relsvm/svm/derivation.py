@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from relsvm._util.checks import check_choice
-from relsvm.data.examples import Example, Pair
+from relsvm.data.examples import Example
 from relsvm.data.labels import entailment_classes
-from relsvm.data.representations import vectors_by_name
 from relsvm.errors import InputError, MissingExtraError, MissingResourceError
 
 
@@ -26,7 +25,9 @@ def derived_pairs(
     if not wanted:
         return [], None
     classes = entailment_classes(labels or (), by_polarity=wanted is True)
-    obstacle = _obstacle(examples, linker)
+    obstacle = "the linker makes none"
+    if hasattr(linker, "obstacle_to_deriving"):
+        obstacle = linker.obstacle_to_deriving(examples)
     if labels is None:
         obstacle = obstacle or "the labels were not given"
     if obstacle or not classes:
@@ -41,18 +42,3 @@ def derived_pairs(
     except (MissingExtraError, MissingResourceError) as error:
         raise type(error)(f"{error}; or train with derived=False (--set derived=false)") from None
     return [DerivedPair(source, pair, classes[not holds]) for source, pair, holds in made], None
-
-
-def _obstacle(examples: Sequence[Example], linker: Any) -> str | None:
-    is_able = getattr(linker, "preset", None) == "rules" and linker.version > 1
-    if not (is_able and examples and all(isinstance(example, Pair) for example in examples)):
-        return "they need pairs from version 2 of DependencyLinker"
-    settings, first = linker.to_dict(), examples[0]
-    if settings["language"] != "en":
-        return "they are made for English alone"
-    if settings["pipeline"] is None:
-        return "they would need the parser that made these parses"
-    ours = {*linker.feature_names}, [*linker.vector_names]
-    if ({*first.features}, [*vectors_by_name(first)]) != ours:
-        return "they would have other features or vectors than your pairs"
-    return None

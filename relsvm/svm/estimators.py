@@ -7,10 +7,10 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 from relsvm._util.atomic import PathLike
+from relsvm.presets import get_preset
 from relsvm.svm import Classifier, Ranker, Regressor, load_as, numeric
 from relsvm.svm.model import Model
 from relsvm.svm.model_file import SavedModel
-from relsvm.svm.presets import get_preset
 
 Self = TypeVar("Self", bound="_Estimator")
 

@@ -11,7 +11,7 @@ from relsvm.data.labels import none_class
 from relsvm.data.spacy_docs import entities_by_sentence
 from relsvm.data.spans import Mention, SpanPair, has_marks, span_pair_of, span_pairs, with_its_spans
 from relsvm.errors import InputError, placed
-from relsvm.formats.frames import examples_from
+from relsvm.formats.tables.frames import examples_from
 from relsvm.text.dependency.base import check_length
 from relsvm.text.dependency.pipelines import load_recogniser
 

@@ -19,7 +19,7 @@ from relsvm.data.examples import AnyExample, Example
 from relsvm.data.schema import Schema
 from relsvm.data.survey import Survey
 from relsvm.errors import InputError
-from relsvm.formats.frames import examples_from, with_the_sides_of_0_2
+from relsvm.formats.tables.frames import examples_from, with_the_sides_of_0_2
 from relsvm.kernels import FunctionKernel, Kernel
 from relsvm.kernels.base import adapted
 from relsvm.kernels.context import Stats

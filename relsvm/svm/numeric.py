@@ -8,7 +8,7 @@ from sklearn.utils.validation import column_or_1d, validate_data
 
 from relsvm.data.examples import AnyExample, is_tree
 from relsvm.errors import InputError
-from relsvm.formats.frames import is_numeric_frame
+from relsvm.formats.tables.frames import is_numeric_frame
 
 
 def validated(estimator: Any, X: Any, *, reset: bool) -> Any:

@@ -19,18 +19,16 @@ from relsvm.data.schema import Schema
 from relsvm.errors import InputError
 from relsvm.kernels import Kernel
 from relsvm.kernels.axis import Axis
-from relsvm.svm.derivation import DerivedPair, derived_pairs
-from relsvm.svm.presets import (
+from relsvm.presets import (
     PRESETS,
     Data,
     Examples,
-    constituency_linker,
     has_groups,
     kind_of,
     preset_row,
-    version_of,
     without_unmade_terms,
 )
+from relsvm.svm.derivation import DerivedPair, derived_pairs
 
 # The settings that only some tasks have, with C, which all do.
 TASK_SETTINGS = {
@@ -239,20 +237,7 @@ def _solver(kernel: Kernel, size: int, landmarks: int | None) -> tuple[str, str]
 
 
 def _own_copy(linker: Any, examples: Examples) -> Any:
-    """A ``Linker`` at its defaults, as ``from_preset`` gives, is set as the data's own would be.
-
-    A ``DependencyLinker`` takes the earlier version of pairs that are linked already.
-    """
-    linker = copy.copy(linker)  # shallow, since a parser of the user's own may hold gigabytes
-    if getattr(linker, "preset", None) == "rules" and version_of(examples) == 1:
-        linker.version = 1
-    if getattr(linker, "similarity", None):
-        from relsvm.text import Linker
-
-        if type(linker) is Linker and linker.to_dict() == Linker().to_dict():
-            local = {name: getattr(linker, name) for name in ("resources", "n_jobs")}
-            return constituency_linker(examples).set_params(**local)
-    return linker
+    return linker.suited_to(examples) if hasattr(linker, "suited_to") else copy.copy(linker)
 
 
 def _lacks_scores(kernel: Kernel, examples: Examples) -> bool:

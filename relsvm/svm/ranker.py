@@ -10,7 +10,7 @@ from relsvm._util.atomic import PathLike
 from relsvm.data.examples import AnyExample
 from relsvm.data.labels import as_number, none_class, polarity
 from relsvm.errors import InputError
-from relsvm.formats.frames import examples_from
+from relsvm.formats.tables.frames import examples_from
 from relsvm.metrics import groups_of, ranking_by_group
 from relsvm.solvers.qp import Repair
 from relsvm.svm.model import _sample_weights

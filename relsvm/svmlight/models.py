@@ -14,7 +14,7 @@ from relsvm.data.vectors import SparseVector
 from relsvm.errors import InputError, placed
 from relsvm.formats.origin import quoted
 from relsvm.formats.source import Source, read_source
-from relsvm.formats.svmlight import svmlight_line, svmlight_rows
+from relsvm.formats.trees.svmlight import svmlight_line, svmlight_rows
 from relsvm.kernels import Kernel
 from relsvm.svmlight.flags import KERNEL_FLAGS, Flags
 from relsvm.svmlight.translation import TREES_AND_VECTORS, flags_from_kernel, kernel_from_flags

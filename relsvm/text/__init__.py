@@ -3,7 +3,8 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from relsvm.text.constituency.resources import charniak_is_installed
+from relsvm.errors import InputError
+from relsvm.text.settings import type_of
 from relsvm.text.warm import fork_waits
 
 if TYPE_CHECKING:
@@ -12,20 +13,15 @@ if TYPE_CHECKING:
     from relsvm.text.dependency.linker import DependencyLinker
     from relsvm.text.relations.linker import RelationLinker
 
-__all__ = [
-    "DependencyLinker",
-    "Linker",
-    "RelationLinker",
-    "charniak_is_installed",
-    "download_resources",
-    "linker_from_dict",
-]
-_MODULES = {
-    "Linker": "constituency.linker",
-    "DependencyLinker": "dependency.linker",
-    "RelationLinker": "relations.linker",
-    "download_resources": "constituency.downloading",
+__all__ = ["DependencyLinker", "Linker", "RelationLinker", "download_resources", "linker_from_dict"]
+# By the type in its settings, which is also its folder.
+LINKERS = {
+    "constituency": "Linker",
+    "dependency": "DependencyLinker",
+    "relations": "RelationLinker",
 }
+_MODULES = {name: f"{folder}.linker" for folder, name in LINKERS.items()}
+_MODULES["download_resources"] = "constituency.downloading"
 
 
 def __getattr__(name: str) -> Any:
@@ -36,8 +32,12 @@ def __getattr__(name: str) -> Any:
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
+def linker_class(linker_type: str) -> Any:
+    if linker_type not in LINKERS:
+        raise InputError(f"there is no linker of the type {linker_type!r}: upgrade relsvm")
+    return __getattr__(LINKERS[linker_type])
+
+
 def linker_from_dict(settings: Any) -> Any:
     """The linker, of whichever class, whose ``to_dict`` gave these settings."""
-    kind = str(settings.get("type")) if isinstance(settings, dict) else ""
-    names = {"dependency": "DependencyLinker", "relations": "RelationLinker"}
-    return __getattr__(names.get(kind, "Linker")).from_dict(settings)
+    return linker_class(type_of(settings)).from_dict(settings)

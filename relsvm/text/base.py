@@ -1,12 +1,15 @@
-"""What the two linkers share: checked parameters, and folders that stay found."""
+"""What the linkers share: checked parameters, and folders that stay found."""
 
+import copy
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from numbers import Integral
 from typing import Any, ClassVar
 
 from relsvm._util.atomic import PathLike
+from relsvm.data.examples import AnyExample
 from relsvm.errors import InputError
+from relsvm.text.settings import maker_of, settings_of
 from relsvm.text.warm import fork_waits
 
 # A parameter's test, and what an error says that it must be.
@@ -18,10 +21,30 @@ JOBS: Check = (lambda jobs: isinstance(jobs, Integral | None) and jobs != 0, "a 
 class BaseLinker:
     # The preset that a model with this linker takes, unless it is told another.
     preset: ClassVar[str | None] = None
+    _TYPE: ClassVar[str]
     _CHECKS: ClassVar[Mapping[str, Check]]
 
     n_jobs: int | None
     _folders: Mapping[str, str] = {}
+
+    @classmethod
+    def for_data(cls, examples: Sequence[AnyExample]) -> Any:
+        """The one that made the examples, or else one at its defaults that suits them."""
+        if examples and maker_of(examples[0]) == cls._TYPE:
+            return cls.from_dict(settings_of(examples[0]))
+        return cls._default_for(examples)
+
+    @classmethod
+    def from_dict(cls, settings: Any) -> Any:
+        raise NotImplementedError
+
+    @classmethod
+    def _default_for(cls, examples: Sequence[AnyExample]) -> Any:
+        return cls()
+
+    def suited_to(self, examples: Sequence[AnyExample]) -> Any:
+        """A copy for training, which links new text as these examples were linked."""
+        return copy.copy(self)  # shallow, since a parser of the user's own may hold gigabytes
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import Tags, TargetTags, TransformerTags

@@ -49,6 +49,18 @@ def with_vectors(ours: dict[str, Any], example: Sentence | SentencePair) -> dict
     return theirs | ours
 
 
+def type_of(settings: Any) -> str:
+    """The oldest linker's settings name none."""
+    named = settings.get("type") if isinstance(settings, dict) else None
+    return "constituency" if named is None else str(named)
+
+
+def maker_of(example: AnyExample) -> str | None:
+    """The type of the linker that made the example, if one did."""
+    settings = settings_of(example)
+    return type_of(settings) if settings else None
+
+
 def settings_of(example: AnyExample) -> Settings | None:
     """The settings of the linker that made the example, if one did."""
     if not isinstance(example, Example):

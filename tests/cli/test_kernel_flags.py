@@ -16,7 +16,7 @@ from relsvm.kernels import (
     TreeKernel,
     VectorKernel,
 )
-from relsvm.svm.presets import default_kernel
+from relsvm.presets import default_kernel
 
 KELP = [Example({"grct": "(A a)", "lct": "(B b)"}, {"bow": [1.0]})]
 PAIRS = [Pair("(A[1] a)", "(A[1] b)", features={"lexical": 1})]

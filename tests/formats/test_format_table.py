@@ -8,7 +8,7 @@ from relsvm import Sentence
 from relsvm.cli.parser import build_parser
 from relsvm.errors import InputError
 from relsvm.formats import FORMATS, reading
-from relsvm.formats.table import TABLE, Format
+from relsvm.formats.catalog import TABLE, Format
 
 
 def test_a_row_and_a_module_make_a_format(read, monkeypatch):
@@ -34,4 +34,4 @@ def test_flags_and_messages_name_every_format(read, name):
 def test_the_parser_imports_no_reader(tmp_path):
     code = "import sys, relsvm.cli.parser as p; p.build_parser(); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).split()
-    assert [name for name in modules if "formats." in name] == ["relsvm.formats.table"]
+    assert [name for name in modules if "formats." in name] == ["relsvm.formats.catalog"]

@@ -11,8 +11,8 @@ from relsvm.data.labels import positive_label
 from relsvm.data.trees import Tree
 from relsvm.errors import DataWarning, InputError, MissingExtraError
 from relsvm.formats import to_record
-from relsvm.formats.frames import examples_from
 from relsvm.formats.options import named_positive
+from relsvm.formats.tables.frames import examples_from
 
 T, H = "A dog runs.", "It is moving."
 PAIR = SentencePair(T, H)

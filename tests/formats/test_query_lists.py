@@ -8,8 +8,8 @@ import pytest
 from relsvm import SentencePair
 from relsvm.errors import DataWarning, InputError, LimitError
 from relsvm.formats import iter_examples
-from relsvm.formats.frames import examples_from
 from relsvm.formats.limits import MAX_QUERY_PASSAGES
+from relsvm.formats.tables.frames import examples_from
 
 Q, RIGHT, WRONG, OTHER = "Who bakes?", "Ann bakes.", "Rain fell.", "It was dry."
 PAIRS = [SentencePair(text, Q, group=Q) for text in (RIGHT, WRONG, OTHER)]

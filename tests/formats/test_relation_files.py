@@ -10,8 +10,9 @@ from relsvm import Example, Sentence, SentencePair, SpanPair, read_examples, wri
 from relsvm.data.spans import RELATION_TREES
 from relsvm.data.vectors import ByteVector
 from relsvm.errors import DataWarning, InputError, LimitError
-from relsvm.formats import from_record, iter_examples, jsonl, opening, to_record
-from relsvm.formats.frames import examples_from
+from relsvm.formats import from_record, iter_examples, opening, to_record
+from relsvm.formats.tables import jsonl
+from relsvm.formats.tables.frames import examples_from
 
 pytestmark = pytest.mark.filterwarnings("error::relsvm.DataWarning")
 

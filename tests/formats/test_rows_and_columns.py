@@ -11,9 +11,9 @@ from relsvm.formats import (
     iter_examples,
     read_examples,
     to_record,
-    with_sentences,
     write_examples,
 )
+from relsvm.text.settings import with_sentences
 
 pytestmark = pytest.mark.filterwarnings("error")
 PAIR = SentencePair("A dog runs.", "It moves.")
@@ -135,7 +135,7 @@ def test_feature_columns(read):
 def test_a_prepared_file_keeps_sentences_and_other_columns(read, tmp_path):
     [raw], y = read("premise,hypothesis,genre,label,score\na,b,news,x,4\n", label_column="score")
     assert pickle.loads(pickle.dumps(raw)).columns == {"genre": "news", "label": "x"}
-    linked = with_sentences(Pair("(A a)", "(B b)", **raw.riders()), raw)
+    linked = Pair("(A a)", "(B b)", **with_sentences(raw))
     write_examples(tmp_path / "out", iter([linked]), y)
     [pair], y = read_examples(tmp_path / "out")
     assert (pair, y.tolist()) == (linked, [4])

@@ -8,7 +8,7 @@ import pytest
 
 from relsvm import RelationalSVC, SentencePair
 from relsvm.errors import DataWarning, InputError
-from relsvm.formats.frames import examples_from
+from relsvm.formats.tables.frames import examples_from
 
 TEXT, CLAIM, QUESTION = "The baker carries a basket.", "Someone has a basket.", "Who has a basket?"
 FRAMES = pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame], ids=["pandas", "polars"])

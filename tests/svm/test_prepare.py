@@ -179,7 +179,7 @@ def test_the_summary_says_what_groups_have_changed(sample, tmp_path, capsys):
             "solver smo: for up to 20,000 examples",
             "C 0.1: the preset's, for groups of candidates",
             "class weight balanced: the preset's, for groups of candidates",
-            "derived pairs 0: they need pairs from version 2 of DependencyLinker",
+            "derived pairs 0: they need pairs from version 2 of DependencyLinker, or a later one",
             "if the groups only keep folds apart, give -C 1 --class-weight none",
         ]
     plain = RelationalSVC(C=1, class_weight="none").fit(X, sample[1])

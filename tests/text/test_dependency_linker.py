@@ -13,12 +13,12 @@ from relsvm.data.dependencies import DependencyParse, Token
 from relsvm.data.examples import Sentence, SentencePair
 from relsvm.errors import DataWarning, InputError, LimitError, MissingResourceError
 from relsvm.kernels import FeatureKernel, PairKernel
+from relsvm.presets import get_preset
 from relsvm.sample import sample_path
 from relsvm.svm.prepare import choose
-from relsvm.svm.presets import get_preset
 from relsvm.text import DependencyLinker, linker_from_dict
 from relsvm.text.dependency import distributed, linking, pipelines
-from relsvm.text.dependency.encoder import WINDOW, load_encoder
+from relsvm.text.encoder import WINDOW, load_encoder
 
 GUITAR = ("A man is playing a guitar", "Nobody is playing")
 

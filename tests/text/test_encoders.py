@@ -21,8 +21,8 @@ from relsvm.errors import DataWarning, MissingResourceError
 from relsvm.sample import sample_path
 from relsvm.text import linker_from_dict
 from relsvm.text.dependency import linking
-from relsvm.text.dependency.encoder import cached_word_vectors, load_encoder
-from relsvm.text.dependency.encoder_files import find_encoder
+from relsvm.text.encoder import cached_word_vectors, load_encoder
+from relsvm.text.encoder_files import find_encoder
 
 pytestmark = [
     pytest.mark.usefixtures("english_pipeline"),
@@ -157,7 +157,7 @@ def test_a_repository_is_fetched_whole_and_then_works_offline(hub, tmp_path, net
     fetched = hub(*DOWNLOAD)
     assert fetched.returncode == 0, fetched.stderr
     program = (
-        "from relsvm.text.dependency.encoder import load_encoder\n"
+        "from relsvm.text.encoder import load_encoder\n"
         "print(load_encoder('some/encoder').embed_texts([['guitar']])[0].words[0].tolist())"
     )
     used = hub("-c", program, offline=True)

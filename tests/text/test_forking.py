@@ -11,7 +11,7 @@ from relsvm.text.warm import fork_waits
 PROGRAM = """
 import faulthandler, itertools, os, sys, threading
 import relsvm
-from relsvm.text.dependency.encoder import cached_word_vectors, load_encoder
+from relsvm.text.encoder import cached_word_vectors, load_encoder
 
 pair = ("A man is playing a guitar.", "Nobody is playing.")
 work = {

@@ -1,14 +1,13 @@
 import importlib
 import pickle
-from pathlib import Path
 
 import pytest
 
 from relsvm import Pair
 from relsvm.data.examples import SentencePair
 from relsvm.errors import DataWarning
-from relsvm.svm.presets import get_preset
-from relsvm.text import DependencyLinker, Linker, constituency, linker_from_dict
+from relsvm.presets import get_preset
+from relsvm.text import DependencyLinker, Linker, linker_from_dict
 from relsvm.text.constituency import charniak
 
 
@@ -59,11 +58,7 @@ def test_a_subclass_has_its_parents_preset():
     assert presets == ["rules", None]
 
 
-def test_the_module_names_of_version_0_2_still_import():
-    files = Path(constituency.__file__).parent.glob("[a-z]*.py")
-    moved = {file.stem for file in files} - {"charniak_worker"}
-    for name in (*moved, "encoder", "encoder_files", "pipelines", "word_cache"):
-        importlib.import_module(f"relsvm.text.{name}")
+def test_pickles_of_version_0_2_find_the_linkers_classes():
     home = importlib.import_module(Linker.__module__)
     for name in ("Linker", "_UnsavedParser"):
         assert pickle.loads(f"crelsvm.text.linker\n{name}\n.".encode()) is getattr(home, name)

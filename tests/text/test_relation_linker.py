@@ -25,8 +25,8 @@ from relsvm.explain.parts import named_texts
 from relsvm.kernels import PatternKernel
 from relsvm.sample import sample_path
 from relsvm.text import linker_from_dict
-from relsvm.text.dependency.encoder import Encoder
 from relsvm.text.dependency.pipelines import Pipeline
+from relsvm.text.encoder import Encoder
 
 pytestmark = pytest.mark.usefixtures("english_pipeline")
 

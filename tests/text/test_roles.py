@@ -12,7 +12,7 @@ from relsvm.data.dependencies import DependencyParse, Token
 from relsvm.data.examples import SentencePair
 from relsvm.errors import DataWarning, InputError
 from relsvm.kernels import RuleKernel
-from relsvm.svm.presets import get_preset
+from relsvm.presets import get_preset
 from relsvm.text.dependency.role_features import ROLE_FEATURES
 
 BITE = "The dog bit the man."

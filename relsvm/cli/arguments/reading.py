@@ -4,7 +4,7 @@ import re
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
 from collections.abc import Sequence
 
-from relsvm.formats.table import FORMATS, TITLES
+from relsvm.formats.catalog import FORMATS, TITLES
 
 DATA = f"a file or a folder of examples: {TITLES}; - is standard input"
 _ROLES = ("text", "hypothesis", "label", "id", "group")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar
 
@@ -14,7 +14,7 @@ from relsvm._util.progress import progress
 from relsvm.data.examples import AnyExample, Example, Pair, SentencePair, name_of
 from relsvm.data.trees import Tree
 from relsvm.errors import InputError, placed
-from relsvm.formats.frames import examples_from
+from relsvm.formats.tables.frames import examples_from
 from relsvm.text.base import JOBS, NAME, BaseLinker, Check
 from relsvm.text.constituency.anchors import find_anchors
 from relsvm.text.constituency.features import FEATURE_NAMES, pair_features
@@ -23,7 +23,7 @@ from relsvm.text.constituency.parsing import Parser, parse_texts
 from relsvm.text.constituency.placeholders import linked_trees
 from relsvm.text.constituency.resources import WORDNET, WORDNET_COUNTS, find_resource
 from relsvm.text.constituency.syntax import Syntax
-from relsvm.text.english import warn_if_foreign
+from relsvm.text.english import reads_as_foreign, warn_if_foreign
 from relsvm.text.settings import SETTINGS_COLUMN, check_settings, texts_of, with_sentences
 from relsvm.text.warm import fork_waits
 
@@ -65,6 +65,7 @@ class Linker(BaseLinker, TransformerMixin, BaseEstimator, auto_wrap_output_keys=
     n_jobs: int | None = None
     version: int = FORMAT_VERSION
 
+    _TYPE: ClassVar[str] = "constituency"
     _CHECKS: ClassVar[dict[str, Check]] = {
         "similarity": (lambda name: name in ("wordnet", "stem"), "'wordnet' or 'stem'"),
         "prune": (lambda prune: isinstance(prune, bool), "True or False"),
@@ -76,6 +77,22 @@ class Linker(BaseLinker, TransformerMixin, BaseEstimator, auto_wrap_output_keys=
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__({"version": 1, **state})  # as a pickle of relsvm 0.1 has none
+
+    @classmethod
+    def _default_for(cls, examples: Sequence[AnyExample]) -> Linker:
+        trees = (
+            tree for example in examples if isinstance(example, Pair) for tree in example.trees
+        )
+        # WordNet has nothing to say about trees in another language.
+        return cls(
+            "stem" if reads_as_foreign(" ".join(tree.words()) for tree in trees) else "wordnet"
+        )
+
+    def suited_to(self, examples: Sequence[AnyExample]) -> Linker:
+        """One at its defaults, as ``from_preset`` gives, is set as the data's own would be."""
+        if type(self) is not Linker or self.to_dict() != Linker().to_dict():
+            return super().suited_to(examples)
+        return self.for_data(examples).set_params(resources=self.resources, n_jobs=self.n_jobs)
 
     def fit(self, X: Any = None, y: Any = None) -> Linker:
         """Check the parameters."""

@@ -10,17 +10,17 @@ from relsvm._util.parameters import Settable
 from relsvm._util.progress import progress
 from relsvm.data.examples import AnyExample, Example, SentencePair, name_of
 from relsvm.errors import InputError, LimitError, placed
-from relsvm.formats.frames import examples_from
+from relsvm.formats.tables.frames import examples_from
 from relsvm.text.base import JOBS, NAME, BaseLinker, Check
 from relsvm.text.dependency import pipelines, provenance
 from relsvm.text.dependency.distributed import link_on_cluster, link_on_cores
-from relsvm.text.dependency.encoder_files import (
+from relsvm.text.dependency.remembering import link_remembering
+from relsvm.text.encoder_files import (
     DEFAULT,
     DEFAULT_REPOSITORY,
     STATIC,
     encoder_version,
 )
-from relsvm.text.dependency.remembering import link_remembering
 from relsvm.text.english import warn_if_foreign
 from relsvm.text.settings import Link, Linked, Numbered, Settings, settings_of, texts_of
 
@@ -32,7 +32,6 @@ MAX_CHARACTERS = 100_000
 class ParsingLinker(BaseLinker, Settable):
     """Subclasses are dataclasses of their parameters."""
 
-    _TYPE: ClassVar[str]
     # A saved model depends on the trees and features that an example gets. A change to those takes
     # a new version, and keeps the old behaviour for the old one.
     _NEWEST: ClassVar[int] = 1

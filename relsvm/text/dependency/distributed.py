@@ -14,7 +14,7 @@ from multiprocessing import resource_tracker
 from typing import Any
 
 from relsvm.data.examples import Example
-from relsvm.text.dependency.encoder_files import STATIC
+from relsvm.text.encoder_files import STATIC
 from relsvm.text.settings import Link, Linked, Numbered, Settings
 
 _EXAMPLES_PER_TASK = 512

@@ -1,24 +1,25 @@
 """The linker of pairs of sentences, and of single ones, by their dependency parses."""
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, ClassVar
 
 from relsvm._util.atomic import PathLike
 from relsvm.data.dependencies import DEPENDENCY, NEEDS_UNIVERSAL_TAGS, DependencyParse
 from relsvm.data.examples import AnyExample, Example, Pair, Sentence, SentencePair
+from relsvm.data.representations import vectors_by_name
 from relsvm.data.spacy_docs import is_parse, parse_of
 from relsvm.data.spans import SpanPair, has_marks, is_candidate
 from relsvm.errors import DataWarning, InputError
 from relsvm.text.base import Check
 from relsvm.text.dependency.base import ParsingLinker, check_length
-from relsvm.text.dependency.encoder_files import DEFAULT
 from relsvm.text.dependency.features import COSINE, PAIR_FEATURES, SENTENCE_FEATURES
 from relsvm.text.dependency.linking import link, with_features
 from relsvm.text.dependency.negations import LANGUAGES
 from relsvm.text.dependency.role_features import ROLE_FEATURES
 from relsvm.text.dependency.vectors import CHANGES, SENTENCES
+from relsvm.text.encoder_files import DEFAULT
 from relsvm.text.settings import SETTINGS_COLUMN, SIDES, Numbered, Settings, settings_of, texts_of
 
 
@@ -64,6 +65,41 @@ class DependencyLinker(ParsingLinker):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update({"version": 1, **state})  # which a pickle of relsvm 0.2 lacks
+
+    @classmethod
+    def _default_for(cls, examples: Sequence[AnyExample]) -> "DependencyLinker":
+        return cls().suited_to(examples)
+
+    @classmethod
+    def for_features(cls, features: Collection[str]) -> "DependencyLinker":
+        """For a saved model that knows no more of its training data's linker than these."""
+        return cls(version=1 if _are_of_version_1(features) else 2)
+
+    def suited_to(self, examples: Sequence[AnyExample]) -> "DependencyLinker":
+        """It takes the earlier version of examples that are linked already."""
+        linker, first = super().suited_to(examples), next(iter(examples), None)
+        self._check_parameters()
+        if isinstance(first, Example):
+            settings = settings_of(first)
+            if settings and settings.get("type") == self._TYPE:
+                linker.version = min(self.version, settings["version"])
+            elif _are_of_version_1(first.features):
+                linker.version = 1
+        return linker
+
+    def obstacle_to_deriving(self, examples: Sequence[Example]) -> str | None:
+        """Why no derived pairs can be made from these, if they cannot."""
+        if self.version == 1 or not (examples and all(isinstance(e, Pair) for e in examples)):
+            return "they need pairs from version 2 of DependencyLinker, or a later one"
+        settings, first = self.to_dict(), examples[0]
+        if settings["language"] != "en":
+            return "they are made for English alone"
+        if settings["pipeline"] is None:
+            return "they would need the parser that made these parses"
+        ours = {*self.feature_names}, [*self.vector_names]
+        if ({*first.features}, [*vectors_by_name(first)]) != ours:
+            return "they would have other features or vectors than your pairs"
+        return None
 
     @property
     def feature_names(self) -> tuple[str, ...]:
@@ -122,6 +158,10 @@ class DependencyLinker(ParsingLinker):
         for cause, count in causes.items():
             if count:
                 warnings.warn(f"{count:,} example(s) {cause}", DataWarning, stacklevel=2)
+
+
+def _are_of_version_1(features: Collection[str]) -> bool:
+    return "kept_edges" in features and ROLE_FEATURES[0] not in features
 
 
 def _has_features(example: Example, of_pairs: set[str]) -> bool:

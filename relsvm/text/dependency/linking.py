@@ -17,14 +17,14 @@ from relsvm.data.examples import Example, Pair, Sentence, SentencePair, name_of
 from relsvm.data.trees import Node
 from relsvm.errors import InputError, placed
 from relsvm.text.dependency.alignment import LEAST_COSINE, LEAST_STATIC_COSINE, align
-from relsvm.text.dependency.encoder import TextVectors, threads_for
-from relsvm.text.dependency.encoder_files import STATIC
 from relsvm.text.dependency.features import pair_features, sentence_features
 from relsvm.text.dependency.language import language_named
 from relsvm.text.dependency.pipelines import TYPEWRITTEN, load_pipeline
 from relsvm.text.dependency.role_features import role_features
 from relsvm.text.dependency.vectors import embedded, pair_vectors
 from relsvm.text.dependency.words import Analysis
+from relsvm.text.encoder import TextVectors, threads_for
+from relsvm.text.encoder_files import STATIC
 from relsvm.text.settings import (
     SETTINGS_COLUMN,
     Linked,

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from relsvm.errors import DataWarning, InputError
-from relsvm.text.dependency.encoder_files import DEFAULT, STATIC
+from relsvm.text.encoder_files import DEFAULT, STATIC
 from relsvm.text.settings import check_settings
 
 PARAMETERS = ("language", "model", "embeddings")

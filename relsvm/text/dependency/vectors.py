@@ -7,15 +7,15 @@ import numpy as np
 
 from relsvm.data.vectors import ByteVector
 from relsvm.text.dependency.alignment import Alignment
-from relsvm.text.dependency.encoder import (
+from relsvm.text.dependency.language import language_named
+from relsvm.text.encoder import (
     TextVectors,
     Vectors,
     cached_word_vectors,
     load_encoder,
     unit,
 )
-from relsvm.text.dependency.encoder_files import STATIC
-from relsvm.text.dependency.language import language_named
+from relsvm.text.encoder_files import STATIC
 from relsvm.text.settings import Settings
 from relsvm.text.warm import kept_warm
 

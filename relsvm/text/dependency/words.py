@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from relsvm.data.dependencies import DependencyParse, Token
-from relsvm.text.dependency.encoder import TextVectors
 from relsvm.text.dependency.language import Language
 from relsvm.text.dependency.roles import Role, Syntax
+from relsvm.text.encoder import TextVectors
 
 CONTENT_TAGS = frozenset({"NOUN", "PROPN", "VERB", "ADJ", "ADV", "NUM"})
 _NO_WORD_TAGS = frozenset({"PUNCT", "SPACE"})

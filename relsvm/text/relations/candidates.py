@@ -7,7 +7,7 @@ from relsvm.data.spans import RELATION_TREES, SpanPair
 from relsvm.data.trees import Node, Tree
 from relsvm.data.vectors import ByteVector
 from relsvm.errors import InputError
-from relsvm.text.dependency.encoder import Vectors, unit
+from relsvm.text.encoder import Vectors, unit
 from relsvm.text.relations.mentions import facts_of
 from relsvm.text.relations.tokens import Wording
 

@@ -11,9 +11,9 @@ from relsvm.data.spans import SpanPair, is_candidate, with_its_spans
 from relsvm.errors import DataWarning, InputError
 from relsvm.text.base import Check
 from relsvm.text.dependency.base import ParsingLinker, check_length
-from relsvm.text.dependency.encoder_files import DEFAULT
 from relsvm.text.dependency.language import language_named
 from relsvm.text.dependency.pipelines import load_pipeline
+from relsvm.text.encoder_files import DEFAULT
 from relsvm.text.relations.linking import link
 from relsvm.text.settings import Numbered, Settings, settings_of
 

@@ -9,9 +9,9 @@ from relsvm.data.dependencies import DependencyParse
 from relsvm.data.examples import Example, name_of
 from relsvm.data.spans import SPANS_VECTOR, Mention, SpanPair
 from relsvm.errors import InputError, placed
-from relsvm.text.dependency.encoder import Vectors
 from relsvm.text.dependency.pipelines import load_pipeline
 from relsvm.text.dependency.vectors import embedded
+from relsvm.text.encoder import Vectors
 from relsvm.text.relations.candidates import Candidate
 from relsvm.text.relations.tokens import Wording, wording
 from relsvm.text.settings import (

@@ -11,9 +11,9 @@ from relsvm.errors import InputError, LimitError
 from relsvm.formats.limits import MAX_LINE_BYTES, too_long
 from relsvm.formats.options import READ_WITH, ReadingOptions
 from relsvm.formats.origin import Row, quoted
-from relsvm.formats.query_lists import rows_of_records
 from relsvm.formats.records import Record, is_prepared
 from relsvm.formats.source import Source
+from relsvm.formats.tables.query_lists import rows_of_records
 
 _START = re.compile(r"\s*(?:\{|\[\s*(?:[\[\]{]|$))")
 _RECORD_LINE = re.compile(r'\{\s*"[^"]*"\s*:')

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from relsvm.formats.sides import names_questions, sides_by_name
 from relsvm.formats.spellings import Spellings, listed
+from relsvm.formats.tables.sides import names_questions, sides_by_name
 
 # Earlier names win.
 _LABELS = (

@@ -5,8 +5,8 @@ import pytest
 
 from relsvm import RelationalSVC, read_examples
 from relsvm.errors import InputError
+from relsvm.presets import get_preset
 from relsvm.sample import sample_path
-from relsvm.svm.presets import get_preset
 
 
 @pytest.mark.parametrize("name", ["paper", "best", "qa"])
@@ -27,7 +27,5 @@ def test_an_unknown_preset_is_refused():
 
 
 def test_importing_the_presets_is_light():
-    program = (
-        "import sys, relsvm.svm.presets; print({'nltk', 'sklearn', 'spacy'} & set(sys.modules))"
-    )
+    program = "import sys, relsvm.presets; print({'nltk', 'sklearn', 'spacy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import TYPE_CHECKING, Any
@@ -24,7 +24,8 @@ from relsvm.kernels import (
     VectorKernel,
 )
 from relsvm.kernels.base import reads_of
-from relsvm.text.settings import settings_of
+from relsvm.text import linker_class
+from relsvm.text.settings import maker_of
 
 if TYPE_CHECKING:
     from relsvm.text import DependencyLinker, Linker, RelationLinker
@@ -71,51 +72,19 @@ class PresetRow:
     in its place if there are groups. Python with no preset takes it for ``default_for``.
     """
 
-    linker: Callable[[Examples], Any]
+    linker_type: str | None
     kernel: Callable[[Examples, Any], Kernel]
     settings: Mapping[str, Any] = field(default_factory=dict)
     auto_for: tuple[Data, ...] = ()
     default_for: tuple[Data, ...] = ()
     for_groups: str | None = None
 
+    def linker(self, examples: Examples) -> Any:
+        return self.linker_type and linker_class(self.linker_type).for_data(examples)
+
     def __call__(self, examples: Examples = ()) -> Preset:
         linker = self.linker(examples)
         return Preset(linker, self.kernel(examples, linker), **self.settings)
-
-
-def constituency_linker(examples: Examples) -> Linker:
-    """The one that made the examples, or else one for their language."""
-    from relsvm.text import Linker
-    from relsvm.text.english import reads_as_foreign
-
-    words = (" ".join(tree.words()) for e in examples if isinstance(e, Pair) for tree in e.trees)
-    # WordNet has nothing to say about trees in another language.
-    return _maker(examples, "best") or Linker("stem" if reads_as_foreign(words) else "wordnet")
-
-
-def _dependency_linker(examples: Examples) -> DependencyLinker:
-    from relsvm.text import DependencyLinker
-
-    return _maker(examples, "rules") or DependencyLinker(version=version_of(examples))
-
-
-def version_of(examples: Examples) -> int:
-    """Of the ``DependencyLinker`` for these. Pairs without their columns show it by features."""
-    if not examples or not isinstance(first := examples[0], Example):
-        return 2
-    settings = settings_of(first) if _made_for(first) == "rules" else None
-    return settings["version"] if settings else linker_version(first.features)
-
-
-def linker_version(features: Collection[str]) -> int:
-    """Of the ``DependencyLinker`` that gives these."""
-    return 1 if "kept_edges" in features and "roles_reversed" not in features else 2
-
-
-def _relation_linker(examples: Examples) -> RelationLinker:
-    from relsvm.text import RelationLinker
-
-    return _maker(examples, "relations") or RelationLinker()
 
 
 def default_kernel(examples: Examples, linker: Any = None) -> Kernel:
@@ -211,18 +180,18 @@ def _on_own_vectors(examples: Examples, name: str, *linkers: str) -> dict[str, K
 
 
 PRESETS = {
-    "paper": PresetRow(constituency_linker, _paper_kernel, default_for=(Data.SENTENCE_PAIRS,)),
+    "paper": PresetRow("constituency", _paper_kernel, default_for=(Data.SENTENCE_PAIRS,)),
     "best": PresetRow(
-        constituency_linker,
+        "constituency",
         _best_kernel,
         {"C": 1.0},
         auto_for=(Data.SENTENCE_PAIRS, Data.SCORED_PAIRS, Data.BARE_PAIRS),
         for_groups="qa",
     ),
     # So few candidate answers are right that "best" would miss most of them.
-    "qa": PresetRow(constituency_linker, _best_kernel, {"C": 0.5, "class_weight": "balanced"}),
+    "qa": PresetRow("constituency", _best_kernel, {"C": 0.5, "class_weight": "balanced"}),
     "rules": PresetRow(
-        _dependency_linker,
+        "dependency",
         _rules_kernel,
         {
             "C": 1.0,
@@ -236,7 +205,7 @@ PRESETS = {
         default_for=(Data.SENTENCES, Data.DEPENDENCIES),
     ),
     "relations": PresetRow(
-        _relation_linker,
+        "relations",
         _relations_kernel,
         {
             "C": 1.0,
@@ -249,7 +218,7 @@ PRESETS = {
         default_for=(Data.CANDIDATES,),
     ),
     "none": PresetRow(
-        lambda examples: None,
+        None,
         default_kernel,
         auto_for=(Data.OTHER,),
         default_for=(Data.SCORED_PAIRS, Data.BARE_PAIRS, Data.OTHER),
@@ -276,11 +245,11 @@ def kind_of(examples: Examples) -> Data:
     if any(map(is_candidate, examples)):
         return Data.CANDIDATES
     if raw := [example for example in examples if isinstance(example, Raw)]:
-        from relsvm.text import charniak_is_installed
+        from relsvm.text.constituency.resources import charniak_is_installed
 
         is_plain = all(isinstance(e, SentencePair) and isinstance(e.text, str) for e in raw)
         return Data.SENTENCE_PAIRS if is_plain and charniak_is_installed() else Data.SENTENCES
-    if examples and all(_made_for(example) == "rules" for example in examples):
+    if examples and all(maker_of(example) == "dependency" for example in examples):
         return Data.DEPENDENCIES
     pairs = [example for example in examples if isinstance(example, Pair)]
     if len(pairs) < len(examples):
@@ -290,26 +259,5 @@ def kind_of(examples: Examples) -> Data:
     return Data.OTHER if any(map(is_linked, pairs)) else Data.BARE_PAIRS
 
 
-def recognised_preset(examples: Examples) -> str | None:
-    """The preset for examples that one linker has all made: ``rules``, ``best`` or ``qa``."""
-    names = set(map(_made_for, examples))
-    name = names.pop() if len(names) == 1 else None
-    return (name and has_groups(examples) and PRESETS[name].for_groups) or name
-
-
 def has_groups(examples: Examples) -> bool:
     return any(example.group is not None for example in examples)
-
-
-def _made_for(example: AnyExample) -> str | None:
-    settings = settings_of(example)
-    presets = {"dependency": "rules", "relations": "relations"}
-    return presets.get(str(settings.get("type")), "best") if settings else None
-
-
-def _maker(examples: Examples, preset: str) -> Any:
-    """That preset's linker, as it made the first example, if it did."""
-    from relsvm.text import linker_from_dict
-
-    is_made = examples and _made_for(examples[0]) == preset
-    return linker_from_dict(settings_of(examples[0])) if is_made else None

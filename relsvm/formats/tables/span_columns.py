@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 from relsvm.data.labels import as_number
 from relsvm.data.spans import MAX_MENTIONS, Mentions, SpanPair, has_marks
 from relsvm.errors import InputError
-from relsvm.formats.columns import Columns
-from relsvm.formats.mentions import fitted
+from relsvm.formats.annotated.mentions import fitted
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Origin, Row, quoted
 from relsvm.formats.records import SPAN_KEYS, Record, checked_text, span_pair
-from relsvm.formats.sides import holds_trees
 from relsvm.formats.spellings import Spellings
+from relsvm.formats.tables.columns import Columns
+from relsvm.formats.tables.sides import holds_trees
 
 # What X and Y are called in the names of columns, as in e1_start or start_e1.
 _ENDS = (

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from relsvm._util.atomic import PathLike
 from relsvm.errors import InputError, import_extra
-from relsvm.text.dependency.encoder_files import DEFAULT, EncoderFiles, find_encoder
 from relsvm.text.disk_cache import DiskCache
+from relsvm.text.encoder_files import DEFAULT, EncoderFiles, find_encoder
 from relsvm.text.warm import fork_waits, kept_warm
 
 Vectors = NDArray[np.float32]

@@ -10,20 +10,20 @@ from itertools import islice
 
 from relsvm.data.spans import has_marks
 from relsvm.errors import InputError, LimitError
-from relsvm.formats.columns import Columns, absent_columns, no_examples_in
-from relsvm.formats.decimals import Decimals
-from relsvm.formats.headerless import numbered_columns
-from relsvm.formats.keyed import keyed_rows
+from relsvm.formats.catalog import TITLES
 from relsvm.formats.limits import MAX_COLUMNS, MAX_LINE_BYTES, too_long
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Row
-from relsvm.formats.query_lists import query_lists, rows_of_records
 from relsvm.formats.records import RIDERS, Record
-from relsvm.formats.sides import holds_trees
 from relsvm.formats.source import Source
-from relsvm.formats.span_columns import RELATION_LABELS, has_offsets
 from relsvm.formats.spellings import Spellings
-from relsvm.formats.table import TITLES
+from relsvm.formats.tables.columns import Columns, absent_columns, no_examples_in
+from relsvm.formats.tables.decimals import Decimals
+from relsvm.formats.tables.headerless import numbered_columns
+from relsvm.formats.tables.keyed import keyed_rows
+from relsvm.formats.tables.query_lists import query_lists, rows_of_records
+from relsvm.formats.tables.sides import holds_trees
+from relsvm.formats.tables.span_columns import RELATION_LABELS, has_offsets
 
 _SEPARATORS = "\t,;|"
 _LINES_SEARCHED_FOR_HEADER = 50

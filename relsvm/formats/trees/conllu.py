@@ -18,12 +18,12 @@ from relsvm.data.dependencies import (
     has_universal_tags,
 )
 from relsvm.errors import InputError
-from relsvm.formats.keyed import keyed_rows
 from relsvm.formats.limits import MAX_LINE_BYTES, too_long
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Row, quoted
 from relsvm.formats.records import RIDERS, Record, first_without_root
 from relsvm.formats.source import Source, is_remark, read_source
+from relsvm.formats.tables.keyed import keyed_rows
 
 _FIRST_WORD = re.compile(r"(?:1|1-[0-9]+|0\.1)(?:\t[^\t]*){5}\t(?:[0-9]+|_)(?:\t[^\t]*){3}\s*$")
 _ROLES = {"text": 0, "premise": 0, "hypothesis": 1}

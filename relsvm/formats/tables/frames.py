@@ -12,12 +12,13 @@ import numpy as np
 from relsvm.data.coercion import as_examples
 from relsvm.data.examples import AnyExample, ExampleList
 from relsvm.errors import DataWarning, InputError
-from relsvm.formats.columns import Columns, find_columns
-from relsvm.formats.keyed import SAMPLED_RECORDS, keyed_rows
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Origin
-from relsvm.formats.query_lists import query_lists
-from relsvm.formats.sides import (
+from relsvm.formats.spellings import Spellings
+from relsvm.formats.tables.columns import Columns, find_columns
+from relsvm.formats.tables.keyed import SAMPLED_RECORDS, keyed_rows
+from relsvm.formats.tables.query_lists import query_lists
+from relsvm.formats.tables.sides import (
     SENTENCES,
     SWAPPED,
     asking_side,
@@ -25,8 +26,7 @@ from relsvm.formats.sides import (
     looser_sides,
     names_a_hypothesis,
 )
-from relsvm.formats.span_columns import span_columns
-from relsvm.formats.spellings import Spellings
+from relsvm.formats.tables.span_columns import span_columns
 
 _NOT_TEXT = Number | np.bool_ | date | timedelta | None
 

@@ -8,9 +8,9 @@ from relsvm.errors import InputError, LimitError, import_extra
 from relsvm.formats.limits import MAX_LINES, check_size
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Row
-from relsvm.formats.query_lists import rows_of_records
 from relsvm.formats.records import Record
 from relsvm.formats.source import Source
+from relsvm.formats.tables.query_lists import rows_of_records
 
 _BATCH_ROWS = 128
 

@@ -17,7 +17,7 @@ from relsvm.formats.limits import MAX_KELP_SLOTS, check_slots
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Row, quoted
 from relsvm.formats.source import Source
-from relsvm.formats.svmlight import MARKED_LINE, sparse_entry, tree_at
+from relsvm.formats.trees.svmlight import MARKED_LINE, sparse_entry, tree_at
 
 _ONLY_IN_KELP = re.compile(
     r"""\|(?:B[A-Z]+:[^|\s]*|BDV|BS|BSQ|BG|<)\|      # a name, or a kind that SVM-light-TK lacks

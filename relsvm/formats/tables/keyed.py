@@ -10,7 +10,6 @@ from relsvm.data.coercion import NESTED, looks_like_tree
 from relsvm.data.examples import AnyExample, is_tree
 from relsvm.data.labels import Label, as_number, polarity
 from relsvm.errors import InputError
-from relsvm.formats.columns import Columns, absent_columns, find_columns, no_examples_in
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Origin, Row, option, quoted, reworded
 from relsvm.formats.records import (
@@ -22,7 +21,9 @@ from relsvm.formats.records import (
     raw_example,
     riders_of,
 )
-from relsvm.formats.sides import (
+from relsvm.formats.spellings import Spellings, listed, spelled_as_in
+from relsvm.formats.tables.columns import Columns, absent_columns, find_columns, no_examples_in
+from relsvm.formats.tables.sides import (
     SWAPPED,
     asking_side,
     holds_trees,
@@ -31,8 +32,7 @@ from relsvm.formats.sides import (
     names_only_a_place,
     names_questions,
 )
-from relsvm.formats.span_columns import SpanColumns, pooled, span_columns
-from relsvm.formats.spellings import Spellings, listed, spelled_as_in
+from relsvm.formats.tables.span_columns import SpanColumns, pooled, span_columns
 
 SAMPLED_RECORDS = 100
 _KEPT_LAYOUTS = 1000

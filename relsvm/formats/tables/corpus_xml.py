@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 from relsvm.errors import InputError
-from relsvm.formats.keyed import keyed_rows
 from relsvm.formats.limits import MAX_XML_DEPTH
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Row
 from relsvm.formats.records import RIDERS, Record
 from relsvm.formats.source import Source
+from relsvm.formats.tables.keyed import keyed_rows
 from relsvm.formats.xml_parser import XmlParser, tag_of, too_deep
 
 # Each element that holds texts, with the elements that are those texts.

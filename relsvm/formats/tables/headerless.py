@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from relsvm.errors import InputError
-from relsvm.formats.columns import Columns, absent_columns, find_columns
 from relsvm.formats.options import ReadingOptions
-from relsvm.formats.sides import asking_side, is_prose
+from relsvm.formats.tables.columns import Columns, absent_columns, find_columns
+from relsvm.formats.tables.sides import asking_side, is_prose
 
 
 def numbered_columns(

@@ -1,0 +1,1 @@
+"""Formats that mark spans of a text, and the relations between them."""

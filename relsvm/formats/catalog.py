@@ -1,0 +1,44 @@
+"""Every format. Detection, flags, help and messages all come from this table.
+
+It names the readers and imports none, so that ``--help`` starts at once.
+"""
+
+from typing import NamedTuple
+
+
+class Format(NamedTuple):
+    """``reader`` is a module below this folder. Its ``recognises`` and ``rows`` take a
+    source and options.
+
+    ``takes`` names the options that only some formats have; ``columns`` is all that name a column.
+    A binary format is recognised by the ``magic`` that it starts with instead. One that
+    ``may_be_empty`` is recognised before its content is checked.
+    """
+
+    title: str
+    suffixes: tuple[str, ...]
+    reader: str
+    takes: tuple[str, ...] = ()
+    magic: bytes | None = None
+    may_be_empty: bool = False
+
+
+# The first to recognise a text reads it, so the particular comes before the general.
+TABLE = {
+    "brat": Format("brat", ("ann",), "annotated.brat", may_be_empty=True),
+    "unified": Format("the unified XML of interactions", (), "annotated.unified"),
+    "xml": Format("RTE or AVE XML", ("xml",), "tables.corpus_xml", ("columns",)),
+    "jsonl": Format("JSON Lines", ("jsonl", "json"), "tables.jsonl", ("columns",)),
+    "conllu": Format("CoNLL-U", ("conllu", "conllup", "cupt"), "trees.conllu", ("columns",)),
+    "kelp": Format("KeLP", ("klp",), "trees.kelp"),
+    "svmlight": Format("SVM-light-TK", ("dat", "svmlight"), "trees.svmlight", ("zero_based",)),
+    "marked": Format("SemEval-2010 or other marked sentences", (), "annotated.marked", ("header",)),
+    "trees": Format("bracketed trees", ("mrg",), "trees.treebank", ("label_at_root",)),
+    "csv": Format("CSV", ("csv",), "tables.delimited", ("columns", "header")),
+    "tsv": Format("TSV", ("tsv", "txt"), "tables.delimited", ("columns", "header")),
+    "text": Format("plain text", (), "plain"),
+    "parquet": Format("Parquet", ("parquet",), "tables.parquet", ("columns",), magic=b"PAR1\x15"),
+}
+FORMATS = tuple(TABLE)
+TITLES = ", ".join(format.title for format in TABLE.values())
+SUFFIXES = tuple(suffix for format in TABLE.values() for suffix in format.suffixes)
