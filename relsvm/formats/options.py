@@ -1,7 +1,8 @@
 """How a file is to be read: the options, as a user gives them and as a model remembers them."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+import copy
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from relsvm.data.labels import Label
 from relsvm.errors import InputError
 from relsvm.formats.catalog import FORMATS
-from relsvm.formats.tables.columns import Columns, find_columns
+from relsvm.formats.columns import Columns
 
 # The options that a prepared file's data was read with: a key of its records, and of its reading.
 READ_WITH = "read_with"
@@ -89,8 +90,11 @@ class ReadingOptions(OptionValues):
         self._given, self._old = given, dict(remembered or {})
         self._recall(for_raw_data(self._old))
 
-    def find_columns(self, names: Sequence[str]) -> Columns:
-        return find_columns(names, self.columns, self.remembered.columns)
+    def assuming(self, **usual: Any) -> "ReadingOptions":
+        """A copy in which a format's own ways take the place of what a model remembers."""
+        options = copy.copy(self)
+        options.remembered = replace(self.remembered, **usual)
+        return options
 
     def meet_prepared(self, read_with: Any) -> None:
         """The file's data has been through options already, and none may apply twice."""

@@ -11,6 +11,7 @@ from relsvm.errors import DataWarning, InputError, LimitError, placed
 
 # What every reader yields: the line number, the example, and its label as the file spells it.
 Row = tuple[int, AnyExample, Label | None]
+_KEPT_MAPS = 20
 
 
 @dataclass
@@ -38,11 +39,9 @@ class Origin:
 
     def __init__(self, name: str, unit: str = "line", on_bad_row: str | None = None) -> None:
         self.name, self.unit, self.on_bad_row = name, unit, on_bad_row
-        # What a reader has found out. ``roles`` are the names of columns.
+        # What a reader has found out. Records with different keys have a ``ColumnMap`` each.
         self.formats: list[str] = []
-        self.roles: dict[str, Any] = {}
-        self.hypothesis_first: bool | None = None
-        self.questions_in: str | None = None
+        self.column_maps: list[Any] = []
         self.class_names: list[Any] = []
         self.start_again()
 
@@ -84,13 +83,17 @@ class Origin:
         """As ``note``, for things that are left out. ``{s}`` stands for a plural's ending."""
         self._left_out.setdefault(what, Places()).add(line)
 
+    def meet(self, columns: Any) -> None:
+        if len(self.column_maps) < _KEPT_MAPS and columns not in self.column_maps:
+            self.column_maps.append(columns)
+
     def absorb(self, part: "Origin", shift: int) -> None:
         """Take on what a pass over one of its files has met."""
         self.first_skipped = self.first_skipped or part.first_skipped
         self.formats = sorted({*self.formats, *part.formats})
-        self.hypothesis_first = self.hypothesis_first or part.hypothesis_first
-        self.questions_in = self.questions_in or part.questions_in
-        self.roles, self.class_names = part.roles | self.roles, self.class_names or part.class_names
+        self.class_names = self.class_names or part.class_names
+        for columns in part.column_maps:
+            self.meet(columns)
         self._skipped.extend(part._skipped, shift)
         for note, places in part._notes.items():
             self._notes.setdefault(note, Places()).extend(places, shift)

@@ -8,7 +8,7 @@ from relsvm.data.examples import Sentence
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Row
 from relsvm.formats.source import Source
-from relsvm.formats.tables.columns import find_columns
+from relsvm.formats.tables.names import named_roles
 
 _ENDING = r"[.!?…。！？][\"'”’»)\]]*"
 _ENDS_A_SENTENCE = re.compile(rf"{_ENDING}$")
@@ -21,7 +21,7 @@ def recognises(source: Source, options: ReadingOptions) -> bool:
     """Of a file that would else be taken for a table or trees: whether nothing shows that."""
     first = source.sample.partition("\n")[0].strip()
     names = [*dict.fromkeys(name.strip('" ') for name in re.split("[,;]", first)[:100])]
-    has_header = any(find_columns([name], options.remembered.columns).text for name in names)
+    has_header = any(named_roles([name], options).text for name in names)
     is_named = re.search(r"\.[ct]sv(\.\w+)?$", source.name, re.I)
     is_tree = first.startswith("(") and looks_like_tree(first)
     return not ("\t" in first or is_tree or has_header or is_named or options.columns.names())

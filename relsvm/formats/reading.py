@@ -227,20 +227,25 @@ class _Data:
         """The options, and what else a model needs to read other files alike."""
         origin, reading = self._origin, self._options.reading
         found = {"positive_label": self._labelling.positive_by_order}
-        found["questions_in"] = origin.questions_in
-        if set(origin.formats) <= {"csv", "tsv", "parquet"}:  # JSON's keys have no order
-            found["hypothesis_first"] = origin.hypothesis_first
+        for columns in origin.column_maps[:1]:
+            found["questions_in"] = columns.questions_in
+            if set(origin.formats) <= {"csv", "tsv", "parquet"}:  # JSON's keys have no order
+                found["hypothesis_first"] = columns.hypothesis_first
         is_named = "label_column" in reading.get(READ_WITH, ()) or not self._options.header
         if self._regression and not is_named:
-            found["label_column"] = origin.roles.get("label")
+            found["label_column"] = self._account()["columns"].get("label")
         return {name: value for name, value in found.items() if value is not None} | reading
 
     def _account(self) -> dict[str, Any]:
         skipped = self._origin.skipped()
         if self._skip and (count := self._labelling.unlabelled()):
             skipped["examples without a label"] = count
-        found = {"format": ", ".join(self._origin.formats), "columns": dict(self._origin.roles)}
-        return found | {"skipped": skipped}
+        columns: dict[str, Any] = {}
+        reasons: dict[str, str] = {}
+        for found in reversed(self._origin.column_maps):
+            columns, reasons = columns | found.account(), reasons | found.reasons
+        formats = ", ".join(self._origin.formats)
+        return {"format": formats, "columns": columns, "reasons": reasons, "skipped": skipped}
 
 
 def _opened(path: PathLike, options: ReadingOptions, prose: bool) -> tuple[Source, str]:

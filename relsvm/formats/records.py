@@ -22,10 +22,10 @@ from relsvm.data.spans import SpanPair
 from relsvm.data.trees import Tree
 from relsvm.data.vectors import MOST_EXPONENT, ByteVector, SparseVector
 from relsvm.errors import InputError
+from relsvm.formats.columns import Columns
 from relsvm.formats.limits import check_slots
 from relsvm.formats.options import READ_WITH
 from relsvm.formats.origin import quoted
-from relsvm.formats.tables.columns import Columns
 
 Record = Mapping[str, Any]
 
@@ -139,12 +139,12 @@ def parsed_example(
         text = _tree(_cell(record, columns.text), columns.text, literal_labels)
         hypothesis = _tree(_cell(record, columns.hypothesis), columns.hypothesis, literal_labels)
         return _with_names(Pair(text, hypothesis, **riders), record)
-    forest = [] if columns.text is None else record[columns.text]
+    forest = record[columns.text] if columns.text else [record[name] for name in columns.forest]
     if type(forest) not in (list, dict):
         forest = [forest]
     check_slots(len(forest))
     cells = forest.values() if isinstance(forest, dict) else forest
-    trees = [_tree(cell, columns.text, literal_labels) for cell in cells]
+    trees = [_tree(cell, columns.text or "a column", literal_labels) for cell in cells]
     example = Example(tuple(trees), **riders)
     if isinstance(forest, dict) and forest:
         example.tree_names = _slot_names(forest)

@@ -20,8 +20,8 @@ from relsvm.formats.limits import MAX_LINE_BYTES, too_long
 from relsvm.formats.options import READ_WITH, for_raw_data
 from relsvm.formats.origin import quoted
 from relsvm.formats.records import RIDERS, to_record
-from relsvm.formats.tables.columns import find_columns
 from relsvm.formats.tables.frames import examples_from
+from relsvm.formats.tables.names import find_columns
 from relsvm.formats.trees.svmlight import CANNOT_HOLD, marks_unlabelled_with_zero, svmlight_line
 
 _SURROGATE = "a lone surrogate, which is not Unicode text"

@@ -130,7 +130,7 @@ def test_a_spans_text_settles_its_end(read):
     }.items():
         with pytest.raises(InputError, match=f"line 2: {cause}"):
             read(head + row)
-    with pytest.raises(InputError, match="line 3: the spans are missing"):
+    with pytest.raises(InputError, match="line 3: the header has 8 cells, but this row 2"):
         read(head + "ab cd,ab,0,1,T,cd,3,5\nab cd,ab\n")
 
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from relsvm.data.spans import Mention, pieces_of
 from relsvm.errors import InputError, placed
-from relsvm.formats.annotated.mentions import Annotated, Relation, candidate_rows, fits
+from relsvm.formats.annotated.mentions import Annotated, Relation, candidate_rows
 from relsvm.formats.limits import MAX_LINE_BYTES, too_long
+from relsvm.formats.offsets import fits
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Row, quoted
 from relsvm.formats.source import Source, read_source

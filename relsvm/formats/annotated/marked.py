@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from relsvm.data.coercion import NESTED
 from relsvm.data.spans import has_marks
+from relsvm.formats.columns import Columns
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Row, quoted
 from relsvm.formats.records import Record
 from relsvm.formats.source import Source, is_remark
-from relsvm.formats.tables.columns import Columns
 from relsvm.formats.tables.keyed import keyed_rows
 
 _ROLES = Columns("text", label="label", id="id")

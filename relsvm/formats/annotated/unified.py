@@ -7,8 +7,9 @@ from typing import Any
 from relsvm.data.labels import polarity
 from relsvm.data.spans import NONE, Mention
 from relsvm.errors import InputError
-from relsvm.formats.annotated.mentions import Annotated, Relation, candidate_rows, fitted
+from relsvm.formats.annotated.mentions import Annotated, Relation, candidate_rows
 from relsvm.formats.limits import MAX_XML_DEPTH
+from relsvm.formats.offsets import fitted
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Row, quoted
 from relsvm.formats.source import Source

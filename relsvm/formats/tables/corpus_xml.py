@@ -44,13 +44,12 @@ def recognises(source: Source, options: ReadingOptions) -> bool:
 
 def rows(source: Source, options: ReadingOptions) -> Iterator[Row]:
     """The texts are the columns t and h, and each attribute is a column too."""
-    row, options.content = None, options.content or "sentences"
-    records = _CorpusParser(source).items()
-    head, usual = list(islice(records, 1)), options.remembered
+    row, records = None, _CorpusParser(source).items()
+    head = list(islice(records, 1))
     first = head[0][1] if head else {}
-    # These win over the names that a table's columns may have.
-    usual.text_column, usual.hypothesis_column = "t", "h"
-    usual.label_column = next(filter(first.get, [usual.label_column, *_LABELS]), None)
+    label = next(filter(first.get, [options.remembered.label_column, *_LABELS]), None)
+    options = options.assuming(text_column="t", hypothesis_column="h", label_column=label)
+    options.content = options.content or "sentences"
     for row in keyed_rows(source, chain(head, records), options):
         yield row
     if row is None and not source.first_skipped:

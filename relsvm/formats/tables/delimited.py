@@ -5,22 +5,23 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import islice
 
 from relsvm.data.spans import has_marks
 from relsvm.errors import InputError, LimitError
 from relsvm.formats.catalog import TITLES
+from relsvm.formats.columns import Columns
 from relsvm.formats.limits import MAX_COLUMNS, MAX_LINE_BYTES, too_long
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Row
 from relsvm.formats.records import RIDERS, Record
 from relsvm.formats.source import Source
 from relsvm.formats.spellings import Spellings
-from relsvm.formats.tables.columns import Columns, absent_columns, no_examples_in
 from relsvm.formats.tables.decimals import Decimals
-from relsvm.formats.tables.headerless import numbered_columns
-from relsvm.formats.tables.keyed import keyed_rows
+from relsvm.formats.tables.keyed import Records, table_rows
+from relsvm.formats.tables.mapping import SAMPLED_RECORDS, map_columns
+from relsvm.formats.tables.names import absent_columns, named_roles, no_examples_in
+from relsvm.formats.tables.positions import given_numbers
 from relsvm.formats.tables.query_lists import query_lists, rows_of_records
 from relsvm.formats.tables.sides import holds_trees
 from relsvm.formats.tables.span_columns import RELATION_LABELS, has_offsets
@@ -37,24 +38,20 @@ OnFault = Callable[[int, str | InputError], None]
 
 @dataclass(frozen=True)
 class Header:
-    """How a file's rows are laid out. Without a header ``line`` is 0, and ``roles`` is set.
+    """How a file's rows are laid out. Without a header ``line`` is 0.
 
-    Where the user has numbered the columns, a row may have ``further_cells``.
+    Where the user has numbered the columns, a row may have any cells after the ``last_numbered``.
     """
 
     line: int
     separator: str
     names: list[str]
     is_quoted: bool
-    roles: Columns | None = None
     skips_spaces: bool = True
-    further_cells: bool = False
+    last_numbered: int | None = None
 
-    @cached_property
-    def widths(self) -> range:
-        if self.further_cells and self.roles:
-            return range(max(map(int, self.roles.names())), MAX_COLUMNS + 1)
-        return range(len(self.names), len(self.names) + 1)
+    def fits(self, cells: int) -> bool:
+        return cells >= self.last_numbered if self.last_numbered else cells == len(self.names)
 
 
 def recognises(source: Source, options: ReadingOptions) -> bool:
@@ -65,10 +62,25 @@ def recognises(source: Source, options: ReadingOptions) -> bool:
 def rows(source: Source, options: ReadingOptions) -> Iterator[Row]:
     header = _find_header(source, options)
     source.formats = ["tsv" if header.separator == "\t" else "csv"]
-    records = _records(source, header, options)
-    if header.roles:
-        return keyed_rows(source, records, options, header.roles)
-    return rows_of_records(source, records, options)
+    names, first_line = header.names, header.line or next(source.filled_lines())[0]
+    if absent := absent_columns(names, options.columns.names()):
+        raise source.error(first_line, absent)
+    header = replace(
+        header,
+        is_quoted=header.separator != "\t" or _is_quoted_tsv(source, header),
+        # Offsets count the spaces that a text starts with.
+        skips_spaces=header.skips_spaces or not has_offsets(names),
+    )
+    sample = list(islice(_unchecked_records(source, header), SAMPLED_RECORDS))
+    if header.line and query_lists(names, options, sample):
+        roles = named_roles(names, options)
+        return rows_of_records(source, _records(source, header, roles, roles.names()), options)
+    try:
+        columns = map_columns(names, sample, options, "header" if header.line else "numbers")
+    except InputError as error:
+        raise source.error(first_line, error) from None
+    records = _records(source, header, columns.roles, columns.needed())
+    return table_rows(source, records, options, columns)
 
 
 def _find_header(source: Source, options: ReadingOptions) -> Header:
@@ -81,7 +93,7 @@ def _find_header(source: Source, options: ReadingOptions) -> Header:
         try:
             if query_lists(header.names, options):
                 return header
-            columns = options.find_columns(header.names)
+            columns = named_roles(header.names, options)
         except InputError as error:
             raise source.error(header.line, error) from None
         if columns.text is None:
@@ -103,28 +115,25 @@ def _find_header(source: Source, options: ReadingOptions) -> Header:
     raise InputError(f"{source.name} is not in a known format ({TITLES}); {_NO_HEADER}")
 
 
-def _records(
-    source: Source, header: Header, options: ReadingOptions
-) -> Iterator[tuple[int, Record]]:
+def _unchecked_records(source: Source, header: Header) -> Iterator[Record]:
+    """For a look at the cells. Faults are told by the pass that reads the examples."""
+    for _, written in _cells(source, header, lambda line, cause: None):
+        cells = list(map(str.strip, written))
+        if any(cells) and cells != header.names:
+            yield dict(zip(header.names, cells, strict=False))
+
+
+def _records(source: Source, header: Header, columns: Columns, wanted: list[str]) -> Records:
     names, width = header.names, len(header.names)
-    columns = header.roles or options.find_columns(names)
-    if absent := absent_columns(names, options.columns.names()):
-        raise source.error(header.line or 1, absent)
-    needed = max(map(names.index, columns.names()), default=0) + 1
+    needed = max(map(names.index, wanted), default=0) + 1
     # A cell cannot hold what a record does under these keys.
     unkept = {"", *RIDERS}.intersection(names).difference(columns.names())
     numbers = [(name, Decimals(name)) for name in (columns.label, *columns.features) if name]
     # GLUE's SNLI has one field for each annotator of the row, then the gold label.
     annotators = _ANNOTATORS_THEN_GOLD.search("\t".join(names))
     fewest = width - annotators[0].count("\t") + 2 if annotators else width
-    # Offsets count the spaces that a text starts with.
     exact = columns.text if not columns.hypothesis and has_offsets(names) else None
-    header = replace(header, skips_spaces=header.skips_spaces or not exact)
-    is_quoted = header.separator != "\t" or _is_quoted_tsv(source, header)
-    split = (
-        _quoted_cells(source, header, source.bad_row) if is_quoted else _plain_cells(source, header)
-    )
-    for line, written in split:
+    for line, written in _cells(source, header, source.bad_row):
         cells = list(map(str.strip, written))
         # Tables that were joined with cat repeat their header.
         if not any(cells) or (cells == names and header.line):
@@ -133,7 +142,7 @@ def _records(
             source.note(line, "in rows with fewer annotators, the last field is the gold label")
             cells[-1:-1] = [""] * (width - len(cells))
         has_more = any(cells[width:])
-        if len(cells) < needed or (has_more and not header.further_cells):
+        if len(cells) < needed or (has_more and not header.last_numbered):
             model = "the header has" if header.line else "the first row has"
             source.bad_row(line, f"{model} {width} cells, but this row {len(cells)}")
             continue
@@ -176,20 +185,15 @@ def _without_header(source: Source, top: list[tuple[int, str]], options: Reading
     usual = "\t" if is_tabbed else _separator(lines)
     # Rows of several lengths hide their separator, but it has to give the numbered columns.
     for separator in (usual, *_SEPARATORS, usual):
-        rows = [row.split("\t") if separator == "\t" else _split(row, separator) for row in lines]
-        names = [str(number + 1) for number in range(len(rows[0]))]
+        first = lines[0].split("\t") if separator == "\t" else _split(lines[0], separator)
+        names = [str(number + 1) for number in range(len(first))]
         if is_tabbed or not absent_columns(names, options.columns.names()):
             break
-    wanted, marked = options.columns, [n for n in names if has_marks(rows[0][int(n) - 1])]
-    if options.header and options.remembered.header and len(marked) == 1:
-        wanted = replace(wanted, text=wanted.text or marked[0])  # a label may have several words
-    try:
-        roles = numbered_columns(names, rows, wanted, options)
-    except InputError as error:
-        raise source.error(top[0][0], error) from None
     is_quoted = all(line.startswith('"') and line.rstrip().endswith('"') for line in lines)
-    is_numbered = roles.text in (options.text_column, options.remembered.text_column)
-    return Header(0, separator, names, is_quoted, roles, further_cells=is_numbered)
+    given = given_numbers(names, options)
+    numbers = [int(name) for name in given.names() if name in names]
+    last_numbered = max(numbers, default=None) if given.text else None
+    return Header(0, separator, names, is_quoted, last_numbered=last_numbered)
 
 
 def _separator(lines: list[str]) -> str:
@@ -216,7 +220,7 @@ def _is_quoted_tsv(source: Source, header: Header) -> bool:
         return header.is_quoted
     uneven, are_wrapped = 0, True
     for _, line in islice(source.lines(), header.line, None):
-        uneven += line.count("\t") + 1 not in header.widths and not line.isspace()
+        uneven += not header.fits(line.count("\t") + 1) and not line.isspace()
         if are_wrapped and '"' in line:
             cells = line.removesuffix("\n").split("\t")
             are_wrapped = all(_is_wrapped(cell) for cell in cells if '"' in cell)
@@ -225,7 +229,7 @@ def _is_quoted_tsv(source: Source, header: Header) -> bool:
     # Quotes may explain the uneven lines: cells that hold tabs or line breaks.
     faults: list[int] = []
     rows = _quoted_cells(source, header, lambda line, _: faults.append(line))
-    return sum(len(own) not in header.widths for _, own in rows if any(own)) < uneven and not faults
+    return sum(not header.fits(len(own)) for _, own in rows if any(own)) < uneven and not faults
 
 
 def _is_wrapped(cell: str) -> bool:
@@ -234,9 +238,11 @@ def _is_wrapped(cell: str) -> bool:
     return is_well_formed and any(reason in inner for reason in '",;')
 
 
-def _plain_cells(source: Source, header: Header) -> Cells:
-    for number, line in islice(source.lines(), header.line, None):
-        yield number, line.split(header.separator)
+def _cells(source: Source, header: Header, on_fault: OnFault) -> Cells:
+    if header.is_quoted:
+        return _quoted_cells(source, header, on_fault)
+    lines = islice(source.lines(), header.line, None)
+    return ((number, line.split(header.separator)) for number, line in lines)
 
 
 def _quoted_cells(source: Source, header: Header, on_fault: OnFault) -> Cells:

@@ -2,68 +2,52 @@
 
 import math
 import warnings
-from dataclasses import replace
-from datetime import date, timedelta
-from numbers import Number
 from typing import Any
 
 import numpy as np
 
 from relsvm.data.coercion import as_examples
-from relsvm.data.examples import AnyExample, ExampleList
-from relsvm.errors import DataWarning, InputError
+from relsvm.data.examples import AnyExample, ExampleList, is_tree
+from relsvm.data.spacy_docs import is_parse
+from relsvm.errors import DataWarning, InputError, placed
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Origin
 from relsvm.formats.spellings import Spellings
-from relsvm.formats.tables.columns import Columns, find_columns
-from relsvm.formats.tables.keyed import SAMPLED_RECORDS, keyed_rows
+from relsvm.formats.tables.keyed import table_rows
+from relsvm.formats.tables.mapping import SAMPLED_RECORDS, map_columns
+from relsvm.formats.tables.names import find_columns
 from relsvm.formats.tables.query_lists import query_lists
-from relsvm.formats.tables.sides import (
-    SENTENCES,
-    SWAPPED,
-    asking_side,
-    known_sides,
-    looser_sides,
-    names_a_hypothesis,
-)
-from relsvm.formats.tables.span_columns import span_columns
-
-_NOT_TEXT = Number | np.bool_ | date | timedelta | None
+from relsvm.formats.tables.sides import SENTENCES, known_sides
 
 
 def examples_from(X: Any) -> list[AnyExample]:
-    """``as_examples``, but the column names of a DataFrame count where they are known."""
+    """``as_examples``, but a DataFrame is read as a file with its columns would be."""
     if is_numeric_frame(X):
         return as_examples(np.asarray(X))
     if (frame := _frame(X)) is None:
         return as_examples(X)
-    names, cells, options = _names(X, frame), _cells(frame), ReadingOptions()
-    columns, rows = find_columns(names), zip(*(own[:10] for own in cells), strict=True)
-    sample = [dict(zip(names, map(_plain, row), strict=True)) for row in rows]
+    names, options, origin = _names(X, frame), ReadingOptions(), Origin("the DataFrame", "row")
+    if len(set(names)) < len(names):
+        raise InputError("two columns of the DataFrame have the same name")
+    records = [dict(zip(names, row, strict=True)) for row in zip(*_cells(frame), strict=True)]
+    if not (sample := records[:SAMPLED_RECORDS]):
+        return []
     if query_lists(names, options, sample):
         raise InputError(
             "the DataFrame has several passages for each query: save it as JSON Lines or Parquet, "
             "of which read_examples makes labelled pairs"
         )
-    spans = span_columns(names, sample, columns, options)
-    # Two columns without roles are a text and a hypothesis, marked or not.
-    if spans and (len(names) != 2 or len(spans.columns.names()) == 2):
-        return _by_name(cells, names, replace(columns, label=spans.columns.label), options)
-    if columns.hypothesis is not None:
-        return _by_name(cells, names, columns, options)
-    roles = {columns.label, columns.id, columns.group}
-    roles |= {"features", "vectors"} if columns.text else set()
-    sides = [at for at, name in enumerate(names) if name not in roles]
-    is_text = all(_has_text(cells[at]) for at in sides)
-    # Text is not left out for want of a known name: it counts by position.
-    if is_text and sides and (columns.text is None or len(sides) == len(names) > 1):
-        if known := next(looser_sides(Spellings(names)), None):
-            options.text_column, options.hypothesis_column = known
-            return _by_name(cells, names, columns, options)
-        if len(sides) == 2:
-            sides.sort(key=lambda at: (names_a_hypothesis(names[at]), names[at] != columns.text))
-        return _by_position([cells[at] for at in sides])
-    return _by_name(cells, names, columns, options) if columns.text else _by_position(cells)
+    try:
+        columns = map_columns(names, sample, options, "frame")
+    except InputError as error:
+        raise placed(origin.name, error) from None
+    if label := columns.roles.label:  # labels come as y
+        for record in records:
+            del record[label]
+    rows = table_rows(origin, enumerate(records), options, columns)
+    examples = ExampleList(example for _, example, _ in rows)
+    origin.tell()
+    return examples
 
 
 def with_the_sides_of_0_2(X: Any, examples: list[Any]) -> list[AnyExample]:
@@ -126,47 +110,19 @@ def _cells(frame: Any) -> list[list[Any]]:
     """Each column's, with None for what is missing."""
     columns = map(frame.get_column, frame.columns)
     marked = (zip(own.to_list(), own.is_null().to_list(), strict=True) for own in columns)
-    return [[None if is_null or _is_nan(cell) else cell for cell, is_null in own] for own in marked]
-
-
-def _is_nan(cell: Any) -> bool:
-    return isinstance(cell, float) and math.isnan(cell)
-
-
-def _has_text(cells: list[Any]) -> bool:
-    return not all(isinstance(cell, _NOT_TEXT) for cell in cells[:SAMPLED_RECORDS])
-
-
-def _by_position(cells: list[list[Any]]) -> list[AnyExample]:
-    if len(cells) == 2 and asking_side(*(own[:SAMPLED_RECORDS] for own in cells)) == 0:
-        advice = "name the columns text and hypothesis"
-        warnings.warn(f"the DataFrame: {SWAPPED}; {advice}", DataWarning, stacklevel=3)
-    return as_examples(zip(*cells, strict=True))
-
-
-def _by_name(
-    cells: list[list[Any]], names: list[str], columns: Columns, options: ReadingOptions
-) -> list[AnyExample]:
-    sides = columns.text, columns.hypothesis, options.text_column, options.hypothesis_column
-    kept = {
-        name: own if name in sides else list(map(_plain, own))
-        for name, own in zip(names, cells, strict=True)
-        if name != columns.label  # labels come as y
-    }
-    records = (dict(zip(kept, row, strict=True)) for row in zip(*kept.values(), strict=True))
-    origin = Origin("the DataFrame", "row")
-    rows = keyed_rows(origin, enumerate(records), options)
-    examples = ExampleList(example for _, example, _ in rows)
-    origin.tell()
-    return examples
+    return [[None if is_null else _plain(cell) for cell, is_null in own] for own in marked]
 
 
 def _plain(value: Any) -> Any:
-    """A cell as JSON would hold it, since a model saves its examples."""
+    """A cell as JSON would hold it, unless it is a tree or a parse."""
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
+    if isinstance(value, float):
+        return None if math.isnan(value) else value
+    if isinstance(value, int | None) or is_tree(value) or is_parse(value):
+        return value
     if isinstance(value, list | tuple):
         return list(map(_plain, value))
     if isinstance(value, dict):
         return {str(key): _plain(part) for key, part in value.items()}
-    return value if isinstance(value, str | int | float | None) else str(value)
+    return str(value)

@@ -19,7 +19,8 @@ def rows(source: Source, options: ReadingOptions) -> Iterator[Row]:
     named = not {"0", "1"} & set(options.label_names or ())
     classes: dict[str, dict[int, Any]] = {}
     yield from rows_of_records(source, _records(source, classes if named else None), options)
-    source.class_names = list(classes.get(source.roles.get("label", ""), {}).values())
+    for columns in source.column_maps[:1]:
+        source.class_names = list(classes.get(columns.roles.label, {}).values())
 
 
 def _records(source: Source, classes: dict[str, Any] | None) -> Iterator[tuple[int, Record]]:

@@ -9,13 +9,15 @@ from typing import Any
 
 from relsvm.data.labels import as_number
 from relsvm.errors import InputError, LimitError
+from relsvm.formats.columns import Columns
 from relsvm.formats.limits import MAX_QUERY_CHARACTERS, MAX_QUERY_PASSAGES
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Origin, Row, quoted
 from relsvm.formats.records import Record
 from relsvm.formats.spellings import Spellings, plain
-from relsvm.formats.tables.columns import Columns, find_columns
-from relsvm.formats.tables.keyed import SAMPLED_RECORDS, keyed_rows
+from relsvm.formats.tables.keyed import keyed_rows
+from relsvm.formats.tables.mapping import SAMPLED_RECORDS
+from relsvm.formats.tables.names import find_columns
 from relsvm.formats.tables.sides import holds_trees
 
 _QUERIES = ("query", "question", "anchor")

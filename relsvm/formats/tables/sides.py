@@ -35,11 +35,6 @@ _ONLY_A_PLACE = re.compile(r"(?:sentence|text|question)[1a]|1string|[0-9]+")
 _ASKS = re.compile(r".*[?？؟]|(?:wh(?:at|o|om|ose|ich|en|ere|y)|how)\b[^.!]*", re.I | re.S)
 _UNSPACED = re.compile("[\u3040-\u9fff]")
 
-SWAPPED = (
-    "the text asks a question and the hypothesis does not, but the presets expect the answer as "
-    "the text and the question as the hypothesis"
-)
-
 
 def sides_by_name(names: Spellings, wanted_text: str | None, wanted: str | None) -> Sides:
     """A lone sentence or tree has no hypothesis, and unknown names give neither side."""

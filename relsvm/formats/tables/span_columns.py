@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 from relsvm.data.labels import as_number
 from relsvm.data.spans import MAX_MENTIONS, Mentions, SpanPair, has_marks
 from relsvm.errors import InputError
-from relsvm.formats.annotated.mentions import fitted
+from relsvm.formats.columns import Columns
+from relsvm.formats.offsets import fitted
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Origin, Row, quoted
 from relsvm.formats.records import SPAN_KEYS, Record, checked_text, span_pair
 from relsvm.formats.spellings import Spellings
-from relsvm.formats.tables.columns import Columns
 from relsvm.formats.tables.sides import holds_trees
 
 # What X and Y are called in the names of columns, as in e1_start or start_e1.
@@ -78,7 +78,7 @@ def span_columns(
     taken = [name for end in ends for name in end if name]
     taken += [key for key in keys if is_tacred and key.startswith("stanford_")]
     if "spans" in keys and _mostly(_are_two_spans(r["spans"]) for r in sample if "spans" in r):
-        ends, taken, is_tacred = [], list(SPAN_KEYS), False
+        ends, taken, is_tacred = [], [key for key in SPAN_KEYS if key in keys], False
     elif not is_tacred and _mostly(has_marks(r[text]) for r in sample if r.get(text)):
         ends, taken = [], []
     elif not ends:

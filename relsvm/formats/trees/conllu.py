@@ -59,7 +59,7 @@ def recognises(source: Source, options: ReadingOptions) -> bool:
 
 def rows(source: Source, options: ReadingOptions) -> Iterator[Row]:
     """Comments are columns, but never the text or the hypothesis of a model's other data."""
-    options.remembered.text_column = options.remembered.hypothesis_column = None
+    options = options.assuming(text_column=None, hypothesis_column=None)
     return keyed_rows(source, source.rows(_examples(source), partial(_record, source)), options)
 
 

@@ -1,8 +1,10 @@
-"""Which columns, or keys of a JSON record, hold what."""
+"""What the names of columns say of their roles."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from relsvm.formats.columns import Columns
+from relsvm.formats.options import ReadingOptions
 from relsvm.formats.spellings import Spellings, listed
 from relsvm.formats.tables.sides import names_questions, sides_by_name
 
@@ -14,36 +16,22 @@ _LABELS = (
 )
 _IDS = ("id", "pair_id", "sentence_id", "uid", "guid", "idx", "index")
 _GROUPS = ("group", "question_id", "qid", "query_id")
-
-
-@dataclass(frozen=True)
-class Columns:
-    """The name of the column for each role. Without a hypothesis, ``text`` stands alone."""
-
-    text: str | None = None
-    hypothesis: str | None = None
-    label: str | None = None
-    id: str | None = None
-    group: str | None = None
-    features: tuple[str, ...] = ()
-
-    def names(self) -> list[str]:
-        roles = self.text, self.hypothesis, self.label, self.id, self.group, *self.features
-        return [name for name in roles if name is not None]
-
-
 NO_COLUMNS = Columns()
 
 
-def find_columns(
-    names: Sequence[str], wanted: Columns = NO_COLUMNS, remembered: Columns = NO_COLUMNS
-) -> Columns:
-    """Give each role the column that the user wants, else a model's, else one with a known name.
+def named_roles(names: Sequence[str], options: ReadingOptions) -> Columns:
+    """Give each role the column that the user wants, else a model's, else one with a known name."""
+    return find_columns(names, wanted_columns(names, options))
 
-    A role without such a column is None.
-    """
+
+def wanted_columns(names: Sequence[str], options: ReadingOptions) -> Columns:
+    """Those that the user names, and a model's where this data has them."""
+    return with_remembered(Spellings(names), options.columns, options.remembered.columns)
+
+
+def find_columns(names: Sequence[str], wanted: Columns = NO_COLUMNS) -> Columns:
+    """A role without a wanted column, or one with a known name, is None."""
     spellings = Spellings(names)
-    wanted = _with_remembered(spellings, wanted, remembered)
     is_apart = wanted.label not in (None, wanted.text, wanted.hypothesis)
     label = spellings.find(wanted.label) if is_apart else None
     free = Spellings([name for name in names if name != label]) if label else spellings
@@ -77,7 +65,7 @@ def no_examples_in(names: Sequence[str], wanted: Columns) -> str:
     )
 
 
-def _with_remembered(spellings: Spellings, wanted: Columns, remembered: Columns) -> Columns:
+def with_remembered(spellings: Spellings, wanted: Columns, remembered: Columns) -> Columns:
     """Add a model's columns where this file has them, and the user names no others."""
     for roles in (("text", "hypothesis"), ("label",), ("id",), ("group",)):
         names = {role: getattr(remembered, role) for role in roles if not getattr(wanted, role)}
