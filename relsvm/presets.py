@@ -23,7 +23,6 @@ from relsvm.kernels import (
     TreeKernel,
     VectorKernel,
 )
-from relsvm.kernels.base import reads_of
 from relsvm.text import linker_class
 from relsvm.text.settings import maker_of
 
@@ -78,6 +77,8 @@ class PresetRow:
     auto_for: tuple[Data, ...] = ()
     default_for: tuple[Data, ...] = ()
     for_groups: str | None = None
+    # Whether its kernel is the same for any data, so that ``from_preset`` can spell it out.
+    is_fixed: bool = False
 
     def linker(self, examples: Examples) -> Any:
         return self.linker_type and linker_class(self.linker_type).for_data(examples)
@@ -113,49 +114,29 @@ def _best_kernel(examples: Examples, linker: Any) -> Kernel:
 
 
 def _rules_kernel(examples: Examples, linker: Any) -> Kernel:
-    """Single sentences, and version 1 of the linker, have none of the later terms."""
+    """Single sentences, and version 1 of the linker, have neither roles nor vectors."""
+    from relsvm.text.dependency.role_features import ROLE_FEATURES
+
     first = examples[0] if examples else SentencePair("", "")
-    is_later = getattr(linker, "version", 1) > 1 and isinstance(first, Pair | SentencePair)
-    rules, features, interactions = (0.1, 0.5, 3) if is_later else (0.35, 1, 4)
+    has_roles = getattr(linker, "version", 1) > 1 and isinstance(first, Pair | SentencePair)
+    ours = getattr(linker, "vector_names", ()) if has_roles else ()
+    rules, features, interactions = (0.1, 0.5, 3) if has_roles else (0.35, 1, 4)
     terms: dict[str, Kernel] = {
-        "rules": rules * RuleKernel(paths=is_later, swaps=is_later),
+        "rules": rules * RuleKernel(paths=has_roles, swaps=has_roles),
         "features": features * FeatureKernel(standardize=True),
         "interactions": interactions * FeatureKernel(kind="rbf", gamma=0.25, standardize=True),
     }
-    ours = getattr(linker, "vector_names", ()) if is_later else ()
-    if isinstance(first, Pair) and first.vectors and not {*ours} <= {*vectors_by_name(first)}:
-        ours = ()  # the user's have taken their place
-    if is_later:
-        terms |= {name: term for name, term in _later_terms().items() if name in ("roles", *ours)}
+    if isinstance(first, Pair):  # which the user may have rebuilt without some parts
+        has_roles = has_roles and not first.features.keys().isdisjoint(ROLE_FEATURES)
+        ours = ours if {*ours} <= {*vectors_by_name(first)} else ()
+    if has_roles:
+        terms["roles"] = 2 * FeatureKernel(names=list(ROLE_FEATURES))
     if ours:
+        terms |= {name: 1.5 * VectorKernel("rbf", representation=name) for name in ours}
         terms |= _on_own_vectors(examples, "vectors", *ours)
     elif any(len(example.vectors) for example in examples):
         terms["vectors"] = VectorKernel(normalize=True)
     return Sum(weight=1.0, **terms)
-
-
-def _later_terms() -> dict[str, Kernel]:
-    from relsvm.text.dependency.role_features import ROLE_FEATURES
-    from relsvm.text.dependency.vectors import CHANGES, SENTENCES
-
-    return {
-        "roles": 2 * FeatureKernel(names=list(ROLE_FEATURES)),
-        CHANGES: 1.5 * VectorKernel("rbf", representation=CHANGES),
-        SENTENCES: 1.5 * VectorKernel("rbf", representation=SENTENCES),
-    }
-
-
-def without_unmade_terms(kernel: Kernel, example: Example) -> Kernel:
-    """The kernel of ``rules`` may be taken before the data is known, such as single sentences."""
-    terms, has = kernel.terms(), {*example.features, *(example.vector_names or ())}
-    unmade = [
-        name
-        for name, term in (_later_terms() if {"rules", "roles"} <= terms.keys() else {}).items()
-        if name in terms and reads_of(terms[name]) == (reads := term.reads())
-        if has.isdisjoint({*(reads.features or ()), *(reads.vectors or ())})
-    ]
-    kept = {name: term for name, term in terms.items() if name not in unmade}
-    return Sum(weight=1.0, **kept) if unmade else kernel
 
 
 def _relations_kernel(examples: Examples, linker: Any) -> Kernel:
@@ -180,16 +161,21 @@ def _on_own_vectors(examples: Examples, name: str, *linkers: str) -> dict[str, K
 
 
 PRESETS = {
-    "paper": PresetRow("constituency", _paper_kernel, default_for=(Data.SENTENCE_PAIRS,)),
+    "paper": PresetRow(
+        "constituency", _paper_kernel, default_for=(Data.SENTENCE_PAIRS,), is_fixed=True
+    ),
     "best": PresetRow(
         "constituency",
         _best_kernel,
         {"C": 1.0},
         auto_for=(Data.SENTENCE_PAIRS, Data.SCORED_PAIRS, Data.BARE_PAIRS),
         for_groups="qa",
+        is_fixed=True,
     ),
     # So few candidate answers are right that "best" would miss most of them.
-    "qa": PresetRow("constituency", _best_kernel, {"C": 0.5, "class_weight": "balanced"}),
+    "qa": PresetRow(
+        "constituency", _best_kernel, {"C": 0.5, "class_weight": "balanced"}, is_fixed=True
+    ),
     "rules": PresetRow(
         "dependency",
         _rules_kernel,
@@ -230,6 +216,11 @@ def preset_row(name: str) -> PresetRow:
     if not isinstance(name, str) or name not in PRESETS:
         raise InputError(f"there is no preset {name!r}; the presets are {', '.join(PRESETS)}")
     return PRESETS[name]
+
+
+def preset_for(data: Data, *, is_auto: bool = True) -> str:
+    """The name of the one that the data takes: with ``preset="auto"``, or else with none."""
+    return next(n for n, r in PRESETS.items() if data in (r.auto_for if is_auto else r.default_for))
 
 
 def get_preset(name: str, examples: Examples | None = None) -> Preset:

@@ -11,7 +11,7 @@ from experiments.accuracy.resampling import bootstrap_interval, confidence_limit
 from experiments.accuracy.systems import BASELINE, SYSTEMS, make_model
 from relsvm import InputError, Linker, Pair, read_examples
 from relsvm._util.arrays import Floats
-from relsvm.data.labels import positive_label
+from relsvm.data.labels import choose_positive
 from relsvm.metrics import classification_metrics, make_folds, ranking_by_group, ranking_metrics
 
 Figures = dict[str, float]
@@ -59,7 +59,8 @@ def load(path: Path) -> Corpus:
     examples, labels = read_examples(path)
     if labels is None:
         raise InputError(f"{path} has no labels")
-    positive = labels == positive_label(np.unique(labels).tolist())
+    chosen = choose_positive(np.unique(labels).tolist())
+    positive = labels == (chosen and chosen.label)
     return Corpus(Linker(version=1).transform(examples), positive)
 
 

@@ -16,7 +16,6 @@ from relsvm.data.examples import Example
 from relsvm.data.wording import sentences_of
 from relsvm.errors import InputError
 from relsvm.explain.evidence import Evidence
-from relsvm.formats.options import named_positive
 from relsvm.formats.tables.frames import examples_from
 from relsvm.kernels import Kernel, RuleKernel
 from relsvm.kernels.axis import Axis
@@ -25,7 +24,7 @@ from relsvm.metrics import classification_metrics, make_folds
 from relsvm.presets import Data, Examples, kind_of
 from relsvm.svm import Classifier
 from relsvm.svm.prepare import TrainingPlan
-from relsvm.svm.scoring import none_of, positive_among
+from relsvm.svm.scoring import none_of
 
 _RULES_A_CLASS = 20
 
@@ -57,16 +56,15 @@ def audit(
         plan, (known, codes), _ = model._checked_plan(X, y)
     examples, classes, labels = plan.examples, known.tolist(), known[codes].tolist()
     splits = make_folds(examples, codes, folds, seed)
-    values = model.following(plan).cross_decide(plan, y, splits)[0][0]
+    values = model.cross_decide(plan, y, splits)[0][0]
     values = np.hstack([-values, values]) / 2 if len(classes) == 2 else values
 
     sides = sides_of(examples)
     predictions = baseline_predictions(sides, codes, splits) | {
         "the full model": values.argmax(axis=1)
     }
-    positive = positive_among(examples, classes, named_positive(plan.schema.reading))
     none = none_of(model, examples, classes, None)
-    named = {"none_label": none, "positive_label": positive and positive.label}
+    named = {"none_label": none, "positive_label": plan.positive and plan.positive.label}
     evidence = _evidence(plan.kernel, examples, classes, codes)
     return Audit(
         classes=dict(zip(classes, np.bincount(codes).tolist(), strict=True)),

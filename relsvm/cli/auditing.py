@@ -6,8 +6,9 @@ from argparse import Namespace
 from relsvm import auditing
 from relsvm.auditing.running import preset_to_audit
 from relsvm.cli import inputs, output, reading
-from relsvm.cli.linking import asks_for_a_linker
-from relsvm.cli.training import planned, tell_choices
+from relsvm.cli.accounts import tell_choices
+from relsvm.cli.destinations import check_output
+from relsvm.cli.linking import parameters_asked
 from relsvm.errors import InputError
 
 
@@ -18,13 +19,14 @@ def audit(args: Namespace) -> None:
     if len(set(map(os.path.realpath, outputs))) < len(outputs):
         raise InputError(f"{args.csv} cannot hold both the page and the suspects")
     for path in outputs:
-        inputs.check_output(path, args.data, args.against)
-    X, y = reading.read_labelled(args, args.data)
+        check_output(path, args.data, args.against)
+    X, y = reading.read_for_training(args)
     others = args.against and reading.read(args, args.against, unlabelled="keep")[0]
-    if args.preset is None and not asks_for_a_linker(args) and preset_to_audit(X) != "auto":
+    if args.preset is None and not parameters_asked(args) and preset_to_audit(X) != "auto":
         args.preset = preset_to_audit(X)
-    model, plan, y, account = planned(args, (X, y))
-    choices = tell_choices(args, plan, account)
+    model = inputs.estimator(args)
+    plan = model.plan(X, y)
+    choices = tell_choices(args, plan.choices(), X, plan.positive)
     found = auditing.audit(plan, y, model, against=others, folds=args.folds, seed=args.seed)
     if args.html:
         found.save_html(args.html)

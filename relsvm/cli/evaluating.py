@@ -7,7 +7,7 @@ from typing import Any
 
 from relsvm import metrics
 from relsvm.cli import mistakes, output, parts, reading
-from relsvm.cli.accounts import Account
+from relsvm.cli.accounts import tell_reading
 from relsvm.cli.predicting import load_model
 from relsvm.data.examples import ExampleList
 from relsvm.errors import DataWarning, InputError
@@ -37,7 +37,7 @@ def evaluate(args: Namespace) -> None:
         mistakes.write(args, X, outcome)
     figures = _figures(args, outcome)
     rows = outcome.figures_of_parts(positions, args.ranked)
-    Account.of(X, outcome.positive).tell(args)
+    tell_reading(args, X, outcome.positive)
     if rows and style == "json":
         figures["by"] = {"column": args.by, "parts": rows}
     if not (rows and style == "csv"):

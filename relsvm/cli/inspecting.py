@@ -9,9 +9,11 @@ from relsvm._util.checks import check_count
 from relsvm._util.terminal import terminal_safe
 from relsvm.cli import accounts, inputs, output, reading
 from relsvm.data.examples import AnyExample, Example, Pair, Sentence, SentencePair
-from relsvm.data.spans import is_candidate
+from relsvm.data.spans import are_candidates, is_candidate
 from relsvm.data.wording import sentences_of
+from relsvm.formats.options import positive_for
 from relsvm.formats.spellings import listed
+from relsvm.formats.tables.mapping import BY_NAME
 from relsvm.svm.prepare import choose
 
 _KINDS = {SentencePair: "pairs of sentences", Sentence: "sentences", Pair: "pairs of trees"}
@@ -23,7 +25,8 @@ def inspect(args: Namespace) -> None:
     X, y = reading.read(args, args.data, regression=args.regression)
     labels = [None] * len(X) if y is None else y.tolist()
     sizes = Counter(example.group for example in X if example.group is not None).values()
-    positive, choice = accounts.positive_of(args, X, y), choose(X, inputs.task_of(args), "auto")
+    positive = positive_for(reading.classes_of(args, y), X.reading, candidates=are_candidates(X))
+    choice = choose(X, inputs.task_of(args), "auto")
     found = {
         **X.account,
         "examples": dict(Counter(map(_kind, X))),
@@ -69,7 +72,8 @@ def _lines(found: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     yield "examples", _counted(found["examples"])
     for role, names in found["columns"].items():
         if isinstance(names, str):
-            yield f"{role} column", listed([names])
+            reason = found["reasons"][role]
+            yield f"{role} column", listed([names]) + ("" if reason == BY_NAME else f", {reason}")
         else:
             yield f"{role.removesuffix('s')} columns", listed(names)
     if scores := found.get("scores"):

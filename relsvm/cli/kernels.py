@@ -19,20 +19,24 @@ from relsvm.data.spans import SPANS_VECTOR, is_candidate
 from relsvm.errors import DataWarning, InputError, placed
 from relsvm.kernels import Kernel, Sum
 from relsvm.kernels.base import BUILT_IN
-from relsvm.svm.grids import holders
+from relsvm.svm.changes import holders
 
 # Scripts have long given these where they do nothing, so they get a warning and no error.
 _TOLERATED = ("beam_width", "beam_start", "on_limit")
 
 
-def change_kernel(args: Namespace, kernel: Kernel, examples: Sequence[AnyExample] = ()) -> Kernel:
-    """The preset's or the default kernel as the options change it, or a new one in its place."""
-    first = examples[0] if examples else Example()
+def named_by(args: Namespace, usual: Kernel, examples: Sequence[AnyExample]) -> Kernel | None:
+    """The kernel that the flags put in the place of the usual one, if they do."""
+    first = examples[0]
     has_trees = not isinstance(first, Example) or first.trees
     if args.kernel or args.representation:
-        kernel = _named_kernel(args, kernel, examples)
-    elif args.kind and has_trees and not args.preset and not _takers("kind", kernel):
-        kernel = BUILT_IN["pair" if isinstance(first, Pair | SentencePair) else "tree"]()
+        return _named_kernel(args, usual, examples)
+    if args.kind and has_trees and not args.preset and not _takers("kind", usual):
+        return BUILT_IN["pair" if isinstance(first, Pair | SentencePair) else "tree"]()
+    return None
+
+
+def apply_flags(args: Namespace, kernel: Kernel) -> None:
     for name, value in fixed_settings(args).items():
         for basic, key in holders(kernel, name):
             if key == "kind":  # now, since it decides which flags apply
@@ -45,7 +49,6 @@ def change_kernel(args: Namespace, kernel: Kernel, examples: Sequence[AnyExample
         on_vectors = [basic for basic in kernel.basics() if basic.reads().vectors != ()]
         for basic in on_vectors or _refuse("--normalize-vectors", kernel):
             basic.set_params(normalize=True)
-    return kernel
 
 
 def smoothed(kernel: Kernel) -> list[Kernel]:

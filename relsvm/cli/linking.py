@@ -17,11 +17,16 @@ _PARAMETERS = {
 }
 
 
-def asks_for_a_linker(args: Namespace) -> str | None:
-    """The preset that the linker options imply, if any was given."""
+def parameters_asked(args: Namespace) -> set[str]:
+    """Those of a linker that flags have been given for."""
     # The smoothed kernel reads --embeddings too, and takes trees as they are.
     given = _given(args, embeddings=not _asks_for_smoothing(args))
-    return "best" if "linker" in given else "rules" if given else None
+    return {_PARAMETERS[flag] for flag in (["linker"] if "linker" in given else given)}
+
+
+def without_flags(linker: Any) -> set[str]:
+    """Its parameters that only ``--set`` reaches."""
+    return linker.get_params().keys() - {*_PARAMETERS.values(), "resources", "n_jobs"}
 
 
 def configure_linker(linker: Any, args: Namespace) -> None:

@@ -4,11 +4,12 @@ from argparse import Namespace
 from typing import Any
 
 from relsvm.cli import inputs, output, reading
+from relsvm.cli.destinations import check_output
 from relsvm.compute.gram import fill_store, write_gram
 
 
 def gram(args: Namespace) -> None:
-    inputs.check_output(args.output, args.data, args.against)
+    check_output(args.output, args.data, args.against)
     job, labels = _job(args)
     stats = write_gram(args.output, store=args.store, **job, **labels)
     output.report_work(args, f"wrote {args.output}", stats)
@@ -24,7 +25,7 @@ def _job(args: Namespace) -> tuple[dict[str, Any], dict[str, Any]]:
     Y, y_columns = (
         reading.read(args, args.against, unlabelled="keep") if args.against else (None, None)
     )
-    plan = inputs.plan(args, Y or X)
+    plan = inputs.estimator(args).plan(Y or X)
     job = {
         "kernel": plan.kernel,
         "X": inputs.linked(plan, X) if Y else plan.examples,

@@ -5,18 +5,18 @@ import re
 import warnings
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import Any
 
 from relsvm._util.progress import progress
-from relsvm.cli import inputs, output, reading
+from relsvm.cli import output, reading
 from relsvm.cli.arguments.common import given
+from relsvm.cli.destinations import check_output
 from relsvm.cli.kernels import smoothed
 from relsvm.cli.linking import place_linker
 from relsvm.cli.predictions import PRINTERS, Prediction, predictions
 from relsvm.data.coercion import as_examples
 from relsvm.data.examples import AnyExample, Example
-from relsvm.data.labels import class_like, identity
+from relsvm.data.labels import Positive, class_like, identity
 from relsvm.data.survey import Survey
 from relsvm.data.trees import Tree
 from relsvm.errors import InputError, placed
@@ -92,7 +92,7 @@ def extract(args: Namespace) -> None:
 
 def explain(args: Namespace) -> None:
     if args.html:
-        inputs.check_output(args.html, args.model, args.data)
+        check_output(args.html, args.model, args.data)
     model = load_model(args, args.model)
     which: dict[str, Any] = {}
     if args.label is not None:
@@ -149,16 +149,13 @@ def load_model(args: Namespace, path: str) -> AnyModel:
 
 
 def _name_positive(model: AnyModel, named: str, path: str) -> None:
-    classes = model.classes_.tolist() if isinstance(model, Classifier) else []
-    if len(classes) != 2:
+    if not isinstance(model, Classifier) or model.positive_ is None:
         raise InputError(
             f"--positive-label applies only to a classifier of two classes, not {path}"
         )
-    if (positive := class_like(named, classes)) is None:
+    if (positive := class_like(named, classes := model.classes_.tolist())) is None:
         raise InputError(f"--positive-label: {path} has no class {named!r}; it has {classes}")
-    model.schema_ = replace(
-        model.schema_, reading=model.schema_.reading | {"positive_label": positive}
-    )
+    model.positive_ = Positive(positive, "as an option says")
 
 
 def _is_typed(args: Namespace) -> bool:

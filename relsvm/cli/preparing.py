@@ -6,23 +6,27 @@ from pathlib import Path
 
 from relsvm._util.atomic import replacing
 from relsvm._util.checks import check_choice
-from relsvm.cli import inputs, output, reading
-from relsvm.cli.settings import fixed_settings
+from relsvm.cli import output, reading
+from relsvm.cli.destinations import check_output
+from relsvm.cli.flags import Flags
 from relsvm.errors import InputError
 from relsvm.formats import write_examples
+from relsvm.presets import Data, preset_for
 from relsvm.sample import SAMPLE_FILES, sample_path
+from relsvm.svm.prepare import choose
 from relsvm.text.constituency.resources import PARTS, default_parts
 
 
 def prepare(args: Namespace) -> None:
-    inputs.check_output(args.output, args.data)
+    check_output(args.output, args.data)
     X, y = reading.read(args, args.data, unlabelled="keep")
-    choice = inputs.choice_for(args, X, args.preset)
+    flags = Flags(args)
+    choice = choose(X, "classification", args.preset or "auto", changes=flags)
     if choice.linker is None and not args.preset:
         # Pairs with placeholders of their own train with no preset, but here they gain features.
-        choice = inputs.choice_for(args, X, "best")
+        choice = choose(X, "classification", preset_for(Data.BARE_PAIRS), changes=flags)
     name, linker = choice.preset, choice.linker
-    for unknown in fixed_settings(args, linker):
+    for unknown in flags.settings:
         raise InputError(f"--set {unknown} names no parameter of the linker of the preset {name}")
     if linker is None:
         write_examples(args.output, X, y)

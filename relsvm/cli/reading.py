@@ -24,6 +24,20 @@ def read_labelled(args: Namespace, path: str, **how: Any) -> tuple[ExampleList, 
     return X, y
 
 
+def read_for_training(args: Namespace) -> tuple[ExampleList, Any]:
+    X, y = read_labelled(args, args.data, regression=args.regression)
+    classes_of(args, y)
+    return X, y
+
+
+def classes_of(args: Namespace, y: Any) -> list[Any]:
+    """Those that a model of these labels would have."""
+    classes = [] if y is None or args.regression or args.rank else [*dict.fromkeys(y.tolist())]
+    if args.positive_label is not None and len(classes) != 2:
+        raise InputError("--positive-label applies only to a classifier of two classes")
+    return classes
+
+
 def given(args: Namespace) -> dict[str, Any]:
     """The reading options that have a flag on the command line."""
     flags = {name: getattr(args, name, None) for name in vars(OptionValues())}

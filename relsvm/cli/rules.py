@@ -4,7 +4,8 @@ from argparse import Namespace
 
 from relsvm._util.atomic import replacing
 from relsvm._util.checks import check_count
-from relsvm.cli import inputs, output
+from relsvm.cli import output
+from relsvm.cli.destinations import check_output
 from relsvm.cli.predicting import class_named
 from relsvm.explain import RuleRecord
 from relsvm.explain.listing import heaviest_records
@@ -16,7 +17,7 @@ def rules(args: Namespace) -> None:
     check_count("--top", args.top, at_least=0)
     check_count("--examples", args.examples, at_least=0)
     if args.html:
-        inputs.check_output(args.html, args.model)
+        check_output(args.html, args.model)
     model = load_as(args.model, Classifier, Regressor, Ranker)
     wanted, asked = class_named(model, args.label), (args.search, args.top)
     lists: dict[str, list[RuleRecord]] = {}

@@ -6,26 +6,10 @@ from typing import Any
 
 from relsvm.data.labels import as_number
 from relsvm.errors import InputError
-from relsvm.svm.grids import last_part
-
-# The linkers' parameters that have a flag.
-_FLAGGED = {"language", "model", "embeddings", "similarity", "resources", "n_jobs"}
+from relsvm.svm.changes import last_part
 
 
-def fixed_settings(args: Namespace, linker: Any = None) -> dict[str, Any]:
-    """All but those that the linker takes."""
-    taken = linker_settings(args, linker)
-    return {n: v for n, v in _settings(args).items() if n.removeprefix("linker__") not in taken}
-
-
-def linker_settings(args: Namespace, linker: Any) -> dict[str, Any]:
-    """Its parameters that have no flag."""
-    names = linker.get_params().keys() - _FLAGGED if linker else ()
-    settings = {n.removeprefix("linker__"): value for n, value in _settings(args).items()}
-    return {name: value for name, value in settings.items() if name in names}
-
-
-def _settings(args: Namespace) -> dict[str, Any]:
+def fixed_settings(args: Namespace) -> dict[str, Any]:
     settings = {}
     for name, value in _by_name("--set", getattr(args, "set", None)).items():
         if not value:

@@ -15,7 +15,7 @@ def run(args: Namespace) -> None:
     if len(read) < len(args.data):
         raise InputError("the data files need different names, which label the plots")
     test = reading.read(args, args.test, unlabelled="keep")[0] if args.test else None
-    chosen = inputs.plan(args, next(iter(read.values()))[0])
+    chosen = inputs.estimator(args).plan(next(iter(read.values()))[0])
     data = {
         name: (inputs.linked(chosen, X) if number else chosen.examples, y)
         for number, (name, (X, y)) in enumerate(read.items())

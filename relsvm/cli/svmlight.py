@@ -11,10 +11,11 @@ import numpy as np
 
 from relsvm._util.arrays import Floats
 from relsvm._util.atomic import replacing
+from relsvm._util.checks import check_number
 from relsvm._util.progress import show_progress
-from relsvm.cli.inputs import check_output
+from relsvm.cli.destinations import check_output
 from relsvm.data.examples import AnyExample, Example, name_of
-from relsvm.data.labels import BY_ALPHABET, polarity, positive_with_reason
+from relsvm.data.labels import BY_ALPHABET, choose_positive, polarity
 from relsvm.errors import DataWarning, InputError
 from relsvm.formats import read_examples
 from relsvm.formats.trees.svmlight import FEATURE_ZERO
@@ -130,9 +131,8 @@ def _signs(labels: list[Any], data: str) -> Floats:
     """+1 or -1 for each label, and NaN for none. Of a number, only the sign counts."""
     classes = sorted(set(labels) - {None})
     if isinstance(classes[0], str):
-        if len(classes) != 2:
+        if (positive := choose_positive(classes)) is None:
             raise InputError(f"{data}: classification needs two classes, not {len(classes)}")
-        positive = positive_with_reason(classes)
         if positive.reason == BY_ALPHABET:
             warnings.warn(f"{data}: +1 is {positive.label!r}, {BY_ALPHABET}", DataWarning, 2)
         sign = {label: 1.0 if label == positive.label else -1.0 for label in classes}
@@ -147,6 +147,8 @@ def _train(
     flags: Flags, kernel: Kernel, X: Sequence[AnyExample], targets: Floats, data: str
 ) -> Training:
     C = flags["-c"] or None
+    if C is not None:
+        check_number("C", C, above=0)
     if flags["-t"] != TREES_AND_VECTORS:
         if not any(isinstance(x, Example) and x.vectors and x.vectors[0].items() for x in X):
             raise InputError(
@@ -154,12 +156,12 @@ def _train(
                 "-t 5 reads trees and further vectors"
             )
         C = C or default_C(_squared_distances_from_origin(kernel, X))
-    settings = Settings(C=C, tol=flags["-e"], cache_mb=flags["-m"])
+    settings = Settings(tol=flags["-e"], cache_mb=flags["-m"])
     task = Scores(targets, flags["-w"]) if flags["-z"] == "r" else Classes(targets)
     with open_trainer(
         kernel, X, task, np.where(targets > 0, flags["-j"], 1.0), settings
     ) as trainer:
-        return trainer.fit()
+        return trainer.fit(C)
 
 
 def _squared_distances_from_origin(kernel: Kernel, X: Sequence[AnyExample]) -> Floats:

@@ -9,10 +9,12 @@ from typing import Any
 
 from relsvm._util.atomic import replacing
 from relsvm._util.progress import progress
-from relsvm.cli import inputs, output
+from relsvm.cli import inputs, output, reading
+from relsvm.cli.accounts import tell_choices
 from relsvm.cli.arguments.common import given
+from relsvm.cli.destinations import check_output
 from relsvm.cli.settings import fixed_by, grid_of
-from relsvm.cli.training import describe, planned, tell_choices
+from relsvm.cli.training import describe, tell_of
 from relsvm.errors import InputError
 from relsvm.metrics import Resampling, Table
 from relsvm.metrics.tables import title_of
@@ -27,12 +29,12 @@ _TRIALS_SHOWN = 10
 def cross_validate(args: Namespace) -> None:
     if args.metric and not args.ablate:
         raise InputError("--metric names the figure that --ablate tests, so it needs --ablate")
-    model, plan, y, account = planned(args)
-    X = plan.examples
-    _note_a_small_cache(args, model, len(plan.sources))
+    model, (X, y) = inputs.estimator(args), reading.read_for_training(args)
+    plan = model.plan(X, y)
+    _note_a_small_cache(args, model, plan)
     validation = Validation(
         model,
-        X,
+        plan.examples,
         y,
         args.folds,
         args.seed,
@@ -40,7 +42,7 @@ def cross_validate(args: Namespace) -> None:
         shares=args.ablate,
         none_label=args.none_label,
     )
-    choices = tell_choices(args, plan, account)
+    choices = tell_choices(args, plan.choices(), X, plan.positive)
     if args.ablate:
         output.print_tables(args, _ablation(args, plan, validation))
         return
@@ -61,7 +63,8 @@ def cross_validate(args: Namespace) -> None:
 def tune(args: Namespace) -> None:
     trials, style = _trials_file(args)
     grid = grid_of(args)
-    model, plan, y, account = planned(args)
+    model, (X, y) = inputs.estimator(args), reading.read_for_training(args)
+    plan = model.plan(X, y)
     if not grid:
         names = grids.default_names(plan.kernel)
         free = [name for name in names if vars(args).get(name) is None and not fixed_by(args, name)]
@@ -69,7 +72,7 @@ def tune(args: Namespace) -> None:
             raise InputError("the options fix all that is tuned by default: name more with --grid")
         grid = dict.fromkeys(free)
     options = given(args, "search", "folds", "metric", "ranked", "none_label", "seed")
-    _note_a_small_cache(args, model, len(plan.sources))
+    _note_a_small_cache(args, model, plan)
     found = tuning.tune(model, plan, y, grid, **options)
     found.model.save(args.model, sentences=not args.no_sentences)
     with replacing(trials) as temporary:
@@ -81,13 +84,11 @@ def tune(args: Namespace) -> None:
     elif output.table_style(args) != "json":
         output.print_tables(args, found.table(None if args.table == "csv" else [found.metric]))
     _note_an_extreme_C(args, found)
-    tuned = dict.fromkeys(found.best.settings.keys() & plan.reasons, "the best that was tried")
-    final = replace(grids.variant(plan, found.best.settings), C=found.model.C_)
-    choices = tell_choices(args, replace(final, reasons=plan.reasons | tuned), account)
+    choices = tell_of(args, found.model, X)
     best = ", ".join(f"{name}={value}" for name, value in found.best.settings.items())
     output.report_work(
         args,
-        f"wrote {args.model} ({describe(plan)}; {best}) and {trials}: the best of "
+        f"wrote {args.model} ({describe(found.model)}; {best}) and {trials}: the best of "
         f"{len(found.trials)} trials by {title_of(found.metric)}, found",
         found.stats,
         metric=found.metric,
@@ -97,9 +98,9 @@ def tune(args: Namespace) -> None:
     )
 
 
-def _note_a_small_cache(args: Namespace, model: Any, examples: int) -> None:
-    triangle_mb = 4 * examples**2 / 2**20
-    if model.solver == "smo" and triangle_mb > model.cache_mb:
+def _note_a_small_cache(args: Namespace, model: Any, plan: TrainingPlan) -> None:
+    triangle_mb = 4 * len(plan.sources) ** 2 / 2**20
+    if plan.solver == "smo" and triangle_mb > model.cache_mb:
         output.note(
             args,
             f"the kernel's values do not fit in the cache, so the folds will compute many of them "
@@ -144,12 +145,12 @@ def _ablation(args: Namespace, plan: TrainingPlan, validation: Validation) -> Ta
 
 def _trials_file(args: Namespace) -> tuple[str, str]:
     """Its path and its style, once it is clear that it and the model can be written."""
-    inputs.check_output(args.model, args.data)
+    check_output(args.model, args.data)
     path = args.trials or str(Path(args.model).with_suffix(".trials.csv"))
     style = _STYLES.get(Path(path).suffix.lower())
     if style is None:
         raise InputError(f"--trials must end in one of {', '.join(_STYLES)}, got {path}")
     if os.path.realpath(path) == os.path.realpath(args.model):
         raise InputError(f"{path} cannot hold both the model and the trials")
-    inputs.check_output(path, args.data)
+    check_output(path, args.data)
     return path, style

@@ -110,18 +110,17 @@ def undirected(label: Any) -> Any:
     return found[1] if found else label
 
 
-def positive_label(classes: Iterable[Any], named: Any = None) -> Any:
-    """The positive one of two classes: as named, not "none", by its spelling, else the greater."""
-    return positive_with_reason(classes, named).label
+def choose_positive(
+    classes: Iterable[Any], named: Any = None, none: Any = None, later: Any = None
+) -> Positive | None:
+    """Of two classes, and None of more.
 
-
-def positive_with_reason(classes: Iterable[Any], named: Any = None, none: Any = None) -> Positive:
-    """``none`` is a class that is known to mean "none"."""
-    pair = list(classes)
-    if len(pair) != 2:
-        raise InputError(f"only one of two classes can be the positive one, not of {len(pair)}")
+    An option has ``named`` one, ``none`` is known to mean "none", and a file lists one ``later``.
+    """
+    if len(pair := list(classes)) != 2:
+        return None
     if named is not None and (found := class_like(named, pair)) is not None:
-        return Positive(found, "as an option or the file's order of classes says")
+        return Positive(found, "as an option or the file says")
     if none is None or none not in pair:
         numbers = [number for number in map(as_number, pair) if number is not None]
         if len(numbers) == 2:
@@ -134,6 +133,8 @@ def positive_with_reason(classes: Iterable[Any], named: Any = None, none: Any = 
     ranks = [{True: 2, None: 1, False: 0}[polarity(label)] for label in pair]
     if ranks[0] != ranks[1]:
         return Positive(pair[ranks.index(max(ranks))], "by their names")
+    if later in pair:
+        return Positive(later, "the later in the file's order of classes")
     return Positive(max(pair, key=str), BY_ALPHABET)
 
 

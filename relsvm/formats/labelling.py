@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from relsvm.data.labels import (
-    BY_ALPHABET,
     Label,
     as_number,
     class_like,
@@ -18,7 +17,6 @@ from relsvm.data.labels import (
     is_missing,
     is_none,
     polarity,
-    positive_with_reason,
     unified_spellings,
 )
 from relsvm.errors import InputError, LimitError
@@ -42,7 +40,7 @@ class Labelling:
         self.is_svmlight = self.of_candidates = False
         self.met: dict[Spelling, Places] = {}
         self.classes: dict[Spelling, Any] = {}
-        self.positive_by_order: Any = None
+        self.later_class: Any = None
 
     def first_met(self, line: int, label: Spelling) -> Places:
         # A numpy array gives every string the room of the longest.
@@ -72,7 +70,8 @@ class Labelling:
         if not self._regression:
             self._check_strays()
             # A test file may lack one of its model's classes.
-            self._settle_positive(None if options.is_for_a_model else options.positive_label)
+            self._check_positive(None if options.is_for_a_model else options.positive_label)
+            self._find_later_class()
             if no_label is None:
                 self._check_minus_one(new_name)
 
@@ -84,23 +83,23 @@ class Labelling:
         missing = self.met.keys() - self.classes.keys() if self.classes else ()
         return self._places(missing).count
 
-    def _settle_positive(self, named: Any) -> None:
-        """Where the names of two classes do not tell, the file's numbers for them do."""
+    def _check_positive(self, named: Any) -> None:
         classes = list(dict.fromkeys(self.classes.values()))
         if named is not None and len(classes) > 1 and class_like(named, classes) is None:
             raise InputError(
                 f"{self._origin.name}: positive_label (--positive-label) is {named!r}, which is "
                 f"not among its classes: {listed(list(map(str, classes)))}"
             )
-        if len(classes) != 2 or (usual := positive_with_reason(classes)).reason != BY_ALPHABET:
-            return
-        order = self._origin.class_names
+
+    def _find_later_class(self) -> None:
+        """Of two named classes that the file has numbers for."""
+        order, classes = self._origin.class_names, set(self.classes.values())
         numbers = {
             old: order.index(old) if old in order else as_number(old) for old in self.classes
         }
-        if None not in numbers.values():
-            last = self.classes[max(numbers, key=lambda old: numbers[old] or 0)]
-            self.positive_by_order = None if last == usual.label else last
+        are_named = all(isinstance(label, str) for label in classes)
+        if len(classes) == 2 and are_named and None not in numbers.values():
+            self.later_class = self.classes[max(numbers, key=lambda old: numbers[old] or 0)]
 
     def _numbers(self) -> set[float]:
         return {n for label in self.met if (n := as_number(label)) is not None}

@@ -1,13 +1,13 @@
 """How a file is to be read: the options, as a user gives them and as a model remembers them."""
 
 import copy
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
 
-from relsvm.data.labels import Label
+from relsvm.data.labels import Label, Positive, choose_positive, none_class
 from relsvm.errors import InputError
 from relsvm.formats.catalog import FORMATS
 from relsvm.formats.columns import Columns
@@ -40,7 +40,8 @@ class OptionValues:
     on_bad_row: str = "error"
     encoding: str | None = None
     positive_label: Any = None
-    # No options, but what a reader notes of a file's sides, for a later table without a header.
+    # No options, but what a reader notes of a file for its model.
+    later_class: Any = None
     hypothesis_first: bool | None = None
     questions_in: str | None = None
 
@@ -59,6 +60,7 @@ class OptionValues:
         if self.no_label is not None:
             self.no_label = [_plain(label, "no_label") for label in _listed(self.no_label)]
         self.positive_label = _plain(self.positive_label, "positive_label")
+        self.later_class = _plain(self.later_class, "later_class")
         names = self.label_names
         if isinstance(names, str):
             raise InputError(f"label_names is a mapping or a list, not {names!r}")
@@ -119,14 +121,17 @@ def for_raw_data(reading: Mapping[str, Any]) -> dict[str, Any]:
     if later := then.get("label_names"):
         earlier = first.get("label_names", {}).items()
         then["label_names"] = later | {old: later.get(str(new), new) for old, new in earlier}
-        if "positive_label" in first:
-            first["positive_label"] = later.get(str(old := first["positive_label"]), old)
+        for name in first.keys() & {"positive_label", "later_class"}:
+            first[name] = later.get(str(first[name]), first[name])
     return first | then
 
 
-def named_positive(reading: Mapping[str, Any]) -> Any:
-    """The positive class that an option or a file has named, or None."""
-    return for_raw_data(reading).get("positive_label")
+def positive_for(
+    classes: Sequence[Any], reading: Mapping[str, Any], *, candidates: bool = False
+) -> Positive | None:
+    """The positive class of a model of data that was read so."""
+    told, none = for_raw_data(reading), none_class(classes, candidates=True) if candidates else None
+    return choose_positive(classes, told.get("positive_label"), none, told.get("later_class"))
 
 
 def _known(reading: Any) -> OptionValues:

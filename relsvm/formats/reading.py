@@ -226,7 +226,7 @@ class _Data:
     def _reading(self) -> dict[str, Any]:
         """The options, and what else a model needs to read other files alike."""
         origin, reading = self._origin, self._options.reading
-        found = {"positive_label": self._labelling.positive_by_order}
+        found = {"later_class": self._labelling.later_class}
         for columns in origin.column_maps[:1]:
             found["questions_in"] = columns.questions_in
             if set(origin.formats) <= {"csv", "tsv", "parquet"}:  # JSON's keys have no order

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from relsvm._util.arrays import Floats, Indices
-from relsvm.data.labels import none_class, positive_with_reason, undirected
+from relsvm.data.labels import choose_positive, none_class, undirected
 from relsvm.errors import InputError
 
 
@@ -77,7 +77,8 @@ def positive_class(classes: Sequence[Any], named: Any, none: Any) -> Any:
     """The one that is named, or else one of two; None of more."""
     if named is not None:
         return classes[class_codes([named], classes)[0]]
-    return positive_with_reason(classes, none=none).label if len(classes) == 2 else None
+    positive = choose_positive(classes, none=none)
+    return positive and positive.label
 
 
 def relation_pools(classes: Sequence[Any], none: Any) -> dict[str, Floats]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,12 +16,13 @@ from relsvm._util.arrays import Floats, Indices
 from relsvm._util.atomic import PathLike
 from relsvm._util.checks import check_choice, check_count, check_flag, check_number
 from relsvm.data.examples import AnyExample
-from relsvm.data.labels import positive_label
+from relsvm.data.labels import Positive
 from relsvm.errors import DataWarning, InputError
-from relsvm.formats.options import named_positive
+from relsvm.formats.options import positive_for
 from relsvm.metrics import groups_of, make_folds
 from relsvm.solvers.qp import Repair
 from relsvm.svm.calibration import Calibration
+from relsvm.svm.changes import Changes
 from relsvm.svm.model import Model
 from relsvm.svm.model_file import SavedModel, plain_value
 from relsvm.svm.prepare import TrainingPlan
@@ -72,14 +74,18 @@ class Classifier(Model):
         landmarks: int | None = None,
         probability: bool = False,
         derived: bool | None = None,
+        changes: Mapping[str, Any] | Changes | None = None,
     ) -> None:
         self._set(locals())
 
+    @cached_property
+    def positive_(self) -> Positive | None:
+        """Set by ``fit``. A model that was stored without it has the one that it had then."""
+        return positive_for(self.classes_.tolist(), self.schema_.reading)
+
     @property
     def positive_class_(self) -> Any:
-        if len(self.classes_) != 2:
-            return None
-        return positive_label(self.classes_.tolist(), named_positive(self.schema_.reading))
+        return self.positive_ and self.positive_.label
 
     @property
     def predict_proba(self) -> Any:
@@ -272,6 +278,7 @@ class Classifier(Model):
         )
         training = super()._adopt(plan, task, trainer, C)
         self.classes_, self._calibration, self._evidence = task.classes, calibration, None
+        self.positive_ = plan.positive
         self._support_classes, codes = task.codes[training.rows].tolist(), task.codes[everyone]
         if tallies := trainer.tallies(training.solutions, codes):
             from relsvm.explain.evidence import Evidence
@@ -283,6 +290,7 @@ class Classifier(Model):
     def _describe(self) -> dict[str, Any]:
         return super()._describe() | {
             "classes": [plain_value(label) for label in self.classes_],
+            "positive": self.positive_ and list(map(plain_value, self.positive_)),
             "support_classes": self._support_classes,
             "calibration": self._calibration and dataclasses.asdict(self._calibration),
         }
@@ -296,6 +304,10 @@ class Classifier(Model):
         if len(self.classes_) < 2 or outputs != len(self.intercept_):
             raise InputError("its classes do not fit its coefficients")
         self._evidence = saved.evidence
+        if positive := saved.description.get("positive"):
+            self.positive_ = Positive(positive[0], str(positive[1]))
+            if outputs != 1 or self.positive_class_ not in self.classes_.tolist():
+                raise InputError("its positive class is not one of two classes")
         if codes := saved.description.get("support_classes"):
             self._support_classes = [range(len(self.classes_)).index(code) for code in codes]
             if len(codes) != len(saved.support):

@@ -7,27 +7,42 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 from relsvm._util.atomic import PathLike
-from relsvm.presets import get_preset
+from relsvm.presets import preset_row
 from relsvm.svm import Classifier, Ranker, Regressor, load_as, numeric
 from relsvm.svm.model import Model
 from relsvm.svm.model_file import SavedModel
 
 Self = TypeVar("Self", bound="_Estimator")
+_PARTS = ("kernel__", "linker__")
 
 
 class _Estimator(Model, BaseEstimator):
     @classmethod
     def from_preset(cls: type[Self], name: str, **params: Any) -> Self:
         """A preset's linker, kernel and settings, changed by ``params``."""
-        preset, model = get_preset(name), cls()
-        chosen = dict(vars(preset))
-        if preset.solver == "auto" or name == "none":
-            # It depends on the data, so ``fit`` fills in what is still None.
-            changed = {key.partition("__")[0] for key in params if "__" in key}
-            chosen = {key: chosen[key] for key in {"solver", *changed & {"kernel", "linker"}}}
-            chosen |= {"preset": name, "epsilon": None}
+        model, row = cls(), preset_row(name)
+        chosen = vars(row()) if row.is_fixed else {"preset": name, "epsilon": None}
         own = {key: value for key, value in chosen.items() if key in model.get_params()}
         return model.set_params(**own).set_params(**params)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The parameters; with ``deep``, also those of the parts, and the ``changes`` to them."""
+        changes = self.changes if deep and isinstance(self.changes, Mapping) else {}
+        nested = {name: value for name, value in changes.items() if name.startswith(_PARTS)}
+        return super().get_params(deep) | nested
+
+    def set_params(self: Self, **params: Any) -> Self:
+        """Of a kernel or a linker that ``fit`` has yet to make, a parameter joins ``changes``."""
+        parts = {"kernel": self.kernel, "linker": self.linker} | params
+        later = {
+            name: params.pop(name)
+            for name in list(params)
+            if name.startswith(_PARTS) and parts[name.partition("__")[0]] is None
+        }
+        super().set_params(**params)
+        if later:
+            self.changes = {**(self.changes or {}), **later}
+        return self
 
     def _validated(self, X: Any, *, reset: bool) -> Any:
         return numeric.validated(self, X, reset=reset)
@@ -98,6 +113,9 @@ class RelationalSVC(Classifier, ClassifierMixin, _Estimator):
     derived : bool, optional
         Also train on pairs that grammar derives from the training sentences, to teach who did
         what. The preset "rules" does for English, if the labels name entailment.
+    changes : dict, optional
+        Changes to the kernel and the linker that the preset makes for the data, such as
+        ``{"kernel__rules__weight": 0.2, "linker__language": "de"}``.
 
     Attributes
     ----------
@@ -113,6 +131,8 @@ class RelationalSVC(Classifier, ClassifierMixin, _Estimator):
         more have one each.
     kernel_, linker_, C_
         What training used.
+    choices_
+        The preset and the settings that ``fit`` took, with their reasons. A file does not keep it.
     schema_ : Schema
         What the training data looked like. Prediction checks its examples against it.
     n_iter_, objective_, kkt_gap_ : arrays
@@ -131,7 +151,9 @@ class RelationalSVR(Regressor, RegressorMixin, _Estimator):
         As for ``RelationalSVC``, but for pairs the default is the mean, not K_max.
     epsilon : float
         Errors within it cost nothing.
-    C, solver, tol, cache_mb, store, n_jobs, linker, max_iter, repair, verbose, preset, landmarks
+    C, solver, tol, cache_mb, store, n_jobs, linker, preset, landmarks, changes
+        As for ``RelationalSVC``.
+    max_iter, repair, verbose
         As for ``RelationalSVC``, whose attributes it has too, but for ``classes_``.
     """
 
@@ -143,7 +165,7 @@ class RelationalRanker(Ranker, _Estimator):
     ----------
     C : float, optional
         The cost of one violated preference. By default as for ``RelationalSVC``.
-    kernel, solver, tol, cache_mb, store, n_jobs, linker, preset, landmarks
+    kernel, solver, tol, cache_mb, store, n_jobs, linker, preset, landmarks, changes
         As for ``RelationalSVC``.
     max_iter, repair, verbose
         As for ``RelationalSVC``, whose attributes it has too, but for ``classes_``.

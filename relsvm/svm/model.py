@@ -2,15 +2,17 @@
 
 import copy
 import dataclasses
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
 from relsvm._util.arrays import Floats, Indices
 from relsvm._util.atomic import PathLike
+from relsvm._util.checks import check_number
 from relsvm._util.progress import show_progress
 from relsvm.compute.backend import open_backend
 from relsvm.compute.linear_machine import without_trees
@@ -24,9 +26,10 @@ from relsvm.kernels import FunctionKernel, Kernel
 from relsvm.kernels.base import adapted
 from relsvm.kernels.context import Stats
 from relsvm.kernels.precomputed import PrecomputedKernel
+from relsvm.svm.changes import Changes
 from relsvm.svm.conforming import conformed
 from relsvm.svm.model_file import SavedModel, plain_value, write_model
-from relsvm.svm.prepare import DEFAULTS, TrainingPlan, choose, prepare
+from relsvm.svm.prepare import DEFAULTS, Choices, TrainingPlan, choose, prepare
 from relsvm.svm.tasks import Task
 from relsvm.svm.training import Folds, Settings, Trainer, Training, open_trainer
 
@@ -60,6 +63,9 @@ class Model:
     # With defaults, since a pickle of version 0.1 lacks them.
     preset: str | None = None
     landmarks: int | None = None
+    changes: Any = None
+    # The settings that a preset has filled in.
+    _filled_in: Mapping[str, Any] = MappingProxyType({})
     # Not so for a model of 0.2, which keeps its decisions on a DataFrame.
     _knows_all_sides = False
 
@@ -68,6 +74,7 @@ class Model:
     support_: Indices
     C_: float | None
     stats_: Stats
+    choices_: Choices
 
     @property
     def kernel_(self) -> Kernel:
@@ -115,7 +122,7 @@ class Model:
         for name in ("kernel", "linker", *DEFAULTS):
             if hasattr(self, name):
                 setattr(model, name, getattr(plan, name))
-        model.kernel, model.preset = _as_parameter(plan.kernel), None
+        model.kernel, model.preset, model.changes = _as_parameter(plan.kernel), None, None
         return model
 
     def prepare(self, X: Any, *, survey: Survey | None = None) -> list[Example]:
@@ -210,7 +217,9 @@ class Model:
         with self._progress():
             plan, targets, weights = self._checked_plan(X, y, sample_weight, **more)
             task, weights = self._task(plan, targets, weights)
-            settings = self.following(plan)._settings(client=client, share=share)
+            settings = self._settings(
+                solver=plan.solver, landmarks=plan.landmarks, client=client, share=share
+            )
             with open_trainer(
                 plan.kernel, plan.all_examples, task, weights, settings, plan.sources
             ) as trainer:
@@ -225,11 +234,9 @@ class Model:
         examples = inputs[0] if inputs else X.examples
         weights = _sample_weights(len(examples), y, sample_weight)
         targets = self._targets(y, examples, **more)
-        return (
-            self._plan(*inputs, self._classes(y)) if inputs else self._agreed(X),
-            targets,
-            weights,
-        )
+        classes = self._classes(y)
+        plan = self._plan(*inputs, classes) if inputs else self._agreed(X).for_classes(classes)
+        return plan, targets, weights
 
     def _agreed(self, plan: TrainingPlan) -> TrainingPlan:
         """Following another model's plan must not drop what this one was given."""
@@ -263,6 +270,9 @@ class Model:
         for name in _INPUT_ATTRIBUTES:
             vars(self).pop(name, None)
         vars(self).update(plan.input_attributes, _knows_all_sides=True)
+        self.choices_ = dataclasses.replace(plan, C=training.C).choices()
+        decided = {name: getattr(plan, name) for name in DEFAULTS} | {"C": C}
+        self._filled_in = {} if plan.preset == "none" else decided
         self.linker_, self.schema_, self.stats_ = plan.linker, plan.schema, training.stats
         self.n_iter_ = np.array([solution.iterations for solution in training.solutions])
         self.objective_ = np.array([solution.objective for solution in training.solutions])
@@ -309,9 +319,10 @@ class Model:
         attributes: Any,
         classes: list[Any] | None,
     ) -> TrainingPlan:
-        choice = choose(examples, self._TASK, self.preset, self.linker, kernel)
+        changes = self.changes if isinstance(self.changes, Changes) else Changes(self.changes)
+        choice = choose(examples, self._TASK, self.preset, self.linker, kernel, changes)
         given = {n: value for n in DEFAULTS if (value := getattr(self, n, None)) is not None}
-        plan = prepare(examples, self._TASK, choice, kernel, given, reading, classes)
+        plan = prepare(examples, self._TASK, choice, kernel, changes, given, reading, classes)
         return dataclasses.replace(plan, input_attributes=attributes)
 
     def _validated(self, X: Any, *, reset: bool) -> Any:
@@ -322,18 +333,23 @@ class Model:
         return y
 
     def _settings(self, **more: Any) -> Settings:
+        if self.C is not None:
+            check_number("C", self.C, above=0)
         names = {field.name for field in dataclasses.fields(Settings)} - {"client", "share"}
         given = {name: getattr(self, name) for name in names}
         given["solver"] = "auto" if self.solver is None else self.solver
-        return Settings(**given, **more)
+        return Settings(**given | more)
 
     def _progress(self) -> AbstractContextManager[None]:
         return show_progress() if self.verbose else nullcontext()
 
     def _describe(self) -> dict[str, Any]:
+        # A loaded model has its kernel spelled out, so no preset would fill these in again.
+        parameters = {name: getattr(self, name) for name in self._SAVED}
+        parameters |= {name: own for name, own in self._filled_in.items() if name in parameters}
         return {
             "task": self._TASK,
-            "parameters": {name: plain_value(getattr(self, name)) for name in self._SAVED},
+            "parameters": {name: plain_value(value) for name, value in parameters.items()},
             "linker": self.linker_ and self.linker_.to_dict(),
             "schema": self.schema_.to_dict(),
             "knows_all_sides": self._knows_all_sides,

@@ -6,8 +6,9 @@ Python and the command line both come here. docs/api.md shows its tables.
 from __future__ import annotations
 
 import copy
+import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,8 +16,11 @@ import numpy as np
 from relsvm._util.arrays import Indices
 from relsvm.compute.linear_machine import split_terms
 from relsvm.data.examples import Example, Pair, Raw
+from relsvm.data.labels import Positive
 from relsvm.data.schema import Schema
+from relsvm.data.spans import are_candidates
 from relsvm.errors import InputError
+from relsvm.formats.options import positive_for
 from relsvm.kernels import Kernel
 from relsvm.kernels.axis import Axis
 from relsvm.presets import (
@@ -25,17 +29,13 @@ from relsvm.presets import (
     Examples,
     has_groups,
     kind_of,
+    preset_for,
     preset_row,
-    without_unmade_terms,
 )
+from relsvm.svm.changes import TASK_SETTINGS, Changes
 from relsvm.svm.derivation import DerivedPair, derived_pairs
+from relsvm.text import linker_class
 
-# The settings that only some tasks have, with C, which all do.
-TASK_SETTINGS = {
-    "classification": ("C", "class_weight"),
-    "regression": ("C", "epsilon"),
-    "ranking": ("C",),
-}
 # What a plan takes from the user, else from its preset, else from here.
 DEFAULTS = {
     "solver": "smo",
@@ -80,6 +80,7 @@ class TrainingPlan:
     epsilon: float
     landmarks: int | None
     derived: bool = False
+    positive: Positive | None = None
     # Trained on beside the examples, in the folds that train on their sources, and never scored.
     derived_pairs: list[DerivedPair] = field(default_factory=list, repr=False)
     # What scikit-learn notes of a numeric X: its width, and its columns' names.
@@ -102,17 +103,30 @@ class TrainingPlan:
         ]
         return replace(self, examples=[self.examples[at] for at in places], derived_pairs=kept)
 
-    def choices(self) -> dict[str, Any]:
-        """The value for each of ``reasons``."""
-        values = {name: getattr(self, name) for name in self.reasons}
-        return values | (
-            {"derived_pairs": len(self.derived_pairs)} if "derived_pairs" in values else {}
-        )
+    def for_classes(self, classes: Sequence[Any] | None) -> TrainingPlan:
+        """With the positive class chosen."""
+        candidates = are_candidates(self.examples)
+        positive = positive_for(classes or (), self.schema.reading, candidates=candidates)
+        return replace(self, positive=positive)
+
+    def choices(self) -> Choices:
+        values = vars(self) | {"derived_pairs": len(self.derived_pairs)}
+        return Choices({name: values[name] for name in self.reasons}, self.reasons)
 
     def summary(self) -> str:
         """A line for each choice, with its reason."""
-        values = self.choices()
-        values["C"] = "from the data" if self.C is None else f"{self.C:.4g}"
+        return str(self.choices())
+
+
+class Choices(NamedTuple):
+    """The preset and the settings that a summary tells, and the reason for each."""
+
+    values: dict[str, Any]
+    reasons: dict[str, str]
+
+    def __str__(self) -> str:
+        C = self.values["C"]
+        values = self.values | {"C": "from the data" if C is None else f"{C:.4g}"}
         return "\n".join(
             f"{name.replace('_', ' ')} {'none' if value is None else value}: {self.reasons[name]}"
             for name, value in values.items()
@@ -125,20 +139,19 @@ def choose(
     preset: str | None = None,
     linker: Any = None,
     kernel: Kernel | None = None,
-    implied: str | None = None,
+    changes: Changes | None = None,
 ) -> Choice:
-    """The preset and the linker. ``implied`` is the preset whose linker was given options."""
+    """The preset, and its linker with the changes made."""
+    changes = changes or Changes()
     is_named = preset not in (None, "auto")
     if preset and is_named:
         name, reason = preset, "as given"
-    elif implied == "rules" and kind_of(examples) is Data.CANDIDATES:  # which has those options too
-        name, reason = _default_preset(examples, True, kernel)
-    elif implied := implied or getattr(linker, "preset", None):
-        name, reason = implied, "it goes with the linker"
+    elif getattr(linker, "preset", None):
+        name, reason = linker.preset, "it goes with the linker"
     elif linker is not None and preset is None:
         name, reason = "none", "the linker was given"
     else:
-        name, reason = _default_preset(examples, preset == "auto", kernel)
+        name, reason = _default_preset(examples, preset == "auto", kernel, changes)
     row = preset_row(name)
     if not is_named and row.for_groups and (task == "ranking" or has_groups(examples)):
         name, reason = row.for_groups, FOR_GROUPS
@@ -149,6 +162,10 @@ def choose(
         from relsvm.text import Linker  # slow to import, and linked pairs do without it
 
         linker = Linker()
+    if linker is not None:
+        changes.change_linker(linker)
+    elif changes.linker_needs():
+        raise InputError(f"the preset {name} uses no linker, so it takes no linker's options")
     choice = Choice(name, reason, linker, is_named and name != "none")
     return choice if kernel is None or name == "none" else choice.for_another_kernel()
 
@@ -158,32 +175,35 @@ def prepare(
     task: str,
     choice: Choice,
     kernel: Kernel | None,
+    changes: Changes,
     given: Mapping[str, Any],
     reading: Any = None,
     classes: Sequence[Any] | None = None,
 ) -> TrainingPlan:
     """``given`` holds the user's own of ``DEFAULTS``, and ``reading`` the file's options."""
     if choice.linker is not None:
+        if any(isinstance(example, Raw) for example in examples):
+            with warnings.catch_warnings():
+                # A rehearsal, so that a misspelt change fails before any sentence is parsed.
+                warnings.simplefilter("ignore")
+                _kernel(examples, task, choice, kernel, changes)
         examples = choice.linker.fit(examples).transform(examples)
     linked = Axis(examples).examples
-    if kernel is None:
-        kernel = PRESETS[choice.preset].kernel(linked, choice.linker)
-        if task == "regression" and not choice.is_named:
-            use_the_mean(kernel)
-    kernel = without_unmade_terms(kernel, linked[0]) if linked else kernel
+    choice, kernel = _kernel(linked, task, choice, kernel, changes)
+    given = {**given, **{name: own for name, own in changes.settings.items() if name in DEFAULTS}}
     values, reasons = _settings(choice.preset, task, linked, given)
     if values["solver"] == "auto":
         values["solver"], reasons["solver"] = _solver(kernel, len(linked), values["landmarks"])
         given = {}
     if values["solver"] != "linear" and "landmarks" not in given:
         values["landmarks"] = None
-    told = ["solver", *["landmarks"] * bool(values["landmarks"]), *TASK_SETTINGS[task]]
+    told = ["solver", "landmarks"] if values["landmarks"] else ["solver"]
+    told += TASK_SETTINGS[task]
     wanted = task == "classification" and values["derived"]
     pairs, obstacle = derived_pairs(wanted, linked, classes, choice.linker)
     values |= {"derived": bool(wanted and not obstacle), "derived_pairs": pairs}
-    if (wanted or reasons["derived"] == "as given") and any(
-        isinstance(e, Pair) for e in linked[:1]
-    ):
+    are_pairs = bool(linked) and isinstance(linked[0], Pair)
+    if are_pairs and (wanted or reasons["derived"] == "as given"):
         told.append("derived_pairs")
         reasons["derived_pairs"] = obstacle or reasons["derived"]
     reasons = {"preset": choice.reason} | {name: reasons[name] for name in told}
@@ -192,25 +212,55 @@ def prepare(
     if values["C"] is None:
         reasons["C"] = "SVM-light's default, by the kernel's diagonal"
     schema = Schema.of(linked, reading)
-    return TrainingPlan(
+    plan = TrainingPlan(
         linked, task, choice.preset, kernel, choice.linker, schema, reasons, **values
     )
+    return plan.for_classes(classes)
 
 
-def use_the_mean(kernel: Kernel) -> None:
+def _kernel(
+    examples: Examples, task: str, choice: Choice, given: Kernel | None, changes: Changes
+) -> tuple[Choice, Kernel]:
+    """The user's own or the preset's, with the changes made."""
+    if given is not None:
+        return choice, changes.changed_kernel(given, examples, choice.linker, task)
+    kernel = PRESETS[choice.preset].kernel(examples, choice.linker)
+    if other := changes.other_kernel(kernel, examples):
+        choice, kernel = choice.for_another_kernel(), other
+    kernel = changes.changed_kernel(kernel, examples, choice.linker, task)
+    if task == "regression" and not (choice.is_named or changes.sets_aggregate()):
+        _use_the_mean(kernel)
+    return choice, kernel
+
+
+def _use_the_mean(kernel: Kernel) -> None:
     """In place of K_max, which is indefinite: a regression on it can run away."""
     for basic in kernel.basics():
-        if basic.get_params().get("aggregate") == "max":
+        own = basic.get_params()
+        if own.get("aggregate") == "max" and own["method"] != "beam":  # which finds only maxima
             basic.set_params(aggregate="mean")
 
 
-def _default_preset(examples: Examples, is_auto: bool, kernel: Kernel | None) -> tuple[str, str]:
+def _default_preset(
+    examples: Examples, is_auto: bool, kernel: Kernel | None, changes: Changes
+) -> tuple[str, str]:
     data = kind_of(examples)
     needs_lk = kernel is not None and any(basic.reads().lexical for basic in kernel.basics())
-    if data is Data.SENTENCES and needs_lk and not is_auto:
+    if data is Data.SENTENCES and (needs_lk or changes.needs_lexical_scores()):
         data = Data.SENTENCE_PAIRS
-    suited = (n for n, r in PRESETS.items() if data in (r.auto_for if is_auto else r.default_for))
-    return next(suited), f"the default for {data.value}"
+    name = preset_for(data, is_auto=is_auto)
+    needs = changes.linker_needs()
+    if needs and not _has_parameters(name, needs):
+        for other, row in PRESETS.items():
+            if row.auto_for and _has_parameters(other, needs):
+                return other, "it goes with the linker"
+    return name, f"the default for {data.value}"
+
+
+def _has_parameters(preset: str, names: set[str]) -> bool:
+    """Whether its linker has."""
+    linker_type = PRESETS[preset].linker_type
+    return bool(linker_type and names <= {own.name for own in fields(linker_class(linker_type))})
 
 
 def _settings(

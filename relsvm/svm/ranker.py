@@ -1,6 +1,6 @@
 """The ranker."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,6 +13,7 @@ from relsvm.errors import InputError
 from relsvm.formats.tables.frames import examples_from
 from relsvm.metrics import groups_of, ranking_by_group
 from relsvm.solvers.qp import Repair
+from relsvm.svm.changes import Changes
 from relsvm.svm.model import _sample_weights
 from relsvm.svm.regressor import Scorer
 from relsvm.svm.tasks import Preferences
@@ -41,6 +42,7 @@ class Ranker(Scorer):
         verbose: bool = False,
         preset: str | None = None,
         landmarks: int | None = None,
+        changes: Mapping[str, Any] | Changes | None = None,
     ) -> None:
         self._set(locals())
 

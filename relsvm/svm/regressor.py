@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from relsvm._util.atomic import PathLike
 from relsvm.data.examples import AnyExample
 from relsvm.errors import InputError
 from relsvm.solvers.qp import Repair
+from relsvm.svm.changes import Changes
 from relsvm.svm.model import Model
 from relsvm.svm.model_file import SavedModel
 from relsvm.svm.prepare import TrainingPlan
@@ -73,6 +74,7 @@ class Regressor(Scorer):
         verbose: bool = False,
         preset: str | None = None,
         landmarks: int | None = None,
+        changes: Mapping[str, Any] | Changes | None = None,
     ) -> None:
         self._set(locals())
 

@@ -16,16 +16,15 @@ from relsvm._util.arrays import Floats, Indices
 from relsvm.data.examples import AnyExample
 from relsvm.data.labels import (
     Positive,
+    choose_positive,
     match_labels,
     none_class,
     polarity,
-    positive_with_reason,
     two_way_classes,
     unknown_labels,
 )
 from relsvm.data.spans import are_candidates
 from relsvm.errors import DataWarning, InputError
-from relsvm.formats.options import named_positive
 from relsvm.formats.spellings import listed
 from relsvm.metrics import Comparison, Resampling
 from relsvm.metrics.ranking import Ranked
@@ -192,8 +191,8 @@ def outcome_of(
     merged = two_way_classes(labels, own)
     classes = sorted({*merged.values()}) if merged else own
     gold, unknown = _gold(labels, classes if merged else model.classes_)
-    named = named_positive(model.schema_.reading)
-    known = _unanswered(model, X, gold, classes, unknown, none_label, named)
+    positive = choose_positive(classes) if merged else model.positive_
+    known = _unanswered(model, X, gold, classes, unknown, none_label, positive)
     values = model.decide(X, client=client)[0]
     return _answered(replace(known, merged=merged), own, model.labels_for(values), values)
 
@@ -209,20 +208,10 @@ def held_out_outcomes(
     """One for each C of a cross-validation."""
     if not isinstance(model, Classifier):
         return [_scored(model, y, _groups(model, plan.examples), own) for own in values]
-    (classes, codes), named = _encode(y), named_positive(plan.schema.reading)
+    classes, codes = _encode(y)
     own = classes.tolist()
-    known = _unanswered(model, plan.examples, classes[codes], own, [], none_label, named)
+    known = _unanswered(model, plan.examples, classes[codes], own, [], none_label, plan.positive)
     return [_answered(known, own, *answers) for answers in zip(predictions, values, strict=True)]
-
-
-def positive_among(
-    X: Sequence[AnyExample], classes: list[Any], named: Any = None, none_label: Any = None
-) -> Positive | None:
-    """Of two classes, and None of more. ``none_label`` overrides what a model remembers."""
-    if len(classes) != 2:
-        return None
-    none = none_class(classes, none_label, candidates=are_candidates(X))
-    return positive_with_reason(classes, named if none_label in (None, "") else None, none)
 
 
 def none_of(model: Model, X: Sequence[AnyExample], labels: Any, none_label: Any) -> Any:
@@ -259,11 +248,12 @@ def _unanswered(
     classes: list[Any],
     unknown: list[Any],
     none_label: Any,
-    named: Any,
+    positive: Positive | None,
 ) -> Outcome:
     """All that is known before the model decides."""
     none = none_of(model, X, classes + unknown, none_label)
-    positive = positive_among(X, classes, named, none_label if none in classes else None)
+    if none_label not in (None, "") and none in classes:
+        positive = choose_positive(classes, none=none)
     return Outcome(
         gold,
         _groups(model, X),

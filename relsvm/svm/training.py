@@ -43,7 +43,6 @@ _PROBLEMS_AT_ONCE = 16
 class Settings:
     """The estimators' parameters of the same names."""
 
-    C: float | None = None
     solver: str = "smo"
     tol: float = 1e-3
     cache_mb: float = 512
@@ -57,8 +56,6 @@ class Settings:
     share: Sharer | None = None
 
     def __post_init__(self) -> None:
-        if self.C is not None:
-            check_number("C", self.C, above=0)
         check_choice("solver", self.solver, (*solvers.SOLVERS, "auto"))
         check_number("tol", self.tol, above=0)
         check_number("cache_mb", self.cache_mb, at_least=0, at_most=1e12)
@@ -121,8 +118,8 @@ class Trainer:
             )
 
     def fit(self, C: float | None = None) -> Training:
-        """On all the examples, with ``C`` or else the settings'."""
-        costs = self._costs(C or self._settings.C, self._weights)
+        """On all the examples, with ``C`` or else the default one."""
+        costs = self._costs(C, self._weights)
         (solutions,) = self._task.solve(self._solve, self._source, [costs])
         coefficients, intercepts = _stacked(solutions)
         if isinstance(self._source, FeatureSource):

@@ -19,7 +19,8 @@ from relsvm.errors import DataWarning, InputError
 from relsvm.kernels.context import Stats
 from relsvm.metrics import Spread, Table, groups_of
 from relsvm.metrics.ranking import RANKED, Ranked
-from relsvm.svm.grids import full_grid, variant, warn_if_idle
+from relsvm.svm.changes import warn_if_idle
+from relsvm.svm.grids import full_grid, variant
 from relsvm.svm.model import Model
 from relsvm.svm.prepare import TrainingPlan
 from relsvm.svm.scoring import Outcome
@@ -160,6 +161,8 @@ def tune(
         kept = {id(trial.settings) for trial in tried[: math.ceil(len(tried) / _HALVING_FACTOR)]}
         candidates, trials = [c for c in candidates if id(c) in kept], tried + trials
     trials = searcher.round(plan, y, candidates, fits=True) + trials
+    tuned = dict.fromkeys(values.keys() & plan.reasons, "the best that was tried")
+    searcher.fitted.choices_ = searcher.fitted.choices_._replace(reasons=plan.reasons | tuned)
     stats = replace(reduce(added, searcher.costs), seconds=time.perf_counter() - started)
     return Tuning(searcher.fitted, trials, searcher.metric, stats)
 

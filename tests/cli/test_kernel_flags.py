@@ -5,7 +5,7 @@ import pytest
 from relsvm import Example, Pair, load
 from relsvm.cli import main
 from relsvm.cli.arguments.kernel import add_kernel
-from relsvm.cli.kernels import change_kernel, give_embeddings
+from relsvm.cli.flags import Flags
 from relsvm.errors import DataWarning, InputError
 from relsvm.kernels import (
     LexicalKernel,
@@ -25,10 +25,9 @@ PAIRS = [Pair("(A[1] a)", "(A[1] b)", features={"lexical": 1})]
 def kernel_for(flags, examples):
     parser = ArgumentParser()
     add_kernel(parser)
-    args = parser.parse_args(flags.split())
-    kernel = change_kernel(args, default_kernel(examples), examples)
-    give_embeddings(args, kernel)
-    return kernel
+    changes, usual = Flags(parser.parse_args(flags.split())), default_kernel(examples)
+    kernel = changes.other_kernel(usual, examples) or usual
+    return changes.changed_kernel(kernel, examples, None, "classification")
 
 
 @pytest.mark.parametrize(

@@ -7,11 +7,10 @@ import pandas as pd
 import pytest
 
 from relsvm.data.examples import Example, Pair, Sentence, SentencePair
-from relsvm.data.labels import positive_label
 from relsvm.data.trees import Tree
 from relsvm.errors import DataWarning, InputError, MissingExtraError
 from relsvm.formats import to_record
-from relsvm.formats.options import named_positive
+from relsvm.formats.options import positive_for
 from relsvm.formats.tables.frames import examples_from
 
 T, H = "A dog runs.", "It is moving."
@@ -102,9 +101,9 @@ def test_parquet_errors(read, monkeypatch):
 @pytest.mark.parametrize("names", [["unacceptable", "acceptable"], ["a", "b"]])
 def test_the_later_of_parquets_two_classes_is_positive(read, names):
     X, y = read(parquet([0, 1], names))
-    assert positive_label(y, named_positive(X.reading)) == names[1]
+    assert positive_for(y.tolist(), X.reading).label == names[1]
 
 
 def test_names_that_tell_the_positive_class_beat_their_order(read):
     X, y = read(parquet([0, 1], ["entailment", "not_entailment"]))
-    assert positive_label(y, named_positive(X.reading)) == "entailment"
+    assert positive_for(y.tolist(), X.reading).label == "entailment"

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from relsvm.data.labels import match_labels, polarity, positive_label
+from relsvm.data.labels import choose_positive, match_labels, polarity
 from relsvm.errors import DataWarning, InputError, LimitError
 
 
@@ -64,13 +64,17 @@ def test_a_very_long_label_is_refused(read):
 )
 def test_known_spellings(positive, negative):
     assert (polarity(positive), polarity(negative)) == (True, False)
-    assert positive_label([positive, negative]) == positive_label([negative, positive]) == positive
+    assert (
+        choose_positive([positive, negative]).label
+        == choose_positive([negative, positive]).label
+        == positive
+    )
 
 
 def test_other_spellings():
     assert polarity("cat") is polarity(2) is None
     for classes in (["cat", "dog"], [1, 2], ["9", "10"], ["other", "entailment"], ["no", "maybe"]):
-        assert positive_label(classes) == classes[1]
+        assert choose_positive(classes).label == classes[1]
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import f1_score, roc_auc_score
 
-from relsvm.data.labels import match_labels, none_class, positive_label
+from relsvm.data.labels import choose_positive, match_labels, none_class
 from relsvm.errors import InputError
 from relsvm.metrics import (
     Resampling,
@@ -51,8 +51,8 @@ def test_the_none_class():
     assert none_class(["none", "a"], "") is None
     with pytest.raises(InputError, match="not among the classes: a, b"):
         none_class("ab", "c")
-    assert positive_label(["maker_of", "no_relation"]) == "maker_of"
-    assert positive_label(["negative", "other"]) == "other"
+    assert choose_positive(["maker_of", "no_relation"]).label == "maker_of"
+    assert choose_positive(["negative", "other"]).label == "other"
     assert match_labels(["NA", "a"], ["a", "none"]).tolist() == ["none", "a"]
     assert classification_metrics("aab", "abb", "ab", none_label="b")["recall"] == 0.5
     assert "micro_f1" not in classification_metrics("abc", "abb", "abc")

@@ -124,5 +124,5 @@ def test_a_number_that_could_not_be_saved_again_is_refused(saved, number):
 
 @pytest.mark.parametrize("kind", [RelationalSVC, RelationalSVR])
 def test_every_parameter_of_the_model_is_saved(kind):
-    apart = {"kernel", "linker", "store", "n_jobs", "verbose"}
+    apart = {"kernel", "linker", "changes", "store", "n_jobs", "verbose"}
     assert set(kind._SAVED) == set(kind().get_params()) - apart

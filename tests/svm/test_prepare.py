@@ -174,13 +174,12 @@ def test_the_summary_says_what_groups_have_changed(sample, tmp_path, capsys):
     write_examples(tmp_path / "data.jsonl", X, sample[1])
     for command in (["train", str(tmp_path / "m.h5")], ["cross-validate", "--folds=2"]):
         assert main([command[0], str(tmp_path / "data.jsonl"), command[1]]) == 0
-        assert capsys.readouterr().err.splitlines()[:6] == [
+        assert capsys.readouterr().err.splitlines()[:5] == [
             "preset rules: the default for linked dependency trees",
             "solver smo: for up to 20,000 examples",
             "C 0.1: the preset's, for groups of candidates",
             "class weight balanced: the preset's, for groups of candidates",
             "derived pairs 0: they need pairs from version 2 of DependencyLinker, or a later one",
-            "if the groups only keep folds apart, give -C 1 --class-weight none",
         ]
     plain = RelationalSVC(C=1, class_weight="none").fit(X, sample[1])
     ungrouped = RelationalSVC().fit(as_if_linked(sample[0]), sample[1])
