@@ -175,7 +175,7 @@ def test_settings_are_restored_and_other_versions_warned_of(english_pipeline):
         with pytest.warns(DataWarning, match="training examples were .* 0.1"):
             linker_from_dict(settings | {name: "0.1"}).transform([GUITAR])
     with pytest.raises(InputError, match="upgrade relsvm"):
-        linker_from_dict(settings | {"version": 3})
+        linker_from_dict(settings | {"version": 4})
 
 
 @pytest.mark.parametrize("single", [False, True])

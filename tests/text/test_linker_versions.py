@@ -4,11 +4,13 @@ import pickle
 import pytest
 
 from relsvm import Pair
+from relsvm.data.dependencies import DependencyParse, Token
 from relsvm.data.examples import SentencePair
-from relsvm.errors import DataWarning
+from relsvm.errors import DataWarning, InputError
 from relsvm.presets import get_preset
 from relsvm.text import DependencyLinker, Linker, linker_from_dict
 from relsvm.text.constituency import charniak
+from relsvm.text.dependency.language import Language
 
 
 @pytest.mark.parametrize(
@@ -32,6 +34,35 @@ def test_version_1_links_as_it_did():
     (pair,) = linker_from_dict(settings).transform([Pair("(NP (CD 1.5bn))", "(NP (CD 15bn))")])
     assert pair.features["lexical"] == 1
     assert pair.columns["linker"] == settings
+
+
+@pytest.mark.parametrize(
+    ("code", "common", "rarer"),
+    [
+        ("hr", "je", "kuća"),
+        ("bs", "je", "kuća"),
+        ("sr", "Је", "кућа"),
+        ("no", "og", "hus"),
+        ("nn", "og", "hus"),
+        ("tl", "ang", "bahay"),
+    ],
+)
+def test_version_3_finds_a_language_under_wordfreqs_code(code, common, rarer):
+    old, new = Language(code, 2), Language(code, 3)
+    assert new.rarity(common) < new.rarity(rarer) < 1
+    assert new.is_rare("xqzzv") and not new.is_rare(rarer)
+    assert old.rarity(common) == old.rarity(rarer) == 1
+
+
+def test_pairs_of_version_2_keep_their_linker():
+    words = DependencyParse((Token("pas", "pas", "NOUN", -1, "root"),))
+    raw = [SentencePair(words, words)]
+    for version in (2, 3):
+        pairs = DependencyLinker("hr", version=version).transform(raw)
+        assert DependencyLinker().suited_to(pairs).version == version
+    assert DependencyLinker().version == 3
+    with pytest.raises(InputError, match="1, 2 or 3"):
+        DependencyLinker("hr", version=4).transform(raw)
 
 
 def test_words_are_split_as_in_the_treebank_by_a_parser_that_stays_warm(parser_model, monkeypatch):

@@ -170,6 +170,86 @@ def test_counts_on_a_pipeline(pipeline, by_count):
     assert {text: count(text, pipeline[:2]) for text in expected} == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("No. 1 is here.", 0),
+        ("She is the no. 5 seed.", 0),
+        ("He lives at No 10 now.", 0),
+        ("No 10 said that taxes rise.", 0),
+        ("The no 1 seed lost.", 0),
+        ("No 2 snowflakes are alike.", 1),
+        ("There are no 5 star hotels.", 1),
+        ("He not only sings but also dances.", 0),
+        ("Not only did he sing, he danced.", 0),
+        ("It isn't just big but also fast.", 0),
+        ("It is not merely late, it does not work.", 1),
+        ("The verdict is not just, but it is final.", 1),
+        ("You can't just leave, but you can ask.", 1),
+    ],
+)
+def test_english_idioms(english_pipeline, text, expected):
+    assert count(text, "en") == expected
+
+
+def unparsed(text):
+    """Each word is an adverb, so that it is a content word unless it is a negative one."""
+    return parse(" ".join(f"{word}/ADV/-1/dep" for word in text.split()))
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "expected"),
+    [
+        ("ca", "no només canta", 0),
+        ("da", "ikke kun te", 0),
+        ("de", "nicht nur Tee", 0),
+        ("de", "nicht allein , sondern auch mit Anna", 1),
+        ("el", "όχι μόνο τσάι", 0),
+        ("es", "no solo canta", 0),
+        ("es", "no es solo grande sino también rápido", 0),
+        ("es", "no vive solo sino con Ana", 1),
+        ("es", "no solo no come", 1),
+        ("es", "el No . 1", 0),
+        ("es", "no 5 sino 6", 1),
+        ("fi", "ei vain teetä", 0),
+        ("fr", "il ne boit pas seulement du thé", 0),
+        ("hr", "ne samo čaj", 0),
+        ("it", "non solo canta", 0),
+        ("ja", "犬 だけ で なく 猫 も", 0),
+        ("ko", "개 뿐만 아니라 고양이도", 0),
+        ("lt", "ne tik arbata", 0),
+        ("mk", "не само чај", 0),
+        ("nb", "ikke bare te", 0),
+        ("nl", "niet alleen thee maar ook koffie", 0),
+        ("nl", "hij woont niet alleen hier . maar zij wel", 1),
+        ("pl", "nie tylko herbata", 0),
+        ("pt", "não só canta", 0),
+        ("ro", "nu numai ceai", 0),
+        ("ru", "не только чай", 0),
+        ("sl", "ne samo čaj", 0),
+        ("sv", "inte bara te utan också kaffe", 0),
+        ("uk", "не лише чай", 0),
+        ("zh", "他 不 只是 学生", 0),
+    ],
+)
+def test_not_only_in_each_language(language, text, expected):
+    assert count(unparsed(text), language) == expected
+
+
+@pytest.mark.parametrize(
+    ("language", "words"),
+    [
+        ("nl", "niet/ADV/1/advmod enkel/ADV/2/advmod thee/NOUN/-1/ROOT"),
+        ("fr", "non/ADV/1/advmod! seulement/ADV/2/advmod thé/NOUN/-1/ROOT"),
+        ("en", "No/NOUN/1/nmod 1/NUM/2/nummod seed/NOUN/-1/ROOT"),
+    ],
+)
+def test_the_negative_word_of_an_idiom_is_no_content_word(language, words):
+    old, new = (linked(parse(words), language, version=version) for version in (2, 3))
+    assert (old.features["text_negations"], new.features["text_negations"]) == (1, 0)
+    assert len(new.placeholders) == 2
+
+
 def test_ukrainian_needs_no_marks():
     words = [Token(form, form, "X", -1, "dep") for form in "Ніхто ніколи не спить".split()]
     assert Language("uk", 2).negations(words) == {2}

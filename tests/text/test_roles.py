@@ -62,6 +62,133 @@ def test_roles_are_read_from_universal_dependencies():
     assert list(map(flags, linked)) == [set(), {"roles_reversed"}]
 
 
+ARREST, CHINESE_ARREST = "Die Polizei verhaftete den Mann.", "警察逮捕了小偷。"
+# Each clause, then the same with its nouns swapped.
+WORDINGS = {
+    "de_core_news_sm": [
+        (ARREST, "Der Mann verhaftete die Polizei."),
+        ("Der Mann wurde von der Polizei verhaftet.", "Die Polizei wurde vom Mann verhaftet."),
+        (
+            "Der Mann ist von der Polizei verhaftet worden.",
+            "Die Polizei ist von dem Mann verhaftet worden.",
+        ),
+        (
+            "Der Mann muss von der Polizei verhaftet werden.",
+            "Die Polizei muss von dem Mann verhaftet werden.",
+        ),
+    ],
+    "zh_core_web_sm": [
+        (CHINESE_ARREST, "小偷逮捕了警察。"),
+        ("小偷被警察逮捕了。", "警察被小偷逮捕了。"),
+        ("警察把小偷逮捕了。", "小偷把警察逮捕了。"),
+    ],
+}
+
+
+def flags_of(text, hypothesis, language, **options):
+    linker = DependencyLinker(language, embeddings=None, **options)
+    return flags(linker.transform([SentencePair(text, hypothesis)])[0])
+
+
+@pytest.mark.parametrize("pipeline", WORDINGS)
+def test_roles_hold_from_any_voice_to_any_other(pipeline):
+    pytest.importorskip(pipeline, reason="this spaCy pipeline is not installed")
+    for (text, _), (same, swapped) in itertools.product(WORDINGS[pipeline], repeat=2):
+        assert flags_of(text, same, pipeline[:2]) == set(), (text, same)
+        assert "roles_reversed" in flags_of(text, swapped, pipeline[:2]), (text, swapped)
+
+
+@pytest.mark.parametrize(
+    ("text", "hypothesis", "expected"),
+    [
+        (ARREST, "Der Mann wurde verhaftet.", set()),
+        (ARREST, "Die Polizei wurde verhaftet.", {"roles_reversed"}),
+        (ARREST, "Der Mann ist verhaftet.", set()),
+        ("Die Polizei hat den Mann verhaftet.", "Der Mann wurde verhaftet.", set()),
+        ("Die Polizei hat den Mann verhaftet.", "Die Polizei wurde verhaftet.", {"roles_reversed"}),
+        ("Der Mann wurde durch die Polizei verhaftet.", ARREST, set()),
+        (ARREST, "Der Mann wurde durch die Polizei verhaftet.", set()),
+        (ARREST, "Die Polizei wurde durch den Mann verhaftet.", {"roles_reversed"}),
+        ("Der Mann ist zu verhaften.", "Man soll den Mann verhaften.", set()),
+        ("Der Mann wurde verhaftet. Die Polizei schweigt.", ARREST, {"role_missing"}),
+        ("Der Mann, den die Polizei verhaftet hat, schweigt.", ARREST, set()),
+        ("Die Polizei versuchte, den Mann zu verhaften.", ARREST, set()),
+        ("Der Koch öffnete den Laden.", "Der Laden öffnete.", set()),
+        ("Der Koch traf den Bauern.", "Der Bauer traf den Koch.", set()),
+        ("Eine Gruppe von Kindern singt.", "Kinder singen.", set()),
+        ("Der Koch singt und der Bauer lacht.", "Der Bauer singt.", {"role_replaced"}),
+        (CHINESE_ARREST, "小偷被逮捕了。", set()),
+        (CHINESE_ARREST, "警察被逮捕了。", {"roles_reversed"}),
+        ("孩子吃了苹果。", "苹果吃了。", set()),
+    ],
+)
+def test_roles_in_german_and_chinese(text, hypothesis, expected):
+    pipeline = "zh_core_web_sm" if text.endswith("。") else "de_core_news_sm"
+    pytest.importorskip(pipeline, reason="this spaCy pipeline is not installed")
+    assert flags_of(text, hypothesis, pipeline[:2]) == expected
+
+
+def dog_bites_cat():
+    return bite("dog/nsubj cat/obj", "VerbForm=Fin")
+
+
+def bite(dependents, morphology="Tense=Past|VerbForm=Part"):
+    """A verb and its dependents, each as lemma/relation or lemma/relation/preposition."""
+    tokens = [Token("bite", "bite", "VERB", -1, "root", morphology)]
+    for dependent in dependents.split():
+        lemma, relation, *prepositions = dependent.split("/")
+        tag = {"aux": "AUX", "exp": "PRON"}.get(relation[:3], "NOUN")
+        tokens.append(Token(lemma, lemma, tag, 0, relation))
+        tokens += [Token(word, word, "ADP", len(tokens) - 1, "case") for word in prepositions]
+    return DependencyParse(tuple(tokens))
+
+
+@pytest.mark.parametrize(
+    ("language", "dependents", "morphology"),
+    [
+        ("es", "{patient}/nsubj ser/aux {agent}/obj/por", "VerbForm=Part"),
+        ("es", "{patient}/nsubj haber/aux ser/aux {agent}/obl/por", "VerbForm=Part"),
+        ("es", "{agent}/nsubj haber/aux {patient}/obj/a", "VerbForm=Part"),
+        ("ca", "{patient}/nsubj anar/aux ser/aux {agent}/obj/per", "VerbForm=Part"),
+        ("pt", "{patient}/nsubj ser/aux {agent}/obl/pelo", "VerbForm=Part"),
+        ("it", "{patient}/nsubj essere/aux:pass {agent}/obl/dal", "VerbForm=Part"),
+        ("fr", "{agent}/nsubj avoir/aux:tense {patient}/obj", "VerbForm=Part"),
+        ("nl", "{patient}/nsubj worden/aux {agent}/obl/door", "VerbForm=Part"),
+        ("sv", "{patient}/nsubj {agent}/obl/av", "VerbForm=Fin|Voice=Pass"),
+        ("ru", "{patient}/nsubj быть/aux {agent}/obl", "VerbForm=Part|Voice=Pass"),
+    ],
+)
+def test_a_voice_is_read_without_the_labels_of_a_passive(language, dependents, morphology):
+    same = bite(dependents.format(agent="dog", patient="cat"), morphology)
+    swapped = bite(dependents.format(agent="cat", patient="dog"), morphology)
+    assert flags_of(dog_bites_cat(), same, language) == set()
+    assert flags_of(same, dog_bites_cat(), language) == set()
+    assert flags_of(dog_bites_cat(), swapped, language) == {"roles_reversed"}
+    assert "roles_reversed" in flags_of(swapped, dog_bites_cat(), language)
+
+
+@pytest.mark.parametrize(
+    ("language", "dependents", "morphology"),
+    [
+        ("it", "cat/nsubj essere/aux dog/obl/dal", "VerbForm=Part"),
+        ("fr", "cat/nsubj être/aux dog/obl/par", "VerbForm=Part"),
+        ("es", "cat/nsubj ser/aux dog/obj/por", ""),
+        ("es", "se/expl:pass cat/nsubj", "VerbForm=Fin"),
+        ("es", "cat/obj/a dog/obl/con", "VerbForm=Fin"),
+        ("ja", "cat/nsubj dog/obj れる/aux", ""),
+    ],
+)
+def test_a_role_that_cannot_be_read_is_not_flagged(language, dependents, morphology):
+    unclear = bite(dependents, morphology)
+    assert flags_of(dog_bites_cat(), unclear, language) == set()
+    assert flags_of(unclear, dog_bites_cat(), language) == set()
+
+
+def test_version_2_keeps_its_reading_of_a_passive():
+    passive = bite("cat/nsubj ser/aux")
+    assert flags_of(dog_bites_cat(), passive, "es", version=2) == {"roles_reversed"}
+
+
 def test_version_1_has_neither_roles_nor_vectors_nor_their_terms(english_pipeline):
     old, new = (DependencyLinker(version=v).transform([(BITE, "A dog bit.")])[0] for v in (1, 2))
     assert (old.trees, old.vectors) == (new.trees, ())
@@ -180,7 +307,7 @@ def test_the_summary_counts_derived_pairs_and_one_option_stops_them(corpus, tmp_
 @pytest.mark.parametrize("kind", ["single", "no encoder", "version 1", "own vectors"])
 def test_the_presets_kernel_serves_data_that_lacks_what_a_term_reads(corpus, kind):
     X, y = [(e.columns["text"], e.columns["hypothesis"]) for e in corpus[0][:9]], corpus[1][:9]
-    linker = DependencyLinker(version=1 if kind == "version 1" else 2)
+    linker = DependencyLinker(version=1 if kind == "version 1" else 3)
     linker.embeddings = None if kind == "no encoder" else "default"
     X = [hypothesis for _, hypothesis in X] if kind == "single" else X
     if kind == "own vectors":

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from relsvm.data.dependencies import Token
-from relsvm.text.dependency.negations import is_marked, negations_in
+from relsvm.text.dependency.negations import idioms_in, is_marked, negations_in
 from relsvm.text.warm import kept_warm
 
 # All that version 1 adds to the negations that the parser marks.
@@ -28,6 +28,8 @@ _GENERALISING = {
 _DISJUNCTIONS = {"en": "or", "de": "oder", "zh": "或 或者"}
 # On the Zipf scale: the logarithm of a word's occurrences in a billion.
 _COMMONEST, _RAREST = 7.5, 3.0
+# The languages that wordfreq lists under another code.
+_WORDFREQ_CODES = {"bs": "sh", "hr": "sh", "sr": "sh", "nn": "nb", "no": "nb", "tl": "fil"}
 
 
 class Language:
@@ -35,6 +37,7 @@ class Language:
 
     def __init__(self, code: str, version: int = 1) -> None:
         self.code, self.version = code, version
+        self._wordfreq_code = _WORDFREQ_CODES.get(code, code) if version > 2 else code
         self._negations = frozenset(_UNMARKED_NEGATIONS.get(code, "").split())
         self.limiting, self.generalising, self.disjunctions = (
             frozenset(words.get(code, "").split())
@@ -44,12 +47,16 @@ class Language:
     def negations(self, tokens: Sequence[Token]) -> set[int]:
         """Their positions."""
         if self.version > 1:
-            return negations_in(tokens, self.code)
+            return negations_in(tokens, self.code, self.idioms(tokens))
         return {
             at
             for at, token in enumerate(tokens)
             if is_marked(token) or token.form.lower() in self._negations
         }
+
+    def idioms(self, tokens: Sequence[Token]) -> set[int]:
+        """The positions of negative words that negate nothing, as in "not only"."""
+        return idioms_in(tokens, self.code) if self.version > 2 else set()
 
     def only_negates(self, token: Token, is_counted: bool) -> bool:
         """As French "pas" does, counted or not, and a verb with a negative affix does not."""
@@ -59,14 +66,22 @@ class Language:
 
     def is_rare(self, form: str) -> bool:
         """Whether it is under one word in a million; never in a language that wordfreq lacks."""
-        frequencies = _frequencies(self.code)
-        return bool(frequencies) and form.casefold() not in frequencies
+        frequencies = _frequencies(self._wordfreq_code)
+        return bool(frequencies) and self._as_listed(form) not in frequencies
 
     def rarity(self, form: str) -> float:
         """From about 0 for the commonest word to 1; always 1 in a language that wordfreq lacks."""
-        frequency = _frequencies(self.code).get(form.casefold())
+        frequency = _frequencies(self._wordfreq_code).get(self._as_listed(form))
         zipf = _RAREST if frequency is None else math.log10(frequency) + 9
         return min(max((_COMMONEST - zipf) / (_COMMONEST - _RAREST), 0.02), 1.0)
+
+    def _as_listed(self, form: str) -> str:
+        if self.version > 2 and self._wordfreq_code == "sh":
+            from wordfreq.transliterate import SR_LATN_TABLE
+
+            # Its list is in Latin letters alone.
+            return form.casefold().translate(SR_LATN_TABLE)
+        return form.casefold()
 
 
 language_named = cache(Language)

@@ -44,7 +44,8 @@ class DependencyLinker(ParsingLinker):
     n_jobs : int, optional
         The cores to use, by threads and in a large job by processes. By default all.
     version : int
-        1 is relsvm 0.2's, without roles and vectors.
+        1 is relsvm 0.2's, without roles and vectors. 2 is relsvm 0.3's, which misreads passives
+        outside English and takes "not only" for a negation.
     """
 
     language: str = "en"
@@ -52,14 +53,14 @@ class DependencyLinker(ParsingLinker):
     embeddings: PathLike | None = DEFAULT
     _: KW_ONLY
     n_jobs: int | None = None
-    version: int = 2
+    version: int = 3
 
     preset: ClassVar[str | None] = "rules"
     _TYPE: ClassVar[str] = "dependency"
-    _NEWEST: ClassVar[int] = 2
+    _NEWEST: ClassVar[int] = 3
     _SAVED: ClassVar[tuple[str, ...]] = (*ParsingLinker._SAVED, "version")
     _CHECKS: ClassVar[dict[str, Check]] = ParsingLinker._CHECKS | {
-        "version": (lambda version: type(version) is int and 1 <= version <= 2, "1 or 2")
+        "version": (lambda version: type(version) is int and 1 <= version <= 3, "1, 2 or 3")
     }
     _link = link
 
@@ -73,6 +74,7 @@ class DependencyLinker(ParsingLinker):
     @classmethod
     def for_features(cls, features: Collection[str]) -> "DependencyLinker":
         """For a saved model that knows no more of its training data's linker than these."""
+        # Version 3 has the features of 2, and the models that were saved before it need 2.
         return cls(version=1 if _are_of_version_1(features) else 2)
 
     def suited_to(self, examples: Sequence[AnyExample]) -> "DependencyLinker":

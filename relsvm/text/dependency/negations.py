@@ -84,13 +84,72 @@ _LOOKALIKES = _compiled(
 )
 LANGUAGES = frozenset(_WORDS)
 
+# The rest of a phrase, and of its sentence. "Not just" and its like may also mean "not fair" or
+# "not alone", so they need their "but".
+_THEN = r"\w\S* ((?![.;!?] )\S+ ){0,30}"
+_NO_MODAL = "(?<! ca )(?<! can )(?<! could )(?<! should )(?<! must )"
+# Each begins at its negative word, in a text of lower-case words with a space after each.
+_NOT_ONLY = {
+    "ca": rf"no (només|sols|solament|únicament)|no \S+ només {_THEN}sinó (que )?també",
+    "da": "ikke (kun|blot|bare)",
+    "de": f"nicht (nur|bloß|lediglich)|nicht allein {_THEN}sondern auch",
+    "el": rf"όχι μόνον?|δεν? \S+ μόνο {_THEN}αλλά και",
+    "en": f"(not|n't) (only|merely|solely)|{_NO_MODAL}(not|n't) (just|simply) {_THEN}but",
+    "es": "no (s[oó]lo|solamente|únicamente)|"
+    rf"no \S+ (s[oó]lo|solamente) {_THEN}sino (que )?también",
+    "fi": rf"ei (vain|ainoastaan|pelkästään)|ei \S+ (vain|ainoastaan) {_THEN}vaan myös",
+    "fr": r"(non|pas|non pas|n[e'] (\S+ ){0,3}pas) (seulement|uniquement)",
+    "hr": "(ne|nije|nisu) samo",
+    "it": rf"non (solo|soltanto|solamente)|non \S+ (solo|soltanto) {_THEN}ma anche",
+    "ja": "((?<=だけ で )|(?<=だけ で は )|(?<=ばかり で ))なく|(?<=のみ なら )ず",
+    "ko": "((?<=뿐 )|(?<=뿐만 ))아니라",
+    "lt": "ne (tik|vien)",
+    "mk": "не само",
+    "nb": "ikke (bare|kun)",
+    "nl": f"niet (enkel|slechts)|niet alleen {_THEN}(maar|ook)",
+    "pl": "nie (tylko|jedynie)",
+    "pt": rf"não (só|apenas|somente)|não \S+ (só|apenas) {_THEN}mas também",
+    "ro": rf"nu (numai|doar)|nu \S+ (numai|doar) {_THEN}ci și",
+    "ru": "не только",
+    "sl": "(ne|ni|niso) (samo|le|zgolj)",
+    "sv": "inte (bara|endast|enbart)|utan (också|även)",
+    "uk": "не (тільки|лише)",
+    "zh": "不 (仅仅?|单单?|只|光|止)是?|不单[单是]?",
+}
+_IDIOMS = {code: re.compile(f"(?<= )(?=({words}) )") for code, words in _NOT_ONLY.items()}
+
 
 def is_marked(token: Token) -> bool:
     """Whether the parser calls it negative."""
     return token.relation in _RELATIONS or any(mark in token.morphology for mark in _FEATURES)
 
 
-def negations_in(tokens: Sequence[Token], code: str) -> set[int]:
+def idioms_in(tokens: Sequence[Token], code: str) -> set[int]:
+    """The positions of the negative words of "not only" and of "No. 1"."""
+    forms = [token.form.lower().replace(" ", "_") for token in tokens]
+    found = {
+        at for at, form in enumerate(forms) if form == "no" and _means_number(tokens, at, code)
+    }
+    if idioms := _IDIOMS.get(code):
+        text = f" {' '.join(forms)} "
+        found |= {text.count(" ", 1, match.start()) for match in idioms.finditer(text)}
+    return found
+
+
+def _means_number(tokens: Sequence[Token], at: int, code: str) -> bool:
+    """Of the word "no". It does in "the no 1 seed" and "No 10 said", but not in "no 2 dogs"."""
+    following = "".join(token.form for token in tokens[at + 1 : at + 3])
+    if re.match(r"\.\d", following):
+        return True
+    if code != "en" or not following[:1].isdigit():
+        return False
+    word, before = tokens[at], tokens[at - 1] if at else None
+    if before and before.pos != "PUNCT" and (word.form == "No" or before.pos == "DET"):
+        return True
+    return not (word.relation == "det" and word.head > at + 1 and tokens[word.head].pos == "NOUN")
+
+
+def negations_in(tokens: Sequence[Token], code: str, idioms: set[int]) -> set[int]:
     """Their positions. In a language outside ``LANGUAGES``, those that the parser marks."""
 
     def found(words: re.Pattern[str] | None) -> set[int]:
@@ -98,7 +157,7 @@ def negations_in(tokens: Sequence[Token], code: str) -> set[int]:
 
     certain = found(_WORDS.get(code))
     others = found(_AGREEING.get(code)) | {at for at, t in enumerate(tokens) if is_marked(t)}
-    negative = certain | others
+    negative = (certain | others) - idioms
     if lookalikes := _LOOKALIKES.get(code):
         negative = {at for at in negative if not lookalikes.search(_in_context(tokens, at))}
     if code not in _AGREEING:

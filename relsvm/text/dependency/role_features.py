@@ -1,7 +1,7 @@
 """Whether a text agrees with a hypothesis on who did what, and asserts it."""
 
 from relsvm.text.dependency.alignment import Alignment
-from relsvm.text.dependency.roles import SYMMETRIC, Role
+from relsvm.text.dependency.roles import AGENT, Role
 from relsvm.text.dependency.stance import CONDITION, DOUBT, REPORT, stances
 from relsvm.text.dependency.words import Analysis
 
@@ -34,7 +34,7 @@ def role_features(alignment: Alignment) -> dict[str, float]:
 def _fate(role: Role, text: Analysis) -> str | None:
     """Of one role of the hypothesis, among those that its verb has in the text."""
     tokens, lemmas = text.parse.tokens, text.syntax.lemmas
-    if tokens[role.verb].pos != "VERB" or lemmas[role.verb] in SYMMETRIC:
+    if tokens[role.verb].pos != "VERB" or not text.syntax.settles(role.verb, role.kind):
         return None
 
     def of_the_verb(roles: set[Role]) -> list[Role]:
@@ -42,10 +42,11 @@ def _fate(role: Role, text: Analysis) -> str | None:
 
     stated = of_the_verb(text.roles)
     holders = [own.filler for own in stated if own.kind == role.kind]
+    candidates = holders + (text.syntax.unlabelled_agents(role.verb) if role.kind == AGENT else [])
     # A pronoun may stand for anyone.
-    if any(lemmas[at] == lemmas[role.filler] or tokens[at].pos == "PRON" for at in holders):
+    if any(lemmas[at] == lemmas[role.filler] or tokens[at].pos == "PRON" for at in candidates):
         return None
-    if holders and any(lemmas[own.filler] == lemmas[role.filler] for own in stated):
+    if candidates and any(lemmas[own.filler] == lemmas[role.filler] for own in stated):
         return REVERSED
     possible = of_the_verb(text.possible_roles)
     if any(own.kind == role.kind and lemmas[own.filler] == lemmas[role.filler] for own in possible):

@@ -8,7 +8,7 @@ import numpy as np
 
 from relsvm.data.dependencies import DependencyParse, Token
 from relsvm.text.dependency.language import Language
-from relsvm.text.dependency.roles import Role, Syntax
+from relsvm.text.dependency.roles import Role, Syntax, VoicedSyntax
 from relsvm.text.encoder import TextVectors
 
 CONTENT_TAGS = frozenset({"NOUN", "PROPN", "VERB", "ADJ", "ADV", "NUM"})
@@ -32,11 +32,12 @@ class Analysis:
         self.negations = len(negations)
         self.ends_in_punctuation = bool(tokens) and tokens[-1].pos == "PUNCT"
 
+        negative = negations | language.idioms(tokens)
         self.content = [
             at
             for at in words
             if tokens[at].pos in CONTENT_TAGS
-            and not language.only_negates(tokens[at], at in negations)
+            and not language.only_negates(tokens[at], at in negative)
         ]
         content = [tokens[at] for at in self.content]
         self.content_lemmas = [lemmas[at] for at in self.content]
@@ -56,6 +57,8 @@ class Analysis:
 
     @cached_property
     def syntax(self) -> Syntax:
+        if self.language.version > 2 and self.language.code != "en":
+            return VoicedSyntax(self.parse.tokens, self.language.code)
         return Syntax(self.parse.tokens)
 
     @cached_property

@@ -83,7 +83,7 @@ class RelationLinker(ParsingLinker):
             for _, example in sample
             for mention in example.ends
         ]
-        is_rare = language_named(settings["language"]).is_rare
+        is_rare = language_named(settings["language"], version=3).is_rare
         words = load_pipeline(settings["pipeline"]).tokenize(spans)
         return sum(
             any(is_rare(word) for a, b in own if any(map(str.isalpha, word := span[a:b])))
