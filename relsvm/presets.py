@@ -35,7 +35,7 @@ Examples = Sequence[AnyExample]
 class Data(Enum):
     """The kinds of data, in the words of a summary."""
 
-    SENTENCE_PAIRS = "pairs of sentences, where Charniak's parser is installed"
+    SENTENCES_FOR_LK = "sentences, under a kernel that reads LK's score"
     SENTENCES = "sentences"
     CANDIDATES = "two spans of a sentence"
     DEPENDENCIES = "linked dependency trees"
@@ -68,7 +68,7 @@ class PresetRow:
     """``kernel`` takes the examples and their linker. ``settings`` are a ``Preset``'s others.
 
     ``preset="auto"`` and the command line take it for the data of ``auto_for``, or ``for_groups``
-    in its place if there are groups. Python with no preset takes it for ``default_for``.
+    in its place for groups of candidates. Python with no preset takes it for ``default_for``.
     """
 
     linker_type: str | None
@@ -162,13 +162,13 @@ def _on_own_vectors(examples: Examples, name: str, *linkers: str) -> dict[str, K
 
 PRESETS = {
     "paper": PresetRow(
-        "constituency", _paper_kernel, default_for=(Data.SENTENCE_PAIRS,), is_fixed=True
+        "constituency", _paper_kernel, default_for=(Data.SENTENCES_FOR_LK,), is_fixed=True
     ),
     "best": PresetRow(
         "constituency",
         _best_kernel,
         {"C": 1.0},
-        auto_for=(Data.SENTENCE_PAIRS, Data.SCORED_PAIRS, Data.BARE_PAIRS),
+        auto_for=(Data.SENTENCES_FOR_LK, Data.SCORED_PAIRS, Data.BARE_PAIRS),
         for_groups="qa",
         is_fixed=True,
     ),
@@ -235,11 +235,8 @@ def get_preset(name: str, examples: Examples | None = None) -> Preset:
 def kind_of(examples: Examples) -> Data:
     if any(map(is_candidate, examples)):
         return Data.CANDIDATES
-    if raw := [example for example in examples if isinstance(example, Raw)]:
-        from relsvm.text.constituency.resources import charniak_is_installed
-
-        is_plain = all(isinstance(e, SentencePair) and isinstance(e.text, str) for e in raw)
-        return Data.SENTENCE_PAIRS if is_plain and charniak_is_installed() else Data.SENTENCES
+    if any(isinstance(example, Raw) for example in examples):
+        return Data.SENTENCES
     if examples and all(maker_of(example) == "dependency" for example in examples):
         return Data.DEPENDENCIES
     pairs = [example for example in examples if isinstance(example, Pair)]
@@ -248,7 +245,3 @@ def kind_of(examples: Examples) -> Data:
     if all("lexical" in pair.features for pair in pairs):
         return Data.SCORED_PAIRS
     return Data.OTHER if any(map(is_linked, pairs)) else Data.BARE_PAIRS
-
-
-def has_groups(examples: Examples) -> bool:
-    return any(example.group is not None for example in examples)

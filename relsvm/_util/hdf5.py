@@ -14,12 +14,12 @@ import xxhash
 from numpy.typing import DTypeLike, NDArray
 
 from relsvm._util.atomic import PathLike, replacing
+from relsvm._util.replaceable import HDF5_SIGNATURE, start_of
 from relsvm.errors import InputError, placed
 
-FORMAT_VERSIONS = {"model": 3, "block": 2, "gram": 1, "study": 1}
+FORMAT_VERSIONS = {"model": 4, "block": 2, "gram": 1, "study": 1}
 # From 1.10 on, all of a file's metadata carries checksums.
 _LIBVER = ("v110", "v110")
-_SIGNATURE = b"\x89HDF\r\n\x1a\n"
 
 # Each dataset's type and number of dimensions, in the order of the digest.
 Datasets = Mapping[str, tuple[DTypeLike, int]]
@@ -88,11 +88,10 @@ def open_file(path: PathLike, kind: str) -> Iterator[h5py.File]:
     """Open a file that may come from anywhere. Any fault within the block names the file."""
     name = os.fspath(path)
     try:
-        with open(path, "rb") as raw:
-            start = raw.read(len(_SIGNATURE))
+        start = start_of(path, len(HDF5_SIGNATURE))
     except OSError as error:
         raise InputError(f"cannot read {name}: {error.strerror}") from None
-    if not _SIGNATURE.startswith(start):
+    if not HDF5_SIGNATURE.startswith(start):
         raise InputError(f"{name} is not a relsvm {kind} file: it is not HDF5")
     try:
         # As a Python file, which HDF5 neither locks nor shares with the caller's own h5py.File.

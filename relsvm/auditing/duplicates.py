@@ -1,15 +1,11 @@
 """Examples that occur twice, within a data set or in two."""
 
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 from relsvm.data.examples import AnyExample, Example
-from relsvm.data.wording import sentences_of
-
-_FINAL_STOP = re.compile(r"[.。]$")
+from relsvm.data.wording import plain_sentences, sentences_of, without_marks
 
 
 class Duplicate(NamedTuple):
@@ -56,11 +52,10 @@ def shared_by(examples: Sequence[AnyExample], others: Sequence[AnyExample]) -> S
 
 
 def _identity(example: AnyExample) -> tuple[Hashable, ...]:
-    """Its sentences, apart from case, spaces and a final stop; or else its numbers."""
-    texts = (unicodedata.normalize("NFKC", t).casefold() for t in sentences_of(example).values())
-    plain = tuple(_FINAL_STOP.sub("", "".join(text.split())) for text in texts)
+    """Its sentences, or else its numbers."""
+    plain = plain_sentences(example)
     return (example,) if isinstance(example, Example) and not any(plain) else plain
 
 
 def _unmarked(identity: tuple[Hashable, ...]) -> list[str]:
-    return [re.sub(r"</?e[12]>", "", part) for part in identity if isinstance(part, str)]
+    return [without_marks(part) for part in identity if isinstance(part, str)]

@@ -21,9 +21,7 @@ from relsvm.kernels import Kernel, RuleKernel
 from relsvm.kernels.axis import Axis
 from relsvm.kernels.context import Context
 from relsvm.metrics import classification_metrics, make_folds
-from relsvm.presets import Data, Examples, kind_of
 from relsvm.svm import Classifier
-from relsvm.svm.prepare import TrainingPlan
 from relsvm.svm.scoring import none_of
 
 _RULES_A_CLASS = 20
@@ -43,19 +41,17 @@ def audit(
     against : examples, optional
         Such as a test set, to find what it shares with X. They are not parsed.
     folds, seed : int
-        Examples of one ``group`` stay in one fold.
+        Examples of one ``group``, or else of one text, stay in one fold.
     """
     if model is None:
-        X = X if isinstance(X, TrainingPlan) else examples_from(X)
-        is_planned = isinstance(X, TrainingPlan)
-        model = Classifier(preset=None if is_planned else preset_to_audit(X), n_jobs=-1)
+        model = Classifier(preset="auto", n_jobs=-1)
     if not isinstance(model, Classifier):
         raise InputError("an audit needs classes, and so a RelationalSVC")
-    others = None if against is None else examples_from(against)
     with model._progress():
         plan, (known, codes), _ = model._checked_plan(X, y)
+    others = None if against is None else examples_from(against, plan.schema.reading)
     examples, classes, labels = plan.examples, known.tolist(), known[codes].tolist()
-    splits = make_folds(examples, codes, folds, seed)
+    splits = make_folds(examples, labels, folds, seed)
     values = model.cross_decide(plan, y, splits)[0][0]
     values = np.hstack([-values, values]) / 2 if len(classes) == 2 else values
 
@@ -79,11 +75,6 @@ def audit(
         duplicates=duplicates_in(examples, labels),
         shared=None if others is None else shared_by(examples, others),
     )
-
-
-def preset_to_audit(examples: Examples) -> str:
-    """Sentences take the one with rules, even where Charniak's parser is installed."""
-    return "rules" if kind_of(examples) is Data.SENTENCE_PAIRS else "auto"
 
 
 def _evidence(

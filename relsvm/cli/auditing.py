@@ -4,11 +4,9 @@ import os
 from argparse import Namespace
 
 from relsvm import auditing
-from relsvm.auditing.running import preset_to_audit
 from relsvm.cli import inputs, output, reading
 from relsvm.cli.accounts import tell_choices
-from relsvm.cli.destinations import check_output
-from relsvm.cli.linking import parameters_asked
+from relsvm.cli.destinations import check_output, sources_of
 from relsvm.errors import InputError
 
 
@@ -19,11 +17,12 @@ def audit(args: Namespace) -> None:
     if len(set(map(os.path.realpath, outputs))) < len(outputs):
         raise InputError(f"{args.csv} cannot hold both the page and the suspects")
     for path in outputs:
-        check_output(path, args.data, args.against)
+        check_output(path, *sources_of(args))
     X, y = reading.read_for_training(args)
-    others = args.against and reading.read(args, args.against, unlabelled="keep")[0]
-    if args.preset is None and not parameters_asked(args) and preset_to_audit(X) != "auto":
-        args.preset = preset_to_audit(X)
+    others = (
+        args.against
+        and reading.read(args, args.against, unlabelled="keep", remembered=X.reading)[0]
+    )
     model = inputs.estimator(args)
     plan = model.plan(X, y)
     choices = tell_choices(args, plan.choices(), X, plan.positive)

@@ -8,6 +8,7 @@ from typing import Any
 from relsvm import metrics
 from relsvm.cli import mistakes, output, parts, reading
 from relsvm.cli.accounts import tell_reading
+from relsvm.cli.destinations import check_output, sources_of
 from relsvm.cli.predicting import load_model
 from relsvm.data.examples import ExampleList
 from relsvm.errors import DataWarning, InputError
@@ -21,7 +22,7 @@ def evaluate(args: Namespace) -> None:
     if args.by is not None and args.by_class and style == "csv":
         raise InputError("CSV holds one table, so it takes either --by or --by-class")
     if args.errors is not None:
-        mistakes.check_path(args)
+        check_output(args.errors, args.model, *sources_of(args))
     model = load_model(args, args.model)
     if args.by_class and not isinstance(model, Classifier):
         raise InputError(f"--by-class needs a classifier, and {args.model} gives scores")

@@ -8,10 +8,10 @@ from relsvm.cli import kernels, linking
 from relsvm.cli.arguments.common import given
 from relsvm.cli.arguments.kernel import KERNEL_OPTIONS
 from relsvm.cli.settings import fixed_settings
-from relsvm.compute.linear_machine import check_needs_no_trees
 from relsvm.data.examples import AnyExample
 from relsvm.kernels import Kernel
 from relsvm.svm.changes import Changes, warn_if_idle
+from relsvm.svm.stripping import check_needs_no_trees
 
 
 class Flags(Changes):

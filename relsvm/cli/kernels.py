@@ -21,8 +21,8 @@ from relsvm.kernels import Kernel, Sum
 from relsvm.kernels.base import BUILT_IN
 from relsvm.svm.changes import holders
 
-# Scripts have long given these where they do nothing, so they get a warning and no error.
-_TOLERATED = ("beam_width", "beam_start", "on_limit")
+# The settings that decide which flags apply.
+_DECIDING = ("kind", "method", "aggregate", "combine")
 
 
 def named_by(args: Namespace, usual: Kernel, examples: Sequence[AnyExample]) -> Kernel | None:
@@ -39,8 +39,8 @@ def named_by(args: Namespace, usual: Kernel, examples: Sequence[AnyExample]) -> 
 def apply_flags(args: Namespace, kernel: Kernel) -> None:
     for name, value in fixed_settings(args).items():
         for basic, key in holders(kernel, name):
-            if key == "kind":  # now, since it decides which flags apply
-                basic.set_params(kind=value)
+            if key in _DECIDING:
+                basic.set_params(**{key: value})
     for name, value in given(args, *KERNEL_OPTIONS).items():
         flag = f"--{'no-' * (value is False)}{name.replace('_', '-')}"
         for basic in _takers(name, kernel) or _refuse(flag, kernel):
@@ -121,14 +121,8 @@ def _sum(parts: list[tuple[str, Kernel]]) -> Kernel:
 
 def _takers(option: str, kernel: Kernel) -> list[Kernel]:
     """The kernels on trees that a flag sets."""
-
-    def takes(basic: Kernel) -> bool:
-        is_tolerated = option in _TOLERATED or (option == "mu" and not _is_on_pairs(basic))
-        return option in basic.get_params() and (
-            is_tolerated or option not in basic.idle_parameters()
-        )
-
-    return [basic for basic in kernel.basics() if basic.reads().trees != () and takes(basic)]
+    on_trees = [basic for basic in kernel.basics() if basic.reads().trees != ()]
+    return [own for own in on_trees if option in own.get_params().keys() - own.idle_parameters()]
 
 
 def _is_on_pairs(kernel: Kernel) -> bool:

@@ -3,13 +3,15 @@
 from argparse import Namespace
 from typing import Any
 
+from relsvm._util.replaceable import check_may_hold_a_matrix
 from relsvm.cli import inputs, output, reading
-from relsvm.cli.destinations import check_output
+from relsvm.cli.destinations import check_output, sources_of
 from relsvm.compute.gram import fill_store, write_gram
 
 
 def gram(args: Namespace) -> None:
-    check_output(args.output, args.data, args.against)
+    check_output(args.output, *sources_of(args))
+    check_may_hold_a_matrix(args.output)
     job, labels = _job(args)
     stats = write_gram(args.output, store=args.store, **job, **labels)
     output.report_work(args, f"wrote {args.output}", stats)

@@ -7,19 +7,12 @@ from pathlib import Path
 
 from relsvm._util.atomic import replacing
 from relsvm.cli import output
-from relsvm.cli.destinations import check_output
 from relsvm.data.examples import AnyExample
 from relsvm.data.wording import sentences_of
 from relsvm.metrics import Table
 from relsvm.svm.scoring import Outcome
 
 _COLUMNS = ("position", "id", "gold", "predicted", "margin")
-
-
-def check_path(args: Namespace) -> None:
-    data = "/dev/stdin" if args.data == "-" else args.data
-    in_folder = map(str, Path(data).rglob("*")) if Path(data).is_dir() else ()
-    check_output(args.errors, args.model, args.embeddings, data, *in_folder)
 
 
 def write(args: Namespace, X: Sequence[AnyExample], outcome: Outcome) -> None:

@@ -1,7 +1,6 @@
 """``relsvm predict``, ``relsvm extract`` and ``relsvm explain``."""
 
 import os
-import re
 import warnings
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
@@ -10,7 +9,7 @@ from typing import Any
 from relsvm._util.progress import progress
 from relsvm.cli import output, reading
 from relsvm.cli.arguments.common import given
-from relsvm.cli.destinations import check_output
+from relsvm.cli.destinations import check_output, sources_of
 from relsvm.cli.kernels import smoothed
 from relsvm.cli.linking import place_linker
 from relsvm.cli.predictions import PRINTERS, Prediction, predictions
@@ -21,16 +20,15 @@ from relsvm.data.survey import Survey
 from relsvm.data.trees import Tree
 from relsvm.errors import InputError, placed
 from relsvm.formats import iter_examples
-from relsvm.formats.catalog import SUFFIXES
 from relsvm.formats.options import ReadingOptions
 from relsvm.svm import AnyModel, Classifier, Regressor, load_as
 
 _BATCH, _CLUSTER_BATCH, _EXTRACTED_BATCH = 8192, 131_072, 256
-_NAMED_FORMAT = re.compile(rf"\.({'|'.join(SUFFIXES)})(\.\w+)?$")
 
 
 def predict(args: Namespace) -> None:
-    model, form = load_model(args, args.model), _output_form(args)
+    model = load_model(args, args.model)
+    form = args.output_format or ("jsonl" if args.json else "text")
     if form == "trec" and isinstance(model, Classifier) and len(model.classes_) > 2:
         raise InputError("a run file needs one score for each example, so two classes or a ranker")
     PRINTERS[form](args, _predicted(args, model))
@@ -61,22 +59,6 @@ def _predicted(args: Namespace, model: AnyModel) -> Iterator[Prediction]:
     survey.close()
 
 
-def _output_form(args: Namespace) -> str:
-    """``--format`` names the input's format too, which only a file without a suffix needs."""
-    is_output = args.format == "trec" or (
-        args.format == "jsonl" and (args.data is None or _NAMED_FORMAT.search(args.data))
-    )
-    if is_output and args.format == "jsonl" and args.data and not (args.output_format or args.json):
-        warnings.warn(
-            "--format jsonl is taken to mean the output's format; say that with --output-format "
-            "jsonl, or give --output-format text for a label a line",
-            stacklevel=1,
-        )
-    if is_output:
-        args.output_format, args.format = args.output_format or args.format, None
-    return args.output_format or ("jsonl" if args.json else "text")
-
-
 def extract(args: Namespace) -> None:
     model = load_model(args, args.model)
     if not isinstance(model, Classifier):
@@ -92,13 +74,9 @@ def extract(args: Namespace) -> None:
 
 def explain(args: Namespace) -> None:
     if args.html:
-        check_output(args.html, args.model, args.data)
+        check_output(args.html, args.model, *sources_of(args))
     model = load_model(args, args.model)
-    which: dict[str, Any] = {}
-    if args.label is not None:
-        which["label"] = class_named(model, args.label)
-    elif isinstance(model, Classifier):
-        which["label"] = model.positive_class_
+    which: dict[str, Any] = {} if args.label is None else {"label": class_named(model, args.label)}
     if args.data is None or _is_typed(args):
         X = _typed(args, model)
     else:

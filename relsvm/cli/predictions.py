@@ -1,6 +1,5 @@
 """The forms in which ``relsvm predict`` prints its results."""
 
-import sys
 from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,7 +10,6 @@ from relsvm._util.terminal import terminal_safe
 from relsvm.cli import output
 from relsvm.data.examples import AnyExample
 from relsvm.errors import InputError
-from relsvm.formats import csv_safe
 from relsvm.svm import AnyModel, Classifier
 
 
@@ -38,7 +36,7 @@ def predictions(model: AnyModel, X: Sequence[AnyExample], values: Floats) -> Ite
 def print_text(args: Namespace, results: Iterable[Prediction]) -> None:
     cells: dict[Any, str] = {}
     for _, label, score, _ in results:
-        cell = cells.get(label) or _cell(label)
+        cell = cells.get(label) or terminal_safe(label)
         if not isinstance(label, float):
             cells[label] = cell
         print(f"{cell}\t{score:.8g}" if args.scores else cell)
@@ -70,11 +68,6 @@ def print_trec(args: Namespace, results: Iterable[Prediction]) -> None:
 
 
 PRINTERS = {"text": print_text, "jsonl": print_jsonl, "trec": print_trec}
-
-
-def _cell(label: Any) -> str:
-    text = " ".join(str(label).split())
-    return terminal_safe(text) if sys.stdout.isatty() else csv_safe(text)
 
 
 def _word(name: str) -> str:

@@ -7,10 +7,11 @@ from pathlib import Path
 from relsvm._util.atomic import replacing
 from relsvm._util.checks import check_choice
 from relsvm.cli import output, reading
-from relsvm.cli.destinations import check_output
+from relsvm.cli.destinations import check_prepared_output, sources_of
 from relsvm.cli.flags import Flags
 from relsvm.errors import InputError
 from relsvm.formats import write_examples
+from relsvm.formats.options import READ_WITH
 from relsvm.presets import Data, preset_for
 from relsvm.sample import SAMPLE_FILES, sample_path
 from relsvm.svm.prepare import choose
@@ -18,7 +19,7 @@ from relsvm.text.constituency.resources import PARTS, default_parts
 
 
 def prepare(args: Namespace) -> None:
-    check_output(args.output, args.data)
+    check_prepared_output(args.output, *sources_of(args))
     X, y = reading.read(args, args.data, unlabelled="keep")
     flags = Flags(args)
     choice = choose(X, "classification", args.preset or "auto", changes=flags)
@@ -29,7 +30,8 @@ def prepare(args: Namespace) -> None:
     for unknown in flags.settings:
         raise InputError(f"--set {unknown} names no parameter of the linker of the preset {name}")
     if linker is None:
-        write_examples(args.output, X, y)
+        # With no linker's settings in it, this marks the file as prepared.
+        write_examples(args.output, X, y, reading={READ_WITH: {}} | X.reading)
         output.note(args, f"wrote {len(X):,} examples to {args.output}")
         return
     linker.fit(X)

@@ -6,7 +6,7 @@ from typing import Any
 from relsvm.data.examples import ExampleList
 from relsvm.data.labels import identity
 from relsvm.errors import InputError
-from relsvm.formats import FORMATS, read_examples
+from relsvm.formats import read_examples
 from relsvm.formats.options import OptionValues
 
 
@@ -41,8 +41,6 @@ def classes_of(args: Namespace, y: Any) -> list[Any]:
 def given(args: Namespace) -> dict[str, Any]:
     """The reading options that have a flag on the command line."""
     flags = {name: getattr(args, name, None) for name in vars(OptionValues())}
-    if flags["format"] not in FORMATS:  # a format of the output
-        flags["format"] = None
     positive, none = flags["positive_label"], getattr(args, "none_label", None)
     if positive and none and identity(positive) == identity(none):
         raise InputError(f"{positive} cannot be both --positive-label and --none-label")

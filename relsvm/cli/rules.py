@@ -31,9 +31,11 @@ def rules(args: Namespace) -> None:
         )
     if args.html:
         with replacing(args.html) as temporary:
-            temporary.write_text(rules_page(lists), encoding="utf-8")
+            temporary.write_text(rules_page(lists, model.sentences_note), encoding="utf-8")
     if args.json:
         for rule in (rule for own in lists.values() for rule in own):
             output.print_json(rule.to_dict())
     else:
         print(rules_text(lists, args.examples))
+        if model.sentences_note and args.examples:
+            print(f"\n{model.sentences_note}")

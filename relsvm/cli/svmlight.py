@@ -13,7 +13,7 @@ from relsvm._util.arrays import Floats
 from relsvm._util.atomic import replacing
 from relsvm._util.checks import check_number
 from relsvm._util.progress import show_progress
-from relsvm.cli.destinations import check_output
+from relsvm.cli.destinations import check_model_output, check_scores_output
 from relsvm.data.examples import AnyExample, Example, name_of
 from relsvm.data.labels import BY_ALPHABET, choose_positive, polarity
 from relsvm.errors import DataWarning, InputError
@@ -49,9 +49,9 @@ def learn(argv: list[str]) -> None:
     is_regression = flags["-z"] == "r"
     if is_regression and flags["-j"] != 1:
         raise InputError("-j is not supported with -z r")
-    check_output(model, data)
+    check_model_output(model, data)
     if flags["-a"]:
-        check_output(flags["-a"], data)
+        check_scores_output(flags["-a"], data)
         if os.path.realpath(flags["-a"]) == os.path.realpath(model) != os.devnull:
             raise InputError(f"{model} is named both for the model and for -a")
 
@@ -91,7 +91,7 @@ def classify(argv: list[str]) -> None:
     data, model, out = _with_defaults(
         files, [_DEFAULT_MODEL, _DEFAULT_PREDICTIONS], _CLASSIFY_USAGE
     )
-    check_output(out, data, model)
+    check_scores_output(out, data, model)
     machine = load_model(model)
     X, y = read_examples(data, unlabelled="keep")
     with show_progress(flags["-v"] > 0 and sys.stderr.isatty()):

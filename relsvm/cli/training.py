@@ -5,15 +5,15 @@ from typing import Any
 
 from relsvm.cli import inputs, output, reading
 from relsvm.cli.accounts import tell_choices
-from relsvm.cli.destinations import check_output
+from relsvm.cli.destinations import check_model_output, sources_of
 from relsvm.data.examples import ExampleList
 from relsvm.svm import AnyModel
 
 
 def train(args: Namespace) -> None:
-    check_output(args.model, args.data)
+    check_model_output(args.model, *sources_of(args))
     model, (X, y) = inputs.estimator(args), reading.read_for_training(args)
-    model.fit(X, y, client=args.scheduler).save(args.model, sentences=not args.no_sentences)
+    model.fit(X, y, client=args.scheduler).save(args.model, sentences=args.sentences)
     chosen, support = model.choices_.values, len(model.support_)
     learnt = "a linear model" if chosen["solver"] == "linear" else f"{support:,} support vectors"
     derived = (

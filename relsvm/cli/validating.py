@@ -12,7 +12,7 @@ from relsvm._util.progress import progress
 from relsvm.cli import inputs, output, reading
 from relsvm.cli.accounts import tell_choices
 from relsvm.cli.arguments.common import given
-from relsvm.cli.destinations import check_output
+from relsvm.cli.destinations import check_model_output, check_output, sources_of
 from relsvm.cli.settings import fixed_by, grid_of
 from relsvm.cli.training import describe, tell_of
 from relsvm.errors import InputError
@@ -74,7 +74,7 @@ def tune(args: Namespace) -> None:
     options = given(args, "search", "folds", "metric", "ranked", "none_label", "seed")
     _note_a_small_cache(args, model, plan)
     found = tuning.tune(model, plan, y, grid, **options)
-    found.model.save(args.model, sentences=not args.no_sentences)
+    found.model.save(args.model, sentences=args.sentences)
     with replacing(trials) as temporary:
         temporary.write_text(found.table().render(style) + "\n", encoding="utf-8")
 
@@ -145,12 +145,12 @@ def _ablation(args: Namespace, plan: TrainingPlan, validation: Validation) -> Ta
 
 def _trials_file(args: Namespace) -> tuple[str, str]:
     """Its path and its style, once it is clear that it and the model can be written."""
-    check_output(args.model, args.data)
+    check_model_output(args.model, *sources_of(args))
     path = args.trials or str(Path(args.model).with_suffix(".trials.csv"))
     style = _STYLES.get(Path(path).suffix.lower())
     if style is None:
         raise InputError(f"--trials must end in one of {', '.join(_STYLES)}, got {path}")
     if os.path.realpath(path) == os.path.realpath(args.model):
         raise InputError(f"{path} cannot hold both the model and the trials")
-    check_output(path, args.data)
+    check_output(path, *sources_of(args))
     return path, style

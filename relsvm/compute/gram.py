@@ -15,6 +15,7 @@ from relsvm._util.arrays import Floats, Indices, index_runs
 from relsvm._util.atomic import PathLike, replacing
 from relsvm._util.checks import check_count
 from relsvm._util.progress import progress
+from relsvm._util.replaceable import check_may_hold_a_matrix
 from relsvm.compute.backend import Backend, open_backend
 from relsvm.compute.combined import CombinedSource
 from relsvm.data.schema import aligned
@@ -45,6 +46,7 @@ def write_gram(
 
     ``client`` is a Dask client or a scheduler's address. docs/files.md gives the layout.
     """
+    check_may_hold_a_matrix(path)
     rows, columns = _axes(X, Y)
     kernel = adapted(kernel, columns.examples)
     size = _block_size(block_size, rows, columns)

@@ -9,16 +9,15 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from relsvm._util.arrays import Floats, Indices
+from relsvm._util.arrays import Floats
 from relsvm._util.progress import progress
 from relsvm.compute.backend import Backend
 from relsvm.compute.machine import DecisionFunction, Machine
-from relsvm.compute.weights import KEPT_RULES, Sighting, Weights
+from relsvm.compute.weights import Sighting, Weights
 from relsvm.data.examples import AnyExample, Example
 from relsvm.errors import InputError
 from relsvm.kernels import Kernel, Sum
 from relsvm.kernels.axis import Axis
-from relsvm.kernels.base import reads_of
 from relsvm.kernels.explicit import KEY_VERSION, keys_of, vocabulary_of
 
 _BATCH_EXAMPLES = 4096
@@ -136,49 +135,14 @@ def split_terms(kernel: Kernel) -> tuple[dict[str, Kernel], dict[str, Kernel]]:
     return listed, {name: term for name, term in terms.items() if name not in listed}
 
 
-def check_needs_no_trees(kernel: Kernel) -> None:
-    for name, term in split_terms(kernel)[1].items():
-        if reads_of(term).trees != ():
-            raise InputError(
-                f"the model cannot be saved without sentences, since its term {name} compares "
-                "with the training examples' trees, which hold their words; the preset rules and "
-                "the kernels rules and patterns do not"
-            )
-
-
-def without_trees(
-    machine: Machine | LinearMachine, positions: Indices
-) -> tuple[LinearMachine, Indices]:
-    """The same decisions from weights, features and vectors; with its support's ``positions``."""
-    check_needs_no_trees(machine.kernel)
-    listed, others = split_terms(machine.kernel)
-    if isinstance(machine, LinearMachine):
-        weights = machine.weights
-    else:
-        weights = {
-            name: Weights.folded(term, machine.columns, machine.coefficients, KEPT_RULES)
-            for name, term in listed.items()
-        }
-        for own in (own.sightings for own in weights.values()):
-            own |= {j: s._replace(position=int(positions[s.position])) for j, s in own.items()}
-    kept = slice(None if others else 0)
-    # A group is often a question's text.
-    support = [
-        e.replace(trees=[""] * len(e.trees), columns=None, group=None)
-        for e in machine.support[kept]
-    ]
-    coefficients = machine.coefficients[:, kept]
-    bare = LinearMachine(machine.kernel, support, coefficients, machine.intercepts, weights)
-    return bare, positions[kept]
-
-
 def sum_of(terms: Mapping[str, Kernel]) -> Kernel:
     """Its ``terms()`` are these, in order."""
     return Sum(weight=1.0, **{f"term_{n}": term for n, term in enumerate(terms.values())})
 
 
 def _sightings(rules: Any, keys: Any) -> dict[int, Sighting]:
-    kinds = [(int, str, str, int, int, id_kind) for id_kind in (str, type(None))]
+    none = type(None)
+    kinds = [(int, str, str, int, *place) for place in ((int, str), (int, none), (none, none))]
     _require(
         _is_list_of(rules, list)
         and all(tuple(map(type, rule)) in kinds and 0 <= rule[0] < len(keys) for rule in rules),

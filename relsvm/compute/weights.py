@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from relsvm._util.arrays import Floats, Indices, index_runs
-from relsvm.data.examples import Example
+from relsvm.data.examples import Example, is_derived
 from relsvm.kernels import Kernel
 from relsvm.kernels.axis import Axis
 from relsvm.kernels.context import Context
@@ -19,6 +19,8 @@ from relsvm.solvers.features import FeatureMatrix
 
 # The rules that stay readable, for each group, output and sign. A key alone cannot be spelled.
 KEPT_RULES = 300
+# A spelling that fewer examples have may be a person's name.
+LEAST_EXAMPLES_TO_SPELL = 3
 _BATCH_EXAMPLES = 16_384
 
 
@@ -28,7 +30,7 @@ class Sighting(NamedTuple):
     spelling: str
     group: str
     examples: int
-    position: int
+    position: int | None
     id: str | None
 
 
@@ -53,6 +55,7 @@ class Weights:
         examples: Sequence[Example],
         coefficients: Floats,
         kept: int = KEPT_RULES,
+        counts_derived: bool = False,
     ) -> Weights:
         """Of the features that weigh anything. ``rows`` has the examples' features."""
         used = np.flatnonzero(values.any(axis=0))
@@ -60,7 +63,8 @@ class Weights:
         if kept and (listing := listing_of(term)).groups:
             groups = listing.groups_of(rows)[used]
             heaviest = _heaviest(weights.values, groups, kept)
-            counts, witnesses = _sight(rows, used[heaviest], values, coefficients)
+            counted = np.array([counts_derived or not is_derived(e) for e in examples])
+            counts, witnesses = _sight(rows, used[heaviest], values, coefficients, counted)
             own = weights.keys[heaviest]
             spellings = listing.spell([examples[at] for at in np.unique(witnesses)], own)
             listed = (column.tolist() for column in (heaviest, own, counts, witnesses))
@@ -71,11 +75,29 @@ class Weights:
         return weights
 
     @classmethod
-    def folded(cls, term: Kernel, support: Axis, coefficients: Floats, kept: int) -> Weights:
+    def folded(
+        cls,
+        term: Kernel,
+        support: Axis,
+        coefficients: Floats,
+        kept: int,
+        counts_derived: bool = False,
+    ) -> Weights:
         """Those that a kernel model's support vectors add up to."""
         rows, keys = listed_rows(term, support, Context())
         values = term.weight * FeatureMatrix(rows).weights(coefficients)
-        return cls.of(term, keys, values, rows, support.examples, coefficients, kept)
+        return cls.of(
+            term, keys, values, rows, support.examples, coefficients, kept, counts_derived
+        )
+
+    def anonymous(self) -> Weights:
+        """Without the rare rules' spellings, and without the places of any."""
+        sightings = {
+            column: seen._replace(position=None, id=None)
+            for column, seen in self.sightings.items()
+            if seen.examples >= LEAST_EXAMPLES_TO_SPELL
+        }
+        return Weights(self.keys, self.values, sightings)
 
     @cached_property
     def _lookup(self) -> tuple[Vocabulary, Floats]:
@@ -127,9 +149,9 @@ def _heaviest(values: Floats, groups: Any, count: int) -> Indices:
 
 
 def _sight(
-    rows: Any, columns: Indices, values: Floats, coefficients: Floats
+    rows: Any, columns: Indices, values: Floats, coefficients: Floats, counted: Any
 ) -> tuple[Indices, Indices]:
-    """For each column, the number of rows that have it, and the one that gave it most weight."""
+    """For each column, how many ``counted`` rows have it, and the row that gave it most weight."""
     places = np.full(rows.shape[1], -1, np.int32)
     places[columns] = np.arange(len(columns))
     outputs = np.abs(values[:, columns]).argmax(axis=0)
@@ -141,7 +163,7 @@ def _sight(
         found = places[rows.indices[starts[0] : starts[-1]]]
         entries = np.flatnonzero(found >= 0)
         found, owners = found[entries], np.repeat(batch, np.diff(starts))[entries]
-        counts += np.bincount(found, minlength=len(columns))
+        counts += np.bincount(found[counted[owners]], minlength=len(columns))
         pulls = signs[found] * coefficients[outputs[found], owners]
         np.maximum.at(best, found, pulls)
         is_best = pulls == best[found]

@@ -45,6 +45,7 @@ class Example:
         "features",
         "group",
         "id",
+        "reading",
         "tree_names",
         "trees",
         "vector_names",
@@ -69,6 +70,7 @@ class Example:
         self.id = None if id is None else str(id)
         self.group = None if group is None else str(group)
         self.columns = columns
+        self.reading: Mapping[str, Any] | None = None
 
     def replace(self: Self, **attributes: Any) -> Self:
         """A copy with other attributes, given as to the constructor.
@@ -96,8 +98,9 @@ class Example:
         return bool(self.trees) and not any(tree.brackets for tree in self.trees)
 
     def __setstate__(self, state: tuple[dict[str, Any] | None, dict[str, Any]]) -> None:
-        # A pickle of version 0.1 lacks these.
-        self.features, self.columns, self.tree_names, self.vector_names = {}, None, None, None
+        # An earlier version's pickle may lack these.
+        self.features = {}
+        self.columns = self.tree_names = self.vector_names = self.reading = None
         for name, value in {**(state[0] or {}), **state[1]}.items():
             setattr(self, name, value)
 
@@ -197,6 +200,7 @@ class Raw:
     features: Mapping[str, float] | None = field(default=None, hash=False, repr=False)
     vectors: Any = field(default=(), hash=False, repr=False)
     columns: Mapping[str, Any] | None = field(default=None, compare=False, repr=False)
+    reading = None
 
     def riders(self) -> dict[str, Any]:
         """Keyword arguments for the ``Example`` or ``Pair`` that it becomes."""
@@ -255,10 +259,35 @@ class ExampleList(list[AnyExample]):
         super().__init__(examples)
         self.reading = dict(reading or {})
 
+    def remember(self, reading: dict[str, Any]) -> None:
+        self.reading = reading
+        for example in self:
+            set_reading(example, reading)
+
+
+def set_reading(example: AnyExample, reading: Mapping[str, Any] | None) -> None:
+    """Each example knows how its file was read, so that any part of the file does."""
+    object.__setattr__(example, "reading", reading)
+
+
+def reading_of(X: Any) -> Mapping[str, Any]:
+    """That of a file's examples, or of some of them; else nothing."""
+    if isinstance(X, ExampleList):
+        return X.reading
+    first = X[0] if isinstance(X, list | tuple) and X else None
+    return getattr(first, "reading", None) or {}
+
 
 def name_of(example: AnyExample, position: int) -> str:
     """How messages refer to an example."""
     return f"example {position}" if example.id is None else f"example {position} (id {example.id})"
+
+
+def is_derived(example: AnyExample) -> bool:
+    """In a model file, only its id shows that."""
+    return DERIVED_COLUMN in (example.columns or ()) or (example.id or "").startswith(
+        "derived from "
+    )
 
 
 def is_tree(value: Any) -> bool:

@@ -5,7 +5,7 @@ import re
 import unicodedata
 import warnings
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,6 +37,9 @@ _NLI = {
 }
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _LARGEST_EXACT_INTEGER = 2**53
+# As the name of a class, 1.10 is not 1.1, and a float would round the digits of a long number.
+_CODE = re.compile(r"[0-9]+\.[0-9]*[1-9]0+|[0-9]{17,}")
+_SENTIMENTS = frozenset({"positive", "pos", "negative", "neg"})
 # More new labels than these are another column or another task.
 _MOST_UNKNOWN = 100
 BY_ALPHABET = "the later in the alphabet, since their names do not tell"
@@ -140,15 +143,14 @@ def choose_positive(
 
 def class_like(label: Any, classes: list[Any]) -> Any:
     """The only class that the label matches, or None."""
-    matches = _matches(label, classes, means_none=False)
+    matches = _matches(label, classes, [])
     return classes[matches[0]] if len(matches) == 1 else None
 
 
 def unknown_labels(y: Iterable[Any], classes: Iterable[Any]) -> list[Any]:
     """The labels that match no class, if they are few, and others do."""
     distinct, known = list(dict.fromkeys(y)), list(classes)
-    none = none_class(distinct)
-    unknown = [label for label in distinct if not _matches(label, known, label == none)]
+    unknown = [label for label in distinct if not _matches(label, known, distinct)]
     return unknown if len(unknown) < min(len(distinct), _MOST_UNKNOWN) else []
 
 
@@ -158,6 +160,7 @@ def match_labels(y: Iterable[Any], classes: Iterable[Any]) -> NDArray[Any]:
     A label goes to the class that is spelled alike, else to the only class of its polarity.
     So a model of TRUE and FALSE takes YES and NO, 1 and -1, or three-way entailment labels.
     Between numbers and names that is a guess, and a ``DataWarning`` says which way it went.
+    Between 0 and 1 and the names of entailment, it is an error.
     """
     labels, known = list(y), list(classes)
     distinct = list(dict.fromkeys(labels))
@@ -166,13 +169,20 @@ def match_labels(y: Iterable[Any], classes: Iterable[Any]) -> NDArray[Any]:
             "the data has no labels: each is -1, which Hugging Face's test files have for none; "
             "if -1 is a class, name it with label_names (--label-names)"
         )
-    none = none_class(distinct)
-    position = {label: _position(label, known, label == none) for label in distinct}
+    position = {label: _position(label, known, distinct) for label in distinct}
     guesses = {
         label: known[at]
         for label, at in position.items()
         if (as_number(label) is None) != (as_number(known[at]) is None)
     }
+    spellings = [*distinct, *known]
+    is_signed = -1 in map(as_number, spellings)
+    if guesses and not is_signed and any("entail" in _word(label) for label in spellings):
+        raise InputError(
+            f"the labels are {', '.join(map(str, distinct))} and the model's classes "
+            f"{', '.join(map(str, known))}, and corpora number entailment either way: say which "
+            "is which with label_names (--label-names); GLUE has 0=entailment,1=not_entailment"
+        )
     if guesses:
         ways = ", ".join(f"{old!s} as {new!s}" for old, new in guesses.items())
         warnings.warn(
@@ -233,12 +243,12 @@ def two_way_classes(y: Iterable[Any], classes: Iterable[Any]) -> dict[Any, Any] 
     return {name: positive if name == entailed else negative for name in known}
 
 
-def unified_spellings(counts: Counter[Label]) -> dict[Any, Any]:
+def unified_spellings(counts: Counter[Label], as_text: bool = False) -> dict[Any, Any]:
     """The class of each spelling: a number if all are numbers, else its commonest spelling."""
     numbers = {label: n for label in counts if (n := as_number(label)) is not None}
     if all(isinstance(label, bool) for label in counts):
         return {label: label for label in counts}
-    if len(numbers) < len(counts):
+    if as_text or len(numbers) < len(counts):
         commonest: dict[str | float, str] = {}
         return {
             label: commonest.setdefault(identity(label), str(label).strip())
@@ -251,10 +261,23 @@ def unified_spellings(counts: Counter[Label]) -> dict[Any, Any]:
 
 def identity(label: Any) -> str | float:
     """What the spellings of one class share."""
-    number = as_number(label)
+    number = None if _is_a_code(label) else as_number(label)
     return (
         unicodedata.normalize("NFKC", str(label)).strip().casefold() if number is None else number
     )
+
+
+def are_codes(labels: Collection[Any]) -> bool:
+    """Whether numbers name classes that would be lost as numbers, as 1.10 is beside 1.1 or 1.9."""
+    spelled = [str(label).strip() for label in labels]
+    fractions = [text.partition(".")[2] for text in spelled if "." in text]
+    # Scores are padded to one length, as 3.800 and 5.000 are.
+    are_padded = len(set(map(len, fractions))) == 1 or any(f.startswith("00") for f in fractions)
+    return any(map(_is_a_code, labels)) and not are_padded
+
+
+def _is_a_code(label: Any) -> bool:
+    return isinstance(label, str) and bool(_CODE.fullmatch(label.strip()))
 
 
 def _word(label: Any) -> str:
@@ -266,26 +289,40 @@ def _role(label: Any) -> str | None:
     return _NLI.get(_word(label))
 
 
-def _matches(label: Any, classes: list[Any], means_none: bool) -> list[int]:
+def _matches(label: Any, classes: list[Any], labels: list[Any]) -> list[int]:
+    """``labels`` are all those of its data."""
     if label in classes:
         return [classes.index(label)]
     matches = [at for at, known in enumerate(classes) if identity(known) == identity(label)]
     roles = [_role(known) for known in classes]
     if not matches and set(roles) == {"e", "n", "c"}:  # ANLI spells them e, n and c
         matches = [at for at, role in enumerate(roles) if role == _role(label)]
-    if not matches and means_none and (none := none_class(classes)) is not None:
+    means_none = not matches and label == none_class(labels)
+    if means_none and (none := none_class(classes)) is not None:
         matches = [classes.index(none)]
     polarities = [polarity(known) for known in classes]
     if set(roles) == {"e", "c"} and _role(label) == "n" and _word(label) != "n":
         return matches  # neither entailed nor contradicted
     # Without this, a model of the grades 0 to 5 would take YES for its class 1.
     if not matches and None not in polarities:
-        matches = [at for at, known in enumerate(polarities) if known is polarity(label)]
+        alike = [at for at, known in enumerate(polarities) if known is polarity(label)]
+        matches = [at for at in alike if not _is_a_third_class(label, classes[at], classes, labels)]
     return matches
 
 
-def _position(label: Any, classes: list[Any], means_none: bool) -> int:
-    if len(matches := _matches(label, classes, means_none)) != 1:
+def _is_a_third_class(label: Any, known: Any, classes: list[Any], labels: list[Any]) -> bool:
+    """Neutral is one way not to be entailed, but it is not negative; nor is -1 the 0 beside it."""
+    numbers = set(map(as_number, labels)) - {None}
+    if as_number(label) is not None and as_number(known) in numbers:
+        return True
+    are_sentiments = not _SENTIMENTS.isdisjoint(map(_word, [*classes, *labels]))
+    if as_number(label) == 0:
+        return are_sentiments and -1 in numbers
+    return are_sentiments and not {_word(label), _word(known)}.isdisjoint(("neutral", "unknown"))
+
+
+def _position(label: Any, classes: list[Any], labels: list[Any]) -> int:
+    if len(matches := _matches(label, classes, labels)) != 1:
         how_many = "more than one" if matches else "none"
         raise InputError(
             f"the label {str(label)!r} matches {how_many} of the model's classes: "

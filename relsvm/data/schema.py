@@ -67,6 +67,10 @@ class Schema:
         Whether it comes from the support vectors of a model of format 1 or of SVM-light-TK.
     spans : SpanTypes or None
         For relations.
+    linker : dict or None
+        The settings of the linker that made the examples, if they carried them.
+    dependencies : bool or None
+        Whether the trees were a ``DependencyLinker``'s in shape; None if that was not noted.
     """
 
     kind: Literal["pairs", "trees", "vectors", "any"] = "any"
@@ -77,6 +81,8 @@ class Schema:
     reading: dict[str, Any] = field(default_factory=dict)
     inferred: bool = False
     spans: SpanTypes | None = None
+    linker: dict[str, Any] | None = None
+    dependencies: bool | None = None
 
     @classmethod
     def of(cls, examples: Sequence[Example], reading: dict[str, Any] | None = None) -> Schema:
@@ -86,6 +92,7 @@ class Schema:
         sample = examples[:: 1 + len(examples) // _LINK_SAMPLE]
         names = {frozenset(example.features) for example in examples}
         kind: Any = "trees" if trees.most else "vectors" if vectors.most else "any"
+        made = (examples[0].columns or {}).get("linker")
         return cls(
             "pairs" if all(isinstance(example, Pair) for example in examples) else kind,
             trees,
@@ -94,6 +101,8 @@ class Schema:
             sum(map(is_linked, sample)) / len(sample),
             dict(reading or {}),
             spans=SpanTypes.of(examples),
+            linker=made if isinstance(made, dict) and "version" in made else None,
+            dependencies=any(map(has_dependency_trees, sample)),
         )
 
     @classmethod
@@ -125,7 +134,8 @@ class Schema:
         trees, vectors = (Slots.from_dict(saved[name]) for name in ("trees", "vectors"))
         linked, reading = float(saved["linked"]), dict(saved["reading"])
         inferred, spans = bool(saved["inferred"]), SpanTypes.from_dict(saved.get("spans"))
-        return cls(saved["kind"], trees, vectors, features, linked, reading, inferred, spans)
+        made = saved.get("linker"), saved.get("dependencies")
+        return cls(saved["kind"], trees, vectors, features, linked, reading, inferred, spans, *made)
 
     def check_kind(self, examples: Sequence[AnyExample], survey: Survey) -> None:
         """Refuse data of another kind, before any time goes into parsing it."""
@@ -210,6 +220,10 @@ def is_linked(example: Example) -> bool:
     return isinstance(example, Pair) and any(
         "[" in tree.brackets and tree.without_placeholders() != tree for tree in example.trees
     )
+
+
+def has_dependency_trees(example: Example) -> bool:
+    return any(tree.brackets.startswith("(ROOT (root") for tree in example.trees)
 
 
 def _listed(names: Collection[str]) -> str:

@@ -1,9 +1,15 @@
 """What an example says, for a reader."""
 
+import re
+import unicodedata
+
 from relsvm.data.examples import AnyExample, Example, Pair, SentencePair
 from relsvm.data.spans import is_candidate, span_pair_of
 
 _SIDES = ("text", "hypothesis")
+_ASKS = re.compile(r".*[?？؟]|(?:wh(?:at|o|om|ose|ich|en|ere|y)|how)\b[^.!]*", re.I | re.S)
+_FINAL_STOP = re.compile(r"[.。]$")
+_MARK = re.compile(r"</?e[12]>")
 
 
 def sentences_of(example: AnyExample) -> dict[str, str]:
@@ -20,3 +26,17 @@ def sentences_of(example: AnyExample) -> dict[str, str]:
     # A lone example's further trees are other views of the same sentence.
     trees = zip(("sentence",) if is_candidate(example) else sides, example.trees, strict=False)
     return {side: " ".join(tree.words()) for side, tree in trees} | kept
+
+
+def plain_sentences(example: AnyExample) -> tuple[str, ...]:
+    """Its sentences, apart from case, spaces and a final stop, for finding repeats."""
+    texts = (unicodedata.normalize("NFKC", t).casefold() for t in sentences_of(example).values())
+    return tuple(_FINAL_STOP.sub("", "".join(text.split())) for text in texts)
+
+
+def without_marks(sentence: str) -> str:
+    return _MARK.sub("", sentence)
+
+
+def is_question(text: str) -> bool:
+    return bool(_ASKS.fullmatch(text.strip().strip('"')))

@@ -39,6 +39,7 @@ def explain(
     predicted: Any,
     top: int,
     labels: Sequence[Any] | None = None,
+    note: str = "",
 ) -> Explanation:
     """Explain ``sign`` × the machine's ``output``. ``labels`` are those of its support vectors."""
     check_count("top", top, at_least=0)
@@ -61,6 +62,7 @@ def explain(
         max(top, _SHARES_SHOWN),
         _representations(machine.kernel),
         reasons_of(machine.kernel, machine.support, axis.examples[0], shares, components, bias),
+        note,
     )
 
 

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ import numpy as np
 
 from relsvm._util.arrays import Indices
 from relsvm.compute.tally import PLAINER, Tally, evidence_of
-from relsvm.compute.weights import listing_of
+from relsvm.compute.weights import LEAST_EXAMPLES_TO_SPELL, listing_of
 from relsvm.data.examples import Example
 from relsvm.explain.excerpts import Excerpt
 from relsvm.explain.readings import NAMES, Sighted, has_equal_sides
@@ -216,17 +216,23 @@ class Evidence:
         )
 
     def without_examples(self) -> Evidence:
-        """Its rules keep their readings, which hold only a rule's own words and auxiliaries."""
-        sighted: dict[tuple[int, str], Sighted] = {}
+        """The common rules, with readings, which hold only a rule's own words and auxiliaries."""
+        # Folding asks only which examples two rules share, so these need not be positions.
+        numbers: dict[int, int] = {}
+
+        @cache
+        def sighted(at: int, term: str) -> Sighted:
+            return Sighted(self.examples[at], self.terms[term])
 
         def bare(rule: Counted) -> Counted:
-            if rule.reading is None:
-                key = at, term = rule.witnesses[0], rule.term
-                seen = sighted.setdefault(key, Sighted(self.examples[at], self.terms[term]))
-                rule = rule._replace(reading=seen.reading(rule.spelling, rule.group) or "")
-            return rule._replace(witnesses=[])
+            reading = rule.reading
+            if reading is None:
+                reading = sighted(rule.witnesses[0], rule.term).reading(rule.spelling, rule.group)
+            firsts = sorted(numbers.setdefault(at, len(numbers)) for at in rule.firsts)
+            return rule._replace(firsts=firsts, witnesses=[], reading=reading or "")
 
-        return Evidence(self.terms, self.classes, self.sizes, {}, list(map(bare, self.counted)))
+        common = [rule for rule in self.counted if sum(rule.counts) >= LEAST_EXAMPLES_TO_SPELL]
+        return Evidence(self.terms, self.classes, self.sizes, {}, list(map(bare, common)))
 
     def _readable(self, families: list[list[Counted]], label: Any) -> Iterator[RuleRecord]:
         """One for each family, and no reading twice."""

@@ -25,6 +25,8 @@ class Explanation(Findings):
     supports : list of Support
         The support vectors that weigh most, each with its ``label``, ``links`` and ``fragments``.
         A linear model has none.
+    note : str
+        Why no training sentence is shown, if the model was saved without them.
     label, predicted
         The class that a score above 0 speaks for, and the class that was predicted.
     """

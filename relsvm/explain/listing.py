@@ -31,7 +31,7 @@ def heaviest_records(
             break
         if has_equal_sides(rule.spelling) or not is_found(search, rule.spelling):
             continue
-        if not is_linear:
+        if not is_linear and rule.position is not None:
             rule = replace(rule, position=int(support[rule.position]))
         if evidence and (known := counted.get((rule.term, rule.spelling))):
             record = evidence.record(known, label)

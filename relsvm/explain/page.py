@@ -67,6 +67,8 @@ def render_body(findings: Findings) -> str:
         )
     for rank, support in enumerate(findings.supports):
         sections.append(_support(support, findings, tags, rank == 0))
+    if findings.note:
+        sections.append(f'<p class="note">{as_text(findings.note)}</p>')
     return styled("".join(sections))
 
 

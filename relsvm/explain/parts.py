@@ -106,6 +106,7 @@ class Findings:
     shares_shown: int = 0
     representations: tuple[str, ...] = ()
     reasons: list[Reason] = field(default_factory=list)
+    note: str = ""
 
     @property
     def headline(self) -> str:

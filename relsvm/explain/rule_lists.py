@@ -32,20 +32,21 @@ def rules_text(lists: Mapping[str, Sequence[RuleRecord]], examples: int = 1) -> 
             lines.append(f"{start}  {rule.reading}")
             below = [f"spelled: {rule.spelling}"] * (rule.spelling not in rule.reading)
             below += [" | ".join(map(str, own.texts.values())) for own in rule.examples[:examples]]
-            if rule.sighting and not rule.examples:
+            if rule.sighting and rule.sighting.example and not rule.examples:
                 below.append(f"example: {rule.sighting.example}")
             lines += [f"{'':{len(start)}}    {line}" for line in below if examples]
     return "\n".join(map(terminal_safe, lines[1:]))
 
 
-def rules_page(lists: Mapping[str, Sequence[RuleRecord]]) -> str:
+def rules_page(lists: Mapping[str, Sequence[RuleRecord]], note: str = "") -> str:
     """One page that needs no other file and runs no script."""
     sections = (
         f"<h2>{as_text(heading)}</h2>{''.join(rule_html(rule, drawn=True) for rule in rules)}"
         for heading, rules in lists.items()
     )
     return page_of(
-        "Rules", styled(f'<h1>Rules</h1><p class="note">{LEGEND}</p>{"".join(sections)}')
+        "Rules",
+        styled(f'<h1>Rules</h1><p class="note">{LEGEND} {as_text(note)}</p>{"".join(sections)}'),
     )
 
 

@@ -27,7 +27,7 @@ class Rule:
     examples : int
         How many training examples have it; for a kernel model, how many support vectors.
     position, id
-        Of one of those that gave it its weight.
+        Of one of those that gave it its weight; None in a model that was saved without sentences.
     term : str
         The name of its kernel in the model's sum.
     """
@@ -36,13 +36,15 @@ class Rule:
     group: str
     weight: float
     examples: int
-    position: int
+    position: int | None
     id: str | None
     term: str
 
     @property
-    def example(self) -> str:
-        return f"number {self.position}" if self.id is None else self.id
+    def example(self) -> str | None:
+        if self.id is None and self.position is not None:
+            return f"number {self.position}"
+        return self.id
 
 
 def top_rules(

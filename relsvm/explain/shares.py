@@ -49,7 +49,7 @@ def weights_of(machine: Machine | LinearMachine, name: str, kept: int = 0) -> We
     if isinstance(machine, LinearMachine):
         return machine.weights[name]
     term = machine.kernel.terms()[name]
-    return Weights.folded(term, machine.columns, machine.coefficients, kept)
+    return Weights.folded(term, machine.columns, machine.coefficients, kept, counts_derived=True)
 
 
 def _shapley_values(

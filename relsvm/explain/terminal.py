@@ -28,6 +28,8 @@ def render_text(findings: Findings) -> str:
             *(f"  {link.name + ':':<11} {link}" for link in support.links),
             *(f"  {f.weight:<11.4f} {f.brackets}  in the {f.tree}" for f in support.fragments),
         ]
+    if findings.note:
+        lines += ["", findings.note]
     return "\n".join(map(terminal_safe, lines))
 
 

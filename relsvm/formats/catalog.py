@@ -16,7 +16,6 @@ class Format(NamedTuple):
     """
 
     title: str
-    suffixes: tuple[str, ...]
     reader: str
     takes: tuple[str, ...] = ()
     magic: bytes | None = None
@@ -25,20 +24,19 @@ class Format(NamedTuple):
 
 # The first to recognise a text reads it, so the particular comes before the general.
 TABLE = {
-    "brat": Format("brat", ("ann",), "annotated.brat", may_be_empty=True),
-    "unified": Format("the unified XML of interactions", (), "annotated.unified"),
-    "xml": Format("RTE or AVE XML", ("xml",), "tables.corpus_xml", ("columns",)),
-    "jsonl": Format("JSON Lines", ("jsonl", "json"), "tables.jsonl", ("columns",)),
-    "conllu": Format("CoNLL-U", ("conllu", "conllup", "cupt"), "trees.conllu", ("columns",)),
-    "kelp": Format("KeLP", ("klp",), "trees.kelp"),
-    "svmlight": Format("SVM-light-TK", ("dat", "svmlight"), "trees.svmlight", ("zero_based",)),
-    "marked": Format("SemEval-2010 or other marked sentences", (), "annotated.marked", ("header",)),
-    "trees": Format("bracketed trees", ("mrg",), "trees.treebank", ("label_at_root",)),
-    "csv": Format("CSV", ("csv",), "tables.delimited", ("columns", "header")),
-    "tsv": Format("TSV", ("tsv", "txt"), "tables.delimited", ("columns", "header")),
-    "text": Format("plain text", (), "plain"),
-    "parquet": Format("Parquet", ("parquet",), "tables.parquet", ("columns",), magic=b"PAR1\x15"),
+    "brat": Format("brat", "annotated.brat", may_be_empty=True),
+    "unified": Format("the unified XML of interactions", "annotated.unified"),
+    "xml": Format("RTE or AVE XML", "tables.corpus_xml", ("columns",)),
+    "jsonl": Format("JSON Lines", "tables.jsonl", ("columns",)),
+    "conllu": Format("CoNLL-U", "trees.conllu", ("columns",)),
+    "kelp": Format("KeLP", "trees.kelp"),
+    "svmlight": Format("SVM-light-TK", "trees.svmlight", ("zero_based",)),
+    "marked": Format("SemEval-2010 or other marked sentences", "annotated.marked", ("header",)),
+    "trees": Format("bracketed trees", "trees.treebank", ("label_at_root",)),
+    "csv": Format("CSV", "tables.delimited", ("columns", "header")),
+    "tsv": Format("TSV", "tables.delimited", ("columns", "header")),
+    "text": Format("plain text", "plain"),
+    "parquet": Format("Parquet", "tables.parquet", ("columns",), magic=b"PAR1\x15"),
 }
 FORMATS = tuple(TABLE)
 TITLES = ", ".join(format.title for format in TABLE.values())
-SUFFIXES = tuple(suffix for format in TABLE.values() for suffix in format.suffixes)

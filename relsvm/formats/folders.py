@@ -39,6 +39,17 @@ def annotations_of(path: Any) -> str | None:
     return f"{stem}.ann" if suffix == ".txt" and os.path.isfile(f"{stem}.ann") else None
 
 
+def files_read_for(path: str) -> Iterator[str]:
+    """The file, or a folder's. Each of brat's texts and annotations brings the other."""
+    is_folder = os.path.isdir(path)
+    for own in [os.path.join(path, title) for title in _files(path, ())] if is_folder else [path]:
+        yield own
+        if own.endswith(".ann"):
+            yield own.removesuffix("ann") + "txt"
+        elif annotations := annotations_of(own):
+            yield annotations
+
+
 def _files(folder: str, above: tuple[str, ...]) -> Iterator[str]:
     if (real := os.path.realpath(folder)) in above:
         raise InputError(f"{folder} is a link to a folder that holds it")

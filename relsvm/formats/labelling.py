@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from relsvm.data.labels import (
     Label,
+    are_codes,
     as_number,
     class_like,
     identity,
@@ -37,7 +38,7 @@ class Labelling:
 
     def __init__(self, origin: Origin, *, regression: bool) -> None:
         self._origin, self._regression = origin, regression
-        self.is_svmlight = self.of_candidates = False
+        self.is_svmlight = self.of_candidates = self.are_codes = False
         self.met: dict[Spelling, Places] = {}
         self.classes: dict[Spelling, Any] = {}
         self.later_class: Any = None
@@ -59,7 +60,8 @@ class Labelling:
         for old, new in named.items():
             if new is not None:
                 counts[new] += self.met[old].count
-        unified = unified_spellings(counts)
+        self.are_codes = not self._regression and (options.remembered.codes or are_codes(counts))
+        unified = unified_spellings(counts, as_text=self.are_codes)
         self.classes = {old: unified[new] for old, new in named.items() if new is not None}
         if not self.classes:
             return
@@ -135,6 +137,11 @@ class Labelling:
             and marks_unlabelled_with_zero(self._numbers())
         ):
             absent |= {label for label in self.met if as_number(label) == 0}
+        numbers = self._numbers() - {-1}
+        # Hugging Face numbers classes from 0, and writes -1 where there is no label.
+        is_numbered = {0, 1, 2} <= numbers == set(range(len(numbers))) or {0, 1} <= new_name.keys()
+        if is_numbered and not self._regression:
+            absent |= {label for label in self.met if as_number(label) == -1}
         return {label for label in absent if label is None or identity(label) not in new_name}
 
     def _places(self, spellings: Iterable[Spelling]) -> Places:
@@ -173,7 +180,7 @@ class Labelling:
             self._origin.warn(places, what, "label_names (--label-names) respells it")
 
     def _check_minus_one(self, new_name: dict[Any, Any]) -> None:
-        """Hugging Face numbers classes from 0, and writes -1 where there is no label."""
+        """Beside 0 and 1 it may be a sentiment, or the mark of no label."""
         spellings = [label for label in self.classes if as_number(label) == -1]
         if not spellings or -1 in new_name:
             return
@@ -182,7 +189,7 @@ class Labelling:
         if len(spellings) == len(self.classes):
             if not self.is_svmlight:
                 self._origin.warn(None, "every label is -1", _NO_LABEL)
-        elif others == set(range(max(2, len(others)))) and (len(others) > 2 or is_rare or new_name):
+        elif others == {0, 1} and is_rare:
             what = "-1 is read as a class, beside classes that are numbered from 0"
             self._origin.warn(places, what, _NO_LABEL)
 

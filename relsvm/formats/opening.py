@@ -97,7 +97,12 @@ class Content:
             if lines > MAX_LINES:
                 raise LimitError(f"{self.name}: more lines than the limit of {MAX_LINES:,}")
             head.write(chunk[: size - head.tell()])
-        return head.getvalue()
+        kept = head.getvalue()
+        if len(kept) < size:
+            return kept
+        # Cut between two characters, whatever their encoding.
+        ends = range(size // 4 * 4 - 4, max(size - MIB, 0), -4)
+        return kept[: next((end for end in ends if kept[end : end + 2].isascii()), None)]
 
     def _read(self, stream: IO[bytes]) -> bytes:
         try:

@@ -10,7 +10,7 @@ import numpy as np
 from relsvm.data.labels import Label, Positive, choose_positive, none_class
 from relsvm.errors import InputError
 from relsvm.formats.catalog import FORMATS
-from relsvm.formats.columns import Columns
+from relsvm.formats.columns import ROLES, Columns
 
 # The options that a prepared file's data was read with: a key of its records, and of its reading.
 READ_WITH = "read_with"
@@ -42,6 +42,8 @@ class OptionValues:
     positive_label: Any = None
     # No options, but what a reader notes of a file for its model.
     later_class: Any = None
+    codes: bool = False
+    column_map: Any = None
     hypothesis_first: bool | None = None
     questions_in: str | None = None
 
@@ -61,6 +63,7 @@ class OptionValues:
             self.no_label = [_plain(label, "no_label") for label in _listed(self.no_label)]
         self.positive_label = _plain(self.positive_label, "positive_label")
         self.later_class = _plain(self.later_class, "later_class")
+        self.column_map = self.column_map and _checked_map(self.column_map)
         names = self.label_names
         if isinstance(names, str):
             raise InputError(f"label_names is a mapping or a list, not {names!r}")
@@ -76,6 +79,12 @@ class OptionValues:
     def columns(self) -> Columns:
         sides, features = (self.text_column, self.hypothesis_column), self.feature_columns or ()
         return Columns(*sides, self.label_column, self.id_column, self.group_column, (*features,))
+
+    @property
+    def trained_columns(self) -> Columns:
+        """Those that a model's training data had."""
+        found = self.column_map or {}
+        return Columns(**found | {"forest": tuple(found.get("forest", ()))})
 
 
 class ReadingOptions(OptionValues):
@@ -139,6 +148,14 @@ def _known(reading: Any) -> OptionValues:
     if not isinstance(reading, Mapping):
         raise InputError(f"{READ_WITH} is not an object of reading options")
     return OptionValues(**{n: reading[n] for n in vars(OptionValues()) if n in reading})
+
+
+def _checked_map(found: Any) -> dict[str, Any]:
+    if not isinstance(found, Mapping):
+        raise InputError("column_map is not an object of columns")
+    roles = {role: str(found[role]) for role in ROLES if found.get(role) is not None}
+    forest = list(map(str, _listed(found.get("forest"))))
+    return {**roles, "forest": forest} if forest else roles
 
 
 def _listed(values: Any) -> list[Any]:

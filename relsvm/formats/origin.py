@@ -49,6 +49,7 @@ class Origin:
         """Forget what a pass over the rows has met."""
         self.first_skipped: InputError | None = None
         self._skipped = Places()
+        self.title_lines = 0
         self._notes: dict[tuple[str, str], Places] = {}
         self._left_out: dict[str, Places] = {}
 
@@ -94,6 +95,7 @@ class Origin:
         self.class_names = self.class_names or part.class_names
         for columns in part.column_maps:
             self.meet(columns)
+        self.title_lines += part.title_lines
         self._skipped.extend(part._skipped, shift)
         for note, places in part._notes.items():
             self._notes.setdefault(note, Places()).extend(places, shift)
@@ -103,7 +105,8 @@ class Origin:
     def skipped(self) -> dict[str, int]:
         """How many of each kind of thing were left out."""
         found = {what.format(s="s"): places.count for what, places in self._left_out.items()}
-        return found | ({"bad rows": self._skipped.count} if self._skipped.count else {})
+        found |= {"bad rows": self._skipped.count, "lines above the header": self.title_lines}
+        return {what: count for what, count in found.items() if count}
 
     def tell(self) -> None:
         for what, places in self._left_out.items():

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
-from itertools import chain, compress, islice
+from itertools import chain, compress, islice, product
 from typing import Any, Literal
 
 from numpy.typing import NDArray
@@ -20,9 +20,11 @@ from relsvm.formats.catalog import TABLE
 from relsvm.formats.folders import PLACES_PER_FILE, Folder, annotations_of
 from relsvm.formats.labelling import Labelling
 from relsvm.formats.opening import Content
-from relsvm.formats.options import READ_WITH, ReadingOptions
+from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Origin, Row
 from relsvm.formats.source import Source
+from relsvm.formats.spellings import plain
+from relsvm.formats.tables.names import SCORES, two_label_columns
 
 Batch = tuple[ExampleList, NDArray[Any] | None]
 
@@ -205,6 +207,7 @@ class _Data:
             self._labelling.is_svmlight = name == "svmlight"
             for line, example, label in _reader(name).rows(source, options):
                 yield shift + line, example, label
+            _check_label_columns(folder, source)
             folder.absorb(source, shift)
             if options.reading != self._options.reading:
                 raise InputError(
@@ -216,7 +219,8 @@ class _Data:
         for _, example, label in rows:
             X.append(example)
             spellings.append(label)
-        X.reading, X.account = self._reading(), self._account()
+        X.account = self._account()
+        X.remember(self._reading())
         if not (classes := self._labelling.classes):
             return X, None
         if self._skip and not all(kept := list(map(classes.__contains__, spellings))):
@@ -225,16 +229,11 @@ class _Data:
 
     def _reading(self) -> dict[str, Any]:
         """The options, and what else a model needs to read other files alike."""
-        origin, reading = self._origin, self._options.reading
-        found = {"later_class": self._labelling.later_class}
-        for columns in origin.column_maps[:1]:
-            found["questions_in"] = columns.questions_in
-            if set(origin.formats) <= {"csv", "tsv", "parquet"}:  # JSON's keys have no order
-                found["hypothesis_first"] = columns.hypothesis_first
-        is_named = "label_column" in reading.get(READ_WITH, ()) or not self._options.header
-        if self._regression and not is_named:
-            found["label_column"] = self._account()["columns"].get("label")
-        return {name: value for name, value in found.items() if value is not None} | reading
+        found = {"later_class": self._labelling.later_class, "codes": self._labelling.are_codes}
+        for columns in self._origin.column_maps[:1]:
+            has_order = set(self._origin.formats) <= {"csv", "tsv", "parquet"}  # unlike JSON's keys
+            found |= columns.for_a_model(has_order=has_order)
+        return {name: value for name, value in found.items() if value} | self._options.reading
 
     def _account(self) -> dict[str, Any]:
         skipped = self._origin.skipped()
@@ -246,6 +245,16 @@ class _Data:
             columns, reasons = columns | found.account(), reasons | found.reasons
         formats = ", ".join(self._origin.formats)
         return {"format": formats, "columns": columns, "reasons": reasons, "skipped": skipped}
+
+
+def _check_label_columns(folder: Folder, source: Source) -> None:
+    """Files may name their labels differently, but one without any must not give its scores."""
+    for earlier, own in product(folder.column_maps, source.column_maps):
+        labels = earlier.roles.label, own.roles.label
+        if all(labels) and plain(labels[0]) != plain(labels[1]):
+            doubtful = set(map(plain, [*SCORES, *earlier.others, *own.others]))
+            if not doubtful.isdisjoint(map(plain, labels)):
+                raise InputError(f"{source.name}: {two_label_columns(*labels)}")
 
 
 def _opened(path: PathLike, options: ReadingOptions, prose: bool) -> tuple[Source, str]:
@@ -275,7 +284,7 @@ def _format_of(source: Source, options: ReadingOptions) -> str:
         is_allowed = format.may_be_empty and options.format in (None, name)
         if is_allowed and _reader(name).recognises(source, options):
             return name
-    source.check_start()
+    source.check_not_empty()
     texts = (name for name, format in TABLE.items() if not format.magic)
     return options.format or next(n for n in texts if _reader(n).recognises(source, options))
 

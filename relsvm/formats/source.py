@@ -12,24 +12,20 @@ from relsvm._util.atomic import PathLike
 from relsvm.errors import InputError
 from relsvm.formats.limits import MIB
 from relsvm.formats.opening import Content
-from relsvm.formats.origin import Origin, quoted
-
-__all__ = ["Source", "quoted", "read_source"]
+from relsvm.formats.origin import Origin
 
 _HEAD_BYTES = 64 * MIB
 _SAMPLED_CHARACTERS = 2**16
 _CHUNKS_OF_A_BLOCK = 16
-_WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# Without its mark, UTF-16 is valid in those too. It goes by where its first zero byte stands.
+_UNMARKED = {0: "utf_16_be", 1: "utf_16_le"}
 _XML_ENCODING = re.compile(rb"\s*<\?xml[^>]{0,100}encoding=[\"'](?!utf|us-ascii)([\w.-]+)", re.I)
-_LOOK_ALIKES = {
-    "[aeiouAEIOU][\u0300\u0301\u0308]": "is an accent in two parts, unlike the same accent in one",
-    r"\([^\s()]{1,30}\xa0\(": "has a no-break space, which in a tree is part of the label",
-}
 _NAME_IT = "name its encoding with encoding= (--encoding)"
 
 
 class Source(Origin):
-    """``usual`` is the encoding to try, in place of Windows-1252, on what is not Unicode."""
+    """``usual`` is a model's encoding, which a file that is not Unicode is taken to have."""
 
     def __init__(
         self,
@@ -54,7 +50,7 @@ class Source(Origin):
     @cached_property
     def encoding(self) -> str:
         head = self.content.checked_head(0 if self._given else _HEAD_BYTES)
-        return self._known(self._given or self._encoding_of(head, self._usual))
+        return self._known(self._given or self._encoding_of(head))
 
     @cached_property
     def sample(self) -> str:
@@ -124,39 +120,33 @@ class Source(Origin):
         """The whole text, as UTF-8."""
         return "".join(self.blocks()).encode()
 
-    def check_start(self) -> None:
-        """Refuse an empty file, and warn of characters that only look like the usual ones."""
-        start = next((block for block in self.blocks() if block.strip()), None)
-        if start is None:
+    def check_not_empty(self) -> None:
+        if not any(block.strip() for block in self.blocks()):
             raise InputError(f"{self.name} is empty")
-        for pattern, what in _LOOK_ALIKES.items():
-            if not start.isascii() and (found := re.search(pattern, start)):
-                self.warn(None, f"{found[0][-20:]!a} {what}")
 
-    def _encoding_of(self, head: bytes, usual: str | None) -> str:
+    def _encoding_of(self, head: bytes) -> str:
         from charset_normalizer import from_bytes
 
-        if len(head) == _HEAD_BYTES:  # end it between two characters, whatever their encoding
-            ends = range(len(head) // 4 * 4 - 4, len(head) - MIB, -4)
-            head = head[: next((end for end in ends if head[end : end + 2].isascii()), None)]
-        declared = _XML_ENCODING.match(head)
-        usual = self._known(declared[1].decode() if declared else usual or "utf-8")
-        legacy = "cp1252" if usual.startswith(("utf", "ascii")) else usual
-        # Brackets and symbols look like noise to the library, so it may judge by look only among
-        # the encodings that leave zero bytes. A sample of one byte makes validity decide.
-        others, sample = (_WIDE, 512) if 0 in head[:1000] else ([legacy], 1)
+        # Trees look like noise to the library, so a sample of one byte makes validity decide.
         match = from_bytes(
             head,
-            cp_isolation=["utf_8", *others],
+            cp_isolation=_ENCODINGS,
             steps=1,
-            chunk_size=sample,
+            chunk_size=1,
             threshold=99,
             preemptive_behaviour=False,
         ).best()
+        if 0 in head[:2] and not (match and match.bom):
+            return _UNMARKED[head.index(0)]
+        if match and match.encoding != "cp1252":
+            return match.encoding
+        if declared := _XML_ENCODING.match(head):
+            return declared[1].decode()
+        if self._usual and not self._known(self._usual).startswith(("utf", "ascii")):
+            return self._usual
         if match is None:
-            raise InputError(f"{self.name} is not Unicode or {legacy} text; {_NAME_IT}")
-        if match.encoding == "cp1252" != usual:
-            self.warn(None, "not UTF-8, so read as Windows-1252", f"if it is not that, {_NAME_IT}")
+            raise InputError(f"{self.name} is not Unicode or cp1252 text; {_NAME_IT}")
+        self.warn(None, "not UTF-8, so read as Windows-1252", f"if it is not that, {_NAME_IT}")
         return match.encoding
 
     def _known(self, encoding: str) -> str:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from relsvm._util.atomic import PathLike, replacing
-from relsvm.data.examples import AnyExample, Example, Sentence, name_of
+from relsvm.data.examples import AnyExample, Example, Sentence, name_of, reading_of
 from relsvm.data.labels import Label, as_number, is_missing, is_none
 from relsvm.data.spans import is_candidate
 from relsvm.errors import DataWarning, InputError, placed
@@ -45,8 +45,12 @@ def write_examples(
     if format not in ("jsonl", "svmlight"):
         raise InputError(f"format is 'jsonl' or 'svmlight', not {format!r}")
     labels = [_plain_label(label) for label in (() if y is None else y)]
-    read_with = for_raw_data(getattr(X, "reading", {}) if reading is None else reading)
-    line_of = partial(_json_line, read_with) if format == "jsonl" else _svmlight_line
+    reading = reading_of(X) if reading is None else reading
+    read_with = for_raw_data(reading)
+    read_with.pop("column_map", None)  # its names are the source's, and not this file's
+    # In every record, so that it outlasts splitting and shuffling.
+    mark = {READ_WITH: read_with} if read_with or READ_WITH in reading else {}
+    line_of = partial(_json_line, mark) if format == "jsonl" else _svmlight_line
     if format == "svmlight":
         _check_zeros(labels)
     count, example = 0, None
@@ -100,7 +104,7 @@ def _check_zeros(labels: list[Label | None]) -> None:
         raise InputError(f"{CANNOT_HOLD} examples without a label, except among 1 and -1")
 
 
-def _json_line(read_with: dict[str, Any], example: AnyExample, label: Label | None) -> str:
+def _json_line(mark: dict[str, Any], example: AnyExample, label: Label | None) -> str:
     record: dict[str, Any] = {} if label is None else {"label": label}
     record |= to_record(example)
     if others := record.pop("columns", None):
@@ -110,10 +114,8 @@ def _json_line(read_with: dict[str, Any], example: AnyExample, label: Label | No
             record[name] = others.pop(name)
         if others:
             record["columns"] = others
-    if read_with:  # in every record, so that it outlasts splitting and shuffling
-        record[READ_WITH] = read_with
     try:
-        return json.dumps(record, ensure_ascii=False, default=str) + "\n"
+        return json.dumps(record | mark, ensure_ascii=False, default=str) + "\n"
     except (TypeError, ValueError) as error:
         raise InputError(f"its columns are not plain JSON: {error}") from None
 

@@ -19,12 +19,12 @@ from relsvm.data.examples import Example, Pair
 from relsvm.data.schema import Reads, aligned
 from relsvm.data.trees import Tree
 from relsvm.errors import InputError
-from relsvm.formats.tables.frames import examples_from
 from relsvm.kernels.axis import Axis
 from relsvm.kernels.calls import EncodedCalls
 from relsvm.kernels.context import Context
 from relsvm.kernels.encoded import Encoded, Encoder, Namer
 from relsvm.kernels.explicit import Listing
+from relsvm.kernels.inputs import examples_of
 from relsvm.kernels.parameters import Parameters
 from relsvm.kernels.state import LEARNT, digest_of, digests_of, is_json, state_of
 
@@ -63,9 +63,13 @@ class Kernel(Parameters):
         A factor on its values; ``0.5 * kernel`` is a copy with half.
     name : str
         Its name in a sum, and for ``load(path, kernels=...)``. By default the class's.
+    reads_columns : list of str
+        The examples' ``columns`` that a kernel of your own reads, or "id" or "group". A model
+        file keeps no others.
     """
 
     name = "kernel"
+    reads_columns: Sequence[str] = ()
     weight: float = 1.0
     # Computed faster than it could be read from a store or fetched from a cluster.
     cheap: ClassVar[bool] = False
@@ -95,14 +99,14 @@ class Kernel(Parameters):
 
         They are lists of ``Pair`` or ``Example``, or matrices if the data was one.
         """
-        return _matrix(self._way_to_encode(), examples_from(X), examples_from(Y))
+        return _matrix(self._way_to_encode(), examples_of(X), examples_of(Y))
 
     def __call__(self, X: Any, Y: Any = None, *, n_jobs: int | None = None) -> Floats:
         """The matrix of X against Y, or against itself."""
         self.check()
-        rows = columns = Axis(examples_from(X))
+        rows = columns = Axis(examples_of(X))
         if Y is not None:
-            columns = Axis(examples_from(Y), role="column")
+            columns = Axis(examples_of(Y), role="column")
             rows = Axis(aligned(rows.examples, columns.examples))
         context = Context(n_jobs)
         items = index_range(0, len(rows))
@@ -120,7 +124,7 @@ class Kernel(Parameters):
     def diag(self, X: Any, *, n_jobs: int | None = None) -> Floats:
         """Each example's kernel with itself."""
         self.check()
-        axis, context = Axis(examples_from(X)), Context(n_jobs)
+        axis, context = Axis(examples_of(X)), Context(n_jobs)
         items = index_range(0, len(axis))
         values = self.evaluate(lambda basic: axis.encoded(basic, context).diagonal(items, context))
         context.cutoffs.warn()

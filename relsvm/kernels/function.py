@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -33,6 +33,11 @@ class FunctionKernel(Kernel):
     def __post_init__(self) -> None:
         own = getattr(self.function, "__name__", "")
         self.name = self.name or (own if _is_a_name(own) else "function")
+
+    @property
+    def reads_columns(self) -> Sequence[str]:  # type: ignore[override]
+        """The function's own attribute of this name."""
+        return getattr(self.function, "reads_columns", ())
 
     def check(self) -> None:
         super().check()

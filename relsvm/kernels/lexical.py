@@ -16,6 +16,7 @@ from relsvm.kernels.context import Context
 from relsvm.kernels.dots import DotKernel, EncodedDots
 from relsvm.kernels.encoded import Encoded, Namer
 from relsvm.kernels.explicit import Keys, Listing, Numbering, keys_of
+from relsvm.kernels.inputs import scored
 from relsvm.kernels.parameters import OPTIONAL
 
 
@@ -40,10 +41,7 @@ class LexicalKernel(BasicKernel):
         pairs = _pairs(examples, name)
         unscored = [at for at, pair in enumerate(pairs) if "lexical" not in pair.features]
         if unscored:
-            from relsvm.text import Linker  # heavy, and scored pairs do without it
-
-            scored = Linker().transform([pairs[at] for at in unscored])
-            for at, pair in zip(unscored, scored, strict=True):
+            for at, pair in zip(unscored, scored([pairs[at] for at in unscored]), strict=True):
                 pairs[at] = pair
         return FeatureKernel(names=["lexical"]).encode(pairs, name, context)
 

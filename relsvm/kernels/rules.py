@@ -15,7 +15,6 @@ from relsvm.data.examples import Example, Pair
 from relsvm.data.representations import named_trees
 from relsvm.data.schema import Reads
 from relsvm.errors import DataWarning, InputError, LimitError
-from relsvm.formats.tables.frames import examples_from
 from relsvm.kernels.axis import Axis
 from relsvm.kernels.base import BasicKernel
 from relsvm.kernels.context import Context, thread_count
@@ -31,6 +30,7 @@ from relsvm.kernels.explicit import (
     names_from,
     vocabulary_of,
 )
+from relsvm.kernels.inputs import examples_of
 from relsvm.kernels.parameters import OPTIONAL
 from relsvm.kernels.slots import check_representation, read_each, selected
 from relsvm.solvers.features import SetRows
@@ -126,7 +126,7 @@ class RuleKernel(BasicKernel):
     def features(self, example: Any) -> dict[str, float]:
         """One example's features by their spellings, group after group."""
         self.check()
-        axis = Axis(examples_from([example]))
+        axis = Axis(examples_of([example]))
         keys, sizes, _ = self._extract(axis.examples, axis.name, 1)
         spellings = self.spell(axis.examples, keys).values()
         return dict(zip(spellings, np.repeat(inverse_roots(sizes), sizes).tolist(), strict=True))
@@ -134,7 +134,7 @@ class RuleKernel(BasicKernel):
     def vocabulary(self, X: Any, *, n_jobs: int | None = None) -> Keys:
         """The distinct keys of X's features, for a ``transform`` in which none share a column."""
         self.check()
-        axis, vocabulary = Axis(examples_from(X)), Vocabulary()
+        axis, vocabulary = Axis(examples_of(X)), Vocabulary()
         self.rows(axis.examples, axis.name, thread_count(n_jobs), vocabulary.add)
         return vocabulary.keys()
 
@@ -164,7 +164,7 @@ class RuleKernel(BasicKernel):
         check_count("n_features", n_features)
         if n_features >= 2**31:
             raise InputError(f"n_features must be under 2**31, got {n_features}")
-        axis, threads = Axis(examples_from(X)), thread_count(n_jobs)
+        axis, threads = Axis(examples_of(X)), thread_count(n_jobs)
         if vocabulary is None:
             modulus = np.uint64(n_features)
             rows = self.rows(

@@ -9,7 +9,8 @@ from relsvm.metrics.comparison import (
     compare_ranking,
     compare_regression,
 )
-from relsvm.metrics.folds import groups_of, make_folds
+from relsvm.metrics.folds import make_folds
+from relsvm.metrics.groups import groups_of
 from relsvm.metrics.ranking import ranking_by_group, ranking_metrics
 from relsvm.metrics.scores import (
     auc,

@@ -1,7 +1,8 @@
-"""Folds that keep a group together."""
+"""Folds that keep related examples together."""
 
 import warnings
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,35 +10,34 @@ from numpy.typing import ArrayLike
 from relsvm._util.arrays import Indices
 from relsvm.data.examples import AnyExample
 from relsvm.errors import DataWarning, InputError
-
-
-def groups_of(examples: Sequence[AnyExample]) -> list[str] | None:
-    """Each example's group, with one of its own for any that lacks one; None if all do."""
-    if all(example.group is None for example in examples):
-        return None
-    return [f"\0{at}" if e.group is None else e.group for at, e in enumerate(examples)]
+from relsvm.metrics.groups import fold_units, groups_of
 
 
 def make_folds(
     examples: Sequence[AnyExample], y: ArrayLike | None, folds: int = 5, seed: int = 0
 ) -> list[tuple[Indices, Indices]]:
-    """Shuffled (train, test) splits for scikit-learn's ``cv=``, that never divide a group.
+    """Shuffled (train, test) splits for scikit-learn's ``cv=``. Related examples stay together.
 
-    They are stratified by ``y``; pass None for regression. Each example is held out once. So a
+    Those are a group, or else examples that share their text, and a pair with its reverse.
+    The folds are stratified by ``y``; pass None for regression. Each example is held out once. So a
     class of one member, or of one group, is missing from one training part, which a warning says.
     """
     from sklearn import model_selection
 
-    groups = groups_of(examples)
-    units = len(set(groups)) if groups else len(examples)
-    if units < folds:
+    units, named = fold_units(examples, folds), groups_of(examples)
+    if (count := len(np.unique(units))) < folds:
         raise InputError(
-            f"cannot make {folds} folds from {units} {'groups' if groups else 'examples'}"
+            f"cannot make {folds} folds from {count} {'groups' if named else 'examples'}"
         )
+    # By their names where those say it all, so that the folds do not depend on the rows' order.
+    groups: Any = named if named and len(set(named)) == count else units
+    groups = None if count == len(examples) and not named else groups
     labels = np.zeros(len(examples)) if y is None else np.asarray(y).astype(str)
     too_small = np.unique(labels, return_counts=True)[1].max(initial=0) < folds
     strata = np.zeros(len(examples)) if too_small else labels
-    splitter = model_selection.StratifiedGroupKFold if groups else model_selection.StratifiedKFold
+    splitter = (
+        model_selection.StratifiedKFold if groups is None else model_selection.StratifiedGroupKFold
+    )
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "The least populated class")

@@ -19,7 +19,8 @@ from relsvm.data.examples import AnyExample
 from relsvm.data.labels import Positive
 from relsvm.errors import DataWarning, InputError
 from relsvm.formats.options import positive_for
-from relsvm.metrics import groups_of, make_folds
+from relsvm.metrics import make_folds
+from relsvm.metrics.groups import fold_units
 from relsvm.solvers.qp import Repair
 from relsvm.svm.calibration import Calibration
 from relsvm.svm.changes import Changes
@@ -139,18 +140,20 @@ class Classifier(Model):
     def explain(self, example: Any, *, label: Any = None, top: int = 5) -> Explanation:
         """Why one example got its score, with the ``top`` support vectors that weigh most.
 
-        The score is the one for ``label``. By default it is ``decision_function``'s value for two
-        classes, and the predicted class's for more.
+        The score is the one for ``label``: by default the positive one of two classes, and the
+        predicted one of more.
         """
         from relsvm.explain import explain  # late, so that predicting starts sooner
 
         (prepared,) = self.prepare([example])
         predicted = self.labels_for(self.machine_.decide([prepared])).tolist()[0]
         if label is None:
-            label = self.classes_.tolist()[1] if len(self.classes_) == 2 else predicted
+            label = self.positive_.label if self.positive_ else predicted
         labels = self._support_classes and self.classes_[self._support_classes].tolist()
         output = self._output_of(label)
-        return explain(self.machine_, prepared, *output, label, predicted, top, labels)
+        return explain(
+            self.machine_, prepared, *output, label, predicted, top, labels, self.sentences_note
+        )
 
     def rules(
         self,
@@ -217,7 +220,7 @@ class Classifier(Model):
     ) -> list[tuple[str, float]]:
         """The ``n`` rules that speak most for ``label``, with their weights.
 
-        Of two classes the default is the second. ``group`` is a ``RuleKernel``'s "fragments",
+        Of two classes the default is the positive one. ``group`` is a ``RuleKernel``'s "fragments",
         "rules", "edits", "words", "paths" or "swaps", or "features" for your own kernels'.
         """
         from relsvm.explain import top_rules
@@ -225,7 +228,7 @@ class Classifier(Model):
         self._check_fitted()
         if label is None and len(self.classes_) > 2:
             raise InputError(f"choose a class with label=: one of {self.classes_.tolist()}")
-        label = self.classes_.tolist()[1] if label is None else label
+        label = self.positive_class_ if label is None else label
         return top_rules(self.machine_, *self._output_of(label), n, group)
 
     def _output_of(self, label: Any) -> tuple[int, int]:
@@ -339,13 +342,13 @@ def _calibrated(
     """For each C, of a model that is trained on the examples ``among``."""
     examples, codes = [plan.examples[at] for at in among], task.codes[among]
     counts = np.sort(np.bincount(codes, minlength=2))
-    groups = len(set(groups_of(examples) or among))
+    groups = len(set(fold_units(examples, 2).tolist()))
     if counts[-2] < 2 or groups < 2:
         raise InputError(
             "probability=True cross-validates, so two classes need two examples each, in the "
             "training part of every fold too"
         )
-    folds = make_folds(examples, codes, min(_CALIBRATION_FOLDS, counts[-1], groups))
+    folds = make_folds(examples, task.classes[codes], min(_CALIBRATION_FOLDS, counts[-1], groups))
     held_out = trainer.held_out([(among[trained], among[held]) for trained, held in folds], Cs)
     return [Calibration.fitted(values[among], codes, task.weights[among]) for values in held_out]
 

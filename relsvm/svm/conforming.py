@@ -5,37 +5,29 @@ from collections.abc import Sequence
 from typing import Any
 
 from relsvm.data.examples import AnyExample, Example, Pair, Raw, name_of
-from relsvm.data.schema import Schema
+from relsvm.data.schema import Schema, has_dependency_trees
 from relsvm.data.survey import Survey
-from relsvm.errors import DataWarning
-from relsvm.kernels import Kernel
+from relsvm.errors import DataWarning, InputError
 from relsvm.kernels.axis import Axis
 from relsvm.kernels.base import reads_of
-from relsvm.svm.prepare import choose
 
 
 def conformed(
-    given: list[AnyExample], linker: Any, kernel: Kernel, schema: Schema, survey: Survey
+    given: list[AnyExample], linker: Any, machine: Any, schema: Schema, survey: Survey
 ) -> list[Example]:
     schema.check_kind(given, survey)
     if linker is None and any(isinstance(example, Raw) for example in given):
-        warnings.warn(
-            "this model was trained on ready-made trees, so the default linker may prepare "
-            "these sentences differently",
-            DataWarning,
-            stacklevel=4,
-        )
-        linker = _default_linker(given, schema)
+        linker = _linker_like(schema, machine.support)
     given = schema.spans.conform(given) if schema.spans else given
     examples = Axis(given if linker is None else linker.transform(given)).examples
-    reads = reads_of(kernel)
+    reads = reads_of(machine.kernel)
     if reads.trees != ():
         _warn_of_empty_sides(examples)
     if reads.placeholders:
         ready = [ours for ours, theirs in zip(examples, given, strict=True) if ours is theirs]
         schema.check_links(ready, survey, has_linker=linker is not None)
     examples = schema.conform(examples, reads, survey)
-    return _scored(examples, schema) if schema.inferred and reads.lexical else examples
+    return _scored(examples) if schema.inferred and reads.lexical else examples
 
 
 def _warn_of_empty_sides(examples: Sequence[Example]) -> None:
@@ -48,27 +40,49 @@ def _warn_of_empty_sides(examples: Sequence[Example]) -> None:
         )
 
 
-def _default_linker(examples: list[Any], like: Schema) -> Any:
-    if like.inferred or "lexical" in like.features:
-        from relsvm.text import Linker
+def _linker_like(schema: Schema, support: Sequence[Example]) -> Any:
+    """For sentences, where the model was trained on ready-made trees."""
+    from relsvm import text
 
-        return Linker(version=1) if like.inferred else Linker()  # format 1 keeps its decisions
-    if "kept_edges" in like.features:
-        from relsvm.text import DependencyLinker
+    if schema.linker:
+        return text.linker_from_dict(schema.linker)
+    are_dependencies = schema.dependencies
+    if are_dependencies is None:  # in an earlier version's model
+        are_dependencies = not support or any(map(has_dependency_trees, support[:10]))
+    linker: Any
+    if schema.inferred or "lexical" in schema.features:
+        linker = text.Linker(version=1) if schema.inferred else text.Linker()
+    elif schema.spans:
+        linker = text.RelationLinker()
+    elif are_dependencies or "kept_edges" in schema.features:
+        linker = text.DependencyLinker.for_features(schema.features)
+    elif schema.kind == "pairs":
+        linker = text.Linker()
+    else:
+        raise InputError(
+            "the model was trained on ready-made trees, which no linker of relsvm makes of a "
+            "sentence: parse these as the training data was parsed"
+        )
+    warnings.warn(
+        "this model was trained on ready-made trees, so the default linker may prepare these "
+        "sentences differently",
+        DataWarning,
+        stacklevel=5,
+    )
+    return linker
 
-        return DependencyLinker.for_features(like.features)
-    return choose(examples, "classification").linker
 
-
-def _scored(examples: list[Example], like: Schema) -> list[Example]:
+def _scored(examples: list[Example]) -> list[Example]:
     """For a model of format 1: with the lexical score that its version gave a pair without one."""
     unscored = [
         at for at, e in enumerate(examples) if isinstance(e, Pair) and "lexical" not in e.features
     ]
     if not unscored:
         return examples
+    from relsvm.text import Linker
+
     examples = list(examples)
-    linked = _default_linker(examples, like).transform([examples[at] for at in unscored])
+    linked = Linker(version=1).transform([examples[at] for at in unscored])
     for at, pair in zip(unscored, linked, strict=True):
         features = examples[at].features | {"lexical": pair.features["lexical"]}
         examples[at] = examples[at].replace(features=features)

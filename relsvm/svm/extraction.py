@@ -42,7 +42,9 @@ def relations_in(model: Any, X: Any, none_label: Any) -> Iterator[Relation]:
         )
     nothing = none_class(model.classes_.tolist(), none_label, candidates=True)
     is_one = isinstance(X, str) or hasattr(X, "ents")
-    items = [X] if is_one else examples_from(X) if hasattr(X, "columns") else X
+    items = (
+        [X] if is_one else examples_from(X, model.schema_.reading) if hasattr(X, "columns") else X
+    )
     return (
         relation
         for batch in _whole_sentences(_candidates(items, model))

@@ -12,12 +12,11 @@ import numpy as np
 
 from relsvm._util.arrays import Floats, Indices
 from relsvm._util.atomic import PathLike
-from relsvm._util.checks import check_number
+from relsvm._util.checks import check_flag, check_number
 from relsvm._util.progress import show_progress
 from relsvm.compute.backend import open_backend
-from relsvm.compute.linear_machine import without_trees
 from relsvm.compute.shared import Sharer
-from relsvm.data.examples import AnyExample, Example
+from relsvm.data.examples import AnyExample, Example, reading_of
 from relsvm.data.schema import Schema
 from relsvm.data.survey import Survey
 from relsvm.errors import InputError
@@ -30,6 +29,7 @@ from relsvm.svm.changes import Changes
 from relsvm.svm.conforming import conformed
 from relsvm.svm.model_file import SavedModel, plain_value, write_model
 from relsvm.svm.prepare import DEFAULTS, Choices, TrainingPlan, choose, prepare
+from relsvm.svm.stripping import stripped
 from relsvm.svm.tasks import Task
 from relsvm.svm.training import Folds, Settings, Trainer, Training, open_trainer
 
@@ -37,6 +37,10 @@ Self = TypeVar("Self", bound="Model")
 
 # scikit-learn's notes of a numeric X.
 _INPUT_ATTRIBUTES = ("n_features_in_", "feature_names_in_")
+_NO_SENTENCES = (
+    "The model was saved without its training sentences and their ids; train with --sentences, or "
+    "save with sentences=True, to see them here."
+)
 
 
 class Model:
@@ -68,6 +72,7 @@ class Model:
     _filled_in: Mapping[str, Any] = MappingProxyType({})
     # Not so for a model of 0.2, which keeps its decisions on a DataFrame.
     _knows_all_sides = False
+    _has_sentences = True
 
     machine_: Any
     linker_: Any
@@ -96,6 +101,11 @@ class Model:
     def schema_(self) -> Schema:
         """Set by ``fit``. A model from before schemas has what its support vectors show."""
         return Schema.shown_by(self.machine_.support)
+
+    @property
+    def sentences_note(self) -> str:
+        """For where rules and explanations would show training examples, if it has none."""
+        return "" if self._has_sentences or self.schema_.kind == "vectors" else _NO_SENTENCES
 
     def fit(self: Self, X: Any, y: Any, sample_weight: Any = None, *, client: Any = None) -> Self:
         """Train, computing only the kernel values that the solver asks for.
@@ -128,11 +138,11 @@ class Model:
     def prepare(self, X: Any, *, survey: Survey | None = None) -> list[Example]:
         """The examples as the kernel sees them: parsed, linked and checked against training's."""
         self._check_fitted()
-        given = examples_from(self._validated(X, reset=False))
+        given = examples_from(self._validated(X, reset=False), self.schema_.reading)
         is_from_a_file = "text_column" in self.schema_.reading
         if not (self._knows_all_sides or is_from_a_file):
             given = with_the_sides_of_0_2(X, given)
-        return conformed(given, self.linker_, self.kernel_, self.schema_, survey or Survey())
+        return conformed(given, self.linker_, self.machine_, self.schema_, survey or Survey())
 
     def decide(
         self, X: Any, *, client: Any = None, survey: Survey | None = None
@@ -176,16 +186,17 @@ class Model:
                 self._adopt(plan, task, trainer, Cs[best])
         return values, trainer.stats()
 
-    def save(self, path: PathLike, *, sentences: bool = True) -> None:
+    def save(self, path: PathLike, *, sentences: bool = False) -> None:
         """Write the model to one HDF5 file, atomically. ``relsvm.load`` reads it.
 
-        With ``sentences=False`` it holds no training sentence and no tree. Its rules then have no
-        examples, and its explanations no support vectors.
+        It holds what its decisions need, which for a tree kernel is its support vectors' trees.
+        With ``sentences=True`` it holds their sentences and ids too, and examples of its rules.
         """
         self._check_fitted()
-        machine, support, description = self.machine_, self.support_, self._describe()
-        if not sentences:
-            machine, support = without_trees(machine, support)
+        check_flag("sentences", sentences)
+        machine, support = stripped(self.machine_, self.support_, sentences)
+        description = self._describe() | {"sentences": sentences and self._has_sentences}
+        if len(support) < len(self.support_):
             description.pop("support_classes", None)
         write_model(
             path, SavedModel(machine, support, description, self._saved_evidence(sentences))
@@ -269,7 +280,7 @@ class Model:
             self.machine_.kernel = PrecomputedKernel(self.machine_.kernel.width)  # without it
         for name in _INPUT_ATTRIBUTES:
             vars(self).pop(name, None)
-        vars(self).update(plan.input_attributes, _knows_all_sides=True)
+        vars(self).update(plan.input_attributes, _knows_all_sides=True, _has_sentences=True)
         self.choices_ = dataclasses.replace(plan, C=training.C).choices()
         decided = {name: getattr(plan, name) for name in DEFAULTS} | {"C": C}
         self._filled_in = {} if plan.preset == "none" else decided
@@ -296,7 +307,7 @@ class Model:
         kernel, noted = self.kernel, copy.copy(self)
         for name in _INPUT_ATTRIBUTES:
             vars(noted).pop(name, None)
-        reading, X = getattr(X, "reading", None), noted._validated(X, reset=True)
+        reading, X = reading_of(X), noted._validated(X, reset=True)
         attributes = {n: value for n, value in vars(noted).items() if n in _INPUT_ATTRIBUTES}
         if isinstance(kernel, str) and kernel == "precomputed":
             kernel, X = PrecomputedKernel().holding(X)
@@ -309,7 +320,8 @@ class Model:
             )
         if kernel is not None:
             kernel.check()
-        return examples_from(X), kernel, reading, attributes
+        examples = examples_from(X)
+        return examples, kernel, reading or reading_of(examples), attributes
 
     def _plan(
         self,
@@ -374,6 +386,7 @@ class Model:
         if "schema" in description:
             self.schema_ = Schema.from_dict(description["schema"])
         self._knows_all_sides = bool(description.get("knows_all_sides"))
+        self._has_sentences = bool(description.get("sentences", True))
         self.C_, self.stats_ = description["C"], Stats(**description["stats"])
         self.n_iter_ = np.array(description["n_iter"], dtype=np.int64)
         self.objective_ = np.array(description["objective"], dtype=np.float64)

@@ -12,10 +12,10 @@ import numpy as np
 from relsvm._util import hdf5
 from relsvm._util.arrays import Indices
 from relsvm._util.atomic import PathLike
+from relsvm._util.replaceable import check_may_hold_a_model
 from relsvm.compute.linear_machine import LinearMachine, split_terms
 from relsvm.compute.machine import Machine
 from relsvm.data.examples import Example
-from relsvm.data.spans import with_only_its_sentences
 from relsvm.errors import InputError
 from relsvm.formats import from_record, to_record
 from relsvm.kernels.registry import kernel_from_dict, kernel_to_dict
@@ -43,14 +43,13 @@ class SavedModel:
 
 
 def write_model(path: PathLike, model: SavedModel) -> None:
+    check_may_hold_a_model(path)
     machine = model.machine
     description = {**model.description, "kernel": kernel_to_dict(machine.kernel, _sample(machine))}
     arrays: dict[str, Any] = {"coefficients": machine.coefficients}
     if isinstance(machine, LinearMachine):
         description["linear"], arrays = machine.to_saved()
     support = machine.support
-    if all(basic.is_built_in for basic in machine.kernel.basics()):
-        support = list(map(with_only_its_sentences, support))
     records = [to_record(example) for example in support]
     if len(names := {tuple(example.features) for example in support}) == 1 and any(names):
         description["features"] = names.pop()  # which would else take a third of the file
@@ -95,12 +94,10 @@ def read_model(file: Any, kernels: Mapping[str, Any] | None = None) -> SavedMode
 
 
 def _sample(machine: Machine | LinearMachine) -> Sequence[Example]:
-    """What a user's kernel may be tried on: not what ``without_trees`` leaves for other terms."""
+    """What a user's kernel may be tried on: not what is left of the examples for other terms."""
     others = split_terms(machine.kernel)[1].values()
-    is_bare = (
-        isinstance(machine, LinearMachine)
-        and all(basic.is_built_in for term in others for basic in term.basics())
-        and not any(tree.words() for example in machine.support for tree in example.trees)
+    is_bare = isinstance(machine, LinearMachine) and all(
+        basic.is_built_in for term in others for basic in term.basics()
     )
     return () if is_bare else machine.support
 

@@ -19,15 +19,15 @@ from relsvm.data.examples import Example, Pair, Raw
 from relsvm.data.labels import Positive
 from relsvm.data.schema import Schema
 from relsvm.data.spans import are_candidates
-from relsvm.errors import InputError
+from relsvm.errors import DataWarning, InputError
 from relsvm.formats.options import positive_for
 from relsvm.kernels import Kernel
 from relsvm.kernels.axis import Axis
+from relsvm.metrics.groups import groups_hold_candidates
 from relsvm.presets import (
     PRESETS,
     Data,
     Examples,
-    has_groups,
     kind_of,
     preset_for,
     preset_row,
@@ -45,7 +45,7 @@ DEFAULTS = {
     "landmarks": None,
     "derived": False,
 }
-FOR_GROUPS = "for groups of candidates"
+_FOR_GROUPS = "for groups of candidates"
 # Past this many examples, solver="auto" leaves SMO for the linear solver.
 _MOST_FOR_SMO = 20_000
 
@@ -153,8 +153,8 @@ def choose(
     else:
         name, reason = _default_preset(examples, preset == "auto", kernel, changes)
     row = preset_row(name)
-    if not is_named and row.for_groups and (task == "ranking" or has_groups(examples)):
-        name, reason = row.for_groups, FOR_GROUPS
+    if not is_named and row.for_groups and (task == "ranking" or groups_hold_candidates(examples)):
+        name, reason = row.for_groups, _FOR_GROUPS
     linker = row.linker(examples) if linker is None else _own_copy(linker, examples)
     if linker is None and any(isinstance(example, Raw) for example in examples):
         raise InputError(f"the preset {name} uses no linker, so it needs trees")
@@ -194,7 +194,9 @@ def prepare(
     values, reasons = _settings(choice.preset, task, linked, given)
     if values["solver"] == "auto":
         values["solver"], reasons["solver"] = _solver(kernel, len(linked), values["landmarks"])
-        given = {}
+        if values["solver"] != "linear" and given.pop("landmarks", None):
+            cause = f"the solver is {values['solver']}, {reasons['solver']}"
+            warnings.warn(f"landmarks (--landmarks) does nothing, since {cause}", DataWarning, 2)
     if values["solver"] != "linear" and "landmarks" not in given:
         values["landmarks"] = None
     told = ["solver", "landmarks"] if values["landmarks"] else ["solver"]
@@ -247,7 +249,7 @@ def _default_preset(
     data = kind_of(examples)
     needs_lk = kernel is not None and any(basic.reads().lexical for basic in kernel.basics())
     if data is Data.SENTENCES and (needs_lk or changes.needs_lexical_scores()):
-        data = Data.SENTENCE_PAIRS
+        data = Data.SENTENCES_FOR_LK
     name = preset_for(data, is_auto=is_auto)
     needs = changes.linker_needs()
     if needs and not _has_parameters(name, needs):
@@ -271,8 +273,8 @@ def _settings(
     layers = {"the default": DEFAULTS, "the preset's": own}
     if task == "regression":
         layers["the preset's, for scores"] = own.get("regression", {})
-    elif task == "ranking" or has_groups(examples):
-        layers[f"the preset's, {FOR_GROUPS}"] = own.get("grouped", {})
+    elif "grouped" in own and (task == "ranking" or groups_hold_candidates(examples)):
+        layers[f"the preset's, {_FOR_GROUPS}"] = own["grouped"]
     layers["as given"] = given
     reasons = {n: why for why, layer in layers.items() for n in DEFAULTS if n in layer}
     return {name: layers[why][name] for name, why in reasons.items()}, reasons

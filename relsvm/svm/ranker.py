@@ -71,7 +71,8 @@ class Ranker(Scorer):
 
         A group weighs the mean of its examples' ``sample_weight``.
         """
-        groups = _groups(examples_from(X), groups)
+        self._check_fitted()
+        groups = _groups(examples_from(X, self.schema_.reading), groups)
         weights = _sample_weights(len(groups), y, sample_weight)
         figures = ranking_by_group(relevance(y) > 0, self.predict(X), groups)
         if not figures:

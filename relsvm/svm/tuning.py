@@ -17,7 +17,8 @@ from relsvm._util.progress import progress
 from relsvm.data.examples import Example
 from relsvm.errors import DataWarning, InputError
 from relsvm.kernels.context import Stats
-from relsvm.metrics import Spread, Table, groups_of
+from relsvm.metrics import Spread, Table
+from relsvm.metrics.groups import fold_units
 from relsvm.metrics.ranking import RANKED, Ranked
 from relsvm.svm.changes import warn_if_idle
 from relsvm.svm.grids import full_grid, variant
@@ -112,7 +113,7 @@ def tune(
     model : RelationalSVC, RelationalSVR or RelationalRanker
         It gives all that the grid does not vary, and is left as it is.
     X, y
-        As for ``fit``. Examples of one ``group`` stay in one fold.
+        As for ``fit``. Examples of one ``group``, or else of one text, stay in one fold.
     grid : dict from names to lists, or a list of names
         A name is ``C``, ``class_weight``, ``epsilon``, a kernel's parameter such as
         ``pair__decay``, a bare one such as ``decay`` for every kernel that has it, or ``weights``
@@ -222,7 +223,7 @@ def _parts(
     model: Any, X: list[Example], y: Any, candidates: int, folds: int, seed: int
 ) -> list[Indices]:
     """The examples of each round before the last: nested, of whole groups, and stratified."""
-    _, firsts, units = np.unique(groups_of(X) or range(len(X)), True, True)
+    _, firsts, units = np.unique(fold_units(X, folds), True, True)
     classes = strata(model, y)
     kinds = np.zeros(len(firsts)) if classes is None else classes[firsts].astype(str)
     rng, turn = np.random.default_rng(seed), np.empty(len(firsts))

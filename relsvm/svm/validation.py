@@ -11,6 +11,7 @@ from relsvm.errors import InputError
 from relsvm.kernels import Kernel, Sum
 from relsvm.kernels.context import Stats
 from relsvm.metrics import Spread, groups_of, make_folds
+from relsvm.metrics.groups import groups_hold_candidates
 from relsvm.metrics.ranking import Ranked
 from relsvm.metrics.scores import relation_pools
 from relsvm.svm.classifier import Classifier, _encode
@@ -47,7 +48,7 @@ def choose_metric(
             names = list(dict.fromkeys([*(name for name in usual if name in names), *names]))
         # Groups that each hold one class only keep examples together, and rank nothing.
         elif groups and is_binary and len({*zip(groups, y, strict=True)}) > len({*groups}):
-            names = ["map", "mrr", *names]
+            names = ["map", "mrr", *names] if groups_hold_candidates(X) else [*names, "map", "mrr"]
     if wanted not in (None, *names):
         raise InputError(f"this model and data have no {wanted}; they have {', '.join(names)}")
     return wanted or names[0]

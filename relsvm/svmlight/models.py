@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 
 from relsvm._util.atomic import PathLike, replacing
+from relsvm._util.replaceable import check_may_hold_a_model
 from relsvm.compute.machine import Machine
 from relsvm.data.examples import Example, Pair, name_of
 from relsvm.data.labels import as_number
@@ -147,6 +148,7 @@ def save_model(machine: Machine, path: PathLike, *, n_examples: int | None = Non
             lines.append(svmlight_line(repr(coefficient), support[at]))
         except InputError as error:
             raise placed(f"support {name_of(machine.support[at], at)}", error) from None
+    check_may_hold_a_model(path)
     with replacing(path) as temporary:
         temporary.write_bytes("".join(lines).encode())
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from relsvm.cli.arguments.common import add_json, add_number, add_running, command
 from relsvm.cli.arguments.linking import add_resources
-from relsvm.cli.arguments.models import MODEL, add_no_sentences, add_training
+from relsvm.cli.arguments.models import MODEL, add_sentences, add_training
 from relsvm.cli.arguments.reading import DATA, add_reading
 
 _F1S = ("f1", "micro_f1", "macro_f1", "official_f1")
@@ -67,7 +67,7 @@ def _add_cross_validate(commands: Any) -> None:
         commands,
         "cross-validate",
         "validating:cross_validate",
-        "score a configuration on folds that keep groups together",
+        "score a configuration on folds that keep groups and repeated texts together",
     )
     parser.add_argument("data", metavar="DATA", help=DATA)
     parser.add_argument(
@@ -102,7 +102,7 @@ def _add_tune(commands: Any) -> None:
         help="for the table of all trials: .csv, .json, .tex, .md or .txt "
         "(default: MODEL, ending in .trials.csv)",
     )
-    add_no_sentences(parser)
+    add_sentences(parser)
     _add_folds(parser, "to choose by", "--grid")
 
 
@@ -128,7 +128,7 @@ def _add_folds(parser: ArgumentParser, purpose: str, leading: str) -> None:
         "--metric",
         choices=_METRICS,
         help=f"the figure {purpose} (default: mse for scores, the field's F1 for relations, "
-        "map for other groups, else accuracy)",
+        "map for the candidates of questions, else accuracy)",
     )
     _add_scoring(parser)
     add_training(parser, leading, "--folds")

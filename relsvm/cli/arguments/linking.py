@@ -23,9 +23,8 @@ def add_linking(parser: ArgumentParser) -> None:
         "--preset",
         metavar="NAME",
         help="rules, relations, best, qa or paper: a linker, a kernel and C; none: take the trees "
-        "as they are (default for sentences: rules, or best where Charniak's parser is installed; "
-        "relations for two spans; best for pairs without placeholders; qa for best if there are "
-        "groups; else none)",
+        "as they are (default: rules for sentences; relations for two spans; best for pairs of "
+        "trees without placeholders, or qa if they answer questions; else none)",
     )
     parser.add_argument(
         "--language", metavar="CODE", help="the sentences' language, such as de (default: en)"

@@ -20,7 +20,7 @@ def add_commands(commands: Any) -> None:
     train = command(commands, "train", "training:train", "train a model and save it")
     train.add_argument("data", metavar="DATA", help=DATA)
     train.add_argument("model", metavar="MODEL", help="the HDF5 file to write")
-    add_no_sentences(train)
+    add_sentences(train)
     add_training(train, cluster=True)
 
     predict = command(commands, "predict", "predicting:predict", "print one label for each example")
@@ -34,8 +34,7 @@ def add_commands(commands: Any) -> None:
         parser.add_argument("--hypothesis", help="the second sentence or tree of that pair")
         add_json(parser)
         add_resources(parser)
-    add_reading(predict, extra_formats=("trec",))
-    add_reading(explain)
+        add_reading(parser)
     predict.add_argument(
         "--output-format",
         choices=["text", "jsonl", "trec"],
@@ -88,11 +87,17 @@ def _add_rules(commands: Any) -> None:
     add_json(rules)
 
 
-def add_no_sentences(parser: ArgumentParser) -> None:
-    parser.add_argument(
+def add_sentences(parser: ArgumentParser) -> None:
+    held = parser.add_mutually_exclusive_group()
+    held.add_argument(
+        "--sentences",
+        action="store_true",
+        help="also save training sentences and ids, for rules and explain to show as examples",
+    )
+    held.add_argument(
         "--no-sentences",
         action="store_true",
-        help="save no training sentence or tree; rules and explanations then show no examples",
+        help="refuse a kernel that needs trees, so that no training sentence or tree is saved",
     )
 
 
@@ -103,7 +108,7 @@ def add_training(parser: ArgumentParser, *leading: str, cluster: bool = False) -
         metavar="NAME=VALUE",
         help="any parameter of the kernel, as in interactions__gamma=0.5, rules__weight=2 or "
         "decay=0.2; repeat it for more. A name that is not known lists the kernel's. For --preset "
-        "rules, derived=false adds no derived pairs, and version=1 links as relsvm 0.2 did",
+        "rules, derived=false adds no derived pairs, and version=2 takes that of the linker",
     )
     add_json(parser)
     add_kernel(parser)

@@ -2,7 +2,6 @@
 
 import re
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
-from collections.abc import Sequence
 
 from relsvm.formats.catalog import FORMATS, TITLES
 
@@ -16,13 +15,13 @@ _SWITCHES = {
 }
 
 
-def add_reading(parser: ArgumentParser, extra_formats: Sequence[str] = ()) -> None:
+def add_reading(parser: ArgumentParser) -> None:
     """Every flag is None unless it is given, so that it can override what a model remembers."""
     group = parser.add_argument_group(
         "reading data", "Formats and columns are found from the content. In a list, \\, is a comma."
     )
     add = group.add_argument
-    add("--format", choices=list(dict.fromkeys([*FORMATS, *extra_formats])))
+    add("--format", choices=FORMATS)
     for role in _ROLES:
         add(f"--{role}-column", metavar="NAME", help=f"the column that holds the {role}")
     add(

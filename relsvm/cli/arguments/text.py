@@ -36,7 +36,7 @@ def add_commands(commands: Any) -> None:
         "--set",
         action="append",
         metavar="NAME=VALUE",
-        help="the linker's other parameters, such as version=1 for the pairs of relsvm 0.2",
+        help="the linker's other parameters, such as version=2 or blind=true",
     )
     add_running(prepare, store=False, cluster=True)
     add_reading(prepare)

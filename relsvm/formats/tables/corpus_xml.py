@@ -47,7 +47,10 @@ def rows(source: Source, options: ReadingOptions) -> Iterator[Row]:
     row, records = None, _CorpusParser(source).items()
     head = list(islice(records, 1))
     first = head[0][1] if head else {}
-    label = next(filter(first.get, [options.remembered.label_column, *_LABELS]), None)
+    model = options.remembered
+    label = next(
+        filter(first.get, [model.label_column, model.trained_columns.label, *_LABELS]), None
+    )
     options = options.assuming(text_column="t", hypothesis_column="h", label_column=label)
     options.content = options.content or "sentences"
     for row in keyed_rows(source, chain(head, records), options):

@@ -5,8 +5,10 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice
+from functools import partial
+from itertools import islice, takewhile
 
+from relsvm.data.labels import as_number
 from relsvm.data.spans import has_marks
 from relsvm.errors import InputError, LimitError
 from relsvm.formats.catalog import TITLES
@@ -28,6 +30,7 @@ from relsvm.formats.tables.span_columns import RELATION_LABELS, has_offsets
 
 _SEPARATORS = "\t,;|"
 _LINES_SEARCHED_FOR_HEADER = 50
+_TOO_MANY_FOR_A_TITLE = 3
 _LONGEST_HEADER = 100_000
 _ANNOTATORS_THEN_GOLD = re.compile(r"(?:\tlabel[0-9]){1,9}\tgold_label\Z")
 _NO_HEADER = "if the file has no header, header=False (--no-header) reads it"
@@ -74,11 +77,13 @@ def rows(source: Source, options: ReadingOptions) -> Iterator[Row]:
     sample = list(islice(_unchecked_records(source, header), SAMPLED_RECORDS))
     if header.line and query_lists(names, options, sample):
         roles = named_roles(names, options)
+        _check_title(source, header, None, sample)
         return rows_of_records(source, _records(source, header, roles, roles.names()), options)
     try:
         columns = map_columns(names, sample, options, "header" if header.line else "numbers")
     except InputError as error:
         raise source.error(first_line, error) from None
+    _check_title(source, header, columns.roles.label, sample)
     records = _records(source, header, columns.roles, columns.needed())
     return table_rows(source, records, options, columns)
 
@@ -115,6 +120,33 @@ def _find_header(source: Source, options: ReadingOptions) -> Header:
     raise InputError(f"{source.name} is not in a known format ({TITLES}); {_NO_HEADER}")
 
 
+def _check_title(source: Source, header: Header, label: str | None, sample: list[Record]) -> None:
+    """Sorting a file leaves its header among the rows, and those above it are no title."""
+    above = list(takewhile(lambda line: line[0] < header.line, source.filled_lines("#")))
+    rows = [(number, _split(line, header.separator)) for number, line in above]
+    # A spreadsheet pads a title with empty cells.
+    full = [
+        (n, row) for n, row in rows if len(row) >= len(header.names) and sum(map(bool, row)) > 1
+    ]
+    if len(header.names) == 1:
+        full = rows
+    if label and len(full) < _TOO_MANY_FOR_A_TITLE:
+        at, known = header.names.index(label), {record.get(label) for record in sample}
+        are_numbers = all(as_number(own) is not None for own in known)
+        full = [
+            (number, row)
+            for number, row in full
+            if row[at] in known or (are_numbers and as_number(row[at]) is not None)
+        ]
+    if full:
+        raise source.error(
+            full[0][0],
+            f"this looks like data, but the header is on line {header.line}: move the header to "
+            "the top, or remove the lines above it",
+        )
+    source.title_lines = len(above)
+
+
 def _unchecked_records(source: Source, header: Header) -> Iterator[Record]:
     """For a look at the cells. Faults are told by the pass that reads the examples."""
     for _, written in _cells(source, header, lambda line, cause: None):
@@ -128,7 +160,15 @@ def _records(source: Source, header: Header, columns: Columns, wanted: list[str]
     needed = max(map(names.index, wanted), default=0) + 1
     # A cell cannot hold what a record does under these keys.
     unkept = {"", *RIDERS}.intersection(names).difference(columns.names())
-    numbers = [(name, Decimals(name)) for name in (columns.label, *columns.features) if name]
+
+    def cells_of(name: str) -> Iterator[str]:
+        return (record.get(name, "") for record in _unchecked_records(source, header))
+
+    numbers = [
+        (name, Decimals(name, partial(cells_of, name), doubts_points=header.separator == ";"))
+        for name in (columns.label, *columns.features)
+        if name
+    ]
     # GLUE's SNLI has one field for each annotator of the row, then the gold label.
     annotators = _ANNOTATORS_THEN_GOLD.search("\t".join(names))
     fewest = width - annotators[0].count("\t") + 2 if annotators else width

@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from relsvm.data.coercion import as_examples
 from relsvm.data.examples import AnyExample, ExampleList, is_tree
 from relsvm.data.spacy_docs import is_parse
 from relsvm.errors import DataWarning, InputError, placed
+from relsvm.formats.columns import ROLES
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Origin
 from relsvm.formats.spellings import Spellings
@@ -20,13 +22,16 @@ from relsvm.formats.tables.query_lists import query_lists
 from relsvm.formats.tables.sides import SENTENCES, known_sides
 
 
-def examples_from(X: Any) -> list[AnyExample]:
-    """``as_examples``, but a DataFrame is read as a file with its columns would be."""
+def examples_from(X: Any, remembered: Mapping[str, Any] | None = None) -> list[AnyExample]:
+    """``as_examples``, but a DataFrame is read as a file with its columns would be.
+
+    ``remembered`` is as for ``read_examples``.
+    """
     if is_numeric_frame(X):
         return as_examples(np.asarray(X))
     if (frame := _frame(X)) is None:
         return as_examples(X)
-    names, options, origin = _names(X, frame), ReadingOptions(), Origin("the DataFrame", "row")
+    names, options, origin = _names(X, frame), _options(remembered), Origin("the DataFrame", "row")
     if len(set(names)) < len(names):
         raise InputError("two columns of the DataFrame have the same name")
     records = [dict(zip(names, row, strict=True)) for row in zip(*_cells(frame), strict=True)]
@@ -46,8 +51,17 @@ def examples_from(X: Any) -> list[AnyExample]:
             del record[label]
     rows = table_rows(origin, enumerate(records), options, columns)
     examples = ExampleList(example for _, example, _ in rows)
+    examples.remember(columns.for_a_model(has_order=False))
     origin.tell()
     return examples
+
+
+def _options(remembered: Mapping[str, Any] | None) -> ReadingOptions:
+    options = ReadingOptions(remembered)
+    if options.remembered.header:
+        return options
+    # A file's columns are numbered from 1, and a DataFrame's from 0 or not at all.
+    return options.assuming(feature_columns=None, **{f"{role}_column": None for role in ROLES})
 
 
 def with_the_sides_of_0_2(X: Any, examples: list[Any]) -> list[AnyExample]:

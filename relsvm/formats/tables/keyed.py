@@ -19,8 +19,9 @@ from relsvm.formats.records import (
     raw_example,
     riders_of,
 )
+from relsvm.formats.spellings import plain
 from relsvm.formats.tables.mapping import SAMPLED_RECORDS, ColumnMap, map_columns
-from relsvm.formats.tables.names import absent_columns
+from relsvm.formats.tables.names import absent_columns, two_label_columns
 from relsvm.formats.tables.span_columns import pooled
 
 _KEPT_LAYOUTS = 1000
@@ -94,10 +95,14 @@ class _ExampleBuilder:
         self._has_sentence_pairs = self._has_spans = False
         self.keys_seen: dict[str, None] = {}
         self._linker: Any = None
+        self._label: str | None = None
 
     def layout(self, keys: Keys, line: int) -> tuple[ColumnMap, dict[str, int]]:
         """The map for records with these keys, and the position of each of their other columns."""
         found = self._map_of(keys)
+        self._label = self._label or found.roles.label
+        if (label := found.roles.label) and plain(label) != plain(self._label or ""):
+            raise InputError(two_label_columns(self._label or "", label))
         self._origin.meet(found)
         for doubt in found.doubts:
             if doubt not in self._doubts:

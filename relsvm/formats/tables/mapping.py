@@ -13,18 +13,25 @@ from relsvm.formats.columns import ROLES, Columns
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import option, quoted
 from relsvm.formats.records import RIDERS, Record, is_prepared
-from relsvm.formats.spellings import Spellings, listed, plain, spelled_as_in
-from relsvm.formats.tables.names import find_columns, named_roles, no_examples_in, wanted_columns
+from relsvm.formats.spellings import Spellings, plain, spelled_as_in
+from relsvm.formats.tables.names import (
+    LABELS,
+    find_columns,
+    named_roles,
+    no_examples_in,
+    wanted_columns,
+)
 from relsvm.formats.tables.positions import frame_roles, numbered_roles
 from relsvm.formats.tables.sides import (
     asking_side,
     holds_trees,
     is_prose,
+    is_worded,
     looser_sides,
     names_only_a_place,
     names_questions,
 )
-from relsvm.formats.tables.span_columns import SpanColumns, span_columns
+from relsvm.formats.tables.span_columns import RELATION_LABELS, SpanColumns, span_columns
 
 SAMPLED_RECORDS = 100
 BY_NAME, _BY_POSITION, _BY_CELLS = "by its name", "by its position", "by its cells"
@@ -51,6 +58,7 @@ class ColumnMap:
 
     roles: Columns
     reasons: Mapping[str, str]
+    naming: Naming
     content: str
     content_is_guess: bool
     spans: SpanColumns | None
@@ -64,6 +72,18 @@ class ColumnMap:
         """The columns without which a row is no example."""
         ends = self.spans.ends if self.spans else ()
         return [*self.roles.names(), *(name for end in ends for name in (end.start, end.end))]
+
+    def for_a_model(self, *, has_order: bool) -> dict[str, Any]:
+        """What it keeps in its ``reading``, by which it reads other tables alike."""
+        roles = {role: name for role in ROLES if (name := getattr(self.roles, role))}
+        if self.roles.forest:
+            roles["forest"] = list(self.roles.forest)
+        found = {
+            "column_map": self.naming != "numbers" and roles,
+            "hypothesis_first": has_order and self.hypothesis_first,
+            "questions_in": self.questions_in,
+        }
+        return {name: value for name, value in found.items() if value}
 
     def account(self) -> dict[str, Any]:
         """The columns by their roles, for a reader."""
@@ -80,7 +100,7 @@ def map_columns(
     fixed: Columns | None = None,
 ) -> ColumnMap:
     """``fixed`` are the roles, where a format knows them better than their names tell."""
-    draft = _Draft(names, sample, options)
+    draft = _Draft(names, sample, options, naming)
     if fixed:
         draft.take(fixed, "as the format has it")
     elif naming == "numbers":
@@ -94,9 +114,11 @@ def map_columns(
         draft.group_by_question()
     if spans := span_columns(names, sample, draft.roles, options):
         draft.take(spans.columns, BY_NAME)
+        draft.keep_to_the_files_label(RELATION_LABELS)
         return draft.finished("spans", False, spans)
     if not (draft.roles.text or draft.roles.forest) and (draft.others() or "vectors" not in names):
         raise InputError(no_examples_in(names, options.columns))
+    draft.keep_to_the_files_label(())
     content, is_guess = draft.content()
     is_alone = content == "sentences" and draft.roles.hypothesis is None
     if is_alone and not is_placed and draft.take_its_partner():
@@ -109,6 +131,7 @@ class _Draft:
     names: Sequence[str]
     sample: Sequence[Record]
     options: ReadingOptions
+    naming: Naming
     roles: Columns = field(default_factory=Columns)
     reasons: dict[str, str] = field(default_factory=dict)
     doubts: list[tuple[str, str]] = field(default_factory=list)
@@ -138,6 +161,17 @@ class _Draft:
             self.doubts.append((f"{quoted(trees)} is empty, so the sentences are read", ""))
             self.take(unparsed, _BY_CELLS)
 
+    def keep_to_the_files_label(self, preferred: Sequence[str]) -> None:
+        """A record that lacks the key of the others' labels has none, whatever else it has."""
+        keys = {plain(key): key for own in {*map(tuple, self.sample)} for key in own}
+        if keys.keys() <= set(map(plain, self.names)):
+            return
+        names = list(keys.values())
+        wanted = wanted_columns(names, self.options).label
+        label = Spellings(names).find(wanted, [*preferred, *LABELS])
+        if label and Spellings(self.names).find(label) is None:
+            self.take(replace(self.roles, label=None), BY_NAME)
+
     def group_by_question(self) -> None:
         """Under names that say nothing, questions are known by their wording."""
         if not self.roles.group:
@@ -149,17 +183,17 @@ class _Draft:
         if wanted.text:
             return False
         prose = [name for name in self.others() if is_prose(self._cells(name), words=3)]
-        if not prose:
-            if pair := next(looser_sides(Spellings([alone, *self.others()])), None):
-                doubt = (
-                    f"{quoted(alone)} is read alone, since {listed(pair)} are not both sentences"
-                )
-                self.doubts.append((doubt, _NAME_THE_SIDES))
-            return False
-        for text, hypothesis in looser_sides(Spellings([alone, *prose])):
+        # Under a name such as query, one word is enough. Ids and numbers are none.
+        # A model without a map is from a version that read such a text alone.
+        worded = [name for name in self.others() if is_worded(self._cells(name))]
+        is_earlier = self.options.is_for_a_model and not self.options.remembered.column_map
+        partners = prose if is_earlier else dict.fromkeys([*prose, *worded])
+        for text, hypothesis in looser_sides(Spellings([alone, *partners])):
             wanted = replace(wanted, text=text, hypothesis=hypothesis, label=self.roles.label)
             self.take(find_columns(self.names, wanted), BY_NAME)
             return True
+        if not prose:
+            return False
         role = "text" if names_questions(alone) else "hypothesis"
         raise InputError(
             f"if {quoted(prose[0])} is the {role}, name it with {role}_column (--{role}-column); "
@@ -211,13 +245,16 @@ class _Draft:
             self.doubts.append((_SWAPPED, _NAME_THE_SIDES))
         order, doubts = (is_reversed, questions_in), tuple(dict.fromkeys(self.doubts))
         others = self.others(spans)
-        return ColumnMap(roles, reasons, content, is_guess, spans, features, others, *order, doubts)
+        return ColumnMap(
+            roles, reasons, self.naming, content, is_guess, spans, features, others, *order, doubts
+        )
 
     def _reason(self, role: str) -> str:
         options = self.options
         if getattr(options.columns, role):
             return "as given"
-        remembered = getattr(options.remembered.columns, role)
+        model = options.remembered
+        remembered = getattr(model.columns, role) or getattr(model.trained_columns, role)
         is_the_models = remembered and plain(remembered) == plain(getattr(self.roles, role))
         return "as in training" if is_the_models and options.is_for_a_model else self.reasons[role]
 

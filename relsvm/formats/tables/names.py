@@ -8,14 +8,19 @@ from relsvm.formats.options import ReadingOptions
 from relsvm.formats.spellings import Spellings, listed
 from relsvm.formats.tables.sides import names_questions, sides_by_name
 
+SCORES = ("score", "relatedness_score", "similarity")
 # Earlier names win.
-_LABELS = (
+LABELS = (
     *("label", "gold_label", "entailment_judgment", "entailment_label", "entailment", "quality"),
-    *("is_duplicate", "class", "gold", "target", "labels", "value", "y"),
-    *("score", "relatedness_score", "similarity"),
+    *("is_duplicate", "class", "gold", "target", "labels", "value", "y", *SCORES),
 )
 _IDS = ("id", "pair_id", "sentence_id", "uid", "guid", "idx", "index")
 _GROUPS = ("group", "question_id", "qid", "query_id")
+# They are the group where no question is.
+_DOCUMENTS = (
+    *("doc", "doc_id", "document_id", "pmid", "pubmed_id", "pmcid", "article_id", "paper_id"),
+    *("abstract_id", "story_id", "dialogue_id", "dialog_id", "conversation_id", "thread_id"),
+)
 NO_COLUMNS = Columns()
 
 
@@ -26,7 +31,15 @@ def named_roles(names: Sequence[str], options: ReadingOptions) -> Columns:
 
 def wanted_columns(names: Sequence[str], options: ReadingOptions) -> Columns:
     """Those that the user names, and a model's where this data has them."""
-    return with_remembered(Spellings(names), options.columns, options.remembered.columns)
+    spellings, trained = Spellings(names), options.remembered.trained_columns
+    wanted = with_remembered(spellings, options.columns, options.remembered.columns)
+    # What relsvm has written holds trees beside the sentences, and these are not parsed again.
+    if wanted.text or wanted.hypothesis or spellings.find(None, ["text_tree", "trees"]):
+        trained = replace(trained, text=None, hypothesis=None)
+    # A column that is wanted for another role is not the label too.
+    if trained.label in wanted.names():
+        trained = replace(trained, label=None)
+    return with_remembered(spellings, wanted, trained)
 
 
 def find_columns(names: Sequence[str], wanted: Columns = NO_COLUMNS) -> Columns:
@@ -40,10 +53,12 @@ def find_columns(names: Sequence[str], wanted: Columns = NO_COLUMNS) -> Columns:
     group = spellings.find(wanted.group, _GROUPS)
     if group is None and wanted.group is None and hypothesis and len(questions) == 1:
         group = spellings.find(None, ["question"]) or questions[0]
-    label, id = spellings.find(wanted.label, _LABELS), spellings.find(wanted.id, _IDS)
+    if group is None and wanted.group is None:
+        group = spellings.find(None, _DOCUMENTS)
+    label, id = spellings.find(wanted.label, LABELS), spellings.find(wanted.id, _IDS)
     features = tuple(filter(None, map(spellings.find, wanted.features)))
     if wanted.label is None and label in features:
-        label = spellings.find(None, [n for n in _LABELS if spellings.find(n) not in features])
+        label = spellings.find(None, [n for n in LABELS if spellings.find(n) not in features])
     return Columns(text, hypothesis, label, id, group, features)
 
 
@@ -62,6 +77,13 @@ def no_examples_in(names: Sequence[str], wanted: Columns) -> str:
         f"no text and hypothesis among the columns {listed(names)}; call them text and "
         "hypothesis, or name them with text_column and hypothesis_column (--text-column, "
         "--hypothesis-column)"
+    )
+
+
+def two_label_columns(first: str, second: str) -> str:
+    return (
+        f"the labels are in {first!r} earlier, and here they would be in {second!r}: name their "
+        "column with label_column (--label-column)"
     )
 
 

@@ -9,7 +9,12 @@ from relsvm.formats.columns import Columns
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.records import RIDERS, Record
 from relsvm.formats.spellings import Spellings
-from relsvm.formats.tables.names import absent_columns, find_columns, with_remembered
+from relsvm.formats.tables.names import (
+    absent_columns,
+    find_columns,
+    wanted_columns,
+    with_remembered,
+)
 from relsvm.formats.tables.sides import asking_side, is_prose, looser_sides, names_a_hypothesis
 from relsvm.formats.tables.span_columns import span_columns
 
@@ -57,6 +62,11 @@ def frame_roles(
     names: Sequence[str], sample: Sequence[Record], named: Columns, options: ReadingOptions
 ) -> Columns:
     """A DataFrame's columns were chosen by its user, so none is left out for want of a name."""
+    trained = options.remembered.trained_columns
+    if trained.forest and {*trained.forest} <= {*names}:
+        return _with_sides(named, list(trained.forest))
+    if wanted_columns(names, options).text and named.text:
+        return named
     taken = (named.label, named.id, named.group, *named.features, *RIDERS)
     sides = [name for name in names if name not in taken]
     is_settled = named.text is not None and len(sides) < max(len(names), 2)
@@ -71,7 +81,10 @@ def frame_roles(
     for text, hypothesis in looser_sides(Spellings(names)):
         return find_columns(names, replace(named, text=text, hypothesis=hypothesis))
     if len(sides) == 2:
+        # One known name places both. A number may stand for any column.
         sides.sort(key=lambda name: (names_a_hypothesis(name), name != named.text))
+        if not any(map(str.isdecimal, sides)):
+            sides.sort(key=lambda name: (name == trained.hypothesis, name != trained.text))
     return _with_sides(named, sides)
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import product
 
+from relsvm.data.wording import is_question
 from relsvm.formats.spellings import Spellings, plain
 
 Sides = tuple[str | None, str | None]
@@ -32,7 +33,6 @@ _FORESTS = ("trees", "tree", "parse")
 SENTENCES = ("text", "sentence", "question")
 _QUESTIONS = ("question", "qtext", "query")
 _ONLY_A_PLACE = re.compile(r"(?:sentence|text|question)[1a]|1string|[0-9]+")
-_ASKS = re.compile(r".*[?？؟]|(?:wh(?:at|o|om|ose|ich|en|ere|y)|how)\b[^.!]*", re.I | re.S)
 _UNSPACED = re.compile("[\u3040-\u9fff]")
 
 
@@ -105,8 +105,14 @@ def is_prose(cells: Iterable[object], words: int) -> bool:
     return 2 * sum(count >= words for count in counts) > len(texts)
 
 
+def is_worded(cells: Iterable[object]) -> bool:
+    """Whether most of these cells have a word without digits."""
+    texts = [cell if isinstance(cell, str) else "" for cell in cells if cell not in (None, "")]
+    return 2 * sum(any(map(str.isalpha, text.split())) for text in texts) > len(texts)
+
+
 def _mostly_questions(cells: Iterable[object]) -> bool:
-    found = [bool(_ASKS.fullmatch(str(cell).strip().strip('"'))) for cell in cells]
+    found = [is_question(str(cell)) for cell in cells]
     return 2 * sum(found) > len(found)
 
 

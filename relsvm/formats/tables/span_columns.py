@@ -22,7 +22,6 @@ _ENDS = (
     *((f"{name}1", f"{name}2") for name in ("e", "span", "entity", "ent", "arg", "")),
 )
 RELATION_LABELS = ("label", "gold_label", "relation", "relation_type")
-_DOCUMENTS = ("doc_id", "document_id", "document")
 _BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 
 
@@ -83,9 +82,10 @@ def span_columns(
         ends, taken = [], []
     elif not ends:
         return None
-    if not (options.label_column or options.remembered.label_column in keys):
+    model = options.remembered
+    if not (options.label_column or (model.label_column or model.trained_columns.label) in keys):
         columns = replace(columns, label=names.find(None, RELATION_LABELS) or columns.label)
-    columns = replace(columns, group=columns.group or names.find(None, _DOCUMENTS))
+    columns = replace(columns, group=columns.group or names.find("document"))
     return SpanColumns(columns, taken, ends, is_tacred)
 
 

@@ -59,7 +59,8 @@ def recognises(source: Source, options: ReadingOptions) -> bool:
 
 def rows(source: Source, options: ReadingOptions) -> Iterator[Row]:
     """Comments are columns, but never the text or the hypothesis of a model's other data."""
-    options = options.assuming(text_column=None, hypothesis_column=None)
+    found = (options.remembered.column_map or {}) | {"text": None, "hypothesis": None}
+    options = options.assuming(text_column=None, hypothesis_column=None, column_map=found)
     return keyed_rows(source, source.rows(_examples(source), partial(_record, source)), options)
 
 
