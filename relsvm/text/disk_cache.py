@@ -3,8 +3,9 @@
 import os
 import sqlite3
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, AnyStr, Generic
 
@@ -19,6 +20,25 @@ _DEFAULT_MB = 2000
 # Of the size limit, so that a flood of what is cheap to make drives out nothing dear.
 _SHARES = {"linked": 0.7, "parses": 0.15, "words": 0.14, "dependencies": 0.01}
 
+_keeping = ContextVar("relsvm_keeping", default=False)
+
+
+@contextmanager
+def keeping(is_on: bool = True) -> Iterator[None]:
+    """For training and ``prepare``. Outside this block the cache is only read.
+
+    Another thread or process must be told ``is_keeping()``, and enter a block of its own.
+    """
+    token = _keeping.set(is_on)
+    try:
+        yield
+    finally:
+        _keeping.reset(token)
+
+
+def is_keeping() -> bool:
+    return _keeping.get()
+
 
 class DiskCache(Generic[AnyStr]):
     """What one maker has made of each text. If unusable, it is reported once and left out."""
@@ -30,9 +50,16 @@ class DiskCache(Generic[AnyStr]):
         self._most_bytes = _SHARES[name] * _size_limit()
         self._name, self._is_usable = name, self._most_bytes > 0
         self._prefix = xxhash.xxh3_128(f"{maker}\n".encode())
+        if self._is_usable:
+            # Earlier versions left them readable by all. Another user's file cannot be changed.
+            for kind in _SHARES:
+                for ending in ("sqlite", "sqlite-journal"):
+                    with suppress(OSError):
+                        _make_private(Path(folder, f"{kind}-v1.{ending}"))
 
     def __bool__(self) -> bool:
-        return self._is_usable
+        """Whether it may have or keep anything."""
+        return self._is_usable and (is_keeping() or os.path.exists(self.path))
 
     def get(self, texts: Iterable[str]) -> dict[str, AnyStr]:
         """The values that it has. A damaged one is reported and left out."""
@@ -49,6 +76,9 @@ class DiskCache(Generic[AnyStr]):
         return found
 
     def put(self, values: Mapping[str, AnyStr]) -> None:
+        """Keep them, if within ``keeping``."""
+        if not is_keeping():
+            return
         rows = [(self._digest(t), v, self._digest(f"{t}\n", v)) for t, v in values.items()]
         self._run(f"INSERT OR REPLACE INTO {self._name} VALUES (?, ?, ?)", rows, grows=True)
 
@@ -66,13 +96,18 @@ class DiskCache(Generic[AnyStr]):
         attempts = 0
         while self._is_usable:
             try:
-                self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-                database = sqlite3.connect(self.path, timeout=_LOCK_WAIT_SECONDS)
+                if grows:
+                    self._create_file()
+                elif not os.path.exists(self.path):
+                    return []
+                # This mode creates no file, and can undo what a killed run left unfinished.
+                address = f"{self.path.absolute().as_uri()}?mode=rw"
+                database = sqlite3.connect(address, timeout=_LOCK_WAIT_SECONDS, uri=True)
                 with closing(database), database:
-                    columns = "key BLOB PRIMARY KEY, value, digest"
-                    if not _pragma(database, "page_count"):
-                        database.execute("PRAGMA auto_vacuum = FULL")
-                    database.execute(f"CREATE TABLE IF NOT EXISTS {self._name} ({columns})")
+                    if grows:
+                        self._create_table(database)
+                    elif not database.execute("SELECT name FROM sqlite_master").fetchall():
+                        return []
                     database.execute("BEGIN")
                     found = [own for row in rows for own in database.execute(statement, row)]
                     if grows:
@@ -90,12 +125,32 @@ class DiskCache(Generic[AnyStr]):
                     )
         return []
 
+    def _create_file(self) -> None:
+        self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        # Only a new one is opened: closing a file drops all of this process's locks on it.
+        with suppress(FileExistsError):
+            self.path.touch(0o600, exist_ok=False)
+        _make_private(self.path)
+
+    def _create_table(self, database: sqlite3.Connection) -> None:
+        columns = "key BLOB PRIMARY KEY, value, digest"
+        if not _pragma(database, "page_count"):
+            database.execute("PRAGMA auto_vacuum = FULL")
+        database.execute(f"CREATE TABLE IF NOT EXISTS {self._name} ({columns})")
+
     def _drop_the_oldest(self, database: sqlite3.Connection) -> None:
         most_pages = self._most_bytes / _pragma(database, "page_size")
         oldest = f"SELECT rowid FROM {self._name} ORDER BY rowid LIMIT 64"
         while _pragma(database, "page_count") - _pragma(database, "freelist_count") > most_pages:
             if not database.execute(f"DELETE FROM {self._name} WHERE rowid IN ({oldest})").rowcount:
                 return
+
+
+def _make_private(path: Path) -> None:
+    """SQLite gives a new journal the mode of its database."""
+    mode = path.stat().st_mode
+    if mode & 0o077 and path.is_file():
+        path.chmod(mode & 0o600)
 
 
 def _pragma(database: sqlite3.Connection, name: str) -> int:

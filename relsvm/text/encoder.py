@@ -1,9 +1,9 @@
 """Word vectors from a small sentence encoder, under onnxruntime."""
 
-from collections import defaultdict
+from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
@@ -23,6 +23,7 @@ WINDOW = 254
 _MARGIN = 32
 _PIECES_PER_BATCH = 512
 _REMEMBERED_WORDS = 100_000
+_REMEMBERED_VECTORS = 30_000  # 46 MB of the default encoder's
 
 
 class TextVectors(NamedTuple):
@@ -46,6 +47,7 @@ class Encoder:
         onnxruntime = import_extra("onnxruntime", "nlp", "Embedding words")
         tokenizers = import_extra("tokenizers", "nlp", "Embedding words")
         self.name, self.version = files.name, files.version
+        self._recent_vectors: OrderedDict[str, bytes] = OrderedDict()
         options = onnxruntime.SessionOptions()
         # Threads take whole batches, so that no vector depends on their number.
         options.intra_op_num_threads = 1
@@ -96,6 +98,20 @@ class Encoder:
                 yield self._pool([(states[at], core) for at, core in plan], [*map(len, own)])
 
         return pooled()
+
+    def embed_words(self, words: Sequence[str], n_threads: int = 1) -> dict[str, bytes]:
+        """Each word as a text of its own, in float32. The latest are remembered."""
+        recent = self._recent_vectors
+        found = {word: vector for word in words if (vector := recent.pop(word, None))}
+        if missing := [word for word in dict.fromkeys(words) if word not in found]:
+            texts = self.embed_texts([[word] for word in missing], n_threads)
+            for word, own in zip(missing, texts, strict=True):
+                found[word] = own.text.astype("<f4").tobytes()
+        recent.update(found)
+        with suppress(KeyError):  # other threads take from it too
+            while len(recent) > _REMEMBERED_VECTORS:
+                recent.popitem(last=False)
+        return found
 
     def _split(self, word: str) -> list[int]:
         # The space tells a tokenizer that marks the starts of words that this is one.
@@ -158,13 +174,11 @@ _load = kept_warm(Encoder)
 def cached_word_vectors(encoder: Encoder, words: Sequence[str], n_threads: int = 1) -> Vectors:
     """Each word's vector as a text of its own, which is what the encoder was trained to compare.
 
-    They are kept on disk, since a word takes about a millisecond.
+    Training keeps them on disk, since a word takes about a millisecond.
     """
     cache = DiskCache[bytes]("words", encoder.version)
     known = cache.get(words)
-    if missing := [word for word in dict.fromkeys(words) if word not in known]:
-        texts = encoder.embed_texts([[word] for word in missing], n_threads)
-        fresh = {w: own.text.astype("<f4").tobytes() for w, own in zip(missing, texts, strict=True)}
+    if fresh := encoder.embed_words([word for word in words if word not in known], n_threads):
         cache.put(fresh)
         known |= fresh
     joined = b"".join(known[word] for word in words)

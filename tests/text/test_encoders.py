@@ -21,6 +21,7 @@ from relsvm.errors import DataWarning, MissingResourceError
 from relsvm.sample import sample_path
 from relsvm.text import linker_from_dict
 from relsvm.text.dependency import linking
+from relsvm.text.disk_cache import keeping
 from relsvm.text.encoder import cached_word_vectors, load_encoder
 from relsvm.text.encoder_files import find_encoder
 
@@ -177,9 +178,11 @@ def test_word_vectors_are_cached_for_each_encoder(tmp_path, monkeypatch):
     for seed in (0, 1):
         write_encoder(tmp_path / str(seed), seed=seed)
     first, second = load_encoder(tmp_path / "0"), load_encoder(tmp_path / "1")
-    vectors = cached_word_vectors(first, ["cat", "dog", "cat"])
+    with keeping():
+        vectors = cached_word_vectors(first, ["cat", "dog", "cat"])
     assert np.array_equal(vectors[1], first.embed_texts([["dog"]])[0].text)
     assert not np.allclose(cached_word_vectors(second, ["cat"]), vectors[0])
+    first._recent_vectors.clear()
     monkeypatch.setattr(first, "embed_texts", None)
     assert np.array_equal(cached_word_vectors(first, ["dog", "cat"]), vectors[1:])
 

@@ -11,6 +11,7 @@ from relsvm.text.warm import fork_waits
 PROGRAM = """
 import faulthandler, itertools, os, sys, threading
 import relsvm
+from relsvm.text.disk_cache import keeping
 from relsvm.text.encoder import cached_word_vectors, load_encoder
 
 pair = ("A man is playing a guitar.", "Nobody is playing.")
@@ -24,6 +25,7 @@ counter, started, stop = itertools.count(), threading.Event(), threading.Event()
 def others(n):
     return [(f"{next(counter)} dogs bark at the moon.", "Dogs bark.") for _ in range(n)]
 
+@keeping()
 def keep_working():
     while not stop.is_set():
         started.set()
@@ -37,7 +39,8 @@ for _ in range(4):
     stop.wait(0.02)  # into the work
     if not (child := os.fork()):
         faulthandler.dump_traceback_later(120, exit=True)
-        print(work(0), flush=True)
+        with keeping():
+            print(work(0), flush=True)
         os._exit(0)
     os.waitpid(child, 0)
 stop.set()

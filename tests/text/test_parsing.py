@@ -15,7 +15,7 @@ from relsvm.text.constituency import charniak, parsing
 from relsvm.text.constituency.parsing import parse_texts
 from relsvm.text.constituency.resources import PARSER_MODEL
 from relsvm.text.constituency.sentences import split_sentences
-from relsvm.text.disk_cache import DiskCache
+from relsvm.text.disk_cache import DiskCache, keeping
 
 BARKS = "(ROOT (S (NP (DT The) (NN dog)) (VP (VBZ barks)) (. .)))"
 
@@ -41,7 +41,8 @@ class RerankingParser:
 
 
 def parse(texts, parser=None, resources=None, n_workers=1):
-    trees = parse_texts(dict.fromkeys(texts, "example 7"), parser, resources, n_workers)
+    with keeping():
+        trees = parse_texts(dict.fromkeys(texts, "example 7"), parser, resources, n_workers)
     return [str(trees[text]) for text in texts]
 
 
@@ -65,7 +66,9 @@ def start_script(folder, texts):
     script = folder / "script.py"
     script.write_text(
         "from relsvm.text.constituency.parsing import parse_texts\n"
-        f"trees = parse_texts(dict.fromkeys({texts!r}, ''), None, {str(folder)!r}, 2)\n"
+        "from relsvm.text.disk_cache import keeping\n"
+        "with keeping():\n"
+        f"    trees = parse_texts(dict.fromkeys({texts!r}, ''), None, {str(folder)!r}, 2)\n"
         "print(len(trees))\n"
     )
     command = [sys.executable, "-W", "error::UserWarning", script]
@@ -161,8 +164,8 @@ def test_ctrl_c_ends_the_workers(fake, interruptible):
 
 def test_the_cache_survives_a_kill():
     program = (
-        "import os; from relsvm.text.disk_cache import DiskCache; "
-        "DiskCache('parses', 'p').put({'a': '(A a)'}); os.kill(os.getpid(), 9)"
+        "import os; from relsvm.text.disk_cache import DiskCache, keeping\n"
+        "with keeping(): DiskCache('parses', 'p').put({'a': '(A a)'}); os.kill(os.getpid(), 9)"
     )
     assert subprocess.run([sys.executable, "-c", program]).returncode == -9
     assert [DiskCache("parses", maker).get("ab") for maker in "pq"] == [{"a": "(A a)"}, {}]

@@ -23,6 +23,7 @@ from relsvm.text.constituency.parsing import Parser, parse_texts
 from relsvm.text.constituency.placeholders import linked_trees
 from relsvm.text.constituency.resources import WORDNET, WORDNET_COUNTS, find_resource
 from relsvm.text.constituency.syntax import Syntax
+from relsvm.text.disk_cache import keeping
 from relsvm.text.english import reads_as_foreign, warn_if_foreign
 from relsvm.text.settings import SETTINGS_COLUMN, check_settings, texts_of, with_sentences
 from relsvm.text.warm import fork_waits
@@ -127,6 +128,12 @@ class Linker(BaseLinker, TransformerMixin, BaseEstimator, auto_wrap_output_keys=
                     pairs[position] = self._link(pairs[position], lexicon, settings)
                 advance(1)
         return pairs
+
+    def fit_transform(self, X: Any, y: Any = None) -> list[Pair]:
+        """For training examples, whose parses alone are kept in the disk cache."""
+        examples = examples_from(X)
+        with keeping():
+            return self.fit(examples).transform(examples)
 
     @property
     def feature_names(self) -> tuple[str, ...]:

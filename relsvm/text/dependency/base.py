@@ -15,6 +15,7 @@ from relsvm.text.base import JOBS, NAME, BaseLinker, Check
 from relsvm.text.dependency import pipelines, provenance
 from relsvm.text.dependency.distributed import link_on_cluster, link_on_cores
 from relsvm.text.dependency.remembering import link_remembering
+from relsvm.text.disk_cache import keeping
 from relsvm.text.encoder_files import (
     DEFAULT,
     DEFAULT_REPOSITORY,
@@ -69,8 +70,10 @@ class ParsingLinker(BaseLinker, Settable):
         return list(self.stream(X))
 
     def fit_transform(self, X: Any, y: Any = None) -> list[Example]:
+        """For training examples, which alone are kept in the disk cache."""
         examples = examples_from(X)
-        return self.fit(examples).transform(examples)
+        with keeping():
+            return self.fit(examples).transform(examples)
 
     def stream(self, X: Any, *, client: Any = None) -> Iterator[Example]:
         """As ``transform``, one example at a time; on a Dask cluster if given its client."""

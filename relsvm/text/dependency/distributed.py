@@ -14,6 +14,7 @@ from multiprocessing import resource_tracker
 from typing import Any
 
 from relsvm.data.examples import Example
+from relsvm.text.disk_cache import is_keeping, keeping
 from relsvm.text.encoder_files import STATIC
 from relsvm.text.settings import Link, Linked, Numbered, Settings
 
@@ -113,8 +114,9 @@ def _tasks(
     """Functions, since Dask would search plain arguments for keys of its own."""
     for start in range(0, len(examples), _EXAMPLES_PER_TASK):
         part = examples[start : start + _EXAMPLES_PER_TASK]
-        yield partial(_link_part, link, part, settings, threads)
+        yield partial(_link_part, link, is_keeping(), part, settings, threads)
 
 
-def _link_part(link: Link, *arguments: Any) -> list[Example]:
-    return list(link(*arguments))
+def _link_part(link: Link, keeps: bool, *arguments: Any) -> list[Example]:
+    with keeping(keeps):
+        return list(link(*arguments))

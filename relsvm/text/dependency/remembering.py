@@ -14,10 +14,10 @@ from relsvm.data.examples import Example, name_of
 from relsvm.errors import InputError, placed
 from relsvm.formats.records import from_record, to_record
 from relsvm.text.dependency import pipelines
-from relsvm.text.disk_cache import DiskCache
+from relsvm.text.disk_cache import DiskCache, is_keeping
 from relsvm.text.settings import SETTINGS_COLUMN, Linked, Numbered, Settings
 
-# A model that answers a few at a time should neither wait for the disk nor leave them there.
+# A model that answers a few at a time should not wait for the disk.
 _FEWEST_EXAMPLES = 64
 _LOOKED_UP_AT_ONCE, _KEPT_AT_ONCE = 32_768, 512
 _LIBRARIES = ("spacy", "thinc", "onnxruntime", "tokenizers", "wordfreq")
@@ -45,7 +45,7 @@ def _through(
     with closing(link([(at, replace(raw, columns=None)) for at, raw in lacking])) as made:
         for done, ((_, raw), key) in enumerate(zip(examples, keys, strict=True), 1):
             example: Any = from_record(json.loads(known[key])) if key in known else next(made)
-            if key not in known:
+            if key not in known and is_keeping():
                 example.id = example.group = None
                 del example.columns[SETTINGS_COLUMN]
                 fresh[key] = json.dumps(to_record(example))
