@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 from relsvm._util.atomic import PathLike
 from relsvm.errors import InputError, import_extra
 from relsvm.text.disk_cache import DiskCache
-from relsvm.text.encoder_files import DEFAULT, EncoderFiles, find_encoder
+from relsvm.text.encoder_files import DEFAULT, EncoderFiles, export_advice, find_encoder
 from relsvm.text.warm import fork_waits, kept_warm
 
 Vectors = NDArray[np.float32]
@@ -24,6 +25,10 @@ _MARGIN = 32
 _PIECES_PER_BATCH = 512
 _REMEMBERED_WORDS = 100_000
 _REMEMBERED_VECTORS = 30_000  # 46 MB of the default encoder's
+_INPUTS = ("input_ids", "attention_mask", "token_type_ids")
+# How the outputs of a network's head are named. A wider output has a score for each known piece.
+_SCORES = ("logit", "score", "prob", "prediction")
+_WIDEST_STATE = 8192
 
 
 class TextVectors(NamedTuple):
@@ -48,24 +53,14 @@ class Encoder:
         tokenizers = import_extra("tokenizers", "nlp", "Embedding words")
         self.name, self.version = files.name, files.version
         self._recent_vectors: OrderedDict[str, bytes] = OrderedDict()
-        options = onnxruntime.SessionOptions()
-        # Threads take whole batches, so that no vector depends on their number.
-        options.intra_op_num_threads = 1
-        try:
+        with _blaming("cannot load the tokenizer", files.tokenizer):
             self._encode = _plain_encoding(tokenizers.Tokenizer.from_file(str(files.tokenizer)))
-            self._session = onnxruntime.InferenceSession(
-                str(files.network), options, providers=["CPUExecutionProvider"]
-            )
-            self._inputs = [given.name for given in self._session.get_inputs()]
             self._pieces = lru_cache(_REMEMBERED_WORDS)(self._split)
             self._opening, self._closing = self._special_pieces()
-            _, _, self.width = self._run([self._pieces("a")]).shape
-        except Exception as error:  # neither library has a class for its errors
-            cause = " ".join(str(error).split())[:300]
-            raise InputError(
-                f"cannot use the encoder in {files.tokenizer.parent}, which must give a vector "
-                f"for each word piece ({cause})"
-            ) from None
+        with _blaming("onnxruntime cannot load the network", files.network):
+            self._session = _session_of(files, onnxruntime)
+        self._inputs = [given.name for given in self._session.get_inputs()]
+        self.width = self._checked_width(files.network)
 
     def embed_texts(self, texts: Sequence[Sequence[str]], n_threads: int = 1) -> list[TextVectors]:
         """The vectors of each text's words in their context: the sums of their pieces."""
@@ -113,6 +108,26 @@ class Encoder:
                 recent.popitem(last=False)
         return found
 
+    def _checked_width(self, network: Path) -> int:
+        """That of the first output, which must be a hidden state for each piece."""
+        if unknown := [name for name in self._inputs if name not in _INPUTS]:
+            raise InputError(
+                f"the network {network} needs the input {unknown[0]!r}, and relsvm gives an "
+                f"encoder only {', '.join(_INPUTS)}"
+            )
+        pieces = self._pieces("a") * 3
+        with _blaming("onnxruntime cannot run the network", network):
+            shape = np.shape(self._run([pieces]))
+        output = self._session.get_outputs()[0].name
+        length = len(self._opening) + len(pieces) + len(self._closing)
+        are_scores = any(word in output.lower() for word in _SCORES)
+        if are_scores or shape[:-1] != (1, length) or shape[-1] > _WIDEST_STATE:
+            raise InputError(
+                f"the first output of the network {network} is {output!r}, of shape {shape} for "
+                f"{length} word pieces, and not a hidden state for each: {export_advice('MODEL')}"
+            )
+        return shape[-1]
+
     def _split(self, word: str) -> list[int]:
         # The space tells a tokenizer that marks the starts of words that this is one.
         return self._encode(f" {word}", add_special_tokens=False).ids if word.strip() else []
@@ -125,11 +140,7 @@ class Encoder:
     @fork_waits()
     def _run(self, windows: list[list[int]]) -> Vectors:
         ids = np.array([[*self._opening, *w, *self._closing] for w in windows], dtype=np.int64)
-        known = {
-            "input_ids": ids,
-            "attention_mask": np.ones_like(ids),
-            "token_type_ids": np.zeros_like(ids),
-        }
+        known = dict(zip(_INPUTS, (ids, np.ones_like(ids), np.zeros_like(ids)), strict=True))
         return self._session.run(None, {name: known[name] for name in self._inputs})[0]
 
     def _pool(self, windows: list[tuple[Vectors, slice]], lengths: list[int]) -> TextVectors:
@@ -183,6 +194,30 @@ def cached_word_vectors(encoder: Encoder, words: Sequence[str], n_threads: int =
         known |= fresh
     joined = b"".join(known[word] for word in words)
     return np.frombuffer(joined, "<f4").reshape(len(words), encoder.width)
+
+
+@contextmanager
+def _blaming(failure: str, path: Path) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # neither library has a class for its errors
+        raise InputError(f"{failure} {path}: {' '.join(str(error).split())[:600]}") from None
+
+
+def _session_of(files: EncoderFiles, onnxruntime: Any) -> Any:
+    options = onnxruntime.SessionOptions()
+    # Threads take whole batches, so that no vector depends on their number.
+    options.intra_op_num_threads = 1
+    paths = [files.network.parent / name for name in files.weights]
+    # The hub's cache is made of links, which onnxruntime may refuse to follow since 1.24. Versions
+    # without this method follow them.
+    hand_over = getattr(options, "add_external_initializers_from_files_in_memory", None)
+    if hand_over and any(path.is_symlink() for path in paths):
+        contents = [np.memmap(path, mode="r") for path in paths]
+        hand_over(list(files.weights), contents, [len(content) for content in contents])
+    return onnxruntime.InferenceSession(
+        str(files.network), options, providers=["CPUExecutionProvider"]
+    )
 
 
 def _plain_encoding(tokenizer: Any) -> Callable[..., Any]:

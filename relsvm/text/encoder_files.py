@@ -9,7 +9,8 @@ from typing import NamedTuple
 import xxhash
 
 from relsvm._util.atomic import PathLike
-from relsvm.errors import MissingResourceError, import_extra
+from relsvm.errors import InputError, MissingResourceError, import_extra
+from relsvm.text.disk_cache import is_keeping
 from relsvm.text.warm import fork_waits
 
 DEFAULT = "default"
@@ -30,6 +31,8 @@ class EncoderFiles(NamedTuple):
     version: str
     tokenizer: Path
     network: Path
+    # The files of its weights, as the network names them.
+    weights: tuple[str, ...]
 
 
 def find_encoder(name: PathLike) -> EncoderFiles:
@@ -58,28 +61,31 @@ def _from_folder(folder: Path) -> EncoderFiles:
     network = next((folder / name for name in _NETWORKS if (folder / name).is_file()), None)
     if network is None or not tokenizer.is_file():
         raise _lacking(str(folder), _NETWORKS if network is None else (_TOKENIZER,))
-    digest = xxhash.xxh3_64()
-    for path in (tokenizer, network, *(network.parent / n for n in _weights_files(network))):
+    digest, weights = xxhash.xxh3_64(), _weights_files(network)
+    for path in (tokenizer, network, *(network.parent / name for name in weights)):
         if not path.is_file():
             raise _lacking(str(folder), (os.path.relpath(path, folder),))
         with path.open("rb") as file:
             while block := file.read(1 << 20):
                 digest.update(block)
-    return EncoderFiles(str(folder), digest.hexdigest(), tokenizer, network)
+    return EncoderFiles(str(folder), digest.hexdigest(), tokenizer, network, weights)
 
 
 @cache
 def _from_hub(repository: str, revision: str | None) -> EncoderFiles:
-    _, tokenizer = _hub_file(repository, revision, _TOKENIZER)
+    asked = f"{repository}@{revision}" if revision else repository
+    _, tokenizer = _hub_file(asked, revision, _TOKENIZER)
     commit = tokenizer.parent.name
-    name, network = _hub_file(repository, commit, *_NETWORKS)
-    for weights in () if commit == DEFAULT_REVISION else _weights_files(network):
-        _hub_file(repository, commit, name.removesuffix(network.name) + weights)
-    return EncoderFiles(repository, commit, tokenizer, network)
+    name, network = _hub_file(asked, commit, *_NETWORKS)
+    weights = () if commit == DEFAULT_REVISION else _weights_files(network)
+    for own in weights:
+        _hub_file(asked, commit, name.removesuffix(network.name) + own)
+    return EncoderFiles(repository, commit, tokenizer, network, weights)
 
 
-def _hub_file(repository: str, revision: str | None, *names: str) -> tuple[str, Path]:
+def _hub_file(encoder: str, revision: str | None, *names: str) -> tuple[str, Path]:
     """The first of these files that the repository has, and where it is in the cache."""
+    repository = encoder.partition("@")[0]
     with fork_waits():
         hub = import_extra("huggingface_hub.file_download", "nlp", "Embedding words")
         from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
@@ -94,24 +100,40 @@ def _hub_file(repository: str, revision: str | None, *names: str) -> tuple[str, 
         except Exception as error:  # the hub's errors, its HTTP library's, and the disk's
             if isinstance(error, EntryNotFoundError) and type(error) is not LocalEntryNotFoundError:
                 continue
-            cause = " ".join(str(error).split())[:200]
-            option = "" if repository == DEFAULT_REPOSITORY else f" --embeddings {repository}"
-            raise MissingResourceError(
-                f"cannot download {name} of the encoder {repository} ({cause}): run `relsvm "
-                f"download{option}` with a network, or do without word vectors by --embeddings none"
-            ) from None
+            raise _out_of_reach(encoder, name, error) from None
     raise _lacking(repository, names)
 
 
-def _weights_files(network: Path) -> list[str]:
+def _weights_files(network: Path) -> tuple[str, ...]:
     """The files beside a network that it needs, such as ``model.onnx_data``."""
     found = _WEIGHTS_FILE.findall(network.read_bytes())
-    return sorted({os.fsdecode(rest[: ord(length)]) for length, rest in found})
+    names = sorted({os.fsdecode(rest[: ord(length)]) for length, rest in found})
+    for name in names:
+        if Path(name).anchor or ".." in Path(name).parts:
+            raise InputError(f"the network {network} names weights outside its folder: {name}")
+    return tuple(names)
+
+
+def export_advice(model: str) -> str:
+    return (
+        f"export it to ONNX with `optimum-cli export onnx --model {model} --task feature-extraction"
+        " FOLDER`, of the package optimum-onnx[onnxruntime], and give that folder"
+    )
+
+
+def _out_of_reach(encoder: str, name: str, error: Exception) -> MissingResourceError:
+    cause = " ".join(str(error).split())[:200]
+    is_default = encoder == f"{DEFAULT_REPOSITORY}@{DEFAULT_REVISION}"
+    option = "" if is_default else f" --embeddings {encoder}"
+    remedy = f"run `relsvm download{option}` with a network"
+    if is_keeping():  # as in training: a trained model cannot do without its encoder
+        remedy += ", or do without word vectors by --embeddings none"
+    return MissingResourceError(
+        f"cannot download {name} of the encoder {encoder.partition('@')[0]} ({cause}): {remedy}"
+    )
 
 
 def _lacking(encoder: str, names: tuple[str, ...]) -> MissingResourceError:
     return MissingResourceError(
-        f"the encoder {encoder} has no {' or '.join(names)}: export it to ONNX with "
-        f"`optimum-cli export onnx --model {encoder} FOLDER`, of the package "
-        "optimum-onnx[onnxruntime], and give that folder"
+        f"the encoder {encoder} has no {' or '.join(names)}: {export_advice(encoder)}"
     )

@@ -17,7 +17,7 @@ import xxhash
 
 from relsvm import DependencyLinker, RelationalSVC, load, read_examples, write_examples
 from relsvm.cli import main
-from relsvm.errors import DataWarning, MissingResourceError
+from relsvm.errors import DataWarning, InputError, MissingResourceError
 from relsvm.sample import sample_path
 from relsvm.text import linker_from_dict
 from relsvm.text.dependency import linking
@@ -47,21 +47,29 @@ def message(*fields):
     )
 
 
-def write_encoder(folder, network="onnx/model.onnx", weights=None, seed=0):
+def write_encoder(
+    folder,
+    network="onnx/model.onnx",
+    weights=None,
+    seed=0,
+    output=b"states",
+    given=b"input_ids",
+    shape=(PIECES, WIDTH),
+):
     """A network that looks each piece up in a table, which is returned."""
-    table = np.random.default_rng(seed).normal(size=(PIECES, WIDTH)).astype("<f4")
+    table = np.random.default_rng(seed).normal(size=shape).astype("<f4")
     path = Path(folder, network)
     path.parent.mkdir(parents=True, exist_ok=True)
     content = [(9, table.tobytes())]
     if weights:
-        path.with_name(weights).write_bytes(table.tobytes())
+        (path.parent / weights).write_bytes(table.tobytes())
         content = [(13, message((1, b"location"), (2, weights.encode()))), (14, 1)]
     graph = message(
-        (1, message((1, b"table"), (1, b"input_ids"), (2, b"states"), (4, b"Gather"))),
+        (1, message((1, b"table"), (1, given), (2, output), (4, b"Gather"))),
         (2, b"lookup"),
-        (5, message((1, PIECES), (1, WIDTH), (2, 1), (8, b"table"), *content)),
-        (11, message((1, b"input_ids"), (2, message((1, message((1, 7))))))),
-        (12, message((1, b"states"), (2, message((1, message((1, 1))))))),
+        (5, message(*[(1, n) for n in shape], (2, 1), (8, b"table"), *content)),
+        (11, message((1, given), (2, message((1, message((1, 7))))))),
+        (12, message((1, output), (2, message((1, message((1, 1))))))),
     )
     path.write_bytes(message((1, 8), (7, graph), (8, message((2, 13)))))
     shutil.copy(find_encoder("default").tokenizer, Path(folder, "tokenizer.json"))
@@ -100,6 +108,52 @@ def test_a_folder_says_what_it_lacks(tmp_path, name):
     (tmp_path / name).unlink()
     with pytest.raises(MissingResourceError, match=f"has no {name}.*optimum-cli export onnx"):
         load_encoder(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "head", [{"output": b"logits"}, {"shape": (1100, 8193)}, {"shape": (PIECES,)}]
+)
+def test_an_output_that_is_no_hidden_state_is_refused(tmp_path, head):
+    write_encoder(tmp_path, **head)
+    with pytest.raises(InputError, match=r"not a hidden state.* --task feature-extraction"):
+        load_encoder(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("tokenizer.json", "cannot load the tokenizer"),
+        ("onnx/model.onnx", "cannot load the network"),
+        ("onnx/model.onnx_data", "cannot load the network"),
+    ],
+)
+def test_a_damaged_file_is_named_as_the_cause(tmp_path, name, cause):
+    write_encoder(tmp_path, weights="model.onnx_data")
+    (tmp_path / name).write_text("damaged")
+    with pytest.raises(InputError, match=cause):
+        load_encoder(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        ({"given": b"pixel_values"}, "needs the input 'pixel_values'"),
+        ({"shape": (5, WIDTH)}, "cannot run the network"),
+        ({"weights": "../weights"}, "weights outside its folder"),
+    ],
+)
+def test_an_unusable_network_says_why(tmp_path, fault, cause):
+    write_encoder(tmp_path, **fault)
+    with pytest.raises(InputError, match=cause):
+        load_encoder(tmp_path)
+
+
+def test_weights_may_be_a_link_to_another_folder(tmp_path):
+    guitar = write_encoder(tmp_path / "encoder", weights="model.onnx_data")[2858]
+    weights = tmp_path / "encoder/onnx/model.onnx_data"
+    weights.symlink_to(weights.rename(tmp_path / "blob"))
+    (vectors,) = load_encoder(tmp_path / "encoder").embed_texts([["guitar"]])
+    assert vectors.words[0] == pytest.approx(guitar / np.linalg.norm(guitar), abs=1e-6)
 
 
 @pytest.fixture
@@ -171,7 +225,22 @@ def test_a_repository_without_a_network_is_told_from_one_out_of_reach(hub, tmp_p
     assert "cannot download tokenizer.json" in hub(*DOWNLOAD, offline=True).stderr
     refusal = hub(*DOWNLOAD).stderr
     assert "some/encoder has no onnx/model.onnx or model.onnx" in refusal
-    assert "`optimum-cli export onnx --model some/encoder FOLDER`" in refusal
+    assert (
+        "`optimum-cli export onnx --model some/encoder --task feature-extraction FOLDER`" in refusal
+    )
+
+
+def test_only_training_is_advised_to_do_without_the_encoder(hub, tmp_path):
+    model, data = tmp_path / "model.h5", sample_path("sentences.csv")
+    X, y = read_examples(data)
+    RelationalSVC.from_preset("rules").fit(X[:12], y[:12]).save(model)
+    refusal = hub("-m", "relsvm", "predict", model, data, offline=True).stderr
+    assert refusal.endswith("run `relsvm download` with a network\n")
+    program = (
+        "import relsvm; relsvm.DependencyLinker(embeddings='a/b@v1').fit_transform([('a', 'b')])"
+    )
+    refusal = hub("-c", program, offline=True).stderr
+    assert "`relsvm download --embeddings a/b@v1` with a network, or do without" in refusal
 
 
 def test_word_vectors_are_cached_for_each_encoder(tmp_path, monkeypatch):
