@@ -186,12 +186,18 @@ class ParsingLinker(BaseLinker, Settable):
         """With the parser and encoder that these examples call for."""
         own: Settings = self._choices() | dict.fromkeys(provenance.PROVENANCE)
         if any(isinstance(text, str) for _, example in raw for text in texts_of(example)):
-            trained = self._trained["pipeline"] if self._trained else None
-            own["pipeline"] = own["model"] or pipelines.pipeline_for(own["language"], trained)
+            own["pipeline"] = own["model"] or self._usual_pipeline(own["language"])
             own["pipeline_version"] = pipelines.version_of(own["pipeline"])
         if (encoder := self.encoder) and self._embeds(raw):
             own["encoder_version"] = encoder_version(encoder)
         return {"type": self._TYPE, "version": self._NEWEST, **own}
+
+    def _usual_pipeline(self, language: str) -> str:
+        """That of training, installed or not: another would change a model's decisions."""
+        trained = self._in_full(self._trained or {})
+        if trained.get("pipeline") and trained["language"] == language:
+            return trained["pipeline"]
+        return pipelines.pipeline_for(language)
 
     def _compare(self, settings: Settings) -> None:
         if self._trained:

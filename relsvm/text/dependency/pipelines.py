@@ -5,7 +5,7 @@ import threading
 import unicodedata
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import cache
 from importlib import metadata
 from importlib.util import find_spec
@@ -61,10 +61,11 @@ class Pipeline:
             warnings.warn(message, DataWarning, stacklevel=1)
 
     def parse(self, texts: Sequence[str]) -> list[DependencyParse]:
-        return self._parsed(map(tidied, texts))
+        with self._in_use():
+            return [parse_of(doc) for doc in self._parsed(map(tidied, texts))]
 
     def parse_words(self, texts: Sequence[tuple[Any, Any]]) -> list[DependencyParse]:
-        """Each text is its words, and whether a space follows each.
+        """Each text is its words, and whether a space follows each. The words stay as they are.
 
         A sentence may start only after a full stop or its like, since in unfamiliar text the
         parser would start them anywhere.
@@ -78,7 +79,16 @@ class Pipeline:
             ]
             return Doc(self._nlp.vocab, [*words], [*spaces], sent_starts=starts[: len(words)])
 
-        return self._parsed(doc(*text) for text in texts)
+        parts = self._nlp.pipe_names
+        retokenizing = [part for part in parts if self._nlp.get_pipe_meta(part).retokenizes]
+        parses = []
+        with self._in_use():
+            docs = self._parsed((doc(*text) for text in texts), without=retokenizing)
+            for (words, spaces), parsed in zip(texts, docs, strict=True):
+                if _words_of(parsed) != list(words):  # a part need not declare that it retokenizes
+                    parsed = self._without_retokenizing(doc(words, spaces), retokenizing)
+                parses.append(parse_of(parsed))
+        return parses
 
     def tokenize(self, texts: Sequence[str]) -> list[tuple[tuple[int, int], ...]]:
         """Where each word starts and ends in the text as it is."""
@@ -86,14 +96,22 @@ class Pipeline:
             docs = (self._nlp.make_doc(text.translate(_AS_SPACE | TYPEWRITTEN)) for text in texts)
             return [tuple((t.idx, t.idx + len(t)) for t in doc if not t.is_space) for doc in docs]
 
-    def _parsed(self, texts: Iterable[Any]) -> list[DependencyParse]:
-        with self._in_use():
-            return [parse_of(doc) for doc in self._nlp.pipe(texts, batch_size=_TEXTS_PER_BATCH)]
+    def _parsed(self, texts: Iterable[Any], without: Sequence[str] = ()) -> Iterator[Any]:
+        return self._nlp.pipe(texts, batch_size=_TEXTS_PER_BATCH, disable=without)
+
+    def _without_retokenizing(self, doc: Any, known: Sequence[str]) -> Any:
+        """Each part works on a copy, which is dropped if its words have changed."""
+        for name, part in self._nlp.pipeline:
+            if name not in known and _words_of(result := part(doc.copy())) == _words_of(doc):
+                doc = result
+        return doc
 
     @contextmanager
     def _in_use(self) -> Iterator[None]:
         # Outside a memory zone the vocabulary would keep every word that it ever met.
-        with fork_waits(), self._lock, self._nlp.memory_zone():
+        # The zone is closed without the exception, on which older spaCy would skip its cleaning.
+        with fork_waits(), self._lock, closing(ExitStack()) as zone:
+            zone.enter_context(self._nlp.memory_zone())
             yield
 
 
@@ -106,6 +124,10 @@ class Recogniser(Pipeline):
         nlp = self._nlp
         if not any("doc.ents" in nlp.get_pipe_meta(part).assigns for part in nlp.pipe_names):
             raise InputError(f"the spaCy pipeline {name!r} has no entity recogniser")
+        for part in nlp.pipe_names:
+            meta = nlp.get_pipe_meta(part)
+            if meta.retokenizes and "token.dep" in meta.requires:  # which the parser would give
+                nlp.disable_pipe(part)
         if "senter" in nlp.component_names:
             nlp.enable_pipe("senter")
         elif "sentencizer" not in nlp.pipe_names:
@@ -114,8 +136,7 @@ class Recogniser(Pipeline):
     def sentences(self, texts: Sequence[str]) -> list[list[tuple[str, list[Any]]]]:
         """Each text's sentences, with their entities."""
         with self._in_use():
-            docs = self._nlp.pipe(map(tidied, texts), batch_size=_TEXTS_PER_BATCH)
-            return [entities_by_sentence(doc) for doc in docs]
+            return [entities_by_sentence(doc) for doc in self._parsed(map(tidied, texts))]
 
 
 load_pipeline, load_recogniser = kept_warm(Pipeline), kept_warm(Recogniser)
@@ -129,18 +150,18 @@ def installed_pipelines() -> dict[str, str]:
     return {point.name: point.dist.version for point in points if point.dist}
 
 
-def pipeline_for(language: str, preferred: str | None = None) -> str:
-    """The preferred pipeline if it is installed, else the language's smallest."""
-    names = _installed(lambda name: name.startswith(f"{language}_"))
+def pipeline_for(language: str) -> str:
+    """The smallest of spaCy's general pipelines for the language that is installed."""
+    names = _installed(lambda name: name.startswith(f"{language}_") and _is_general(name))
     if names:
-        return preferred if preferred in names else min(sorted(names), key=_size)
+        return min(sorted(names), key=_size)
     spacy = import_extra("spacy", "nlp", "Parsing sentences")
     if not Path(spacy.__path__[0], "lang", language).is_dir():
         raise InputError(f"spaCy has no language {language!r}: give a code such as en, de or zh")
     genre = "web" if language in ("en", "zh") else "news"
     raise MissingResourceError(
         f"no spaCy pipeline is installed for the language {language!r}: "
-        f"run `python -m spacy download {preferred or f'{language}_core_{genre}_sm'}`"
+        f"run `python -m spacy download {language}_core_{genre}_sm`"
     )
 
 
@@ -154,8 +175,11 @@ def version_of(name: str) -> str:
         raise MissingResourceError(
             f"{name!r} is not the folder of a spaCy pipeline: say where it is with --pipeline"
         )
+    remedy = (
+        f"run `python -m spacy download {name}`" if _is_general(name) else "install its package"
+    )
     raise MissingResourceError(
-        f"the spaCy pipeline {name!r} is not installed: run `python -m spacy download {name}`"
+        f"the spaCy pipeline {name!r} is not installed: {remedy}, or name another with --pipeline"
     )
 
 
@@ -180,9 +204,18 @@ def _installed(wanted: Callable[[str], bool]) -> list[str]:
     return list(filter(wanted, installed_pipelines()))
 
 
-def _size(name: str) -> tuple[bool, int]:
+def _is_general(name: str) -> bool:
+    """As spaCy's own are, and unlike scispaCy's en_core_sci_sm."""
+    return name.partition("_")[2].startswith(("core_web_", "core_news_"))
+
+
+def _words_of(doc: Any) -> list[str]:
+    return [token.text for token in doc]
+
+
+def _size(name: str) -> int:
     size = name.rpartition("_")[2]
-    return "_core_" not in name, _SIZES.index(size) if size in _SIZES else len(_SIZES)
+    return _SIZES.index(size) if size in _SIZES else len(_SIZES)
 
 
 def _description(folder: str) -> dict[str, Any]:
