@@ -46,6 +46,10 @@ class BaseLinker:
         """A copy for training, which links new text as these examples were linked."""
         return copy.copy(self)  # shallow, since a parser of the user's own may hold gigabytes
 
+    def set_output(self, *, transform: str | None = None) -> Any:
+        """For a scikit-learn ``Pipeline``. Trees fit no table, so the output stays a list."""
+        return self
+
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import Tags, TargetTags, TransformerTags
 
@@ -72,6 +76,10 @@ class BaseLinker:
     def _workers(self) -> int:
         if self.n_jobs and self.n_jobs > 0:
             return int(self.n_jobs)
-        from joblib import effective_n_jobs  # slow to import
+        from multiprocessing import current_process
 
-        return effective_n_jobs(self.n_jobs or -1)
+        from joblib import cpu_count  # slow to import
+
+        if current_process().daemon:  # one of a pool, whose other processes take the other cores
+            return 1
+        return max(1, cpu_count() + 1 + int(self.n_jobs or -1))

@@ -1,11 +1,8 @@
 """Linking in other processes, with only a few parts of the data under way at a time."""
 
 import multiprocessing
-import os
 import signal
 import sys
-import threading
-import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -22,7 +19,6 @@ _EXAMPLES_PER_TASK = 512
 _TASKS_PER_WORKER = 2
 # Enough to pay for loading spaCy.
 _EXAMPLES_PER_PROCESS = 2000
-_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 def link_on_cores(
@@ -37,9 +33,9 @@ def link_on_cores(
         return
     from joblib.externals import loky  # slow to import
 
-    pool = loky.ProcessPoolExecutor(
-        processes, initializer=_follow_parent, initargs=(os.getpid(),), env=_ONE_THREAD
-    )
+    from relsvm.text.dependency.workers import process_pool
+
+    pool = process_pool(processes)
 
     def submit(task: Callable[[], list[Example]]) -> Any:
         with _deaf_children():
@@ -84,17 +80,6 @@ def _deaf_children() -> Iterator[None]:
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-
-
-def _follow_parent(parent: int) -> None:
-    """If that is killed, a worker would wait for ever to hand in its results."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(1)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
 
 
 def _in_order(
