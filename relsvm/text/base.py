@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 from relsvm._util.atomic import PathLike
 from relsvm.data.examples import AnyExample
 from relsvm.errors import InputError
+from relsvm.text.disk_cache import is_keeping
 from relsvm.text.settings import maker_of, settings_of
 from relsvm.text.warm import fork_waits
 
@@ -24,6 +25,7 @@ class BaseLinker:
     _TYPE: ClassVar[str]
     _CHECKS: ClassVar[Mapping[str, Check]]
 
+    language: str | None
     n_jobs: int | None
     _folders: Mapping[str, str] = {}
 
@@ -59,6 +61,10 @@ class BaseLinker:
         for name, (is_valid, wanted) in self._CHECKS.items():
             if not is_valid(value := getattr(self, name)):
                 raise InputError(f"the linker's {name} must be {wanted}, not {repr(value)[:60]}")
+
+    def _insists_on_english(self) -> bool:
+        """Only in training: a restored linker has a language even if none was given."""
+        return is_keeping() and (self.language or "").lower() == "en"
 
     def _remember_folders(self, *names: PathLike | None) -> None:
         """For ``fit``, after which the working directory may change."""

@@ -24,7 +24,7 @@ from relsvm.text.constituency.placeholders import linked_trees
 from relsvm.text.constituency.resources import WORDNET, WORDNET_COUNTS, find_resource
 from relsvm.text.constituency.syntax import Syntax
 from relsvm.text.disk_cache import keeping
-from relsvm.text.english import reads_as_foreign, warn_if_foreign
+from relsvm.text.english import check_english, reads_as_foreign, warn_if_foreign
 from relsvm.text.settings import SETTINGS_COLUMN, check_settings, texts_of, with_sentences
 from relsvm.text.warm import fork_waits
 
@@ -56,6 +56,8 @@ class Linker(BaseLinker, TransformerMixin, BaseEstimator, auto_wrap_output_keys=
     version : {2, 1}
         1 is for models that were saved with it. It takes "1.5bn" for "15bn", and leaves "cannot"
         and "£300" whole.
+    language : {None, "en"}
+        Charniak's parser is English. ``fit`` refuses other text for it, unless this is "en".
     """
 
     similarity: str = "wordnet"
@@ -65,6 +67,7 @@ class Linker(BaseLinker, TransformerMixin, BaseEstimator, auto_wrap_output_keys=
     resources: PathLike | None = None
     n_jobs: int | None = None
     version: int = FORMAT_VERSION
+    language: str | None = None
 
     _TYPE: ClassVar[str] = "constituency"
     _CHECKS: ClassVar[dict[str, Check]] = {
@@ -74,6 +77,7 @@ class Linker(BaseLinker, TransformerMixin, BaseEstimator, auto_wrap_output_keys=
         "resources": NAME,
         "n_jobs": JOBS,
         "version": (lambda version: type(version) is int and version in (1, 2), "1 or 2"),
+        "language": (lambda code: code in (None, "en"), "'en' (the preset rules takes others)"),
     }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -93,12 +97,17 @@ class Linker(BaseLinker, TransformerMixin, BaseEstimator, auto_wrap_output_keys=
         """One at its defaults, as ``from_preset`` gives, is set as the data's own would be."""
         if type(self) is not Linker or self.to_dict() != Linker().to_dict():
             return super().suited_to(examples)
-        return self.for_data(examples).set_params(resources=self.resources, n_jobs=self.n_jobs)
+        unsaved = {"resources": self.resources, "n_jobs": self.n_jobs, "language": self.language}
+        return self.for_data(examples).set_params(**unsaved)
 
     def fit(self, X: Any = None, y: Any = None) -> Linker:
-        """Check the parameters."""
+        """Check the parameters, and that sentences for Charniak's parser are English."""
         self._check_parameters()
         self._remember_folders(self.resources)
+        if X is not None and self.parser is None and self.language is None:
+            raw = [example for example in examples_from(X) if isinstance(example, SentencePair)]
+            remedy = "the preset rules takes any language, as --language {code}"
+            check_english([text for pair in raw for text in texts_of(pair)], remedy)
         return self
 
     def transform(self, X: Any) -> list[Pair]:
@@ -113,7 +122,7 @@ class Linker(BaseLinker, TransformerMixin, BaseEstimator, auto_wrap_output_keys=
         unfinished = [(at, e) for at, e in enumerate(examples) if not _is_finished(e)]
         texts = [(name_of(e, at), text) for at, e in unfinished for text in texts_of(e)]
         sentences = [(place, text) for place, text in texts if isinstance(text, str)]
-        if self.parser is None:
+        if self.parser is None and not self._insists_on_english():
             warn_if_foreign(sentences, "the preset rules takes any language, as --language zh")
         # Before the parser, so that a missing WordNet wastes no time.
         lexicon = self._lexicon(text for _, text in texts)

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, TypeVar
 from relsvm._util.atomic import PathLike
 from relsvm._util.parameters import Settable
 from relsvm._util.progress import progress
+from relsvm.data.dependencies import DEPENDENCY
 from relsvm.data.examples import AnyExample, Example, SentencePair, name_of
 from relsvm.errors import InputError, LimitError, placed
 from relsvm.formats.tables.frames import examples_from
@@ -22,7 +23,7 @@ from relsvm.text.encoder_files import (
     STATIC,
     encoder_version,
 )
-from relsvm.text.english import warn_if_foreign
+from relsvm.text.english import check_english, warn_if_foreign
 from relsvm.text.settings import Link, Linked, Numbered, Settings, settings_of, texts_of
 
 Self = TypeVar("Self", bound="ParsingLinker")
@@ -40,25 +41,35 @@ class ParsingLinker(BaseLinker, Settable):
     _SAVED: ClassVar[tuple[str, ...]] = provenance.PARAMETERS
     _link: ClassVar[Link]
     _CHECKS: ClassVar[dict[str, Check]] = {
-        "language": (lambda code: isinstance(code, str) and code.isalpha(), "a code such as 'de'"),
+        "language": (
+            lambda code: code is None or (isinstance(code, str) and code.isalpha()),
+            "a code such as 'de'",
+        ),
         "model": NAME,
         "embeddings": NAME,
         "n_jobs": JOBS,
     }
 
-    language: str
+    language: str | None
     model: PathLike | None
     embeddings: PathLike | None
     # The settings under which the training examples were linked, once they are known.
     _trained: Settings | None = None
 
     def fit(self: Self, X: Any = None, y: Any = None) -> Self:
-        """Note which parser and encoder link X, so as to warn when later examples get others."""
+        """Note which parser and encoder link X, so as to warn when later examples get others.
+
+        Without ``language`` or ``model``, X must be English.
+        """
         self._check_parameters()
         self._remember_folders(self.model, self.embeddings)
         if X is not None and (examples := examples_from(X)):
             self._trained = None
-            self._trained = self._learnt(examples, self._unlinked(examples, warn=False))
+            raw = self._unlinked(examples, warn=False)
+            if self.language is None and not self.model:
+                remedy = 'give its language, as --language {code} or language="{code}"'
+                check_english(_texts_to_check(examples, raw), remedy)
+            self._trained = self._learnt(examples, raw)
         return self
 
     def transform(self, X: Any) -> list[Example]:
@@ -85,8 +96,8 @@ class ParsingLinker(BaseLinker, Settable):
         if raw:
             settings = self._settings(raw)
             self._compare(settings)
-            if settings["language"] == "en":
-                texts = ((name_of(e, at), t) for at, e in raw for t in texts_of(e))
+            if settings["language"] == "en" and not self._insists_on_english():
+                texts = [(name_of(e, at), t) for at, e in raw for t in texts_of(e)]
                 warn_if_foreign(texts, 'give its language, as --language de or language="de"')
 
             def link(some: Sequence[Numbered]) -> Linked:
@@ -160,7 +171,7 @@ class ParsingLinker(BaseLinker, Settable):
         """The parameters that decide the output, as the settings hold them."""
         own = self._in_full({name: getattr(self, name) for name in self._SAVED})
         stated = own["model"] and pipelines.language_of(own["model"])
-        return own | {"language": stated or self.language.lower()}
+        return own | {"language": stated or (self.language or "en").lower()}
 
     def _links_as(self, settings: Settings) -> bool:
         own, theirs = self._choices(), self._in_full(settings)
@@ -244,6 +255,17 @@ class ParsingLinker(BaseLinker, Settable):
 
     def _warn_of(self, examples: Sequence[AnyExample], raw: list[Numbered]) -> None:
         """Of anything else that is doubtful in the examples that it is about to link."""
+
+
+def _texts_to_check(examples: Sequence[AnyExample], raw: list[Numbered]) -> list[Any]:
+    """The raw ones, and the words of lone dependency trees, as CoNLL-U gives them."""
+    texts = [text for _, example in raw for text in texts_of(example)]
+    for example in examples:
+        if not isinstance(example, Example) or settings_of(example):
+            continue
+        if example.tree_names == (DEPENDENCY,):
+            texts.append(" ".join(example.trees[0].words()))
+    return texts
 
 
 def check_length(text: str) -> None:

@@ -37,7 +37,7 @@ class RelationLinker(ParsingLinker):
         that if most spans hold a rare word, as those of proteins and drugs do.
     """
 
-    language: str = "en"
+    language: str | None = None
     embeddings: PathLike | None = DEFAULT
     blind: bool | Literal["auto"] = "auto"
     _: KW_ONLY
