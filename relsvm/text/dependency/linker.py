@@ -33,8 +33,9 @@ class DependencyLinker(ParsingLinker):
 
     Parameters
     ----------
-    language : str
+    language : str, optional
         A language's code. Its smallest installed pipeline parses, unless ``model`` names one.
+        By default English, and ``fit`` refuses text that is clearly not.
     model : str or path, optional
         The name or folder of a spaCy pipeline, which then decides the language.
     embeddings : str, path or None
@@ -48,7 +49,7 @@ class DependencyLinker(ParsingLinker):
         outside English and takes "not only" for a negation.
     """
 
-    language: str = "en"
+    language: str | None = None
     model: PathLike | None = None
     embeddings: PathLike | None = DEFAULT
     _: KW_ONLY
