@@ -31,6 +31,7 @@ from relsvm.svm.model_file import SavedModel, plain_value, write_model
 from relsvm.svm.prepare import DEFAULTS, Choices, TrainingPlan, choose, prepare
 from relsvm.svm.stripping import stripped
 from relsvm.svm.tasks import Task
+from relsvm.text.disk_cache import keeping
 from relsvm.svm.training import Folds, Settings, Trainer, Training, open_trainer
 
 Self = TypeVar("Self", bound="Model")
@@ -225,7 +226,7 @@ class Model:
         share: Sharer | None = None,
         **more: Any,
     ) -> Iterator[tuple[TrainingPlan, Task, Trainer]]:
-        with self._progress():
+        with self._progress(), keeping():
             plan, targets, weights = self._checked_plan(X, y, sample_weight, **more)
             task, weights = self._task(plan, targets, weights)
             settings = self._settings(

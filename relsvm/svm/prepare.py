@@ -170,6 +170,7 @@ def choose(
     return choice if kernel is None or name == "none" else choice.for_another_kernel()
 
 
+@keeping()
 def prepare(
     examples: Examples,
     task: str,

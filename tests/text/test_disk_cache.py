@@ -8,10 +8,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from relsvm import Sentence, SentencePair, SpanPair
+from relsvm import RelationalSVC, Sentence, SentencePair, SpanPair, write_examples
+from relsvm.cli import main
 from relsvm.data.dependencies import DependencyParse, Token
 from relsvm.errors import InputError
 from relsvm.formats.records import to_record
+from relsvm.kernels import TreeKernel
 from relsvm.text import DependencyLinker, Linker, RelationLinker, encoder
 from relsvm.text.dependency import distributed, linking, pipelines, remembering
 from relsvm.text.disk_cache import DiskCache, keeping
@@ -221,3 +223,31 @@ def test_the_latest_unseen_words_are_encoded_once(monkeypatch):
         assert np.array_equal(vectors[1], embed([[word]])[0].text)
     assert encoded == [["cat"], ["dog"], ["cow"], ["dog"]]
     assert not files()
+
+
+@pytest.mark.parametrize("job", ["pairs", "spans"])
+def test_commands_keep_training_data_and_nothing_else(job, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    labels = ["none", "bites"] * 35
+    for name in ("Tarquin", "Perpetua", "Zebulon"):
+        texts = [f"The dog bit {name} {times} times." for times in range(70)]
+        pairs = [SentencePair(text, "A dog bit.") for text in texts]
+        spans = [SpanPair(text, (4, 7), (12, 12 + len(name))) for text in texts]
+        write_examples(f"{name}.jsonl", pairs if job == "pairs" else spans, labels)
+    assert not main("train Tarquin.jsonl model.h5 --embeddings static".split())
+    assert not main("prepare Perpetua.jsonl ready.jsonl --embeddings static".split())
+    before = files()
+    last = "extract" if job == "spans" else "explain --index 0"
+    for command in ("predict", "evaluate", last):
+        assert not main([*command.split(), "model.h5", "Zebulon.jsonl"])
+    assert files() == before
+    kept = b"".join(before.values())
+    assert b"Tarquin" in kept and b"Perpetua" in kept and b"Zebulon" not in kept
+
+
+def test_the_smoothed_kernel_keeps_only_training_s_words():
+    kernel = TreeKernel(kind="sptk", embeddings="default")
+    model = RelationalSVC(kernel=kernel).fit(["(S (NN dog))", "(S (NN car))"], [0, 1])
+    before = files()
+    assert model.predict(["(S (NN puppy))"]) == [0]
+    assert before.keys() == {"words-v1.sqlite"} and files() == before
