@@ -44,3 +44,14 @@ def renamed(pair, seed):
     return Pair(
         *(re.sub(r"\[(\w+)\]", lambda old: f"[n{fresh[old[1]]}]", str(t)) for t in pair.trees)
     )
+
+
+def as_answers(pairs, size=5):
+    """In groups, each with one question as its hypothesis."""
+    return [
+        pair.replace(
+            group=at // size,
+            columns={**(pair.columns or {}), "hypothesis": f"What is {at // size}?"},
+        )
+        for at, pair in enumerate(pairs)
+    ]

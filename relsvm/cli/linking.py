@@ -21,7 +21,10 @@ def parameters_asked(args: Namespace) -> set[str]:
     """Those of a linker that flags have been given for."""
     # The smoothed kernel reads --embeddings too, and takes trees as they are.
     given = _given(args, embeddings=not _asks_for_smoothing(args))
-    return {_PARAMETERS[flag] for flag in (["linker"] if "linker" in given else given)}
+    if "linker" in given:
+        return {_PARAMETERS["linker"]}
+    # A language is that of a spaCy pipeline.
+    return {_PARAMETERS["pipeline" if flag == "language" else flag] for flag in given}
 
 
 def without_flags(linker: Any) -> set[str]:
@@ -58,7 +61,7 @@ def _apply(linker: Any, given: dict[str, Any]) -> None:
             raise InputError(
                 f"--linker applies to the presets best, qa and paper, not to {linker.preset}"
             )
-        elif (flag, value) != ("language", "en"):
+        else:
             raise InputError(
                 f"--{flag} applies to the preset rules or relations; the others are for English"
             )

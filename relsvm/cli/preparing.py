@@ -15,8 +15,8 @@ from relsvm.formats.options import READ_WITH
 from relsvm.presets import Data, preset_for
 from relsvm.sample import SAMPLE_FILES, sample_path
 from relsvm.svm.prepare import choose
-from relsvm.text.disk_cache import keeping
 from relsvm.text.constituency.resources import PARTS, default_parts
+from relsvm.text.disk_cache import keeping
 
 
 @keeping()

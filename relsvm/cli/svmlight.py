@@ -51,9 +51,9 @@ def learn(argv: list[str]) -> None:
         raise InputError("-j is not supported with -z r")
     check_model_output(model, data)
     if flags["-a"]:
-        check_scores_output(flags["-a"], data)
         if os.path.realpath(flags["-a"]) == os.path.realpath(model) != os.devnull:
             raise InputError(f"{model} is named both for the model and for -a")
+        check_scores_output(flags["-a"], data)
 
     X, y = read_examples(data, unlabelled="keep", regression=is_regression)
     if y is None:

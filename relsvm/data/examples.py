@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, fields
 from numbers import Real
 from types import MappingProxyType
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from relsvm.data.drawing import draw_trees, tags_for
 from relsvm.data.trees import Node, Tree, is_nltk_tree
@@ -200,7 +200,7 @@ class Raw:
     features: Mapping[str, float] | None = field(default=None, hash=False, repr=False)
     vectors: Any = field(default=(), hash=False, repr=False)
     columns: Mapping[str, Any] | None = field(default=None, compare=False, repr=False)
-    reading = None
+    reading: ClassVar[Mapping[str, Any] | None] = None
 
     def riders(self) -> dict[str, Any]:
         """Keyword arguments for the ``Example`` or ``Pair`` that it becomes."""

@@ -115,7 +115,8 @@ class ReadingOptions(OptionValues):
         implied: dict[str, Any] = {"no_label": []} if "no_label" in done else {}
         # A model of another prepared file had its own options applied to that, so they stay.
         applied = {} if READ_WITH in self._old else done
-        self._recall(implied | {n: old for n, old in self._old.items() if applied.get(n) != old})
+        kept = {name: old for name, old in self._old.items() if applied.get(name) != old}
+        self._recall(implied | kept | {"column_map": None})  # its keys are relsvm's own
 
     def _recall(self, old: Mapping[str, Any]) -> None:
         self.remembered = _known({n: value for n, value in old.items() if n not in self._given})

@@ -23,6 +23,7 @@ class PrecomputedKernel(BasicKernel):
 
     name = "precomputed"
     cheap = takes_matrix = True
+    reads_columns = ("id",)
 
     width: int = 0
 

@@ -114,7 +114,7 @@ def _edits(left: Node, right: Node) -> Iterator[Occurrence]:
     before, after = _children(left), _children(right)
     if not before or not after:  # a tag, against which every child of a phrase would seem edited
         return
-    dropped, added = before.keys() - after.keys(), after.keys() - before.keys()
+    dropped, added = sorted(before.keys() - after.keys()), sorted(after.keys() - before.keys())
     swapped, children = {name for name, _ in dropped} & {name for name, _ in added}, before | after
     for edited, form in (dropped, "[X](… {}) ⇒ [X](…)"), (added, "[X](…) ⇒ [X](… {})"):
         for label, detail in edited:

@@ -31,8 +31,8 @@ from relsvm.svm.model_file import SavedModel, plain_value, write_model
 from relsvm.svm.prepare import DEFAULTS, Choices, TrainingPlan, choose, prepare
 from relsvm.svm.stripping import stripped
 from relsvm.svm.tasks import Task
-from relsvm.text.disk_cache import keeping
 from relsvm.svm.training import Folds, Settings, Trainer, Training, open_trainer
+from relsvm.text.disk_cache import keeping
 
 Self = TypeVar("Self", bound="Model")
 

@@ -35,6 +35,7 @@ from relsvm.presets import (
 from relsvm.svm.changes import TASK_SETTINGS, Changes
 from relsvm.svm.derivation import DerivedPair, derived_pairs
 from relsvm.text import linker_class
+from relsvm.text.disk_cache import keeping
 
 # What a plan takes from the user, else from its preset, else from here.
 DEFAULTS = {

@@ -56,9 +56,9 @@ def check_needs_no_trees(kernel: Kernel) -> None:
     for name, term in split_terms(kernel)[1].items():
         if reads_of(term).trees != ():
             raise InputError(
-                f"the model cannot be saved without trees, since its term {name} compares "
-                "with the training examples' trees, which hold their words; the preset rules and "
-                "the kernels rules and patterns do not"
+                f"the model cannot be saved without sentences or trees, since its term {name} "
+                "compares with the training examples' trees, which hold their words; the preset "
+                "rules and the kernels rules and patterns do not"
             )
 
 

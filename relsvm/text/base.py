@@ -7,9 +7,10 @@ from numbers import Integral
 from typing import Any, ClassVar
 
 from relsvm._util.atomic import PathLike
-from relsvm.data.examples import AnyExample
+from relsvm.data.examples import AnyExample, reading_of
 from relsvm.errors import InputError
-from relsvm.text.disk_cache import is_keeping
+from relsvm.formats.tables.frames import examples_from
+from relsvm.text.disk_cache import is_keeping, keeping
 from relsvm.text.settings import maker_of, settings_of
 from relsvm.text.warm import fork_waits
 
@@ -28,6 +29,8 @@ class BaseLinker:
     language: str | None
     n_jobs: int | None
     _folders: Mapping[str, str] = {}
+    # How the data of ``fit`` was read, and so how a later DataFrame is.
+    _reading: Mapping[str, Any] | None = None
 
     @classmethod
     def for_data(cls, examples: Sequence[AnyExample]) -> Any:
@@ -47,6 +50,20 @@ class BaseLinker:
     def suited_to(self, examples: Sequence[AnyExample]) -> Any:
         """A copy for training, which links new text as these examples were linked."""
         return copy.copy(self)  # shallow, since a parser of the user's own may hold gigabytes
+
+    def fit(self, X: Any = None, y: Any = None) -> Any:
+        raise NotImplementedError
+
+    def fit_transform(self, X: Any, y: Any = None) -> list[Any]:
+        """For training examples, which alone are kept in the disk cache."""
+        examples = examples_from(X)
+        with keeping():
+            return self.fit(examples).transform(examples)
+
+    def _training_examples(self, X: Any) -> list[AnyExample]:
+        examples = [] if X is None else examples_from(X)
+        self._reading = reading_of(examples) or None
+        return examples
 
     def set_output(self, *, transform: str | None = None) -> Any:
         """For a scikit-learn ``Pipeline``. Trees fit no table, so the output stays a list."""

@@ -112,7 +112,6 @@ def test_an_empty_hypothesis_is_told_at_prediction(run):
         load("model.h5").predict([("(S (N[1] a))", "")])
 
 
-def test_format_jsonl_names_the_flag_that_is_never_ambiguous(run, told):
+def test_format_names_only_the_inputs_format(run):
     run("train train.jsonl model.h5")
-    assert "--output-format" in told("predict model.h5 test.jsonl --format jsonl")
-    assert not told("predict model.h5 test.jsonl --output-format jsonl")
+    assert run("predict model.h5 test.jsonl --format jsonl") == run("predict model.h5 test.jsonl")

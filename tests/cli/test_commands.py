@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from relsvm import Pair, RelationalSVC, __version__, load, read_examples, write_examples
+from generators import as_answers
+from relsvm import RelationalSVC, __version__, load, read_examples, write_examples
 from relsvm.kernels import PairKernel, TreeKernel
 from relsvm.text.constituency.resources import PARSER_MODEL
 
@@ -66,8 +67,7 @@ def test_labels_and_scores_come_back_as_the_user_means_them(run, sample):
 
 
 def test_groups_bring_ranking_and_balanced_weights(run, sample):
-    X = [Pair(*p.trees, features=p.features, group=n // 5) for n, p in enumerate(sample[0])]
-    write_examples("qa.jsonl", X, sample[1])
+    write_examples("qa.jsonl", as_answers(sample[0]), sample[1])
     run("train qa.jsonl m.h5")
     assert load("m.h5").class_weight == "balanced"
     assert json.loads(run("evaluate m.h5 qa.jsonl --json"))["map"] > 0.8
@@ -138,7 +138,7 @@ def test_the_study_commands(run, tmp_path):
         ("train train.jsonl m.h5 --epsilon 1", "only to --regression"),
         ("train train.jsonl m.h5 --preset nice", "no preset"),
         ("train train.jsonl m.h5 --preset none --aggregate sum --solver qp", "indefinite"),
-        ("train m.h5 train.jsonl", "m.h5"),
+        ("train m.h5 train.jsonl", "train.jsonl exists and is not a model"),
         ("predict test.jsonl m.h5", "not a relsvm model"),
         ("predict m.h5", "either DATA"),
         ("predict m.h5 --text words", "--hypothesis"),

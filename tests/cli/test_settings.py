@@ -93,10 +93,6 @@ def test_a_bad_setting_is_named(run, line, message):
 @pytest.mark.parametrize(
     ("line", "idle"),
     [
-        ("train --kernel tree --mu 0.9", "--mu"),
-        ("train --beam-width 9", "--beam-width"),
-        ("train --beam-start empty", "--beam-start"),
-        ("train --aggregate mean --on-limit best", "--on-limit"),
         ("train --set features__gamma=2", "--set features__gamma"),
         ("tune --folds 2 --grid mu=0.2,0.4", "mu"),
         ("tune --folds 2 --kernel tree --grid mu=0.2,0.4 --grid kind=sst,ptk", None),
@@ -156,3 +152,10 @@ def test_predictions_do_not_depend_on_where_a_batch_ends(run, sample, monkeypatc
             patch.setattr("relsvm.cli.predicting._BATCH", 10)
             assert run("predict m.h5 mixed.jsonl --scores") == whole
             assert message in run("predict m.h5 odd.jsonl", status=1)
+
+
+@pytest.mark.parametrize(
+    "flags", ["--kernel tree --mu 0.9", "--beam-width 9", "--aggregate mean --on-limit best"]
+)
+def test_a_flag_that_would_do_nothing_is_refused(run, flags):
+    assert f"{flags.split()[-2]} does not apply" in run(f"train train.jsonl m.h5 {flags}", status=1)

@@ -57,7 +57,8 @@ def test_representations_are_matched_by_name(tmp_path):
 @pytest.mark.parametrize("limit", [2000, 100_000])
 def test_a_full_disk_keeps_the_old_file(tmp_path, limit):
     resource = pytest.importorskip("resource")
-    (tmp_path / "g.h5").write_text("old")
+    write_gram(tmp_path / "g.h5", TreeKernel(), ["(A a)"])
+    old = (tmp_path / "g.h5").read_bytes()
     data = sample_path("train.jsonl")
     done = subprocess.run(
         [sys.executable, "-m", "relsvm", "gram", "--preset=none", data, "g.h5"],
@@ -70,4 +71,4 @@ def test_a_full_disk_keeps_the_old_file(tmp_path, limit):
         1,
         "relsvm: error: cannot write g.h5: File too large\n",
     )
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [old]

@@ -21,7 +21,7 @@ from relsvm.errors import DataWarning, InputError
 from relsvm.explain.excerpts import linked_and_changed, of_candidate
 from relsvm.explain.phrases import feature_phrase
 from relsvm.explain.readings import Sighted, plain_reading
-from relsvm.kernels import FeatureKernel, Kernel, PairKernel, PatternKernel, RuleKernel
+from relsvm.kernels import FeatureKernel, Kernel, PatternKernel, RuleKernel
 from relsvm.reference.rules import rule_features
 from relsvm.sample import sample_path
 from relsvm.svm.model_file import write_datasets
@@ -57,7 +57,7 @@ def test_counts_equal_brute_force_and_each_example_has_its_rule(snli, solver, by
     kernel = RuleKernel(**ALL)
     model = RelationalSVC(kernel, solver=solver).fit(X, y)
     features = [kernel.features(pair) for pair in X]
-    model.save(tmp_path / "m.h5")
+    model.save(tmp_path / "m.h5", sentences=True)
     rules = load(tmp_path / "m.h5").rules(by=by)
     assert len(rules) == 60
     assert [(r.reading, r.counts, r.examples) for r in rules] == [
@@ -185,7 +185,7 @@ def test_a_vetoed_rule_is_not_learnt_and_a_misspelt_one_is_warned_of(sample, tmp
 
 def test_an_explanation_has_each_feature_once_and_sums_to_the_score(sentences, tmp_path):
     X, y = sentences
-    RelationalSVC().fit(X, y).save(tmp_path / "m.h5")
+    RelationalSVC().fit(X, y).save(tmp_path / "m.h5", sentences=True)
     explanation = load(tmp_path / "m.h5").explain(("A man is sleeping.", "Nobody is sleeping."))
     names = [reason.name for reason in explanation.reasons]
     assert len(set(names)) == len(names)
@@ -225,9 +225,9 @@ def test_a_model_without_sentences_holds_none_and_decides_alike(sentences, solve
     X, y = sentences
     X = [pair.replace(group=pair.columns["text"]) for pair in X]  # as a question is its answers'
     model, path = RelationalSVC(solver=solver).fit(X, y), tmp_path / "m.h5"
-    model.save(path)
+    model.save(path, sentences=True)
     assert any(pair.columns["text"].encode() in path.read_bytes() for pair in X)
-    model.save(path, sentences=False)
+    model.save(path)
     content, bare = path.read_bytes(), load(path)
     assert b"(ROOT" not in content.replace(b"ROOT(", b"")
     assert not any(
@@ -240,19 +240,17 @@ def test_a_model_without_sentences_holds_none_and_decides_alike(sentences, solve
     assert bare.explain(X[0]).score == pytest.approx(model.explain(X[0]).score)
 
 
-def test_a_model_that_needs_its_trees_refuses_before_training(sample, tmp_path, capsys):
-    with pytest.raises(InputError, match="its term pair compares with the training examples"):
-        RelationalSVC(PairKernel()).fit(*sample).save(tmp_path / "m.h5", sentences=False)
+def test_a_model_that_needs_its_trees_refuses_before_training(tmp_path, capsys):
     assert main(
         ["train", str(sample_path("train.jsonl")), str(tmp_path / "m.h5"), "--no-sentences"]
     )
-    assert "cannot be saved without sentences" in capsys.readouterr().err
+    assert "its term pair compares with the training examples" in capsys.readouterr().err
     assert not list(tmp_path.iterdir())
 
 
 def test_relations_have_evidence(english_pipeline, tmp_path):
     X, y = read_examples(sample_path("places.csv"))
-    RelationalSVC().fit(X, y).save(tmp_path / "m.h5")
+    RelationalSVC().fit(X, y).save(tmp_path / "m.h5", sentences=True)
     (rule, *_) = load(tmp_path / "m.h5").rules("borders", search="border")
     assert rule.counts["borders"] == max(rule.counts.values())
     shown = str(rule.examples[0].texts["sentence"])
@@ -299,7 +297,7 @@ def test_a_kernel_of_ones_own_never_sees_an_emptied_example(sample, tmp_path):
 
 def test_the_command_keeps_its_keys_and_explains_another_class(sample, tmp_path, capsys):
     path = str(tmp_path / "m.h5")
-    RelationalSVC(RuleKernel()).fit(*sample).save(path)
+    RelationalSVC(RuleKernel()).fit(*sample).save(path, sentences=True)
     old = {"label", "spelling", "group", "weight", "examples", "position", "id", "term"}
     for order in ("evidence", "weight"):
         assert not main(["rules", path, "--json", "--by", order, "--label", "+1"])
@@ -319,7 +317,7 @@ def test_the_command_keeps_its_keys_and_explains_another_class(sample, tmp_path,
 
 @pytest.mark.parametrize("damage", ["[]", "{", '{"sizes": [1, 1], "examples": [], "rules": [[1]]}'])
 def test_malformed_evidence_is_refused(sample, damage, tmp_path):
-    RelationalSVC(RuleKernel()).fit(*sample).save(tmp_path / "m.h5")
+    RelationalSVC(RuleKernel()).fit(*sample).save(tmp_path / "m.h5", sentences=True)
     with h5py.File(tmp_path / "m.h5") as file:
         arrays = {name: file[name][()] for name in file}
     write_datasets(tmp_path / "m.h5", arrays | {"evidence": np.frombuffer(damage.encode(), "u1")})

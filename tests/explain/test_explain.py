@@ -7,7 +7,7 @@ import pytest
 from generators import random_pairs
 from relsvm import Pair, RelationalSVC, RelationalSVR, reference
 from relsvm.explain.fragments import shared_fragments
-from relsvm.kernels import PairKernel, TreeKernel
+from relsvm.kernels import PairKernel, RuleKernel, TreeKernel
 
 
 def rule(noun, verb, name="1"):
@@ -73,3 +73,12 @@ def test_the_page_is_self_contained_and_words_stay_text():
     assert not re.search(r"src=|href=|url\(|@import", page)
     assert page.count("<svg") == 3
     assert "\x1b" not in str(explanation)
+
+
+def test_the_score_is_the_positive_classs(sample):
+    X, y = sample[0], np.where(sample[1] > 0, "entailment", "not_entailment")
+    model = RelationalSVC(RuleKernel()).fit(X, y)
+    explanation = model.explain(X[0])
+    assert explanation.label == "entailment"
+    assert explanation.score == pytest.approx(-model.decision_function(X[:1])[0])
+    assert model.top_rules(3) == model.top_rules(3, label="entailment")

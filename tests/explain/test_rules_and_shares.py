@@ -43,7 +43,9 @@ def determiners(nouns=("dog", "cat", "owl", "fox"), labels=("same", "denied", "a
 @pytest.mark.parametrize("labels", [("same", "denied"), ("same", "denied", "all")])
 def test_the_heaviest_rules_are_those_that_make_the_class(solver, labels, tmp_path):
     X, y = determiners(labels=labels)
-    RelationalSVC(2 * RuleKernel(), solver=solver).fit(X, y).save(tmp_path / "model.h5")
+    RelationalSVC(2 * RuleKernel(), solver=solver).fit(X, y).save(
+        tmp_path / "model.h5", sentences=True
+    )
     model = load(tmp_path / "model.h5")
     rules = model.top_rules(8, label="denied")
     assert NEGATION in dict(rules)
@@ -155,7 +157,7 @@ def test_every_spelling_can_be_drawn():
 def test_the_command_lists_draws_and_keeps_words_as_text(solver, tmp_path, capsys):
     hostile, model, page = "<script>\x1b[2J", str(tmp_path / "model.h5"), tmp_path / "rules.html"
     X, y = determiners([hostile], ("same", hostile))
-    RelationalSVC(RuleKernel(), solver=solver).fit(X, y).save(model)
+    RelationalSVC(RuleKernel(), solver=solver).fit(X, y).save(model, sentences=True)
 
     assert main(["rules", model, "--top", "40", "--by", "weight", "--html", str(page)]) == 0
     printed, html = capsys.readouterr().out, page.read_text(encoding="utf-8")
@@ -178,7 +180,9 @@ def test_the_command_lists_draws_and_keeps_words_as_text(solver, tmp_path, capsy
 
 def test_the_command_lists_a_regressors_rules_both_ways(tmp_path, capsys):
     X, y = determiners(labels=(5.0, 1.0))
-    RelationalSVR(RuleKernel(), solver="linear").fit(X, y).save(tmp_path / "model.h5")
+    RelationalSVR(RuleKernel(), solver="linear").fit(X, y).save(
+        tmp_path / "model.h5", sentences=True
+    )
     assert main(["rules", str(tmp_path / "model.h5")]) == 0
     lower = capsys.readouterr().out.partition("for a lower score")[2]
     assert NEGATION in lower and "example: no-" in lower

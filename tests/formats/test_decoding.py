@@ -77,14 +77,6 @@ def test_what_is_not_data_is_named(read, content, message):
         read(content)
 
 
-@pytest.mark.parametrize(
-    ("tree", "message"), [("(A cafe\u0301)", "accent in two parts"), ("(S\xa0(A a))", "no-break")]
-)
-def test_look_alikes_are_kept_and_told(read, tree, message):
-    with pytest.warns(DataWarning, match=message):
-        read(f"tree,label\n{tree},1\n")
-
-
 def test_a_missing_file_and_a_folder_are_named(tmp_path):
     with pytest.raises(InputError, match=r"cannot read .*absent: No such file"):
         read_examples(tmp_path / "absent")

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from relsvm import RelationalSVC, load
 from relsvm.data.examples import Example, Pair, Sentence, SentencePair
 from relsvm.data.trees import Tree
 from relsvm.errors import DataWarning, InputError, MissingExtraError
@@ -57,10 +58,12 @@ def test_a_missing_cell_of_a_frame_is_named():
         examples_from(pd.DataFrame({"text": [T, T], "hypothesis": [H, np.nan]}))
 
 
-def parquet(labels, names=None, text=T):
+def parquet(labels, names=None, text=T, hypothesis=H):
     arrow = pytest.importorskip("pyarrow")
     count = len(labels)
-    table = arrow.table({"premise": [text] * count, "hypothesis": [H] * count, "label": labels})
+    table = arrow.table(
+        {"premise": [text] * count, "hypothesis": [hypothesis] * count, "label": labels}
+    )
     if names:
         info = {"info": {"features": {"label": {"names": names, "_type": "ClassLabel"}}}}
         table = table.replace_schema_metadata({"huggingface": json.dumps(info)})
@@ -107,3 +110,12 @@ def test_the_later_of_parquets_two_classes_is_positive(read, names):
 def test_names_that_tell_the_positive_class_beat_their_order(read):
     X, y = read(parquet([0, 1], ["entailment", "not_entailment"]))
     assert positive_for(y.tolist(), X.reading).label == "entailment"
+
+
+def test_any_part_of_parquets_examples_has_its_positive_class(read, tmp_path):
+    X, y = read(
+        parquet([0, 1, 0, 1], ["unacceptable", "acceptable"], text="(A a)", hypothesis="(B b)")
+    )
+    for part in (X[:2], [X[2], X[3]]):
+        RelationalSVC().fit(part, y[:2]).save(tmp_path / "m.h5")
+        assert load(tmp_path / "m.h5").positive_class_ == "acceptable"

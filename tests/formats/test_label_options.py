@@ -3,7 +3,8 @@ import json
 import numpy as np
 import pytest
 
-from relsvm.data.labels import match_labels, two_way_classes
+from relsvm import read_examples
+from relsvm.data.labels import match_labels, two_way_classes, unknown_labels
 from relsvm.errors import DataWarning, InputError
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -16,8 +17,11 @@ def table(labels):
 
 def test_numbers_mapped_onto_names_say_which_way(read):
     classes = ["entailment", "not_entailment"]
-    with pytest.warns(DataWarning, match="0 as not_entailment, 1 as entailment.*label_names"):
-        match_labels(read(table([0, 1]))[1], classes)
+    with pytest.warns(DataWarning, match="0 as no, 1 as yes.*label_names"):
+        match_labels(read(table([0, 1]))[1], ["no", "yes"])
+    for labels, known in (([0, 1], classes), ([1], classes), (classes, [0, 1])):
+        with pytest.raises(InputError, match=r"number entailment either way.*--label-names"):
+            match_labels(labels, known)
     for names in (dict(enumerate(classes)), classes, {"0": classes[0], 1.0: classes[1]}):
         X, y = read(table([0, 1]), label_names=names)
         assert match_labels(y, classes).tolist() == classes
@@ -31,8 +35,10 @@ def test_names_that_rename_nothing_are_told(read):
 
 def test_minus_one_beside_numbered_classes(read):
     content = table([0, 1, 2, -1])
-    with pytest.warns(DataWarning, match=r"-1 is read as a class.*line 5.*no_label=\[-1\]"):
-        assert read(content)[1].tolist() == [0, 1, 2, -1]
+    with pytest.warns(DataWarning, match=r"skipped 1 of 4.*line 5.*no_label=\[\]"):
+        X, y = read(content)
+    assert (y.tolist(), X.account["skipped"]) == ([0, 1, 2], {"examples without a label": 1})
+    assert read(content, regression=True)[1].tolist() == [0, 1, 2, -1]
     with pytest.warns(DataWarning, match="skipped 1 of 4"):
         assert read(content, no_label=[-1])[1].tolist() == [0, 1, 2]
     assert read(content, no_label=[])[1].tolist() == [0, 1, 2, -1]
@@ -145,7 +151,6 @@ def test_a_remembered_option_that_fits_applies(read, options, content):
 
 def test_a_regression_remembers_its_label_column(read):
     X, _ = read("text,hypothesis,score\na,b,4.5\n", regression=True)
-    assert X.reading == {"label_column": "score"}
     both = "text,hypothesis,label,score\na,b,1,2.5\n"
     assert read(both, regression=True, remembered=X.reading)[1].tolist() == [2.5]
     assert read(both, label_column="label", remembered=X.reading)[1].tolist() == [1]
@@ -158,3 +163,51 @@ def test_a_regression_remembers_its_label_column(read):
 def test_a_wrong_option_is_named(read, options):
     with pytest.raises(InputError, match=next(iter(options))):
         read(table([1]), **options)
+
+
+@pytest.mark.parametrize("labels", [["1.1", "1.10"], ["1.9", "1.10"], ["1" * 17, "1" * 16 + "2"]])
+def test_classes_that_numbers_would_lose_stay_as_they_are(read, labels):
+    X, y = read(table(labels))
+    assert y.tolist() == labels
+    assert read(table(labels[1:]), remembered=X.reading)[1].tolist() == labels[1:]
+    assert read(table(labels), label_names={labels[1]: "b"})[1].tolist() == [labels[0], "b"]
+
+
+def test_padded_scores_stay_numbers(read):
+    assert read(table(["3.800", "2.125"]))[1].tolist() == [3.8, 2.125]
+    assert read(table(["1.1", "1.10"]), regression=True)[1].tolist() == [1.1, 1.1]
+
+
+@pytest.mark.parametrize(
+    ("labels", "classes", "unknown"),
+    [
+        (["positive", "neutral"], ["negative", "positive"], ["neutral"]),
+        (["positive", "negative"], ["neutral", "positive"], ["negative"]),
+        (["positive", "neutral", "negative"], [-1, 1], ["neutral"]),
+        ([1, 0, -1], ["negative", "positive"], [0]),
+        ([1, 0, -1], [0, 1], [-1]),
+        (["entailment", "neutral", "contradiction"], ["FALSE", "TRUE"], []),
+        (["YES", "NO", "UNKNOWN"], ["NO", "YES"], []),
+    ],
+)
+def test_a_third_class_is_one_that_training_never_saw(labels, classes, unknown):
+    assert unknown_labels(labels, classes) == unknown
+
+
+@pytest.mark.filterwarnings("ignore:.*without a label")
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_record_without_the_files_label_has_none(read, order):
+    records = [{"text": "a", "label": "yes"}, {"text": "b", "score": 0.5}][::order]
+    X, y = read("\n".join(map(json.dumps, records)), unlabelled="keep")
+    assert y.tolist() == ["yes", None][::order]
+    assert X[::order][1].columns == {"score": 0.5}
+
+
+def test_labels_do_not_move_to_another_column(read, tmp_path):
+    scored, labelled = '{"text": "b", "score": 0.5}\n', '{"text": "a", "label": "yes"}\n'
+    with pytest.raises(InputError, match="line 101: the labels are in 'score' earlier"):
+        read(scored * 100 + labelled)
+    read(scored, name="data")
+    read(labelled, name="more")
+    with pytest.raises(InputError, match="more: the labels are in 'score' earlier"):
+        read_examples(tmp_path)

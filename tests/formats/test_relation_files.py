@@ -91,7 +91,7 @@ def test_a_bad_mark_names_its_line(read, form, bad):
 
 def test_other_data_stays_what_it_was(read):
     X, y = read(f"text\thypothesis\trelation\tdoc_id\n{A}\t{B}\tr\td\n")
-    assert (X, y, X[0].group) == ([SentencePair(A, B)], None, None)
+    assert (X, y, X[0].group) == ([SentencePair(A, B)], None, "d")
     assert read(f"{A}\t{B}\n", header=False)[0] == X
     assert read('{"text": "a b", "spans": [[0, 1, "P"], [2, 3, "Q"]]}')[0] == [Sentence("a b")]
 

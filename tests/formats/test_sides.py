@@ -6,7 +6,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from relsvm import RelationalSVC, SentencePair
+from relsvm import RelationalSVC, Sentence, SentencePair
 from relsvm.errors import DataWarning, InputError
 from relsvm.formats.tables.frames import examples_from
 
@@ -116,9 +116,10 @@ def test_an_answer_of_yes_or_no_is_the_label(read, options):
     assert sides(examples_from(pd.DataFrame([record]))) == [(TEXT, QUESTION)]
 
 
-def test_a_short_query_beside_a_text_is_told(read):
-    with pytest.warns(DataWarning, match="'text' is read alone"):
-        assert [x.text for x in read(f"query,text,label\nbasket,{TEXT},1\n")[0]] == [TEXT]
+@pytest.mark.filterwarnings("error")
+def test_a_short_query_is_a_hypothesis_and_an_id_is_not(read):
+    assert sides(read(f"query,text,label\nbasket,{TEXT},1\n")[0]) == [(TEXT, "basket")]
+    assert read(f"query,text,label\nQ17,{TEXT},1\n")[0] == [Sentence(TEXT)]
 
 
 @FRAMES

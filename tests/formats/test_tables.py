@@ -170,3 +170,38 @@ def test_a_mark_that_may_group_thousands(read, cells, scores):
         return
     with pytest.raises(InputError, match=r"line 3: 'score' has .* may thus be 1200 or a fraction"):
         read(content, regression=True)
+
+
+@pytest.mark.parametrize("above", [1, 2, 40])
+def test_rows_above_the_header_are_no_title(read, above):
+    rows = [f"a {n},b {n},{n % 2}\n" for n in range(above + 2)]
+    with pytest.raises(
+        InputError, match=f"line 1: .*like data, but the header is on line {above + 1}"
+    ):
+        read("".join([*rows[:above], "text,hypothesis,label\n", *rows[above:]]))
+
+
+@pytest.mark.parametrize("title", ["Pairs", "Pairs,,", "Pairs, second batch, in May"])
+def test_a_title_is_counted(read, title):
+    X, _ = read(f"{title}\ntext,hypothesis,label\na,b,1\n")
+    assert (len(X), X.account["skipped"]) == (1, {"lines above the header": 1})
+
+
+def features_in(read, separator, cells):
+    rows = [("text", "n"), *(("a", cell) for cell in cells)]
+    X, _ = read("\n".join(map(separator.join, rows)), feature_columns=["n"])
+    return [example.features["n"] for example in X]
+
+
+@pytest.mark.parametrize(
+    ("separator", "cells"),
+    [("\t", ["950", "1,200", "34,000"]), (";", ["1,200"]), (";", ["950", "1.200"])],
+)
+def test_a_mark_that_may_part_thousands_is_ambiguous(read, separator, cells):
+    with pytest.raises(InputError, match=r"'n' has '1[.,]200', which is ambiguous"):
+        features_in(read, separator, cells)
+
+
+def test_a_later_cell_shows_that_a_mark_is_decimal(read):
+    assert features_in(read, "\t", ["950", "1,200", *["3"] * 200, "0,5"])[:2] == [950, 1.2]
+    assert features_in(read, "\t", ["950", "1.200"]) == [950, 1.2]

@@ -54,7 +54,7 @@ def test_folds_keep_groups_together():
 
 
 def test_a_class_of_one_member_is_held_out_once_with_a_warning():
-    X = [SentencePair("a", "b")] * 11
+    X = [SentencePair(f"a{n}", "b") for n in range(11)]
     with pytest.warns(DataWarning, match="the class 'rare' .1 of 11 examples") as caught:
         folds = make_folds(X, ["a", "b"] * 5 + ["rare"])
     assert len(caught) == 1

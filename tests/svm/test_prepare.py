@@ -1,7 +1,10 @@
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
 
+from generators import as_answers
 from relsvm import (
+    DataWarning,
     DependencyLinker,
     InputError,
     Linker,
@@ -9,14 +12,17 @@ from relsvm import (
     RelationalRanker,
     RelationalSVC,
     RelationalSVR,
+    SentencePair,
     Tree,
     load,
+    read_examples,
     tune,
     write_examples,
 )
 from relsvm.cli import main
 from relsvm.kernels import FeatureKernel, LexicalKernel, PairKernel, TreeKernel
 from relsvm.sample import sample_path
+from relsvm.svm.prepare import choose
 
 
 def bare(pairs, **more):
@@ -68,7 +74,7 @@ def test_python_and_the_command_line_keep_their_defaults(sample, held_out, tmp_p
 
 def test_the_table_of_defaults(sample):
     own = [Pair(*pair.trees) for pair in sample[0]]
-    grouped = [pair.replace(group="q") for pair in sample[0]]
+    grouped = as_answers(sample[0])
     for X, preset in [(sample[0], "best"), (grouped, "qa"), (own, "none"), (["(A a)"], "none")]:
         assert RelationalSVC(preset="auto").plan(X).preset == preset
         assert RelationalSVC().plan(X).preset == "none"
@@ -170,7 +176,7 @@ def test_a_subclass_of_a_linker_takes_its_parents_preset(sample):
 
 
 def test_the_summary_says_what_groups_have_changed(sample, tmp_path, capsys):
-    X = as_if_linked(sample[0][:75], group="a") + as_if_linked(sample[0][75:], group="b")
+    X = as_answers(as_if_linked(sample[0]))
     write_examples(tmp_path / "data.jsonl", X, sample[1])
     for command in (["train", str(tmp_path / "m.h5")], ["cross-validate", "--folds=2"]):
         assert main([command[0], str(tmp_path / "data.jsonl"), command[1]]) == 0
@@ -184,3 +190,76 @@ def test_the_summary_says_what_groups_have_changed(sample, tmp_path, capsys):
     plain = RelationalSVC(C=1, class_weight="none").fit(X, sample[1])
     ungrouped = RelationalSVC().fit(as_if_linked(sample[0]), sample[1])
     assert_array_equal(plain.dual_coef_, ungrouped.dual_coef_)
+
+
+@pytest.mark.parametrize("size", [1, 5, 75])
+@pytest.mark.parametrize("linked", [as_if_linked, list])
+def test_groups_that_are_no_questions_change_no_setting(sample, size, linked):
+    X = linked(sample[0])
+    grouped = [pair.replace(group=at // size) for at, pair in enumerate(X)]
+    model = RelationalSVC(preset="auto")
+    assert model.plan(grouped).summary() == model.plan(X).summary()
+    assert tune(model, grouped, sample[1], {"C": [1]}, folds=2).metric == "accuracy"
+
+
+def test_questions_with_one_candidate_each_change_no_setting(sample):
+    assert RelationalSVC().plan(as_answers(as_if_linked(sample[0]), size=1)).C == 1
+
+
+@pytest.mark.parametrize("estimator", [RelationalSVC, RelationalSVR, RelationalRanker])
+def test_a_keyword_changes_only_what_it_names(sample, estimator):
+    X, y = as_answers(as_if_linked(sample[0])), sample[1]
+    X = [pair.replace(vectors=[[label, 1]]) for pair, label in zip(X, y, strict=True)]
+    plain = estimator.from_preset("rules").fit(X, y)
+    same = clone(estimator.from_preset("rules", kernel__rules__weight=0.35)).fit(X, y)
+    assert_array_equal(same.decide(X)[0], plain.decide(X)[0])
+    same.set_params(kernel__rules__weight=2, linker__n_jobs=1).fit(X, y)
+    assert (same.kernel_.terms()["rules"].weight, same.linker_.n_jobs) == (2, 1)
+    assert (same.kernel_.terms().keys(), same.C_) == (plain.kernel_.terms().keys(), plain.C_)
+    assert same.get_params()["kernel__rules__weight"] == 2
+
+
+def test_a_misspelt_change_fails_before_any_sentence_is_parsed():
+    model = RelationalSVC.from_preset("rules", kernel__rule__weight=2, linker__model="nowhere")
+    with pytest.raises(InputError, match="no setting 'rule__weight'"):
+        model.fit([("A dog runs.", "It moves.")] * 2, [0, 1])
+
+
+@pytest.mark.parametrize("preset", [None, "auto"])
+def test_raw_pairs_take_rules_whatever_is_installed(parser_model, preset):
+    X = [SentencePair("A dog runs.", "It moves.")]
+    assert choose(X, "classification", preset).preset == "rules"
+    assert choose(X, "classification", preset, kernel=LexicalKernel()).linker.similarity
+
+
+def test_a_loaded_model_fits_again_as_it_did(sample, tmp_path):
+    model = RelationalSVC(preset="auto").fit(as_answers(sample[0]), sample[1])
+    model.save(tmp_path / "m.h5")
+    again = clone(load(tmp_path / "m.h5")).fit(as_answers(sample[0]), sample[1])
+    assert_array_equal(again.dual_coef_, model.dual_coef_)
+
+
+def test_a_tuned_default_C_is_the_one_that_is_saved(sample, tmp_path):
+    arguments = ["tune", str(sample_path("train.jsonl")), str(tmp_path / "m.h5"), "--folds=3"]
+    assert main([*arguments, "--grid", "C=0.0001,none", "--metric", "f1", "-q"]) == 0
+    saved = load(tmp_path / "m.h5")
+    assert saved.C_ == RelationalSVC(saved.kernel).fit(*sample).C_ > 0.01
+
+
+def test_landmarks_that_the_solver_leaves_out_are_told(sample):
+    with pytest.warns(DataWarning, match="landmarks .* does nothing, since the solver is smo"):
+        RelationalSVC(solver="auto", landmarks=10).plan(sample[0])
+
+
+def test_sentences_are_linked_as_the_ready_made_training_pairs_were(english_pipeline, recwarn):
+    raw, y = read_examples(sample_path("sentences.csv"))
+    linked = DependencyLinker(embeddings=None, version=2).transform(raw[:20])
+    model = RelationalSVC(PairKernel(), preset="none").fit(linked, y[:20])
+    assert_array_equal(model.decide(raw[:20])[0], model.decide(linked)[0])
+    assert not recwarn
+
+
+def test_a_sentence_is_refused_where_no_linker_makes_the_models_trees():
+    model = RelationalSVC().fit(["(S (NN rain))", "(S (NN snow))"], [0, 1])
+    with pytest.raises(InputError, match="parse these as the training data was parsed"):
+        model.predict(["It rains."])

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn.model_selection import GridSearchCV
 
+from generators import as_answers
 from relsvm import InputError, Pair, RelationalRanker, RelationalSVC, RelationalSVR, load
 from relsvm.kernels import Kernel, LexicalKernel, PairKernel, TreeKernel, VectorKernel
 from relsvm.metrics import make_folds
@@ -128,7 +129,7 @@ def test_regression_takes_the_least_error(sample):
 
 @pytest.mark.parametrize("estimator", [RelationalSVC, RelationalRanker])
 def test_groups_are_tuned_by_map(sample, estimator):
-    found = tune(estimator(PairKernel("mean")), grouped(sample[0]), sample[1], {"C": [1e-3, 1]})
+    found = tune(estimator(PairKernel("mean")), as_answers(sample[0]), sample[1], {"C": [1e-3, 1]})
     assert found.metric == "map" and found.best.figures["map"].mean > 0.7
 
 

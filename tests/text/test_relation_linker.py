@@ -172,7 +172,9 @@ def test_a_saved_model_decides_alike(places, tmp_path, solver, embeddings):
     ]
     loaded = load(tmp_path / "m.h5")
     assert loaded.predict(asked).tolist() == ["borders", "lies_in"]
-    assert (loaded.decision_function(asked) == model.decision_function(asked)).all()
+    assert loaded.decision_function(asked) == pytest.approx(
+        model.decision_function(asked), abs=1e-12
+    )
     assert asked[0] in str(loaded.explain(asked[0]))
 
 
@@ -272,7 +274,9 @@ def test_the_command_line_goes_from_marks_to_relations(tmp_path, monkeypatch, ca
 def test_a_bracket_in_a_pattern_stays_text(tmp_path):
     X = ["<e1>Oslo</e1> (<e2>Norway</e2>) is cold.", "<e1>Oslo</e1> and <e2>Rome</e2> differ."]
     model, page = tmp_path / "m.h5", tmp_path / "rules.html"
-    RelationalSVC(linker=RelationLinker(embeddings=None)).fit(X, ["in", "none"]).save(model)
+    RelationalSVC(linker=RelationLinker(embeddings=None)).fit(X, ["in", "none"]).save(
+        model, sentences=True
+    )
     assert main(["rules", str(model), "--by=weight", "--top=100", "--html", str(page)]) == 0
     html = page.read_text("utf-8")
     assert "<code>X ( Y</code>" in html

@@ -241,7 +241,7 @@ def test_derived_pairs_teach_roles_and_are_marked(corpus, tmp_path):
     asked = [("A boy is feeding a cat.", "A cat is feeding a boy.")]
     asked += [("A boy is feeding a cat.", "A cat is being fed by a boy.")]
     assert RelationalSVC(derived=False).fit(X, y).predict(asked)[0] == "entailment"
-    RelationalSVC().fit(X, y).save(tmp_path / "m.h5")
+    RelationalSVC().fit(X, y).save(tmp_path / "m.h5", sentences=True)
     model = load(tmp_path / "m.h5")
     assert model.predict(asked).tolist() == ["neutral", "entailment"]
     explanation = model.explain(asked[0])
@@ -312,9 +312,9 @@ def test_the_presets_kernel_serves_data_that_lacks_what_a_term_reads(corpus, kin
     X = [hypothesis for _, hypothesis in X] if kind == "single" else X
     if kind == "own vectors":
         X = [pair.replace(vectors=[[at % 3, 1]]) for at, pair in enumerate(corpus[0][:9])]
-        assert list(RelationalSVC().fit(X, y).kernel_.terms())[3:] == ["roles", "vectors"]
     model = RelationalSVC.from_preset("rules", linker=linker, kernel__rules__weight=2).fit(X, y)
-    assert list(model.kernel_.terms())[3:] == ["roles"] * (kind in ("no encoder", "own vectors"))
+    later = {"no encoder": ["roles"], "own vectors": ["roles", "vectors"]}
+    assert list(model.kernel_.terms())[3:] == later.get(kind, [])
     assert model.score(X, y) == 1
 
 

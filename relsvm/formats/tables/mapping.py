@@ -163,7 +163,7 @@ class _Draft:
 
     def keep_to_the_files_label(self, preferred: Sequence[str]) -> None:
         """A record that lacks the key of the others' labels has none, whatever else it has."""
-        keys = {plain(key): key for own in {*map(tuple, self.sample)} for key in own}
+        keys = {plain(key): key for own in (*{*map(tuple, self.sample)}, self.names) for key in own}
         if keys.keys() <= set(map(plain, self.names)):
             return
         names = list(keys.values())

@@ -23,7 +23,6 @@ from relsvm.text.constituency.parsing import Parser, parse_texts
 from relsvm.text.constituency.placeholders import linked_trees
 from relsvm.text.constituency.resources import WORDNET, WORDNET_COUNTS, find_resource
 from relsvm.text.constituency.syntax import Syntax
-from relsvm.text.disk_cache import keeping
 from relsvm.text.english import check_english, reads_as_foreign, warn_if_foreign
 from relsvm.text.settings import SETTINGS_COLUMN, check_settings, texts_of, with_sentences
 from relsvm.text.warm import fork_waits
@@ -104,8 +103,9 @@ class Linker(BaseLinker, TransformerMixin, BaseEstimator, auto_wrap_output_keys=
         """Check the parameters, and that sentences for Charniak's parser are English."""
         self._check_parameters()
         self._remember_folders(self.resources)
-        if X is not None and self.parser is None and self.language is None:
-            raw = [example for example in examples_from(X) if isinstance(example, SentencePair)]
+        examples = self._training_examples(X)
+        if self.parser is None and self.language is None:
+            raw = [example for example in examples if isinstance(example, SentencePair)]
             remedy = "the preset rules takes any language, as --language {code}"
             check_english([text for pair in raw for text in texts_of(pair)], remedy)
         return self
@@ -118,7 +118,9 @@ class Linker(BaseLinker, TransformerMixin, BaseEstimator, auto_wrap_output_keys=
         the linker's features is returned as it is.
         """
         self._check_parameters()
-        examples = [_checked(example, i) for i, example in enumerate(examples_from(X))]
+        examples = [
+            _checked(example, i) for i, example in enumerate(examples_from(X, self._reading))
+        ]
         unfinished = [(at, e) for at, e in enumerate(examples) if not _is_finished(e)]
         texts = [(name_of(e, at), text) for at, e in unfinished for text in texts_of(e)]
         sentences = [(place, text) for place, text in texts if isinstance(text, str)]
@@ -135,14 +137,9 @@ class Linker(BaseLinker, TransformerMixin, BaseEstimator, auto_wrap_output_keys=
             for position, _ in unfinished:
                 if not _is_finished(pairs[position]):
                     pairs[position] = self._link(pairs[position], lexicon, settings)
+                pairs[position].reading = examples[position].reading
                 advance(1)
         return pairs
-
-    def fit_transform(self, X: Any, y: Any = None) -> list[Pair]:
-        """For training examples, whose parses alone are kept in the disk cache."""
-        examples = examples_from(X)
-        with keeping():
-            return self.fit(examples).transform(examples)
 
     @property
     def feature_names(self) -> tuple[str, ...]:

@@ -16,7 +16,6 @@ from relsvm.text.base import JOBS, NAME, BaseLinker, Check
 from relsvm.text.dependency import pipelines, provenance
 from relsvm.text.dependency.distributed import link_on_cluster, link_on_cores
 from relsvm.text.dependency.remembering import link_remembering
-from relsvm.text.disk_cache import keeping
 from relsvm.text.encoder_files import (
     DEFAULT,
     DEFAULT_REPOSITORY,
@@ -63,7 +62,7 @@ class ParsingLinker(BaseLinker, Settable):
         """
         self._check_parameters()
         self._remember_folders(self.model, self.embeddings)
-        if X is not None and (examples := examples_from(X)):
+        if examples := self._training_examples(X):
             self._trained = None
             raw = self._unlinked(examples, warn=False)
             if self.language is None and not self.model:
@@ -80,16 +79,10 @@ class ParsingLinker(BaseLinker, Settable):
         """
         return list(self.stream(X))
 
-    def fit_transform(self, X: Any, y: Any = None) -> list[Example]:
-        """For training examples, which alone are kept in the disk cache."""
-        examples = examples_from(X)
-        with keeping():
-            return self.fit(examples).transform(examples)
-
     def stream(self, X: Any, *, client: Any = None) -> Iterator[Example]:
         """As ``transform``, one example at a time; on a Dask cluster if given its client."""
         self._check_parameters()
-        examples = examples_from(X)
+        examples = examples_from(X, self._reading)
         raw = self._unlinked(examples, warn=True)
         self._warn_of(examples, raw)
         linked: Linked = (example for example in list[Example]())
@@ -110,7 +103,9 @@ class ParsingLinker(BaseLinker, Settable):
         with closing(linked), progress("parsing and linking", len(raw), "examples") as advance:
             for position, example in enumerate(examples):
                 if position in positions:
-                    yield next(linked)
+                    made = next(linked)
+                    made.reading = example.reading
+                    yield made
                     advance(1)
                 else:
                     assert isinstance(example, Example)
