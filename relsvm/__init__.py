@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from relsvm.svm.tuning import tune
     from relsvm.text import DependencyLinker, Linker, RelationLinker
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 if not os.path.isdir(os.path.join(os.path.dirname(__file__), "solvers")):
     # Python was started in a checkout. The compiled parts are in the installed copy.

@@ -15,6 +15,7 @@ from relsvm import Example, Pair, RelationalSVC, load, read_examples, write_exam
 from relsvm.cli import main
 from relsvm.cli.arguments.reading import _renamings
 from relsvm.data.spans import RELATION_TREES
+from relsvm.formats import to_record
 from relsvm.kernels import LexicalKernel, PairKernel
 from relsvm.metrics import make_folds, ranking_metrics
 
@@ -77,10 +78,7 @@ def test_labels_stay_text(run, sample):
 
 
 def test_a_model_remembers_its_label_column(run, sample, tmp_path):
-    rows = [
-        {"text_tree": str(p.text), "hypothesis_tree": str(p.hypothesis), "label": 1, "mine": int(y)}
-        for p, y in zip(*sample, strict=True)
-    ]
+    rows = [to_record(pair) | {"label": 1, "mine": int(y)} for pair, y in zip(*sample, strict=True)]
     (tmp_path / "own.jsonl").write_text("\n".join(map(json.dumps, rows)))
     run("train own.jsonl m.h5 --label-column mine -C 10")
     run("train train.jsonl other.h5")
