@@ -12,6 +12,7 @@ _MOVED = {
     "formats.keyed": "formats.tables.keyed",
     "kernels.matrix": "kernels.axis",
     "machine": "compute.machine",
+    "svm.presets": "presets",
     "text.linker": "text.constituency.linker",
     "trees": "data.trees",
     "vectors": "data.vectors",

@@ -86,7 +86,9 @@ def _evidence(
         terms = {"rules": RuleKernel(paths=True, swaps=True)}
     for name, term in terms.items():
         rows, keys = listed_rows(term, Axis(examples), Context())
-        tallies[name] = Tally.of(listing_of(term), rows, keys, codes, np.empty((0, len(keys))))
+        tallies[name] = Tally.of(
+            listing_of(term), rows, keys, examples, codes, np.empty((0, len(keys)))
+        )
     return Evidence.of(terms, tallies, examples, classes, codes)
 
 

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 
 from relsvm._util.arrays import Floats, Indices, index_runs
+from relsvm.compute.rarity import are_rare
+from relsvm.data.examples import Example
 from relsvm.kernels.explicit import Keys, Listing
 from relsvm.solvers.features import FeatureMatrix, SetRows
 
@@ -43,9 +45,18 @@ class Tally:
     weights: Floats
     firsts: Indices
     witnesses: Indices
+    rare: frozenset[int] = frozenset()  # the keys of those that few sentences have
 
     @classmethod
-    def of(cls, listing: Listing, rows: Any, keys: Keys, codes: Indices, weights: Floats) -> Tally:
+    def of(
+        cls,
+        listing: Listing,
+        rows: Any,
+        keys: Keys,
+        examples: Sequence[Example],
+        codes: Indices,
+        weights: Floats,
+    ) -> Tally:
         """``codes`` has the classes of the first rows, and later ones do not count.
 
         ``weights`` has a row for each of a model's outputs, and a column for each feature.
@@ -69,7 +80,8 @@ class Tally:
         shortest = np.argsort(sizes, axis=1, kind="stable")[:, :_WITNESSES]
         witnesses = np.take_along_axis(firsts, shortest, axis=1)
         own = keys[columns], groups[columns], counts.astype(np.int64), classes
-        return cls(*own, weights[:, columns].T, firsts, witnesses)
+        rare = frozenset(keys[columns[are_rare(rows, columns, examples)]].tolist())
+        return cls(*own, weights[:, columns].T, firsts, witnesses, rare)
 
 
 def _ones(rows: Any) -> Any:

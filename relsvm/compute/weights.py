@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from relsvm._util.arrays import Floats, Indices, index_runs
+from relsvm.compute.rarity import LEAST_EXAMPLES_TO_SPELL, are_rare
 from relsvm.data.examples import Example, is_derived
 from relsvm.kernels import Kernel
 from relsvm.kernels.axis import Axis
@@ -19,8 +20,6 @@ from relsvm.solvers.features import FeatureMatrix
 
 # The rules that stay readable, for each group, output and sign. A key alone cannot be spelled.
 KEPT_RULES = 300
-# A spelling that fewer examples have may be a person's name.
-LEAST_EXAMPLES_TO_SPELL = 3
 _BATCH_EXAMPLES = 16_384
 
 
@@ -38,12 +37,14 @@ class Sighting(NamedTuple):
 class Weights:
     """``values[k, j]`` is what output k gains for each unit of the feature ``keys[j]``.
 
-    The term's own weight is folded in. ``sightings`` describes the heaviest rules, by their j.
+    The term's own weight is folded in. ``sightings`` describes the heaviest rules, by their j,
+    and ``rare`` has those of them that few sentences have.
     """
 
     keys: Keys
     values: Floats
     sightings: dict[int, Sighting] = field(default_factory=dict)
+    rare: frozenset[int] = frozenset()
 
     @classmethod
     def of(
@@ -65,6 +66,7 @@ class Weights:
             heaviest = _heaviest(weights.values, groups, kept)
             counted = np.array([counts_derived or not is_derived(e) for e in examples])
             counts, witnesses = _sight(rows, used[heaviest], values, coefficients, counted)
+            weights.rare = frozenset(heaviest[are_rare(rows, used[heaviest], examples)].tolist())
             own = weights.keys[heaviest]
             spellings = listing.spell([examples[at] for at in np.unique(witnesses)], own)
             listed = (column.tolist() for column in (heaviest, own, counts, witnesses))
@@ -95,7 +97,7 @@ class Weights:
         sightings = {
             column: seen._replace(position=None, id=None)
             for column, seen in self.sightings.items()
-            if seen.examples >= LEAST_EXAMPLES_TO_SPELL
+            if seen.examples >= LEAST_EXAMPLES_TO_SPELL and column not in self.rare
         }
         return Weights(self.keys, self.values, sightings)
 

@@ -18,7 +18,6 @@ Self = TypeVar("Self", bound="Example")
 # A string, or a sentence that is parsed already: a spaCy Doc or a DependencyParse.
 Text = Any
 # The column that marks a pair as made from a training sentence, and names the rule.
-DERIVED_COLUMN = "derived"
 _SLOTS = ("trees", "tree_names", Tree), ("vectors", "vector_names", SparseVector)
 
 
@@ -284,10 +283,8 @@ def name_of(example: AnyExample, position: int) -> str:
 
 
 def is_derived(example: AnyExample) -> bool:
-    """In a model file, only its id shows that."""
-    return DERIVED_COLUMN in (example.columns or ()) or (example.id or "").startswith(
-        "derived from "
-    )
+    """By its id, since a column of that name may be the user's."""
+    return (example.id or "").startswith("derived from ")
 
 
 def is_tree(value: Any) -> bool:

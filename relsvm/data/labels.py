@@ -273,7 +273,9 @@ def are_codes(labels: Collection[Any]) -> bool:
     fractions = [text.partition(".")[2] for text in spelled if "." in text]
     # Scores are padded to one length, as 3.800 and 5.000 are.
     are_padded = len(set(map(len, fractions))) == 1 or any(f.startswith("00") for f in fractions)
-    return any(map(_is_a_code, labels)) and not are_padded
+    numbers = [as_number(own) for own in set(map(identity, labels))]
+    would_merge = len(set(numbers) - {None}) < len(numbers) - numbers.count(None)
+    return would_merge or (any(map(_is_a_code, labels)) and not are_padded)
 
 
 def _is_a_code(label: Any) -> bool:

@@ -14,6 +14,7 @@ from relsvm.compute.backend import Backend
 from relsvm.compute.linear_machine import LinearMachine
 from relsvm.compute.machine import Machine
 from relsvm.data.examples import AnyExample, Example
+from relsvm.data.wording import sentences_of
 from relsvm.errors import DataWarning, LimitError
 from relsvm.explain.explanation import Explanation
 from relsvm.explain.fragments import shared_fragments
@@ -74,6 +75,8 @@ def _supports(machine: Machine, axis: Axis, output: int, sign: int, top: int) ->
     supports = []
     for index in heaviest[coefficients[heaviest] != 0].tolist():
         support = machine.support[index]
+        if support.trees and not any(sentences_of(support).values()):  # saved without them
+            continue
         links, fragments = _shared(machine.kernel, axis.examples[0], support)
         supports.append(
             Support(

@@ -13,13 +13,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from relsvm._util.arrays import Indices
+from relsvm.compute.rarity import LEAST_EXAMPLES_TO_SPELL
 from relsvm.compute.tally import PLAINER, Tally, evidence_of
-from relsvm.compute.weights import LEAST_EXAMPLES_TO_SPELL, listing_of
+from relsvm.compute.weights import listing_of
 from relsvm.data.examples import Example
 from relsvm.explain.excerpts import Excerpt
 from relsvm.explain.readings import NAMES, Sighted, has_equal_sides
 from relsvm.explain.rules import Rule
 from relsvm.kernels import Kernel
+from relsvm.kernels.explicit import keys_of
 
 # Of rules on the same examples, the one whose group comes first here is shown.
 _EASIEST = ("swaps", "paths", "words", "edits", "whole", "path", "lemmas", "rules")
@@ -232,6 +234,11 @@ class Evidence:
             return rule._replace(firsts=firsts, witnesses=[], reading=reading or "")
 
         common = [rule for rule in self.counted if sum(rule.counts) >= LEAST_EXAMPLES_TO_SPELL]
+        if not isinstance(self._tallies, list):
+            tallies, keys = self._tallies, keys_of([rule.spelling for rule in common]).tolist()
+            common = [
+                r for r, key in zip(common, keys, strict=True) if key not in tallies[r.term].rare
+            ]
         return Evidence(self.terms, self.classes, self.sizes, {}, list(map(bare, common)))
 
     def _readable(self, families: list[list[Counted]], label: Any) -> Iterator[RuleRecord]:

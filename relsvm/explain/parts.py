@@ -119,17 +119,8 @@ class Findings:
         return [*self.components.items(), ("bias", self.bias)]
 
     @property
-    def heaviest_shares(self) -> list[Share]:
-        """Those to show, and then one that sums the others."""
-        shown, others = self.shares[: self.shares_shown], self.shares[self.shares_shown :]
-        if len(others) < 2:
-            return self.shares
-        total = sum(share.contribution for share in others)
-        return [*shown, Share("", f"({len(others):,} others)", None, total)]
-
-    @property
     def heaviest_reasons(self) -> list[Reason]:
-        """Likewise, before the bias. None if they would only repeat the parts."""
+        """Those to show, the others' sum and the bias. None if they only repeat the parts."""
         shown, others = self.reasons[: self.shares_shown], self.reasons[self.shares_shown : -1]
         if len(others) < 2:
             return self.reasons if self.shares else []

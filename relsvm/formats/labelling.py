@@ -42,6 +42,7 @@ class Labelling:
         self.met: dict[Spelling, Places] = {}
         self.classes: dict[Spelling, Any] = {}
         self.later_class: Any = None
+        self.minus_one_is_a_class: bool | None = None
 
     def first_met(self, line: int, label: Spelling) -> Places:
         # A numpy array gives every string the room of the longest.
@@ -54,7 +55,11 @@ class Labelling:
         names = options.label_names or self._fitting_names(options)
         new_name = {identity(old): new for old, new in names.items()}
         no_label = self._fitting_no_label(options) if options.no_label is None else options.no_label
-        absent = self._absent(no_label, new_name)
+        # Examples that are kept, as for a prepared file, may yet be read as scores.
+        is_class = options.remembered.minus_one_is_a_class if skip else True
+        absent = self._absent(no_label, new_name, is_class)
+        if skip and no_label is None and not self._regression and {-1, 0, 1} <= self._numbers():
+            self.minus_one_is_a_class = -1 not in map(as_number, absent)
         named = {old: new_name.get(identity(old), old) for old in self.met if old not in absent}
         counts: Counter[Label] = Counter()
         for old, new in named.items():
@@ -124,7 +129,9 @@ class Labelling:
             return None
         return options.remembered.no_label
 
-    def _absent(self, no_label: Any, new_name: dict[Any, Any]) -> set[Spelling]:
+    def _absent(
+        self, no_label: Any, new_name: dict[Any, Any], minus_one_is_a_class: bool | None
+    ) -> set[Spelling]:
         if no_label is not None:
             marks = {"", *map(identity, no_label)}
             return {label for label in self.met if label is None or identity(label) in marks}
@@ -139,8 +146,9 @@ class Labelling:
             absent |= {label for label in self.met if as_number(label) == 0}
         numbers = self._numbers() - {-1}
         # Hugging Face numbers classes from 0, and writes -1 where there is no label.
-        is_numbered = {0, 1, 2} <= numbers == set(range(len(numbers))) or {0, 1} <= new_name.keys()
-        if is_numbered and not self._regression:
+        if minus_one_is_a_class is None:
+            minus_one_is_a_class = not {0, 1, 2} <= numbers == set(range(len(numbers)))
+        if ({0, 1} <= new_name.keys() or not minus_one_is_a_class) and not self._regression:
             absent |= {label for label in self.met if as_number(label) == -1}
         return {label for label in absent if label is None or identity(label) not in new_name}
 

@@ -43,6 +43,8 @@ class OptionValues:
     # No options, but what a reader notes of a file for its model.
     later_class: Any = None
     codes: bool = False
+    minus_one_is_a_class: bool | None = None
+    by_document: bool = False
     column_map: Any = None
     hypothesis_first: bool | None = None
     questions_in: str | None = None

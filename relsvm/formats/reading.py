@@ -233,7 +233,10 @@ class _Data:
         for columns in self._origin.column_maps[:1]:
             has_order = set(self._origin.formats) <= {"csv", "tsv", "parquet"}  # unlike JSON's keys
             found |= columns.for_a_model(has_order=has_order)
-        return {name: value for name, value in found.items() if value} | self._options.reading
+        found = {name: value for name, value in found.items() if value}
+        if (is_class := self._labelling.minus_one_is_a_class) is not None:
+            found["minus_one_is_a_class"] = is_class
+        return found | self._options.reading
 
     def _account(self) -> dict[str, Any]:
         skipped = self._origin.skipped()

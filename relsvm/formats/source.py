@@ -18,8 +18,6 @@ _HEAD_BYTES = 64 * MIB
 _SAMPLED_CHARACTERS = 2**16
 _CHUNKS_OF_A_BLOCK = 16
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-# Without its mark, UTF-16 is valid in those too. It goes by where its first zero byte stands.
-_UNMARKED = {0: "utf_16_be", 1: "utf_16_le"}
 _XML_ENCODING = re.compile(rb"\s*<\?xml[^>]{0,100}encoding=[\"'](?!utf|us-ascii)([\w.-]+)", re.I)
 _NAME_IT = "name its encoding with encoding= (--encoding)"
 
@@ -136,8 +134,8 @@ class Source(Origin):
             threshold=99,
             preemptive_behaviour=False,
         ).best()
-        if 0 in head[:2] and not (match and match.bom):
-            return _UNMARKED[head.index(0)]
+        if 0 in head[:1000] and not (match and match.bom) and (unmarked := _unmarked(head[:1000])):
+            return unmarked
         if match and match.encoding != "cp1252":
             return match.encoding
         if declared := _XML_ENCODING.match(head):
@@ -155,6 +153,12 @@ class Source(Origin):
         except (LookupError, ValueError):
             raise InputError(f"{self.name}: {encoding!r} is not a known text encoding") from None
         return codecs.lookup(encoding).name
+
+
+def _unmarked(head: bytes) -> str | None:
+    """Without its mark, UTF-16 is valid UTF-8 too. Its zero bytes tell it, and their order."""
+    even, odd = head[::2].count(0), head[1::2].count(0)
+    return None if even + odd < 3 else "utf_16_be" if even > odd else "utf_16_le"
 
 
 def is_remark(line: str) -> bool:

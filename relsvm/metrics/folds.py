@@ -26,9 +26,8 @@ def make_folds(
 
     units, named = fold_units(examples, folds), groups_of(examples)
     if (count := len(np.unique(units))) < folds:
-        raise InputError(
-            f"cannot make {folds} folds from {count} {'groups' if named else 'examples'}"
-        )
+        kind = "groups" if named else "examples"
+        raise InputError(f"cannot make {folds} folds from {count} {kind}: ask for fewer")
     # By their names where those say it all, so that the folds do not depend on the rows' order.
     groups: Any = named if named and len(set(named)) == count else units
     groups = None if count == len(examples) and not named else groups

@@ -8,7 +8,7 @@ import numpy as np
 
 from relsvm._util.arrays import Indices
 from relsvm.data.dependencies import DEPENDENCY
-from relsvm.data.examples import AnyExample, Example
+from relsvm.data.examples import AnyExample, Example, reading_of
 from relsvm.data.spans import is_candidate
 from relsvm.data.wording import is_question, plain_sentences, sentences_of, without_marks
 from relsvm.errors import DataWarning
@@ -33,17 +33,29 @@ def groups_hold_candidates(examples: Sequence[AnyExample]) -> bool:
     for example in examples:
         if example.group is not None:
             members[example.group].append(example)
+    if not members or (are_documents(examples) and not is_candidate(examples[0])):
+        return False
+    # A hypothesis that the groups share, such as a stance's target, is no group's question.
+    hypotheses = {sentences_of(own[0]).get("hypothesis") for own in members.values()}
+    if len(members) > 1 and len(hypotheses) == 1 and None not in hypotheses:
+        return False
     rivals = sum(len(own) for own in members.values() if _are_rivals(own[:_LOOKED_AT]))
     return 2 * rivals > len(examples)
+
+
+def are_documents(examples: Sequence[AnyExample]) -> bool:
+    """Whether their groups come from a column such as ``doc_id``."""
+    return bool(reading_of(examples).get("by_document"))
 
 
 def fold_units(examples: Sequence[AnyExample], folds: int) -> Indices:
     """A number for each example. No fold may part those with the same one.
 
     They are a group, or else examples that share their text, and a pair with its reverse.
+    A group that holds every example says nothing.
     """
     sizes = Counter(example.group for example in examples)
-    grouped = [e.group is not None and sizes[e.group] > 1 for e in examples]
+    grouped = [e.group is not None and 1 < sizes[e.group] < len(examples) for e in examples]
     keys = [
         [(example.group,)] * 3 if is_grouped else [*_repeatable(example), at]
         for at, (example, is_grouped) in enumerate(zip(examples, grouped, strict=True))

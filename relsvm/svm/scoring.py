@@ -27,6 +27,7 @@ from relsvm.data.spans import are_candidates
 from relsvm.errors import DataWarning, InputError
 from relsvm.formats.spellings import listed
 from relsvm.metrics import Comparison, Resampling
+from relsvm.metrics.groups import are_documents
 from relsvm.metrics.ranking import Ranked
 from relsvm.metrics.scores import class_codes
 from relsvm.svm.classifier import Classifier, _encode
@@ -280,7 +281,7 @@ def _answered(known: Outcome, own: list[Any], labels: NDArray[Any], values: Floa
 
 
 def _groups(model: Model, X: Sequence[AnyExample]) -> NDArray[Any] | None:
-    groups = metrics.groups_of(X)
+    groups = None if are_documents(X) and not isinstance(model, Ranker) else metrics.groups_of(X)
     if groups is None and isinstance(model, Ranker):
         raise InputError("a ranker is scored within groups: name their column with --group-column")
     return None if groups is None else np.array(groups, dtype=object)

@@ -5,7 +5,7 @@ from functools import reduce
 
 import numpy as np
 
-from relsvm._util.arrays import Indices
+from relsvm._util.arrays import Floats, Indices, index_range
 from relsvm.compute.linear_machine import LinearMachine, split_terms
 from relsvm.compute.machine import Machine
 from relsvm.compute.weights import KEPT_RULES, Weights
@@ -14,10 +14,12 @@ from relsvm.data.schema import Reads
 from relsvm.data.spans import with_only_its_sentences
 from relsvm.errors import InputError
 from relsvm.kernels import Kernel
+from relsvm.kernels.axis import Axis
 from relsvm.kernels.base import agree, reads_of, sample_values
+from relsvm.kernels.context import Context
 
 AnyMachine = Machine | LinearMachine
-# Their values against every support vector show whether a user's kernel has lost anything.
+# Their values against all, and each one's with itself, show what a user's kernel has lost.
 _CHECKED = 3
 
 
@@ -90,9 +92,14 @@ def _reduced(example: Example, reads: Reads, columns: set[str], sentences: bool)
 
 
 def _check_loses_nothing(basic: Kernel, whole: list[Example], reduced: list[Example]) -> None:
-    expected = sample_values(basic, whole[:_CHECKED], whole)
+    def values(support: list[Example]) -> Floats:
+        own = basic.encoding(support, Axis(support).name, Context())
+        diagonal = own.diagonal(index_range(0, len(support)), Context())
+        return np.vstack([sample_values(basic, whole[:_CHECKED], support), diagonal])
+
+    expected = values(whole)
     try:
-        is_same = agree(sample_values(basic, whole[:_CHECKED], reduced), expected)
+        is_same = agree(values(reduced), expected)
     except Exception:  # whatever the user's code raises for a column that has gone
         is_same = False
     if not is_same:

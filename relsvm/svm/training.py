@@ -170,7 +170,9 @@ class Trainer:
                 encoded: Any = self._axis.encoded(term, self._backend.context)
                 rows, keys = encoded.listed()
             weights = term.weight * FeatureMatrix(rows).weights(_stacked(solutions)[0])
-            found[name] = Tally.of(listing_of(term), rows, keys, codes, weights)
+            found[name] = Tally.of(
+                listing_of(term), rows, keys, self._axis.examples, codes, weights
+            )
         return found
 
     def stats(self) -> Stats:

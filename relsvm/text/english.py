@@ -26,7 +26,7 @@ _SAMPLE = 1000
 _CHARACTERS_OF_A_TEXT = 1000
 
 # wordfreq's unit of rarity is the centibel: a word at 500 is one in 10 ** 5.
-_RAREST_ENGLISH, _RAREST_FOREIGN = 600, 500
+_RAREST_ENGLISH, _RAREST_FOREIGN, _USUAL = 600, 500, 350
 # A word speaks for a language in which it is ten times as frequent as in the other.
 _TEN_TIMES = 100
 _FEWEST_FOREIGN_WORDS, _LEAST_FOREIGN_SHARE = 5, 0.3
@@ -65,7 +65,9 @@ def foreign_language(texts: Sequence[Any]) -> str | None:
     english_share = sum(count for word, count in words.items() if word in english) / total
     if english_share >= _SURELY_ENGLISH:
         return None
-    if code := _likeliest(words):
+    # Reading every language's list takes a second, which a sentence with a name should not cost.
+    unusual = [word for word in words if english.get(word, _RAREST_ENGLISH) >= _USUAL]
+    if len(unusual) >= _FEWEST_FOREIGN_WORDS and (code := _likeliest(words)):
         return code
     are_sentences = total >= max(_ENOUGH_WORDS, _WORDS_OF_A_SENTENCE * len(sample))
     return "" if are_sentences and english_share < _SURELY_FOREIGN else None

@@ -101,7 +101,7 @@ def test_shares_add_up_to_their_terms(sample, held_out, solver):
     for term, component in explanation.components.items():
         own = [share.contribution for share in explanation.shares if share.term == term]
         assert sum(own) == pytest.approx(component)
-    total = sum(share.contribution for share in explanation.heaviest_shares) + explanation.bias
+    total = sum(share.contribution for share in explanation.shares) + explanation.bias
     assert total == pytest.approx(-model.decision_function([pair])[0])
     assert explanation.shares[0].name in str(explanation)
     assert len(json.loads(json.dumps(explanation.to_dict()))["shares"]) > 100

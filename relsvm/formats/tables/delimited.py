@@ -132,11 +132,12 @@ def _check_title(source: Source, header: Header, label: str | None, sample: list
         full = rows
     if label and len(full) < _TOO_MANY_FOR_A_TITLE:
         at, known = header.names.index(label), {record.get(label) for record in sample}
-        are_numbers = all(as_number(own) is not None for own in known)
+        numbers = [as_number(own) for own in known]
+        are_scores = None not in numbers and any(number % 1 for number in numbers if number)
         full = [
             (number, row)
             for number, row in full
-            if row[at] in known or (are_numbers and as_number(row[at]) is not None)
+            if row[at] in known or (are_scores and as_number(row[at]) is not None)
         ]
     if full:
         raise source.error(

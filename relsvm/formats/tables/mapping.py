@@ -15,6 +15,7 @@ from relsvm.formats.origin import option, quoted
 from relsvm.formats.records import RIDERS, Record, is_prepared
 from relsvm.formats.spellings import Spellings, plain, spelled_as_in
 from relsvm.formats.tables.names import (
+    DOCUMENTS,
     LABELS,
     find_columns,
     named_roles,
@@ -82,6 +83,7 @@ class ColumnMap:
             "column_map": self.naming != "numbers" and roles,
             "hypothesis_first": has_order and self.hypothesis_first,
             "questions_in": self.questions_in,
+            "by_document": Spellings([self.roles.group or ""]).find(None, DOCUMENTS) is not None,
         }
         return {name: value for name, value in found.items() if value}
 
@@ -108,6 +110,7 @@ def map_columns(
     else:
         draft.take_by_names()
     if naming == "frame":
+        draft.group_by_document()
         draft.take(frame_roles(names, sample, draft.roles, options), _BY_POSITION)
     is_placed = fixed is not None or naming == "numbers"
     if is_placed or options.hypothesis_column or options.remembered.hypothesis_column:
@@ -177,6 +180,16 @@ class _Draft:
         if not self.roles.group:
             self.take(replace(self.roles, group=self._asking_side()), _BY_CELLS)
 
+    def group_by_document(self) -> None:
+        """By a column that names it, where one called doc may as well hold its text."""
+        if self.roles.group or wanted_columns(self.names, self.options).group:
+            return
+        name = Spellings(self.others()).find(None, DOCUMENTS)
+        cells = self._cells(name)
+        are_names = all(isinstance(cell, str | int | float | None) for cell in cells)
+        if name and are_names and not (plain(name) == "doc" and is_prose(cells, words=2)):
+            self.take(replace(self.roles, group=name), BY_NAME)
+
     def take_its_partner(self) -> bool:
         """Of a lone sentence that is half of a pair. One under an unknown name is an error."""
         wanted, alone = wanted_columns(self.names, self.options), self.roles.text or ""
@@ -230,6 +243,7 @@ class _Draft:
         return tuple(name for name in self.names if name not in taken)
 
     def finished(self, content: str, is_guess: bool, spans: SpanColumns | None) -> ColumnMap:
+        self.group_by_document()
         roles, options, names = self.roles, self.options, list(self.names)
         reasons = {role: self._reason(role) for role in ROLES if getattr(roles, role)}
         if all(cell is None for cell in self._cells(roles.id)):

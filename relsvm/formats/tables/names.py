@@ -17,7 +17,7 @@ LABELS = (
 _IDS = ("id", "pair_id", "sentence_id", "uid", "guid", "idx", "index")
 _GROUPS = ("group", "question_id", "qid", "query_id")
 # They are the group where no question is.
-_DOCUMENTS = (
+DOCUMENTS = (
     *("doc", "doc_id", "document_id", "pmid", "pubmed_id", "pmcid", "article_id", "paper_id"),
     *("abstract_id", "story_id", "dialogue_id", "dialog_id", "conversation_id", "thread_id"),
 )
@@ -53,8 +53,6 @@ def find_columns(names: Sequence[str], wanted: Columns = NO_COLUMNS) -> Columns:
     group = spellings.find(wanted.group, _GROUPS)
     if group is None and wanted.group is None and hypothesis and len(questions) == 1:
         group = spellings.find(None, ["question"]) or questions[0]
-    if group is None and wanted.group is None:
-        group = spellings.find(None, _DOCUMENTS)
     label, id = spellings.find(wanted.label, LABELS), spellings.find(wanted.id, _IDS)
     features = tuple(filter(None, map(spellings.find, wanted.features)))
     if wanted.label is None and label in features:

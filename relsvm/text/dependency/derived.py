@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import xxhash
 
-from relsvm.data.examples import DERIVED_COLUMN, Example, SentencePair
+from relsvm.data.examples import Example, SentencePair
 from relsvm.text.dependency.clauses import Clause, clauses_of
 from relsvm.text.dependency.language import language_named
 from relsvm.text.dependency.pipelines import TYPEWRITTEN
@@ -59,7 +59,7 @@ def derive(examples: Sequence[Example], linker: Any) -> list[Derived]:
     raw = []
     for source, wording in wordings:
         origin = f"number {source}" if examples[source].id is None else examples[source].id
-        name, columns = f"derived from {origin}: {wording.rule}", {DERIVED_COLUMN: wording.rule}
+        name, columns = f"derived from {origin}: {wording.rule}", {"derived": wording.rule}
         sides = map(_as_sentence, (wording.text, wording.hypothesis))
         raw.append(SentencePair(*sides, id=name, columns=columns))
     # One that the parser misreads would teach the opposite.
