@@ -91,7 +91,7 @@ def test_a_name_in_one_text_with_three_hypotheses_is_not_saved(read, tmp_path):
     model = RelationalSVC(RuleKernel()).fit(X, y)
     model.save(tmp_path / "model.h5")
     saved = load(tmp_path / "model.h5")
-    assert any("zorblatt" in rule.spelling for rule in model._evidence.counted)
-    assert any("verb1" in rule.spelling for rule in saved._evidence.counted)
-    assert not any("zorblatt" in rule.spelling for rule in saved._evidence.counted)
+    before, after = (str(own.rules(label=1, top=1000)) for own in (model, saved))
+    assert "zorblatt" in before and "verb1" in after
+    assert "zorblatt" not in after
     assert not any("zorblatt" in str(own.sightings) for own in saved.machine_.weights.values())
