@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial, reduce
-from itertools import islice
+from itertools import groupby, islice
+from typing import Any
 
 import numpy as np
 
 from relsvm._util.arrays import Floats, Indices, index_range
+from relsvm.compute.engine import EngineSource, tiled_sum
 from relsvm.kernels import Kernel
 from relsvm.kernels.axis import Axis
 from relsvm.kernels.encoded import weigh_blocks
@@ -33,7 +35,20 @@ class CombinedSource:
         return self._combined(self._terms, rows, lambda source: source.diagonal())
 
     def block(self, rows: Indices, columns: Indices | None = None) -> Floats:
-        return self._combined(self._terms, rows, lambda source: source.block(rows, columns))
+        total = None
+        for are_tiled, run in groupby(self._terms, self._is_tiled):
+            terms = list(run)
+            if are_tiled:
+                sources: Any = [self._sources[id(term)] for term in terms]
+                total = tiled_sum(sources, [term.weight for term in terms], rows, columns, total)
+            else:
+                total = self._sum(terms, lambda source: source.block(rows, columns), total)
+        assert total is not None
+        return self.rows.finite(total, rows)
+
+    def _is_tiled(self, term: Kernel) -> bool:
+        source = self._sources.get(id(term))
+        return isinstance(source, EngineSource) and source.tile_term is not None
 
     def weighted(self, rows: Indices, weights: Floats) -> Floats:
         return reduce(np.add, self.weighted_by_term(rows, weights))
@@ -53,12 +68,17 @@ class CombinedSource:
     def _combined(
         self, terms: list[Kernel], rows: Indices, ask: Callable[[BlockSource], Floats]
     ) -> Floats:
+        return self.rows.finite(self._sum(terms, ask), rows)
+
+    def _sum(
+        self, terms: list[Kernel], ask: Callable[[BlockSource], Floats], onto: Floats | None = None
+    ) -> Floats:
         sources = self._sources
         needed = {sources[id(basic)]: None for term in terms for basic in term.basics()}
         values = {source: ask(source) for source in needed}
         parts = (term.evaluate(lambda basic: values[sources[id(basic)]]) for term in terms)
         # The first part may be a source's own array, and later sums are not.
-        total = reduce(np.add, islice(parts, 2))
+        total = reduce(np.add, islice(parts, 2)) if onto is None else onto
         for part in parts:
             total += part
-        return self.rows.finite(total, rows)
+        return total

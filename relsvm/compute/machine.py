@@ -17,6 +17,8 @@ from relsvm.kernels.axis import Axis
 
 # Examples that are encoded at once, when predicting in this process.
 _BATCH_EXAMPLES = 8192
+# Each request lays out the support vectors anew, which fewer rows would not repay.
+_FEWEST_ROWS = 1024
 # A request to a cluster is a round trip, and has to be large enough to share out.
 _CLUSTER_FACTOR = 16
 
@@ -63,7 +65,7 @@ class Machine(DecisionFunction):
         parts = [np.empty((len(self.kernel.terms()), 0, len(self.intercepts)))]
         # A cluster is sent all the examples once.
         batch = max(1, len(examples)) if backend.cluster else _BATCH_EXAMPLES
-        rows_at_once = BATCH_VALUES // max(1, len(self.support))
+        rows_at_once = max(BATCH_VALUES // max(1, len(self.support)), _FEWEST_ROWS)
         if backend.cluster:
             rows_at_once *= _CLUSTER_FACTOR
         with progress("predicting", len(examples), "examples") as advance:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from relsvm.errors import InputError
 
-# Of a ByteVector, either way. Products of its values then stay within float32's range.
+# Of a ByteVector, either way. Products of its values then neither overflow nor vanish.
 MOST_EXPONENT = 40
 
 
@@ -114,18 +114,27 @@ class ByteVector(SparseVector):
         return ByteVector, (self.codes, self.exponent)
 
 
-def byte_matrix(vectors: Sequence[SparseVector]) -> NDArray[Any] | None:
-    """If all are ``ByteVector``s of one width. It is float32 where its products are exact so."""
+class ByteRows(NamedTuple):
+    """A matrix whose row i is ``codes[i] * units[i]``."""
+
+    codes: NDArray[np.int8]
+    units: NDArray[np.float64]
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.codes.shape
+
+    def toarray(self) -> NDArray[np.float64]:
+        return self.codes * self.units[:, None]
+
+
+def byte_rows(vectors: Sequence[SparseVector]) -> ByteRows | None:
+    """If all are ``ByteVector``s of one width."""
     own = [vector for vector in vectors if isinstance(vector, ByteVector)]
     if len(own) < len(vectors) or len({vector.width for vector in own}) != 1:
         return None
-    joined = np.frombuffer(b"".join(vector.codes for vector in own), np.int8)
-    codes = joined.reshape(len(own), -1).astype(np.float32)
-    # No partial sum of a dot product passes the larger of the two squared lengths.
-    if np.einsum("ij,ij->i", codes, codes).max() >= 2**24:
-        codes = codes.astype(np.float64)
-    codes *= np.array([[2.0**vector.exponent] for vector in own], np.float32)
-    return codes
+    codes = np.frombuffer(b"".join(vector.codes for vector in own), np.int8).reshape(len(own), -1)
+    return ByteRows(codes, np.array([2.0**vector.exponent for vector in own]))
 
 
 def as_matrix(vectors: Sequence[SparseVector]) -> Any:

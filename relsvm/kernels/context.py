@@ -57,11 +57,13 @@ COST_FIELDS = list(zip(Cost._fields, ("<i8", "<i8", "<f8"), strict=True))
 class Context:
     """One computation, for use by one thread at a time.
 
-    ``n_jobs`` follows scikit-learn: None is one thread, and -1 is one for each core.
+    ``n_jobs`` follows scikit-learn: None is one thread, and -1 is one for each core. Tiles are
+    matrix products, so with None they take as many as numpy's do.
     """
 
     def __init__(self, n_jobs: int | None = None) -> None:
         self.threads = thread_count(n_jobs)
+        self.tile_threads = _threads_for_products() if n_jobs is None else self.threads
         self.workspace = _engine.Workspace(self.threads)
         self.cutoffs = Cutoffs()
         self._remote_delta_iterations = 0
@@ -102,6 +104,12 @@ class Context:
         They depend only on the trees and on ``family``, so a store can keep them.
         """
         return compute(index_range(0, len(trees) // slots))
+
+
+def _threads_for_products() -> int:
+    """joblib and Dask set this variable in their workers, so that these share the cores."""
+    wanted = os.environ.get("OMP_NUM_THREADS", "")
+    return min(int(wanted), thread_count(-1)) or 1 if wanted.isdecimal() else thread_count(-1)
 
 
 def thread_count(n_jobs: int | None) -> int:

@@ -15,14 +15,14 @@ from relsvm.kernels.context import Context
 
 # From the position of an item to the words that a message uses for its example.
 Namer = Callable[[int], str]
+# The values that a weighted sum holds at once: 8 MB.
+_WEIGHED_VALUES = 2**20
 
 
 class Encoded(ABC):
     """Items prepared for one kernel. ``other`` is always of the same class and kernel."""
 
     size: int
-    # The values that a weighted sum holds at once: 8 MB.
-    weighed_values = 2**20
 
     @abstractmethod
     def diagonal(self, items: Indices, context: Context) -> Floats:
@@ -45,7 +45,11 @@ class Encoded(ABC):
         def block(rows: Indices, columns: Indices | None) -> Floats:
             return self.block(rows, other, columns, False, context)
 
-        return weigh_blocks(block, rows, coefficients, self.weighed_values)
+        return weigh_blocks(block, rows, coefficients, _WEIGHED_VALUES)
+
+    def tile_term(self, other: Any) -> Any:
+        """Its values against ``other`` as a term of ``sum_of_tiles``, if they are one."""
+        return None
 
     def column_cuts(self, columns: Indices) -> list[int]:
         """Where ``columns`` can be divided among requests with no change to the counters.

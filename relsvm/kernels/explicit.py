@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 from numbers import Real
 from typing import Any
 
@@ -22,7 +21,8 @@ from relsvm.errors import InputError
 from relsvm.kernels.context import Context
 from relsvm.kernels.encoded import Encoded, Namer
 from relsvm.kernels.slots import read_each
-from relsvm.solvers.features import FeatureMatrix, SetRows
+from relsvm.kernels.tiles import Curve, EncodedDots
+from relsvm.solvers.features import SetRows
 
 KEY_VERSION = _rules.KEY_VERSION
 Vocabulary = _rules.Vocabulary
@@ -95,7 +95,7 @@ class Listing:
 
     def encode(self, examples: Sequence[Example], name: Namer, context: Context) -> Encoded:
         vocabulary = Vocabulary()
-        return _EncodedRows(self.rows(examples, name, context, vocabulary.add), vocabulary)
+        return _EncodedRows(self.rows(examples, name, context, vocabulary.add), vocabulary, name)
 
 
 class SetListing(Listing):
@@ -147,67 +147,10 @@ def widened(part: Any, width: int) -> Any:
     return part
 
 
-class _EncodedRows(Encoded):
-    """A dot product adds its terms in the row's own order, so no batch changes its bits."""
+class _EncodedRows(EncodedDots):
+    def __init__(self, rows: Any, vocabulary: Vocabulary, name: Namer) -> None:
+        super().__init__(Curve(), rows, vocabulary.keys(), name)
+        self._vocabulary = vocabulary
 
-    def __init__(self, rows: Any, vocabulary: Vocabulary) -> None:
-        self.size = rows.shape[0]
-        self._rows, self._vocabulary = rows, vocabulary
-        self._features = FeatureMatrix(rows)
-        # Each cache is replaced whole, so threads that race at worst repeat work.
-        self._aligned: tuple[_EncodedRows, Any] | None = None
-        self._index: tuple[bytes, Any] | None = None
-
-    def listed(self) -> tuple[Any, Keys]:
-        return self._rows, self._vocabulary.keys()
-
-    @cached_property
-    def _matrix(self) -> Any:
-        return self._csr(self._rows.indices, self._rows.shape[1])
-
-    @cached_property
-    def _by_feature(self) -> Any:
-        return self._matrix.T.tocsr()
-
-    def _csr(self, columns: NDArray[np.int32], width: int) -> Any:
-        """With a last column for the features that the other side lacks."""
-        from scipy.sparse import csr_matrix
-
-        entries = self._rows.data, columns, self._rows.indptr.copy()
-        return csr_matrix(entries, shape=(self.size, width + 1))
-
-    def _in_columns_of(self, other: _EncodedRows) -> Any:
-        if other is self:
-            return self._matrix
-        known = self._aligned
-        if known is None or known[0] is not other:
-            columns = other._vocabulary.find(self._vocabulary.keys())[self._rows.indices]
-            known = self._aligned = other, self._csr(columns, other._rows.shape[1])
-        return known[1]
-
-    def _index_of(self, columns: Indices | None) -> Any:
-        if columns is None:
-            return self._by_feature
-        known = self._index
-        if known is None or known[0] != columns.tobytes():
-            known = self._index = columns.tobytes(), self._matrix[columns].T.tocsr()
-        return known[1]
-
-    def diagonal(self, items: Indices, context: Context) -> Floats:
-        return self._features.diagonal()[items]
-
-    def block(
-        self,
-        rows: Indices,
-        other: _EncodedRows,
-        columns: Indices | None,
-        upper: bool,
-        context: Context,
-    ) -> Floats:
-        return (self._in_columns_of(other)[rows] @ other._index_of(columns)).toarray()
-
-    def weighted_sums(
-        self, rows: Indices, other: _EncodedRows, coefficients: Floats, context: Context
-    ) -> Floats:
-        weights = np.pad(other._features.weights(coefficients).T, ((0, 1), (0, 0)))
-        return self._in_columns_of(other)[rows] @ weights
+    def places_of(self, features: Keys) -> NDArray[np.int32]:
+        return self._vocabulary.find(features)

@@ -1,6 +1,7 @@
 """Kernels on the named scores that a linker gives each pair."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
@@ -13,11 +14,12 @@ from relsvm.data.schema import Reads
 from relsvm.errors import InputError
 from relsvm.kernels.base import BasicKernel
 from relsvm.kernels.context import Context
-from relsvm.kernels.dots import DotKernel, EncodedDots
+from relsvm.kernels.dots import DotKernel
 from relsvm.kernels.encoded import Encoded, Namer
 from relsvm.kernels.explicit import Keys, Listing, Numbering, keys_of
 from relsvm.kernels.inputs import scored
 from relsvm.kernels.parameters import OPTIONAL
+from relsvm.kernels.tiles import EncodedDots
 
 
 @dataclass(eq=False, repr=False)
@@ -113,7 +115,7 @@ class FeatureKernel(DotKernel):
             order = [list(self.names).index(own) for own in names]
             matrix -= np.take(self.means, order)
             matrix /= np.take(self.scales, order)
-        return EncodedDots(self, matrix, np.array(names, dtype=str), False, name)
+        return EncodedDots(self.curve(), matrix, np.array(names, dtype=str), name)
 
     def __repr__(self) -> str:
         if self.means is None:
@@ -123,16 +125,14 @@ class FeatureKernel(DotKernel):
     def _table(self, examples: Sequence[Example], name: Namer) -> tuple[list[str], Floats]:
         features = [example.features for example in examples]
         names = sorted(set().union(*features) if self.names is None else set(self.names))
-        wanted = set(names)
-        for at, own in enumerate(features):
-            if not own or not own.keys() >= wanted:
-                missing = ", ".join(n for n in names if n not in own) or "any"
-                raise InputError(
-                    f"{name(at)} lacks features ({missing}): run the same linker on all pairs"
-                )
-        values = chain.from_iterable(map(own.__getitem__, names) for own in features)
-        shape = len(features), len(names)
-        return names, np.fromiter(values, float, shape[0] * shape[1]).reshape(shape)
+        if all(features):
+            with suppress(KeyError):
+                values = chain.from_iterable(map(own.__getitem__, names) for own in features)
+                shape = len(features), len(names)
+                return names, np.fromiter(values, float, shape[0] * shape[1]).reshape(shape)
+        at = next(at for at, own in enumerate(features) if not own or not own.keys() >= {*names})
+        missing = ", ".join(n for n in names if n not in features[at]) or "any"
+        raise InputError(f"{name(at)} lacks features ({missing}): run the same linker on all pairs")
 
 
 class _Scores(Listing):

@@ -118,6 +118,12 @@ class EncodedSlots(Encoded):
                 np.add.at(sums, places[run], values * ours.signs[items[run], None])
         return sums
 
+    def tile_term(self, other: EncodedSlots) -> Any:
+        if len(self.channels) != 1 or len(other.channels) != 1:
+            return None
+        (ours,), (theirs,) = self.channels, other.channels
+        return ours.items.tile_term(theirs.items) if ours.one_each and theirs.one_each else None
+
     def column_cuts(self, columns: Indices) -> list[int]:
         if not all(channel.one_each for channel in self.channels):
             return [0, len(columns)]

@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from relsvm._tiles import WIDEST_BYTES
 from relsvm._util.arrays import Floats, inverse_roots
 from relsvm._util.checks import check_choice, check_flag
 from relsvm.data.examples import Example
 from relsvm.data.representations import named_vectors
 from relsvm.data.schema import Reads
-from relsvm.data.vectors import SparseVector, byte_matrix
+from relsvm.data.vectors import SparseVector, byte_rows
 from relsvm.errors import InputError
 from relsvm.kernels.context import Context
-from relsvm.kernels.dots import DotKernel, EncodedDots
+from relsvm.kernels.dots import DotKernel
 from relsvm.kernels.encoded import Encoded, Namer
 from relsvm.kernels.explicit import Keys, Listing, Numbering, names_from, widened
 from relsvm.kernels.parameters import OPTIONAL
@@ -27,6 +28,7 @@ from relsvm.kernels.slots import (
     read_each,
     selected,
 )
+from relsvm.kernels.tiles import Curve, EncodedDots
 
 # From this share of non-zeros on, dense products are faster and take little more memory.
 _DENSE_ENOUGH = 0.2
@@ -78,10 +80,8 @@ class VectorKernel(DotKernel):
     def _listing(self) -> Listing | None:
         return _Coordinates(self) if self.kind == "linear" else None
 
-    def of_dots(self, dots: Floats, left_squares: Floats, right_squares: Floats) -> Floats:
-        if self.damped:
-            left_squares, right_squares = 2 * left_squares, 2 * right_squares
-        return super().of_dots(dots, left_squares, right_squares)
+    def curve(self) -> Curve:
+        return super().curve()._replace(damped=bool(self.damped))
 
     def vectors_of(self, example: Example) -> Sequence[SparseVector]:
         """The vectors that ``slots`` then combines."""
@@ -93,8 +93,9 @@ class VectorKernel(DotKernel):
         return EncodedSlots(vectors, self.slots, name, self._stack)
 
     def _stack(self, vectors: list[SparseVector], name: Namer) -> EncodedDots:
-        if (dense := byte_matrix(vectors)) is not None:
-            return EncodedDots(self, dense, np.arange(dense.shape[1]), bool(self.normalize), name)
+        curve, normalize = self.curve(), bool(self.normalize)
+        if (dense := byte_rows(vectors)) and dense.shape[1] <= WIDEST_BYTES:
+            return EncodedDots(curve, dense, np.arange(dense.shape[1]), name, normalize)
         from scipy.sparse import csr_array  # late, since work on trees alone starts faster without
 
         # Only the features in use get a column, so indices may be hashes.
@@ -106,7 +107,7 @@ class VectorKernel(DotKernel):
         matrix = csr_array((values, columns, starts), shape=(len(vectors), len(features)))
         if len(values) >= _DENSE_ENOUGH * len(vectors) * len(features):
             matrix = matrix.toarray()
-        return EncodedDots(self, matrix, features, bool(self.normalize), name)
+        return EncodedDots(curve, matrix, features, name, normalize)
 
 
 class _Coordinates(Listing):

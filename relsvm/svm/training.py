@@ -168,7 +168,7 @@ class Trainer:
                 rows, keys = self._source.listed(name)
             else:
                 encoded: Any = self._axis.encoded(term, self._backend.context)
-                rows, keys = encoded.listed()
+                rows, keys = encoded.matrix, encoded.features
             weights = term.weight * FeatureMatrix(rows).weights(_stacked(solutions)[0])
             found[name] = Tally.of(
                 listing_of(term), rows, keys, self._axis.examples, codes, weights

@@ -91,7 +91,10 @@ def test_a_name_in_one_text_with_three_hypotheses_is_not_saved(read, tmp_path):
     model = RelationalSVC(RuleKernel()).fit(X, y)
     model.save(tmp_path / "model.h5")
     saved = load(tmp_path / "model.h5")
-    before, after = (str(own.rules(label=1, top=1000)) for own in (model, saved))
+    before, after = (
+        str([r.spelling + str(r.folded) for r in own.rules(1, top=999, group="words")])
+        for own in (model, saved)
+    )
     assert "zorblatt" in before and "verb1" in after
     assert "zorblatt" not in after
     assert not any("zorblatt" in str(own.sightings) for own in saved.machine_.weights.values())

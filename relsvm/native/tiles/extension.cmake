@@ -1,0 +1,1 @@
+add_extension(_tiles relsvm/native/tiles relsvm)
