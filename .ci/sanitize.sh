@@ -38,6 +38,10 @@ for target in "${targets[@]}"; do
         -seed=1 -max_total_time="$seconds" >"$target.log" 2>&1 || { tail -n 60 "$target.log"; exit 1; }
     echo "$target: $(grep '^Done' "$target.log")"
 done
+# No input file reaches the tiles, so their tests stand in for a fuzzer.
+LD_PRELOAD="$libraries/asan_with_fuzzer.so $(clang++ -print-file-name=libstdc++.so)" \
+    ASAN_OPTIONS=detect_leaks=0 "$python" -S -m pytest --quiet --capture=sys -p no:cacheprovider \
+    "$root/tests/kernels/test_tiles.py"
 
 build thread g++ -fsanitize=thread
 # pyarrow, which scikit-learn imports, starts a thread that the sanitizer loses in a fork.
@@ -45,4 +49,5 @@ export JE_ARROW_MALLOC_CONF=background_thread:false
 LD_PRELOAD=$(g++ -print-file-name=libtsan.so) TSAN_OPTIONS="halt_on_error=1 die_after_fork=0" \
     OPENBLAS_NUM_THREADS=1 "$python" -S -m pytest --quiet --capture=sys -p no:cacheprovider \
     "$root/tests/compute/test_concurrency.py" "$root/tests/kernels/test_counters.py" \
+    "$root/tests/kernels/test_tiles.py" \
     "$root/tests/solvers/test_rounds.py::test_sweeps_reach_the_same_optimum_on_any_number_of_threads"

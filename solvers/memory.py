@@ -1,19 +1,56 @@
 """How much memory a solver can count on."""
 
+import math
 import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+_PROC, _GROUPS = Path("/proc"), Path("/sys/fs/cgroup")
+# For each version of Linux's control groups: its folder, its limit, its use, and the part of that
+# which is only files' pages.
+_VERSIONS = (
+    ("", "memory.max", "memory.current", "inactive_file"),
+    ("memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
+)
 
 
 def usable_memory() -> float:
     """In bytes: the least of the machine's, the container's and this process's limit."""
+    return min((limit for limit, _ in _limits()), default=math.inf)
+
+
+def free_memory() -> float:
+    """In bytes: the least that is left under any of those. Only Linux tells what is in use."""
+    return max(0, min((limit - used for limit, used in _limits()), default=math.inf))
+
+
+def _limits() -> Iterator[tuple[float, float]]:
+    """Each with what is used of it."""
     if os.name != "posix":
-        return float("inf")
+        return
     import resource
 
-    limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
-    if (address_space := resource.getrlimit(resource.RLIMIT_AS)[0]) != resource.RLIM_INFINITY:
-        limits.append(address_space)
-    container_limit = "/sys/fs/cgroup/memory.max"
-    if os.access(container_limit, os.R_OK):
-        with open(container_limit) as file:
-            limits += [int(word) for word in file.read().split() if word.isdigit()]
-    return min(limits)
+    total = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    available = _number(_PROC / "meminfo", "MemAvailable:")
+    yield total, 0 if available is None else total - 1024 * available
+    for kind, key in ((resource.RLIMIT_AS, "VmSize:"), (resource.RLIMIT_DATA, "VmData:")):
+        if (own := resource.getrlimit(kind)[0]) != resource.RLIM_INFINITY:
+            yield own, 1024 * (_number(_PROC / "self/status", key) or 0)
+    for controller, limit_file, use_file, files in _VERSIONS:
+        # A container sees its own group at the top, and any other process further down.
+        found = re.search(rf"^\d+:{controller}:/(.*)", _text(_PROC / "self/cgroup"), re.MULTILINE)
+        group = Path(found[1] if found else "")
+        for folder in (_GROUPS / controller / part for part in (group, *group.parents)):
+            if (limit := _number(folder / limit_file)) is not None:
+                used = _number(folder / use_file) or 0
+                yield limit, used - (_number(folder / "memory.stat", files) or 0)
+
+
+def _number(path: Path, key: str = "") -> int | None:
+    found = re.search(rf"^{key}\s*(\d+)", _text(path), re.MULTILINE)
+    return int(found[1]) if found else None
+
+
+def _text(path: Path) -> str:
+    return path.read_text(errors="replace") if os.access(path, os.R_OK) else ""

@@ -14,7 +14,7 @@ from relsvm.svm.prepare import TrainingPlan
 _MODELS = {"classification": Classifier, "regression": Regressor, "ranking": Ranker}
 _PARAMETERS = (
     *("C", "class_weight", "epsilon", "probability", "solver", "landmarks", "repair"),
-    *("tol", "max_iter", "cache_mb", "store"),
+    *("tol", "max_iter", "cache_mb", "part_size", "store"),
 )
 
 

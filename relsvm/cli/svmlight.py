@@ -20,8 +20,9 @@ from relsvm.errors import DataWarning, InputError
 from relsvm.formats import read_examples
 from relsvm.formats.trees.svmlight import FEATURE_ZERO
 from relsvm.kernels import Kernel
+from relsvm.svm.settings import Settings
 from relsvm.svm.tasks import Classes, Scores
-from relsvm.svm.training import Settings, Training, default_C, open_trainer
+from relsvm.svm.training import Training, default_C, open_trainer
 from relsvm.svmlight.flags import (
     CLASSIFY_FLAGS,
     LEARN_FLAGS,

@@ -5,7 +5,6 @@ import os
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from relsvm._util.atomic import replacing
 from relsvm._util.progress import progress
@@ -31,7 +30,7 @@ def cross_validate(args: Namespace) -> None:
         raise InputError("--metric names the figure that --ablate tests, so it needs --ablate")
     model, (X, y) = inputs.estimator(args), reading.read_for_training(args)
     plan = model.plan(X, y)
-    _note_a_small_cache(args, model, plan)
+    _note_a_small_cache(args, plan)
     validation = Validation(
         model,
         plan.examples,
@@ -72,7 +71,7 @@ def tune(args: Namespace) -> None:
             raise InputError("the options fix all that is tuned by default: name more with --grid")
         grid = dict.fromkeys(free)
     options = given(args, "search", "folds", "metric", "ranked", "none_label", "seed")
-    _note_a_small_cache(args, model, plan)
+    _note_a_small_cache(args, plan)
     found = tuning.tune(model, plan, y, grid, **options)
     found.model.save(args.model, sentences=args.sentences)
     with replacing(trials) as temporary:
@@ -98,9 +97,9 @@ def tune(args: Namespace) -> None:
     )
 
 
-def _note_a_small_cache(args: Namespace, model: Any, plan: TrainingPlan) -> None:
+def _note_a_small_cache(args: Namespace, plan: TrainingPlan) -> None:
     triangle_mb = 4 * len(plan.sources) ** 2 / 2**20
-    if plan.solver == "smo" and triangle_mb > model.cache_mb:
+    if plan.solver == "smo" and triangle_mb > (plan.cache_mb or 0):
         output.note(
             args,
             f"the kernel's values do not fit in the cache, so the folds will compute many of them "

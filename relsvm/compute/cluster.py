@@ -5,17 +5,20 @@ from __future__ import annotations
 import math
 import time
 import uuid
-from collections.abc import Iterator, Sequence
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from relsvm import __version__
 from relsvm._util.arrays import BATCH_VALUES, Floats, Indices, index_range
 from relsvm._util.scheduler import connected, is_alive, results, worker_threads
 from relsvm.compute.engine import EngineSource
-from relsvm.compute.tasks import Answer, BlockQuery, Shipment, kernel_values
+from relsvm.compute.tasks import BlockQuery, Shipment, checked, kernel_values
 from relsvm.kernels.context import Cost
 
 # Blocks to announce for each of the workers' threads, so that none waits for the next.
@@ -63,7 +66,22 @@ class Cluster:
         self._running.add(task)
         return task
 
-    def finish(self, tasks: list[Any]) -> list[Answer]:
+    def each(self, work: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+        """The result of a task for each item. Only so many are sent as keep the workers busy."""
+        waiting: deque[Any] = deque()
+        for item in items:
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Sending large graph|Large object")
+                waiting.append(
+                    self._client.submit(checked, __version__, work, _Opaque([item]), pure=False)
+                )
+            self._running.add(waiting[-1])
+            if len(waiting) > self.threads:
+                yield from self.finish([waiting.popleft()])
+        while waiting:
+            yield from self.finish([waiting.popleft()])
+
+    def finish(self, tasks: list[Any]) -> list[Any]:
         """A lost worker's task runs again, and only the answer that arrives is counted."""
         answers = results(self._client, tasks)
         self._running.difference_update(tasks)
@@ -83,7 +101,7 @@ class Cluster:
         return self._shipped[key]
 
 
-class _Opaque(tuple[BlockQuery, ...]):
+class _Opaque(tuple[Any, ...]):
     """Dask would search a plain sequence for futures, and rebuild it."""
 
 

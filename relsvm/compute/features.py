@@ -117,7 +117,7 @@ def _nystrom(
     kernel: Kernel, axis: Axis, landmarks: Indices, backend: Backend
 ) -> tuple[Floats, Floats]:
     """The features K(examples, landmarks) P, and P."""
-    columns = _part(axis, landmarks)
+    columns = axis.part(landmarks)
     projection = _inverse_root(
         backend.source(kernel, columns, columns).block(index_range(0, len(columns)))
     )
@@ -126,15 +126,11 @@ def _nystrom(
     # A cluster is sent all the examples once.
     with progress("comparing with landmarks", len(axis), "examples") as advance:
         for batch in index_runs(len(axis), len(axis) if backend.cluster else _BATCH_EXAMPLES):
-            source = backend.source(kernel, _part(axis, batch), columns)
+            source = backend.source(kernel, axis.part(batch), columns)
             for rows in index_runs(len(batch), BATCH_VALUES // 4 // len(columns)):
                 features[batch[rows]] = source.block(rows) @ projection
                 advance(len(rows))
     return features, projection
-
-
-def _part(axis: Axis, positions: Indices) -> Axis:
-    return Axis([axis.examples[at] for at in positions.tolist()], positions.tolist())
 
 
 def _inverse_root(gram: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """What runs on a Dask worker."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,8 +36,7 @@ class Shipment(distributed.WorkerPlugin):
         self.content, self.version = content, __version__
 
     def setup(self, worker: Any) -> None:
-        if self.version != __version__:
-            raise InputError(f"a worker has relsvm {__version__}, and the client {self.version}")
+        _check_version(self.version)
         self.encoding = threading.Lock()
 
 
@@ -51,6 +50,16 @@ def kernel_values(kernel: str, axes: str, requests: Sequence[BlockQuery]) -> Ans
     source = EngineSource(shipped[kernel].content, rows, columns, Context())
     values = [_values(source, request) for request in requests]
     return Answer(values, source.context.cost(), source.context.cutoffs)
+
+
+def checked(version: str, work: Callable[..., Any], arguments: Sequence[Any]) -> Any:
+    _check_version(version)
+    return work(*arguments)
+
+
+def _check_version(clients: str) -> None:
+    if clients != __version__:
+        raise InputError(f"a worker has relsvm {__version__}, and the client {clients}")
 
 
 def _values(source: EngineSource, request: BlockQuery) -> Floats:

@@ -41,6 +41,11 @@ class Axis:
     def name(self, at: int) -> str:
         return f"{self._role} {name_of(self.examples[at], self._positions[at])}".lstrip()
 
+    def part(self, places: Indices) -> Axis:
+        """Its messages keep the examples' numbers."""
+        own = places.tolist()
+        return Axis([self.examples[at] for at in own], [self._positions[at] for at in own])
+
     def encoded(self, kernel: Kernel, context: Context) -> Encoded:
         """For a kernel that is not made of others."""
         identity = kernel.identity()

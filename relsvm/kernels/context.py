@@ -63,7 +63,7 @@ class Context:
 
     def __init__(self, n_jobs: int | None = None) -> None:
         self.threads = thread_count(n_jobs)
-        self.tile_threads = _threads_for_products() if n_jobs is None else self.threads
+        self.tile_threads = product_threads() if n_jobs is None else self.threads
         self.workspace = _engine.Workspace(self.threads)
         self.cutoffs = Cutoffs()
         self._remote_delta_iterations = 0
@@ -106,10 +106,10 @@ class Context:
         return compute(index_range(0, len(trees) // slots))
 
 
-def _threads_for_products() -> int:
-    """joblib and Dask set this variable in their workers, so that these share the cores."""
-    wanted = os.environ.get("OMP_NUM_THREADS", "")
-    return min(int(wanted), thread_count(-1)) or 1 if wanted.isdecimal() else thread_count(-1)
+def product_threads() -> int:
+    """One for each core, or fewer by a variable that joblib and Dask set in their workers."""
+    wanted, cores = os.environ.get("OMP_NUM_THREADS", ""), thread_count(-1)
+    return max(1, min(int(wanted), cores)) if wanted.isdecimal() else cores
 
 
 def thread_count(n_jobs: int | None) -> int:

@@ -15,6 +15,7 @@ from relsvm._util import hdf5
 from relsvm._util.arrays import Floats, Indices
 from relsvm._util.atomic import PathLike
 from relsvm._util.checks import check_choice, check_count, check_flag, check_number
+from relsvm.compute.budget import CacheSize
 from relsvm.data.examples import AnyExample
 from relsvm.data.labels import Positive
 from relsvm.errors import DataWarning, InputError
@@ -61,8 +62,8 @@ class Classifier(Model):
         kernel: Any = None,
         C: float | None = None,
         solver: str | None = None,
-        tol: float = 1e-3,
-        cache_mb: float = 512,
+        tol: float | None = None,
+        cache_mb: CacheSize = "auto",
         class_weight: Mapping[Any, float] | str | None = None,
         store: PathLike | None = None,
         n_jobs: int | None = None,
@@ -73,6 +74,7 @@ class Classifier(Model):
         verbose: bool = False,
         preset: str | None = None,
         landmarks: int | None = None,
+        part_size: int | None = None,
         probability: bool = False,
         derived: bool | None = None,
         changes: Mapping[str, Any] | Changes | None = None,

@@ -80,15 +80,17 @@ class RelationalSVC(Classifier, ClassifierMixin, _Estimator):
         By default K_max for pairs (plus LK if a linker scored them), and SST for single trees.
     C : float, optional
         By default the preset's, or SVM-light's: 1 / (the mean of √K(x, x))².
-    solver : {"smo", "linear", "qp", "auto"}, optional
-        By default the preset's, or "smo".
+    solver : {"smo", "averaged", "linear", "qp", "auto"}, optional
+        By default the preset's, or "smo". "averaged" is the mean of SMO's models on parts.
         "linear" takes kernels that list their features, in time linear in the data. "qp" is
-        cvxopt's, which needs the whole matrix, and a valid one. "auto" is "linear" past 20,000
-        examples if the kernel allows it, and else "smo".
-    tol : float
-        The largest violation of the optimality conditions to accept.
-    cache_mb : float
-        Memory for kernel values.
+        cvxopt's, which needs the whole matrix, and a valid one. "auto" is "smo" up to
+        ``part_size`` examples; past that "linear" if it is exact or has ``landmarks``, and
+        else "averaged".
+    tol : float, optional
+        The largest violation of the optimality conditions to accept. By default 0.001, or for the
+        linear solver on over 20,000 examples of classes or ranks, 0.1.
+    cache_mb : float or "auto"
+        Memory for kernel values. "auto" is 4,096 MB, or half of the free memory if that is less.
     class_weight : dict, "balanced" or "none", optional
         A factor on C for each class. One of weight 0 is never predicted.
     store : path, optional
@@ -108,6 +110,8 @@ class RelationalSVC(Classifier, ClassifierMixin, _Estimator):
     landmarks : int, optional
         For the linear solver: the examples through which the terms that do not list their
         features are approximated (Nyström).
+    part_size : int, optional
+        For "averaged" and "auto": the most examples to solve at once. By default 32,000.
     probability : bool
         Calibrate ``predict_proba`` on five folds. ``predict`` is then the most probable class.
     derived : bool, optional
@@ -153,7 +157,7 @@ class RelationalSVR(Regressor, RegressorMixin, _Estimator):
         Errors within it cost nothing.
     C, solver, tol, cache_mb, store, n_jobs, linker, preset, landmarks, changes
         As for ``RelationalSVC``.
-    max_iter, repair, verbose
+    part_size, max_iter, repair, verbose
         As for ``RelationalSVC``, whose attributes it has too, but for ``classes_``.
     """
 
@@ -167,7 +171,7 @@ class RelationalRanker(Ranker, _Estimator):
         The cost of one violated preference. By default as for ``RelationalSVC``.
     kernel, solver, tol, cache_mb, store, n_jobs, linker, preset, landmarks, changes
         As for ``RelationalSVC``.
-    max_iter, repair, verbose
+    part_size, max_iter, repair, verbose
         As for ``RelationalSVC``, whose attributes it has too, but for ``classes_``.
     """
 

@@ -15,6 +15,7 @@ from relsvm._util.atomic import PathLike
 from relsvm._util.checks import check_flag, check_number
 from relsvm._util.progress import show_progress
 from relsvm.compute.backend import open_backend
+from relsvm.compute.budget import Budget, CacheSize
 from relsvm.compute.shared import Sharer
 from relsvm.data.examples import AnyExample, Example, reading_of
 from relsvm.data.schema import Schema
@@ -29,9 +30,10 @@ from relsvm.svm.changes import Changes
 from relsvm.svm.conforming import conformed
 from relsvm.svm.model_file import SavedModel, plain_value, write_model
 from relsvm.svm.prepare import DEFAULTS, Choices, TrainingPlan, choose, prepare
+from relsvm.svm.settings import Settings
 from relsvm.svm.stripping import stripped
 from relsvm.svm.tasks import Task
-from relsvm.svm.training import Folds, Settings, Trainer, Training, open_trainer
+from relsvm.svm.training import Folds, Trainer, Training, open_trainer
 from relsvm.text.disk_cache import keeping
 
 Self = TypeVar("Self", bound="Model")
@@ -55,6 +57,7 @@ class Model:
         "repair",
         "preset",
         "landmarks",
+        "part_size",
     )
     _TASK: ClassVar[str]
 
@@ -62,12 +65,14 @@ class Model:
     linker: Any
     C: float | None
     solver: str | None
+    cache_mb: CacheSize
     store: PathLike | None
     n_jobs: int | None
     verbose: bool
     # With defaults, since a pickle of version 0.1 lacks them.
     preset: str | None = None
     landmarks: int | None = None
+    part_size: int | None = None
     changes: Any = None
     # The settings that a preset has filled in.
     _filled_in: Mapping[str, Any] = MappingProxyType({})
@@ -229,9 +234,8 @@ class Model:
         with self._progress(), keeping():
             plan, targets, weights = self._checked_plan(X, y, sample_weight, **more)
             task, weights = self._task(plan, targets, weights)
-            settings = self._settings(
-                solver=plan.solver, landmarks=plan.landmarks, client=client, share=share
-            )
+            decided = {name: getattr(plan, name) for name in ("solver", "landmarks", "part_size")}
+            settings = self._settings(**decided, client=client, share=share)
             with open_trainer(
                 plan.kernel, plan.all_examples, task, weights, settings, plan.sources
             ) as trainer:
@@ -254,6 +258,7 @@ class Model:
         """Following another model's plan must not drop what this one was given."""
         own = {name: getattr(self, name, None) for name in ("preset", *DEFAULTS)}
         own |= {"task": self._TASK, "landmarks": plan.landmarks and self.landmarks}
+        own["part_size"] = plan.part_size and self.part_size
         own["kernel"] = self.kernel if isinstance(self.kernel, Kernel) else None
         for name, ours in own.items():
             theirs = getattr(plan, name)
@@ -282,7 +287,9 @@ class Model:
         for name in _INPUT_ATTRIBUTES:
             vars(self).pop(name, None)
         vars(self).update(plan.input_attributes, _knows_all_sides=True, _has_sentences=True)
-        self.choices_ = dataclasses.replace(plan, C=training.C).choices()
+        self.choices_ = (
+            dataclasses.replace(plan, C=training.C).with_budget(trainer.budget).choices()
+        )
         decided = {name: getattr(plan, name) for name in DEFAULTS} | {"C": C}
         self._filled_in = {} if plan.preset == "none" else decided
         self.linker_, self.schema_, self.stats_ = plan.linker, plan.schema, training.stats
@@ -336,7 +343,8 @@ class Model:
         choice = choose(examples, self._TASK, self.preset, self.linker, kernel, changes)
         given = {n: value for n in DEFAULTS if (value := getattr(self, n, None)) is not None}
         plan = prepare(examples, self._TASK, choice, kernel, changes, given, reading, classes)
-        return dataclasses.replace(plan, input_attributes=attributes)
+        budget = None if plan.solver == "linear" else Budget(self._settings().cache_mb)
+        return dataclasses.replace(plan, input_attributes=attributes).with_budget(budget)
 
     def _validated(self, X: Any, *, reset: bool) -> Any:
         """Where scikit-learn's estimators check numeric input."""

@@ -6,6 +6,7 @@ Python and the command line both come here. docs/api.md shows its tables.
 from __future__ import annotations
 
 import copy
+import math
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -14,6 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from relsvm._util.arrays import Indices
+from relsvm.compute.budget import Budget
 from relsvm.compute.linear_machine import split_terms
 from relsvm.data.examples import Example, Pair, Raw
 from relsvm.data.labels import Positive
@@ -34,6 +36,7 @@ from relsvm.presets import (
 )
 from relsvm.svm.changes import TASK_SETTINGS, Changes
 from relsvm.svm.derivation import DerivedPair, derived_pairs
+from relsvm.svm.settings import PART_SIZE
 from relsvm.text import linker_class
 from relsvm.text.disk_cache import keeping
 
@@ -44,11 +47,12 @@ DEFAULTS = {
     "class_weight": None,
     "epsilon": 0.1,
     "landmarks": None,
+    "part_size": None,
     "derived": False,
 }
+# From the measurements in docs/solvers.md.
+_COST_OF_PARTS = "each doubling of which is a point or two less accurate than one exact model"
 _FOR_GROUPS = "for groups of candidates"
-# Past this many examples, solver="auto" leaves SMO for the linear solver.
-_MOST_FOR_SMO = 20_000
 
 
 class Choice(NamedTuple):
@@ -80,6 +84,8 @@ class TrainingPlan:
     class_weight: Any
     epsilon: float
     landmarks: int | None
+    part_size: int | None = None
+    cache_mb: float | None = None
     derived: bool = False
     positive: Positive | None = None
     # Trained on beside the examples, in the folds that train on their sources, and never scored.
@@ -110,6 +116,13 @@ class TrainingPlan:
         positive = positive_for(classes or (), self.schema.reading, candidates=candidates)
         return replace(self, positive=positive)
 
+    def with_budget(self, budget: Budget | None) -> TrainingPlan:
+        """For the summary. An automatic one is found again when training starts."""
+        if budget is None:
+            return self
+        reasons = self.reasons | {"cache_mb": budget.reason}
+        return replace(self, cache_mb=budget.megabytes, reasons=reasons)
+
     def choices(self) -> Choices:
         values = vars(self) | {"derived_pairs": len(self.derived_pairs)}
         return Choices({name: values[name] for name in self.reasons}, self.reasons)
@@ -128,8 +141,11 @@ class Choices(NamedTuple):
     def __str__(self) -> str:
         C = self.values["C"]
         values = self.values | {"C": "from the data" if C is None else f"{C:.4g}"}
+        if "cache_mb" in values:
+            values["cache_mb"] = f"{values['cache_mb']:,g} MB"
         return "\n".join(
-            f"{name.replace('_', ' ')} {'none' if value is None else value}: {self.reasons[name]}"
+            f"{name.removesuffix('_mb').replace('_', ' ')} {'none' if value is None else value}: "
+            + self.reasons[name]
             for name, value in values.items()
         )
 
@@ -195,13 +211,20 @@ def prepare(
     given = {**given, **{name: own for name, own in changes.settings.items() if name in DEFAULTS}}
     values, reasons = _settings(choice.preset, task, linked, given)
     if values["solver"] == "auto":
-        values["solver"], reasons["solver"] = _solver(kernel, len(linked), values["landmarks"])
+        most, has_landmarks = values["part_size"] or PART_SIZE, bool(given.get("landmarks"))
+        values["solver"], reasons["solver"] = _solver(kernel, len(linked), most, has_landmarks)
+        if values["solver"] != "averaged":
+            values["part_size"] = None
         if values["solver"] != "linear" and given.pop("landmarks", None):
             cause = f"the solver is {values['solver']}, {reasons['solver']}"
             warnings.warn(f"landmarks (--landmarks) does nothing, since {cause}", DataWarning, 2)
     if values["solver"] != "linear" and "landmarks" not in given:
         values["landmarks"] = None
-    told = ["solver", "landmarks"] if values["landmarks"] else ["solver"]
+    if values["solver"] == "averaged":
+        values["part_size"] = most = values["part_size"] or PART_SIZE
+        if (count := math.ceil(len(linked) / most)) > 1:
+            reasons["part_size"] += f"; {count} parts, {_COST_OF_PARTS}"
+    told = ["solver", *(name for name in ("landmarks", "part_size") if values[name])]
     told += TASK_SETTINGS[task]
     wanted = task == "classification" and values["derived"]
     pairs, obstacle = derived_pairs(wanted, linked, classes, choice.linker)
@@ -282,12 +305,12 @@ def _settings(
     return {name: layers[why][name] for name, why in reasons.items()}, reasons
 
 
-def _solver(kernel: Kernel, size: int, landmarks: int | None) -> tuple[str, str]:
-    if size <= _MOST_FOR_SMO:
-        return "smo", f"for up to {_MOST_FOR_SMO:,} examples"
-    if split_terms(kernel)[1] and not landmarks:
-        return "smo", "the linear solver would need landmarks for this kernel"
-    return "linear", f"for over {_MOST_FOR_SMO:,} examples"
+def _solver(kernel: Kernel, size: int, most: int, has_landmarks: bool) -> tuple[str, str]:
+    if size <= most:
+        return "smo", f"for up to {most:,} examples"
+    # Where every term lists its features, the linear solver approximates nothing.
+    is_linear = has_landmarks or not split_terms(kernel)[1]
+    return "linear" if is_linear else "averaged", f"for over {most:,} examples"
 
 
 def _own_copy(linker: Any, examples: Examples) -> Any:

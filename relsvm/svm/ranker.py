@@ -7,6 +7,7 @@ import numpy as np
 
 from relsvm._util.arrays import Floats
 from relsvm._util.atomic import PathLike
+from relsvm.compute.budget import CacheSize
 from relsvm.data.examples import AnyExample
 from relsvm.data.labels import as_number, none_class, polarity
 from relsvm.errors import InputError
@@ -31,8 +32,8 @@ class Ranker(Scorer):
         kernel: Any = None,
         C: float | None = None,
         solver: str | None = None,
-        tol: float = 1e-3,
-        cache_mb: float = 512,
+        tol: float | None = None,
+        cache_mb: CacheSize = "auto",
         store: PathLike | None = None,
         n_jobs: int | None = None,
         *,
@@ -42,6 +43,7 @@ class Ranker(Scorer):
         verbose: bool = False,
         preset: str | None = None,
         landmarks: int | None = None,
+        part_size: int | None = None,
         changes: Mapping[str, Any] | Changes | None = None,
     ) -> None:
         self._set(locals())

@@ -9,6 +9,7 @@ import numpy as np
 
 from relsvm._util.arrays import Floats
 from relsvm._util.atomic import PathLike
+from relsvm.compute.budget import CacheSize
 from relsvm.data.examples import AnyExample
 from relsvm.errors import InputError
 from relsvm.solvers.qp import Repair
@@ -63,8 +64,8 @@ class Regressor(Scorer):
         C: float | None = None,
         epsilon: float | None = 0.1,
         solver: str | None = None,
-        tol: float = 1e-3,
-        cache_mb: float = 512,
+        tol: float | None = None,
+        cache_mb: CacheSize = "auto",
         store: PathLike | None = None,
         n_jobs: int | None = None,
         *,
@@ -74,6 +75,7 @@ class Regressor(Scorer):
         verbose: bool = False,
         preset: str | None = None,
         landmarks: int | None = None,
+        part_size: int | None = None,
         changes: Mapping[str, Any] | Changes | None = None,
     ) -> None:
         self._set(locals())

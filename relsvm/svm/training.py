@@ -1,6 +1,5 @@
 """From prepared examples to a ``Machine``: a source of values and a solver, wired together."""
 
-import copy
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -10,15 +9,9 @@ import numpy as np
 
 from relsvm import solvers
 from relsvm._util.arrays import Floats, Indices, index_runs
-from relsvm._util.atomic import PathLike
-from relsvm._util.checks import check_choice, check_count, check_number
-from relsvm._util.progress import progress
 from relsvm.compute.backend import Backend, open_backend
-from relsvm.compute.combined import CombinedSource
-from relsvm.compute.features import FeatureSource
-from relsvm.compute.indefinite import warn_if_spoilt
+from relsvm.compute.budget import Budget
 from relsvm.compute.machine import Machine
-from relsvm.compute.shared import Sharer
 from relsvm.compute.tally import Tally
 from relsvm.compute.weights import listing_of, terms_with_rules
 from relsvm.data.examples import AnyExample
@@ -26,50 +19,16 @@ from relsvm.errors import InputError
 from relsvm.kernels import Kernel
 from relsvm.kernels.axis import Axis
 from relsvm.kernels.base import adapted
-from relsvm.kernels.context import Stats, thread_count
-from relsvm.solvers.cache import CachedSource
+from relsvm.kernels.context import Stats
 from relsvm.solvers.features import FeatureMatrix
-from relsvm.solvers.qp import REPAIRS, Repair, check_qp_fits
-from relsvm.svm.tasks import Costs, Preferences, Task
+from relsvm.solvers.qp import check_qp_fits
+from relsvm.svm.averaging import Averaged
+from relsvm.svm.settings import Settings
+from relsvm.svm.solving import Whole
+from relsvm.svm.tasks import Costs, Task
 
 # The positions of the examples to train on, and of those held out.
 Folds = Sequence[tuple[Indices, Indices]]
-
-# Folds are solved together up to so many problems, which gives every thread some.
-_PROBLEMS_AT_ONCE = 16
-
-
-@dataclass(frozen=True)
-class Settings:
-    """The estimators' parameters of the same names."""
-
-    solver: str = "smo"
-    tol: float = 1e-3
-    cache_mb: float = 512
-    max_iter: int | None = None
-    repair: Repair | None = None
-    store: PathLike | None = None
-    n_jobs: int | None = None
-    landmarks: int | None = None
-    client: Any = None
-    # Stands between each basic kernel and its source, to keep values from one fit to the next.
-    share: Sharer | None = None
-
-    def __post_init__(self) -> None:
-        check_choice("solver", self.solver, (*solvers.SOLVERS, "auto"))
-        check_number("tol", self.tol, above=0)
-        check_number("cache_mb", self.cache_mb, at_least=0, at_most=1e12)
-        for name in ("max_iter", "landmarks"):
-            if getattr(self, name) is not None:
-                check_count(name, getattr(self, name))
-        check_choice("repair", self.repair, (None, *REPAIRS))
-        if self.repair and self.solver != "qp":
-            raise InputError(
-                'repair applies to solver="qp"; SMO takes indefinite kernels as they are'
-            )
-        if self.landmarks and self.solver not in ("linear", "auto"):
-            raise InputError(f'landmarks applies to solver="linear", not to {self.solver!r}')
-        thread_count(self.n_jobs)
 
 
 @dataclass(frozen=True)
@@ -103,28 +62,28 @@ class Trainer:
     ) -> None:
         self._sources = sources
         self._kernel, self._axis, self._task, self._weights = kernel, axis, task, weights
-        self._settings, self._backend = settings, backend
-        # A ranking has two caches: of the examples' values, and of the preferences'.
-        self._cache_bytes = int(settings.cache_mb * 2**20) // (1 + isinstance(task, Preferences))
-        self._source: Any = (
-            FeatureSource(kernel, axis, backend, settings.landmarks)
-            if settings.solver == "linear"
-            else CachedSource(self._values(), self._cache_bytes, thread_count(settings.n_jobs))
+        self._backend = backend
+        self._solving: Whole | Averaged = (
+            Averaged(kernel, axis, task, settings, backend, sources)
+            if settings.solver == "averaged"
+            else Whole(kernel, axis, task, settings, backend)
         )
-        self._diagonal = self._source.diagonal()
-        if not self._diagonal.any():
-            raise InputError(
-                "the kernel is 0 for every example: none has the trees or vectors that it reads"
-            )
+        self._features: Any = self._solving.source if settings.solver == "linear" else None
+
+    @property
+    def budget(self) -> Budget | None:
+        return self._solving.budget
 
     def fit(self, C: float | None = None) -> Training:
         """On all the examples, with ``C`` or else the default one."""
         costs = self._costs(C, self._weights)
-        (solutions,) = self._task.solve(self._solve, self._source, [costs])
+        (solutions,) = self._solving.solve([costs], is_final=True)
         coefficients, intercepts = _stacked(solutions)
-        if isinstance(self._source, FeatureSource):
-            linear = self._source.machine(coefficients, intercepts)
-            rows = self._source.landmarks
+        if self._features:
+            linear, rows = (
+                self._features.machine(coefficients, intercepts),
+                self._features.landmarks,
+            )
             return Training(linear, rows, self._sources[rows], costs[0], solutions, self.stats())
         support = np.flatnonzero(coefficients.any(axis=0))
         machine = Machine(
@@ -133,30 +92,22 @@ class Trainer:
             np.ascontiguousarray(coefficients[:, support]),
             intercepts,
         )
-        training = Training(
-            machine, support, self._sources[support], costs[0], solutions, self.stats()
-        )
-        if self._settings.solver == "smo" and not isinstance(self._task, Preferences):
-            # An output without a problem, for a class that weighs 0, has no coefficients.
-            problems, solved = self._task.problems(*costs), [s for s in solutions if s.iterations]
-            if len(solved) == len(problems):
-                warn_if_spoilt(self._source, problems, solved, costs[0], self._kernel)
-        return training
+        return Training(machine, support, self._sources[support], costs[0], solutions, self.stats())
 
     def held_out(self, folds: Folds, Cs: Sequence[float | None]) -> Floats:
         """Each example's decision values when held out, of shape (Cs, examples, outputs)."""
         values = np.full((len(Cs), self._sources.max() + 1, self._task.outputs), np.nan)
-        at_once = max(1, _PROBLEMS_AT_ONCE // (len(Cs) * self._task.outputs))
+        at_once = max(1, self._solving.problems_at_once // (len(Cs) * self._task.outputs))
         for some in index_runs(len(folds), at_once):
             costs = []
             for fold in some:
                 weights = self._weights * np.isin(self._sources, folds[fold][0])
                 costs += [self._costs(C, weights) for C in Cs]
-            solved = iter(self._task.solve(self._solve, self._source, costs))
+            solved = iter(self._solving.solve(costs))
             for fold in some:
                 coefficients, intercepts = _stacked([s for _ in Cs for s in next(solved)])
                 held = np.asarray(folds[fold][1], np.int64)
-                decided = self._source.weighted(held, coefficients) + intercepts
+                decided = self._solving.source.weighted(held, coefficients) + intercepts
                 values[:, held] = decided.reshape(len(held), len(Cs), -1).swapaxes(0, 1)
         return values
 
@@ -164,8 +115,8 @@ class Trainer:
         """Of each term with rules, from the features that training has listed anyway."""
         found = {}
         for name, term in terms_with_rules(self._kernel).items():
-            if isinstance(self._source, FeatureSource):
-                rows, keys = self._source.listed(name)
+            if self._features:
+                rows, keys = self._features.listed(name)
             else:
                 encoded: Any = self._axis.encoded(term, self._backend.context)
                 rows, keys = encoded.matrix, encoded.features
@@ -176,39 +127,12 @@ class Trainer:
         return found
 
     def stats(self) -> Stats:
-        counts = {
-            f"cache_{n}": getattr(self._source, n, 0) for n in ("hits", "misses", "evictions")
-        }
-        return replace(self._backend.context.stats(), **counts)
-
-    def _values(self) -> solvers.BlockSource:
-        axis, share = self._axis, self._settings.share
-        if share is None:
-            return self._backend.source(self._kernel, axis, axis)
-
-        def shared(basic: Kernel) -> solvers.BlockSource:
-            unweighted = copy.copy(basic).set_params(weight=1.0)
-            return share(basic, lambda: self._backend.source(unweighted, axis, axis))
-
-        return CombinedSource(self._kernel, axis, axis, shared)
+        hits, misses, evictions = self._solving.cache_counts()
+        stats = self._backend.context.stats()
+        return replace(stats, cache_hits=hits, cache_misses=misses, cache_evictions=evictions)
 
     def _costs(self, C: float | None, weights: Floats) -> Costs:
-        return (default_C(self._diagonal[weights > 0]) if C is None else C), weights
-
-    def _solve(
-        self, source: solvers.BlockSource, problems: Sequence[solvers.Problem]
-    ) -> list[solvers.Solution]:
-        settings = self._settings
-        with progress("training", None, "iterations") as advance:
-            options = solvers.Options(
-                tol=settings.tol,
-                max_iter=settings.max_iter,
-                repair=settings.repair,
-                cache_bytes=self._cache_bytes,
-                threads=thread_count(settings.n_jobs),
-                on_progress=lambda steps, gap: advance(steps, gap=gap),
-            )
-            return solvers.SOLVERS[settings.solver](source, problems, options)
+        return (default_C(self._solving.diagonal()[weights > 0]) if C is None else C), weights
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import astuple
 from typing import Any
 
+from relsvm.compute.budget import Budget
 from relsvm.compute.shared import SharedValues
 from relsvm.data.examples import Example
 from relsvm.data.spans import are_candidates
@@ -90,7 +91,9 @@ class Validation:
     ) -> list[Outcome]:
         """The held-out outcome of each C. ``refit`` may name one, whose model is ``fitted``."""
         if self._shares and self._shared is None:
-            self._shared = SharedValues(len(plan.sources), self.model.cache_mb * 2**20)
+            # An automatic budget is for these and the solver's cache together.
+            room = Budget(self.model.cache_mb).bytes // (2 if self.model.cache_mb == "auto" else 1)
+            self._shared = SharedValues(len(plan.sources), room)
         model, share = self.model.following(plan), self._shared and self._shared.sharer(plan.kernel)
         with model._training(plan, self.y, share=share) as (_, task, trainer):
             values = trainer.held_out(self.folds, Cs)

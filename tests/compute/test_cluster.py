@@ -208,3 +208,12 @@ def test_a_dead_scheduler_is_one_line(tmp_path):
             cluster.kill()
     assert message == f"relsvm: error: lost the Dask scheduler at {address}\n"
     assert process.returncode == 1
+
+
+def test_the_parts_of_an_averaged_model_are_tasks(client, sample):
+    local, remote = (RelationalSVC(solver="averaged", part_size=50) for _ in range(2))
+    with distributed.get_task_stream(client) as stream:
+        remote.fit(*sample, client=client)
+    assert len(stream.data) >= 3
+    assert_array_equal(remote.dual_coef_, local.fit(*sample).dual_coef_)
+    assert remote.stats_.kernel_evaluations == local.stats_.kernel_evaluations

@@ -20,7 +20,7 @@ from relsvm import (
     write_examples,
 )
 from relsvm.cli import main
-from relsvm.kernels import FeatureKernel, LexicalKernel, PairKernel, TreeKernel
+from relsvm.kernels import FeatureKernel, LexicalKernel, PairKernel, RuleKernel, TreeKernel
 from relsvm.sample import sample_path
 from relsvm.svm.prepare import choose
 
@@ -115,7 +115,7 @@ def as_if_linked(pairs, **more):
     return [pair.replace(columns={"linker": made}, **more) for pair in pairs]
 
 
-@pytest.mark.parametrize(("limit", "solver"), [(150, "smo"), (149, "linear")])
+@pytest.mark.parametrize(("limit", "solver"), [(150, "smo"), (149, "averaged")])
 @pytest.mark.parametrize(
     ("estimator", "flags"),
     [(RelationalSVC, []), (RelationalSVR, ["--regression"]), (RelationalRanker, ["--rank"])],
@@ -123,7 +123,7 @@ def as_if_linked(pairs, **more):
 def test_every_way_to_a_preset_gives_one_model(
     sample, tmp_path, monkeypatch, limit, solver, estimator, flags
 ):
-    monkeypatch.setattr("relsvm.svm.prepare._MOST_FOR_SMO", limit)
+    monkeypatch.setattr("relsvm.svm.prepare.PART_SIZE", limit)
     X, y = as_if_linked(sample[0]), sample[1]
     more = {"groups": [str(at // 5) for at in range(150)]} if "--rank" in flags else {}
     grouped = [
@@ -145,10 +145,14 @@ def test_every_way_to_a_preset_gives_one_model(
     )
 
 
-def test_the_solver_changes_past_20000_examples(sample):
-    X = as_if_linked(sample[0][:1]) * 20_001
-    assert RelationalSVC(preset="rules").plan(X).solver == "linear"
+def test_the_solver_changes_past_32000_examples(sample):
+    X = as_if_linked(sample[0][:1]) * 32_001
+    plan = RelationalSVC(preset="rules").plan(X)
+    assert (plan.solver, plan.part_size, plan.landmarks) == ("averaged", 32_000, None)
+    assert "2 parts" in plan.summary()
     assert RelationalSVC(preset="rules").plan(X[1:]).solver == "smo"
+    assert RelationalSVC(preset="rules", landmarks=100).plan(X).solver == "linear"
+    assert RelationalSVC(RuleKernel(), solver="auto").plan(X).solver == "linear"
     assert RelationalSVC(preset="rules", solver="smo").plan(X).landmarks is None
 
 
@@ -182,7 +186,7 @@ def test_the_summary_says_what_groups_have_changed(sample, tmp_path, capsys):
         assert main([command[0], str(tmp_path / "data.jsonl"), command[1]]) == 0
         assert capsys.readouterr().err.splitlines()[:5] == [
             "preset rules: the default for linked dependency trees",
-            "solver smo: for up to 20,000 examples",
+            "solver smo: for up to 32,000 examples",
             "C 0.1: the preset's, for groups of candidates",
             "class weight balanced: the preset's, for groups of candidates",
             "derived pairs 0: they need pairs from version 2 of DependencyLinker, or a later one",

@@ -83,7 +83,7 @@ def test_utf_16_without_its_mark_may_start_in_chinese(read, encoding):
 
 def test_a_name_in_one_text_with_three_hypotheses_is_not_saved(read, tmp_path):
     def line(name, verb, label):
-        trees = f"(S (N {name}) (V sings))", f"(S (N someone) (V {verb}))"
+        trees = f"(S (N {name}) (V sings))", f"(S (N {name}s) (V {verb}))"
         return json.dumps({"text_tree": trees[0], "hypothesis_tree": trees[1], "label": label})
 
     lines = [line(f"name{n}", f"verb{n % 12}", n % 2) for n in range(48)]
@@ -91,10 +91,6 @@ def test_a_name_in_one_text_with_three_hypotheses_is_not_saved(read, tmp_path):
     model = RelationalSVC(RuleKernel()).fit(X, y)
     model.save(tmp_path / "model.h5")
     saved = load(tmp_path / "model.h5")
-    before, after = (
-        str([r.spelling + str(r.folded) for r in own.rules(1, top=999, group="words")])
-        for own in (model, saved)
-    )
-    assert "zorblatt" in before and "verb1" in after
-    assert "zorblatt" not in after
+    assert model.rules(search="zorblatt") and saved.rules(search="verb1")
+    assert not saved.rules(search="zorblatt")
     assert not any("zorblatt" in str(own.sightings) for own in saved.machine_.weights.values())

@@ -25,7 +25,9 @@ def add_solver(parser: ArgumentParser) -> None:
     )
     add_number(group, "--epsilon", float, "for --regression (default: 0.1)")
     group.add_argument(
-        "--solver", choices=["smo", "linear", "qp", "auto"], help="(default: the preset's, or smo)"
+        "--solver",
+        choices=["smo", "linear", "qp", "averaged", "auto"],
+        help="(default: the preset's, or smo)",
     )
     add_number(
         group,
@@ -33,11 +35,19 @@ def add_solver(parser: ArgumentParser) -> None:
         int,
         "for the linear solver: approximate other kernels through N examples",
     )
+    add_number(group, "--part-size", int, "the most examples to solve at once (default: 32000)")
     group.add_argument(
         "--repair", choices=["clip", "flip", "shift"], help="an indefinite matrix, for qp"
     )
-    add_number(group, "--tol", float, "the stopping tolerance (default: 0.001)")
+    add_number(group, "--tol", float, "the stopping tolerance (default: the solver's)")
     add_number(group, "--max-iter", int, "the limit on iterations")
     group.add_argument(
-        "--cache-mb", type=float, metavar="MB", help="memory for kernel values (default: 512)"
+        "--cache-mb",
+        type=megabytes,
+        metavar="MB",
+        help="memory for kernel values (default: auto, which is 4096 or half of the free memory)",
     )
+
+
+def megabytes(text: str) -> float | str:
+    return text if text == "auto" else float(text)
