@@ -4,6 +4,7 @@ import math
 import os
 import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 _PROC, _GROUPS = Path("/proc"), Path("/sys/fs/cgroup")
@@ -37,14 +38,23 @@ def _limits() -> Iterator[tuple[float, float]]:
     for kind, key in ((resource.RLIMIT_AS, "VmSize:"), (resource.RLIMIT_DATA, "VmData:")):
         if (own := resource.getrlimit(kind)[0]) != resource.RLIM_INFINITY:
             yield own, 1024 * (_number(_PROC / "self/status", key) or 0)
+    for folder, limit_file, use_file, files in _limiting_groups(_PROC, _GROUPS, total):
+        if (limit := _number(folder / limit_file)) is not None:
+            used = _number(folder / use_file) or 0
+            yield limit, used - (_number(folder / "memory.stat", files) or 0)
+
+
+@cache
+def _limiting_groups(proc: Path, groups: Path, total: int) -> list[tuple[Path, str, str, str]]:
+    """A container sees its own group at the top, and any other process further down."""
+    found = []
     for controller, limit_file, use_file, files in _VERSIONS:
-        # A container sees its own group at the top, and any other process further down.
-        found = re.search(rf"^\d+:{controller}:/(.*)", _text(_PROC / "self/cgroup"), re.MULTILINE)
-        group = Path(found[1] if found else "")
-        for folder in (_GROUPS / controller / part for part in (group, *group.parents)):
-            if (limit := _number(folder / limit_file)) is not None:
-                used = _number(folder / use_file) or 0
-                yield limit, used - (_number(folder / "memory.stat", files) or 0)
+        own = re.search(rf"^\d+:{controller}:/(.*)", _text(proc / "self/cgroup"), re.MULTILINE)
+        group = Path(own[1] if own else "")
+        for folder in (groups / controller / part for part in (group, *group.parents)):
+            if (_number(folder / limit_file) or total) < total:
+                found.append((folder, limit_file, use_file, files))
+    return found
 
 
 def _number(path: Path, key: str = "") -> int | None:

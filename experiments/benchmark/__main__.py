@@ -1,5 +1,6 @@
 """Measure speed and memory against their targets, on one thread unless a row says otherwise."""
 
+import os
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -13,6 +14,7 @@ from experiments.benchmark import (
     kelp,
     oversized,
     peers,
+    presets,
     reading,
     relations,
     rules,
@@ -22,6 +24,7 @@ from experiments.benchmark import (
     text,
     tuning,
 )
+from experiments.benchmark.beside import ONE_THREAD
 from experiments.benchmark.measuring import Result, Setup
 from relsvm.study.running import describe_machine, describe_versions
 
@@ -56,7 +59,11 @@ _LONG = (
     store.cluster_training,
     rules.linear_training,
     rules.a_million,
-    text.half_a_million,
+    presets.default_training,
+    presets.default_relations,
+    presets.averaging,
+    presets.four_parts,
+    presets.half_a_million,
     reading.reading_at_scale,
     text.prepared_pairs,
     text.preparing,
@@ -85,6 +92,7 @@ def main() -> None:
     )
     parser.add_argument("--repeats", type=int, default=5, help="runs behind each median")
     options = parser.parse_args()
+    os.environ.update(ONE_THREAD)
     options.out.mkdir(parents=True, exist_ok=True)
 
     with (

@@ -25,23 +25,34 @@ print(json.dumps({{**figures, "peak_mb": int(status["VmHWM"].split()[0]) * 1024 
 """
 # A virtual machine takes pages from its host at their first use, which can cost more than the job.
 TOUCH_MEMORY = "import numpy\nnumpy.ones((len(X), len(X)))\n"
-_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
-def run_job(setup: Setup, prepare: str, timed: str, python: Path | None = None) -> Figures:
+def run_job(
+    setup: Setup, prepare: str, timed: str, python: Path | None = None, *, cores: bool = False
+) -> Figures:
     """Both are Python source, which sees the paths ``data`` and ``scratch``.
 
     The result has ``seconds``, ``peak_mb``, and whatever the job put in its dict ``figures``.
+    With ``cores``, products of matrices may take all of them, as they do by default.
     """
     script = _SCRIPT.format(prepare=prepare, timed=timed)
     folders = setup.data.resolve(), setup.scratch.resolve()
     command = [str(python or sys.executable), "-c", script, *map(str, folders)]
-    printed = subprocess.check_output(command, cwd=setup.scratch, env=os.environ | _ONE_THREAD)
+    variables = {name: own for name, own in os.environ.items() if name not in ONE_THREAD}
+    variables.update({} if cores else ONE_THREAD)
+    printed = subprocess.check_output(command, cwd=setup.scratch, env=variables)
     return json.loads(printed.splitlines()[-1])
 
 
 def beside_release(
-    setup: Setup, prepare: str, timed: str, *, theirs: str | None = None, repeats: int | None = None
+    setup: Setup,
+    prepare: str,
+    timed: str,
+    *,
+    theirs: str | None = None,
+    repeats: int | None = None,
+    cores: bool = False,
 ) -> tuple[Figures, Figures | None]:
     """Median figures of this relsvm, and of the release if it was given, taking turns.
 
@@ -49,9 +60,9 @@ def beside_release(
     """
     ours, others = [], []
     for _ in range(repeats or setup.repeats):
-        ours.append(run_job(setup, prepare, timed))
+        ours.append(run_job(setup, prepare, timed, cores=cores))
         if setup.release:
-            others.append(run_job(setup, prepare, theirs or timed, setup.release))
+            others.append(run_job(setup, prepare, theirs or timed, setup.release, cores=cores))
     return _medians(ours), _medians(others) if others else None
 
 

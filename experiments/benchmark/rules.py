@@ -27,6 +27,16 @@ predicted = model.predict(X_test)
 figures.update(fit=fitted - started, predict=time.perf_counter() - fitted)
 figures.update(accuracy=float((predicted == y_test).mean()), pairs=len(X_test))
 """
+_MANY = """\
+import numpy, relsvm, relsvm.kernels, sklearn.base
+X, y = relsvm.read_examples(scratch / "many.jsonl")
+"""
+_FIT = """\
+model.fit(X, y)
+figures["seconds"] = time.perf_counter() - started
+X_test = relsvm.read_examples(data / "linked/snli_test.jsonl.gz")[0]
+numpy.save(scratch / f"predicted-{relsvm.__version__}.npy", model.predict(X_test))
+"""
 _C = 0.25
 _TRAIN = "`train --kernel rules --solver linear`"
 
@@ -54,10 +64,13 @@ def rules(setup: Setup) -> Iterator[Result]:
 
 def linear_training(setup: Setup) -> Iterator[Result]:
     write_recombined(setup.data, setup.scratch / "many.jsonl", 200_000)
-    for threads, target in [(1, 1.7), (2, 2)]:
-        ours, theirs = beside_release(setup, "", _train(threads), repeats=min(3, setup.repeats))
-        work = f"{_TRAIN}, 200,000 pairs, {threads} thread(s)"
-        yield faster(work, ours, theirs, target)
+    job = _MANY + 'model = relsvm.RelationalSVC(relsvm.kernels.RuleKernel(), solver="linear")'
+    ours, theirs = beside_release(setup, job, _FIT, repeats=min(3, setup.repeats), cores=True)
+    yield faster("`RuleKernel`, linear, 200,000 recombined pairs", ours, theirs, 2)
+    if theirs:
+        first, second = map(np.load, setup.scratch.glob("predicted-*.npy"))
+        same = 100 * float(np.mean(first == second))
+        yield Result("its predictions that are the same", f"{same:.2f}%", "", same, 99.9, unit="%")
 
 
 def a_million(setup: Setup) -> Iterator[Result]:

@@ -6,8 +6,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from experiments.benchmark.beside import Figures, beside_release, faster, in_process, run_job
-from experiments.benchmark.corpora import write_recombined
-from experiments.benchmark.measuring import Result, Setup, slow_down, speed_up, spell
+from experiments.benchmark.measuring import Result, Setup, slow_down, speed_up
 from relsvm import __version__
 
 SICK_PAIRS, SICK_TRAINING_PAIRS = 9_927, 4_500
@@ -51,19 +50,6 @@ def training_again(setup: Setup, pairs: int = SICK_TRAINING_PAIRS) -> Iterator[R
     train = in_process("train", _sick(setup, pairs), "raw.h5", "-q", "--preset", "rules")
     first, second = (run_job(setup, kept, train)["seconds"] for _ in range(2))
     yield speed_up("`train` on those raw sentences, again", second, first, "the first time", 4)
-
-
-def half_a_million(setup: Setup, pairs: int = 550_000) -> Iterator[Result]:
-    """Recombined from SNLI's prepared pairs, each with the features and vectors of one."""
-    source, raw = (
-        setup.scratch.resolve() / "snli.jsonl.gz",
-        setup.data.resolve() / "snli/dev.tsv.gz",
-    )
-    run_job(setup, "", in_process("prepare", raw, source, "-q", "--preset", "rules"))
-    write_recombined(setup.data, setup.scratch / "many.jsonl", pairs, source)
-    ours = run_job(setup, "", in_process("train", "many.jsonl", "many.h5", "-q"))
-    work, gigabytes = f"the preset `rules`, {pairs:,} prepared pairs", ours["peak_mb"] / 1000
-    yield Result(work, spell(ours["seconds"]), "", gigabytes, at_most=6, unit=" GB")
 
 
 def preparing_ten_times(setup: Setup, pairs: int = SICK_PAIRS) -> Iterator[Result]:

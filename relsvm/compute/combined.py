@@ -46,6 +46,11 @@ class CombinedSource:
         assert total is not None
         return self.rows.finite(total, rows)
 
+    @property
+    def is_tiled(self) -> bool:
+        """Whether all of it is on features and vectors, and computed here."""
+        return all(map(self._is_tiled, self._terms))
+
     def _is_tiled(self, term: Kernel) -> bool:
         source = self._sources.get(id(term))
         return isinstance(source, EngineSource) and source.tile_term is not None

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from relsvm._util.arrays import Floats, Indices, index_runs
-from relsvm.compute.rarity import are_rare
+from relsvm.compute.rarity import are_of_one_sentence
 from relsvm.data.examples import Example
 from relsvm.kernels.explicit import Keys, Listing
 from relsvm.solvers.features import FeatureMatrix, SetRows
@@ -45,7 +45,7 @@ class Tally:
     weights: Floats
     firsts: Indices
     witnesses: Indices
-    rare: frozenset[int] = frozenset()  # the keys of those that few sentences have
+    rare: frozenset[int] = frozenset()  # the keys of those that one sentence has
 
     @classmethod
     def of(
@@ -80,7 +80,8 @@ class Tally:
         shortest = np.argsort(sizes, axis=1, kind="stable")[:, :_WITNESSES]
         witnesses = np.take_along_axis(firsts, shortest, axis=1)
         own = keys[columns], groups[columns], counts.astype(np.int64), classes
-        rare = frozenset(keys[columns[are_rare(rows, columns, examples)]].tolist())
+        is_rare = are_of_one_sentence(examples, firsts[:, 0], firsts.max(axis=1))
+        rare = frozenset(keys[columns[is_rare]].tolist())
         return cls(*own, weights[:, columns].T, firsts, witnesses, rare)
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from relsvm._util.arrays import Floats, Indices, index_runs
-from relsvm.compute.rarity import LEAST_EXAMPLES_TO_SPELL, are_rare
+from relsvm.compute.rarity import LEAST_EXAMPLES_TO_SPELL, are_of_one_sentence
 from relsvm.data.examples import Example, is_derived
 from relsvm.kernels import Kernel
 from relsvm.kernels.axis import Axis
@@ -38,7 +38,7 @@ class Weights:
     """``values[k, j]`` is what output k gains for each unit of the feature ``keys[j]``.
 
     The term's own weight is folded in. ``sightings`` describes the heaviest rules, by their j,
-    and ``rare`` has those of them that few sentences have.
+    and ``rare`` has those of them that one sentence has.
     """
 
     keys: Keys
@@ -65,8 +65,8 @@ class Weights:
             groups = listing.groups_of(rows)[used]
             heaviest = _heaviest(weights.values, groups, kept)
             counted = np.array([counts_derived or not is_derived(e) for e in examples])
-            counts, witnesses = _sight(rows, used[heaviest], values, coefficients, counted)
-            weights.rare = frozenset(heaviest[are_rare(rows, used[heaviest], examples)].tolist())
+            counts, witnesses, *ends = _sight(rows, used[heaviest], values, coefficients, counted)
+            weights.rare = frozenset(heaviest[are_of_one_sentence(examples, *ends)].tolist())
             own = weights.keys[heaviest]
             spellings = listing.spell([examples[at] for at in np.unique(witnesses)], own)
             listed = (column.tolist() for column in (heaviest, own, counts, witnesses))
@@ -152,23 +152,27 @@ def _heaviest(values: Floats, groups: Any, count: int) -> Indices:
 
 def _sight(
     rows: Any, columns: Indices, values: Floats, coefficients: Floats, counted: Any
-) -> tuple[Indices, Indices]:
-    """For each column, how many ``counted`` rows have it, and the row that gave it most weight."""
+) -> tuple[Indices, Indices, Indices, Indices]:
+    """Each column's count of ``counted`` rows, the row that weighs most, the first and the last."""
     places = np.full(rows.shape[1], -1, np.int32)
     places[columns] = np.arange(len(columns))
     outputs = np.abs(values[:, columns]).argmax(axis=0)
     signs = np.sign(values[outputs, columns])
-    counts, witnesses = np.zeros((2, len(columns)), np.int64)
+    counts, witnesses, lasts = np.zeros((3, len(columns)), np.int64)
+    firsts = np.full(len(columns), rows.shape[0] - 1)
     best = np.full(len(columns), -np.inf)
     for batch in index_runs(rows.shape[0], _BATCH_EXAMPLES):
         starts = rows.indptr[batch[0] : batch[-1] + 2]
         found = places[rows.indices[starts[0] : starts[-1]]]
         entries = np.flatnonzero(found >= 0)
         found, owners = found[entries], np.repeat(batch, np.diff(starts))[entries]
-        counts += np.bincount(found[counted[owners]], minlength=len(columns))
+        own = counted[owners]
+        counts += np.bincount(found[own], minlength=len(columns))
+        np.minimum.at(firsts, found[own], owners[own])
+        np.maximum.at(lasts, found[own], owners[own])
         pulls = signs[found] * coefficients[outputs[found], owners]
         np.maximum.at(best, found, pulls)
         is_best = pulls == best[found]
         improved, first = np.unique(found[is_best], return_index=True)
         witnesses[improved] = owners[is_best][first]
-    return counts, witnesses
+    return counts, witnesses, firsts, lasts

@@ -57,13 +57,13 @@ COST_FIELDS = list(zip(Cost._fields, ("<i8", "<i8", "<f8"), strict=True))
 class Context:
     """One computation, for use by one thread at a time.
 
-    ``n_jobs`` follows scikit-learn: None is one thread, and -1 is one for each core. Tiles are
-    matrix products, so with None they take as many as numpy's do.
+    ``n_jobs`` follows scikit-learn: None is one thread, and -1 is one for each core. Work on
+    features and vectors is products of matrices, so with None it takes as many as numpy's do.
     """
 
     def __init__(self, n_jobs: int | None = None) -> None:
         self.threads = thread_count(n_jobs)
-        self.tile_threads = product_threads() if n_jobs is None else self.threads
+        self.feature_threads = product_threads() if n_jobs is None else self.threads
         self.workspace = _engine.Workspace(self.threads)
         self.cutoffs = Cutoffs()
         self._remote_delta_iterations = 0

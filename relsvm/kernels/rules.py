@@ -243,7 +243,7 @@ class _Rules(SetListing):
     def rows(
         self, examples: Sequence[Example], name: Namer, context: Context, number: Numbering
     ) -> SetRows:
-        return self.kernel.rows(examples, name, context.threads, number)
+        return self.kernel.rows(examples, name, context.feature_threads, number)
 
     def spell(self, examples: Sequence[Example], keys: Keys) -> dict[int, str]:
         return self.kernel.spell(examples, keys)

@@ -159,7 +159,7 @@ def sum_of_tiles(
 
 
 def _way(context: Context) -> tuple[int, str]:
-    return context.tile_threads, context.workspace.vector_path
+    return context.feature_threads, context.workspace.vector_path
 
 
 def _items(matrix: Any, width: int) -> _tiles.Items:

@@ -15,7 +15,6 @@ from relsvm.compute.indefinite import warn_if_spoilt
 from relsvm.errors import InputError
 from relsvm.kernels import Kernel
 from relsvm.kernels.axis import Axis
-from relsvm.kernels.context import thread_count
 from relsvm.solvers import BlockSource, Problem, Solution
 from relsvm.solvers.cache import CachedSource
 from relsvm.svm.settings import Settings
@@ -39,6 +38,7 @@ class Whole:
     ) -> None:
         self._kernel, self._task, self._settings = kernel, task, settings
         self._cache_bytes, self._tol = 0, settings.tol or _TOL
+        self._threads = backend.context.feature_threads
         self.source: Any
         self.budget: Budget | None = None
         if settings.solver == "linear":
@@ -47,11 +47,13 @@ class Whole:
                 self._tol = _LINEAR_TOL
         else:
             values = _values(kernel, axis, settings, backend)
+            if not values.is_tiled:
+                self._threads = backend.context.threads
             # A ranking has two caches: of the examples' values, and of the preferences'.
             caches = 1 + isinstance(task, Preferences)
             self.budget = Budget(settings.cache_mb, 8 * caches * len(axis) ** 2)
             self._cache_bytes = self.budget.bytes // caches
-            self.source = CachedSource(values, self._cache_bytes, thread_count(settings.n_jobs))
+            self.source = CachedSource(values, self._cache_bytes, self._threads)
         if not self.diagonal().any():
             raise InputError(
                 "the kernel is 0 for every example: none has the trees or vectors that it reads"
@@ -82,13 +84,13 @@ class Whole:
                 max_iter=settings.max_iter,
                 repair=settings.repair,
                 cache_bytes=self._cache_bytes,
-                threads=thread_count(settings.n_jobs),
+                threads=self._threads,
                 on_progress=lambda steps, gap: advance(steps, gap=gap),
             )
             return solvers.SOLVERS[settings.solver](source, problems, options)
 
 
-def _values(kernel: Kernel, axis: Axis, settings: Settings, backend: Backend) -> BlockSource:
+def _values(kernel: Kernel, axis: Axis, settings: Settings, backend: Backend) -> CombinedSource:
     if (share := settings.share) is None:
         return backend.source(kernel, axis, axis)
 
