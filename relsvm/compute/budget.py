@@ -1,8 +1,11 @@
 """The memory for kernel values, where the user names none."""
 
+import math
 import multiprocessing
+import sys
 import threading
 import weakref
+from contextlib import suppress
 from typing import ClassVar, Literal
 
 from relsvm.kernels.context import product_threads, thread_count
@@ -36,6 +39,17 @@ class Budget:
         # joblib and Dask give each of their workers its share of the cores.
         if multiprocessing.parent_process() and (share := product_threads() / thread_count(-1)) < 1:
             half, reason = half * share, f"this worker's share of {reason}"
+        if (allowed := _allowed_by_dask() / 2 / 2**20) < half:
+            half, reason = allowed, "half of what Dask allows a task"
         if half >= _MOST_MB:
             return _MOST_MB, "the default"
         return int(half // _STEP_MB * _STEP_MB or half), reason
+
+
+def _allowed_by_dask() -> float:
+    """On one of its workers, each thread's share of the limit past which it is killed."""
+    if distributed := sys.modules.get("distributed"):
+        with suppress(ValueError):  # this is no worker
+            worker = distributed.get_worker()
+            return float(worker.memory_manager.memory_limit or math.inf) / worker.state.nthreads
+    return math.inf

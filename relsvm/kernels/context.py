@@ -58,7 +58,7 @@ class Context:
     """One computation, for use by one thread at a time.
 
     ``n_jobs`` follows scikit-learn: None is one thread, and -1 is one for each core. Work on
-    features and vectors is products of matrices, so with None it takes as many as numpy's do.
+    features and vectors is products of matrices, so with None it takes ``product_threads()``.
     """
 
     def __init__(self, n_jobs: int | None = None) -> None:

@@ -113,9 +113,9 @@ class EncodedSlots(Encoded):
         for ours, theirs in zip(self.channels, other.channels, strict=False):
             items, places = ours.items_of(rows)
             weights = coefficients[:, theirs.owners] * theirs.signs
-            for run in index_runs(len(items), BATCH_VALUES // theirs.items.size):
-                values = ours.items.weighted_sums(items[run], theirs.items, weights, context)
-                np.add.at(sums, places[run], values * ours.signs[items[run], None])
+            if len(items):
+                values = ours.items.weighted_sums(items, theirs.items, weights, context)
+                np.add.at(sums, places, values * ours.signs[items, None])
         return sums
 
     def tile_term(self, other: EncodedSlots) -> Any:

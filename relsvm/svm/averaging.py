@@ -21,7 +21,7 @@ from relsvm.kernels.context import Context
 from relsvm.solvers import Solution
 from relsvm.svm.parts import deal
 from relsvm.svm.settings import PART_SIZE, Settings
-from relsvm.svm.solving import Whole
+from relsvm.svm.solving import Whole, check_has_values
 from relsvm.svm.tasks import Costs, Task
 
 
@@ -40,6 +40,7 @@ class _Solved(NamedTuple):
     solutions: dict[int, list[Solution]]
     cache_counts: list[int]
     budget: Budget
+    has_values: bool
 
 
 class Averaged:
@@ -56,13 +57,15 @@ class Averaged:
         settings: Settings,
         backend: Backend,
         sources: Indices,
+        weights: Floats,
     ) -> None:
         self._kernel, self._axis, self._task, self._backend = kernel, axis, task, backend
         self._settings = replace(settings, solver="smo", part_size=None, client=None, share=None)
-        own = sources.max() + 1
-        strata, units = task.strata()[:own], task.units(axis.examples[:own])
+        size = sources.max() + 1
+        counting = np.flatnonzero(weights[:size])
+        strata, units = task.strata()[counting], task.units(axis.examples[:size])[counting]
         self._parts = [
-            np.flatnonzero(np.isin(sources, part))
+            np.flatnonzero(np.isin(sources, counting[part]))
             for part in deal(strata, units, settings.part_size or PART_SIZE)
         ]
         self._cache_counts = np.zeros(3, np.int64)
@@ -87,6 +90,7 @@ class Averaged:
         ]
         posed = [(rows, self._posed(rows, all_costs, is_final)) for rows in self._parts]
         posed = [(rows, part) for rows, part in posed if part.costs]
+        have_values = []
         with progress("solving the parts", len(posed), "parts") as advance:
             answers = self._answers([part for _, part in posed])
             for (rows, part), solved in zip(posed, answers, strict=True):
@@ -95,7 +99,9 @@ class Averaged:
                         found[at][output].append((rows, solutions[output]))
                 self._cache_counts += solved.cache_counts
                 self.budget = solved.budget
+                have_values.append(solved.has_values)
                 advance(1)
+        check_has_values(not posed or any(have_values))
         return [
             [self._mean(own, output, weights) for output, own in enumerate(outputs)]
             for outputs, (_, weights) in zip(found, all_costs, strict=True)
@@ -112,7 +118,8 @@ class Averaged:
 
     def _answers(self, parts: list[_Part]) -> Iterator[_Solved]:
         cluster, context = self._backend.cluster, self._backend.context
-        if cluster is None:
+        # Only this process has the store, so with one the workers compute blocks, as for SMO.
+        if cluster is None or self._backend.store:
             yield from (_solved(part, self._backend) for part in parts)
             return
         for solved, cost, cutoffs, warned in cluster.each(_solved_on_a_worker, parts):
@@ -128,8 +135,8 @@ class Averaged:
         if not found:
             if self._task.learns(weights)[output]:
                 raise InputError(
-                    "no part has both sides of a class, since a group stays in one: raise "
-                    "part_size, or use smaller groups"
+                    "no part has examples both of a class and of another: raise part_size, or "
+                    "use smaller groups, since a group stays in one part"
                 )
             return self._task.unlearnt(output, weights)
         coefficients = np.zeros(len(self._axis))
@@ -151,7 +158,10 @@ def _solved(part: _Part, backend: Backend) -> _Solved:
     solutions = whole.solve(list(part.costs.values()), part.is_final)
     assert whole.budget
     return _Solved(
-        dict(zip(part.costs, solutions, strict=True)), whole.cache_counts(), copy.copy(whole.budget)
+        dict(zip(part.costs, solutions, strict=True)),
+        whole.cache_counts(),
+        copy.copy(whole.budget),
+        bool(whole.diagonal().any()),
     )
 
 

@@ -19,14 +19,14 @@ def deal(strata: Indices, units: Indices, size: int) -> list[Indices]:
     order = _evenly_mixed(strata, units)
     lengths = np.bincount(units)[order]
     starts = lengths.cumsum() - lengths
-    count, parts = math.ceil(len(strata) / size), []
+    count, parts = math.ceil(len(strata) / size), {}
     for number in range(count):
         # Around a circle, so that each example is in as many parts as any other, or one fewer.
         is_taken = np.zeros(len(order), bool)
         is_taken[order] = (starts - number * len(strata) // count) % len(strata) < size
         if is_taken.any():
-            parts.append(np.flatnonzero(is_taken[units]))
-    return parts
+            parts[is_taken.tobytes()] = np.flatnonzero(is_taken[units])
+    return list(parts.values())
 
 
 def _evenly_mixed(strata: Indices, units: Indices) -> Indices:

@@ -54,10 +54,6 @@ class Whole:
             self.budget = Budget(settings.cache_mb, 8 * caches * len(axis) ** 2)
             self._cache_bytes = self.budget.bytes // caches
             self.source = CachedSource(values, self._cache_bytes, self._threads)
-        if not self.diagonal().any():
-            raise InputError(
-                "the kernel is 0 for every example: none has the trees or vectors that it reads"
-            )
 
     def diagonal(self) -> Floats:
         return self.source.diagonal()
@@ -88,6 +84,13 @@ class Whole:
                 on_progress=lambda steps, gap: advance(steps, gap=gap),
             )
             return solvers.SOLVERS[settings.solver](source, problems, options)
+
+
+def check_has_values(has_values: bool) -> None:
+    if not has_values:
+        raise InputError(
+            "the kernel is 0 for every example: none has the trees or vectors that it reads"
+        )
 
 
 def _values(kernel: Kernel, axis: Axis, settings: Settings, backend: Backend) -> CombinedSource:

@@ -46,7 +46,7 @@ class Task(ABC):
 
     @abstractmethod
     def part(self, positions: Indices) -> Task:
-        """The same task on these examples alone, which hold whole ``units``."""
+        """The same task on these examples alone."""
 
     @abstractmethod
     def strata(self) -> Indices:
@@ -161,7 +161,8 @@ class Preferences(Task):
         return [Problem(len(bounds), np.ones(len(bounds)), np.zeros(len(bounds)), bounds)]
 
     def part(self, positions: Indices) -> Preferences:
-        part, kept = copy.copy(self), np.isin(self.better, positions)
+        part = copy.copy(self)
+        kept = np.isin(self.better, positions) & np.isin(self.worse, positions)
         part.better, part.worse = np.searchsorted(positions, [self.better[kept], self.worse[kept]])
         part._groups = self._groups[positions]
         return part

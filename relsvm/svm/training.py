@@ -24,7 +24,7 @@ from relsvm.solvers.features import FeatureMatrix
 from relsvm.solvers.qp import check_qp_fits
 from relsvm.svm.averaging import Averaged
 from relsvm.svm.settings import Settings
-from relsvm.svm.solving import Whole
+from relsvm.svm.solving import Whole, check_has_values
 from relsvm.svm.tasks import Costs, Task
 
 # The positions of the examples to train on, and of those held out.
@@ -63,11 +63,12 @@ class Trainer:
         self._sources = sources
         self._kernel, self._axis, self._task, self._weights = kernel, axis, task, weights
         self._backend = backend
-        self._solving: Whole | Averaged = (
-            Averaged(kernel, axis, task, settings, backend, sources)
-            if settings.solver == "averaged"
-            else Whole(kernel, axis, task, settings, backend)
-        )
+        self._solving: Whole | Averaged
+        if settings.solver == "averaged":
+            self._solving = Averaged(kernel, axis, task, settings, backend, sources, weights)
+        else:
+            self._solving = Whole(kernel, axis, task, settings, backend)
+            check_has_values(bool(self._solving.diagonal().any()))
         self._features: Any = self._solving.source if settings.solver == "linear" else None
 
     @property

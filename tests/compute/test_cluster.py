@@ -217,3 +217,9 @@ def test_the_parts_of_an_averaged_model_are_tasks(client, sample):
     assert len(stream.data) >= 3
     assert_array_equal(remote.dual_coef_, local.fit(*sample).dual_coef_)
     assert remote.stats_.kernel_evaluations == local.stats_.kernel_evaluations
+
+
+def test_a_parts_cache_stays_within_its_workers_limit(client, sample):
+    limit = min(client.run(lambda dask_worker: dask_worker.memory_manager.memory_limit).values())
+    model = RelationalSVC(solver="averaged", part_size=50).fit(*sample, client=client)
+    assert model.choices_.values["cache_mb"] * 2**20 <= limit / 2

@@ -70,10 +70,18 @@ def test_a_class_without_weight_is_never_predicted():
     assert 2 not in averaged(class_weight={2: 0}).fit(X, y).predict(X)
 
 
+def test_examples_without_weight_take_no_place():
+    X, y = blobs()
+    weighted = averaged().fit(X, y, sample_weight=np.arange(len(y)) % 4 == 0)
+    assert_allclose(
+        weighted.decision_function(X), averaged().fit(X[::4], y[::4]).decision_function(X)
+    )
+
+
 def test_groups_that_keep_the_classes_apart_are_refused():
     X, y = blobs(400, 2)
     grouped = [Example((), [row], group=str(label)) for row, label in zip(X, y, strict=True)]
-    with pytest.raises(InputError, match="no part has both sides"):
+    with pytest.raises(InputError, match="no part has examples both"):
         averaged(part_size=50).fit(grouped, y)
 
 

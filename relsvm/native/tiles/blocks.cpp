@@ -12,6 +12,8 @@ namespace {
 // A stripe is the rows that meet one laying out of the columns, which costs as much as a few dozen.
 constexpr size_t TALLEST_STRIPE = 2048, SHORTEST_STRIPE = 2 * Tile::ROWS;
 
+constexpr size_t FEW_ROWS = 16;
+
 size_t runs_of(size_t count, size_t length) { return (count + length - 1) / length; }
 
 // Of stripes that are about equal, and at least as many as `wanted` if the rows allow.
@@ -40,6 +42,19 @@ void sweep(Tile& tile, const Term& term, Chosen rows, Chosen columns, ThreadStat
         take(top, own.count, tile.compute(own));
         thread.tick(own.count * columns.count * tile.depth() / 16);
     }
+}
+
+// Laying out all columns would cost more than the values, so the two sides change places.
+void weighted_for_few(const Workers& workers, const Term& term, Chosen rows, Chosen columns,
+                      const Grid& coefficients, double* sums) {
+    const Term turned{term.columns, term.rows, term.function, term.weight};
+    run(workers, 1, [&](size_t, Tile& tile, ThreadState& thread) {
+        sweep(tile, turned, columns, rows, thread, [&](size_t left, size_t count, auto* values) {
+            Grid factors = coefficients;
+            factors.cells += left * factors.column_step;
+            add_weighted({values, rows.count, count, 1, Tile::COLUMNS}, factors, sums);
+        });
+    });
 }
 
 void mirror(const Workers& workers, double* values, size_t size) {
@@ -85,6 +100,8 @@ void block(const Workers& workers, const std::vector<Term>& terms, Chosen rows, 
 
 void weighted(const Workers& workers, const Term& term, Chosen rows, Chosen columns,
               const Grid& coefficients, double* sums) {
+    if (rows.count <= FEW_ROWS)
+        return weighted_for_few(workers, term, rows, columns, coefficients, sums);
     const size_t height = stripe_height(rows.count, workers.pool.size());
     run(workers, runs_of(rows.count, height), [&](size_t task, Tile& tile, ThreadState& thread) {
         const Chosen stripe = rows.run(task * height, height);
