@@ -4,7 +4,7 @@ import io
 import json
 import math
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -149,6 +149,15 @@ def json_array(value: Any) -> NDArray[np.uint8]:
     return np.frombuffer(
         json.dumps(value, allow_nan=False, separators=(",", ":")).encode(), np.uint8
     )
+
+
+def json_list(items: Iterable[Any]) -> NDArray[np.uint8]:
+    """Item by item, since all of them at once would take several times the memory of their text."""
+    text = bytearray(b"[")
+    for item in items:
+        text += b"," * (len(text) > 1) + json_array(item).tobytes()
+    text += b"]"
+    return np.frombuffer(text, np.uint8)
 
 
 def parse_json(array: NDArray[np.uint8]) -> Any:

@@ -3,7 +3,7 @@
 docs/files.md gives the layout.
 """
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -50,14 +50,14 @@ def write_model(path: PathLike, model: SavedModel) -> None:
     if isinstance(machine, LinearMachine):
         description["linear"], arrays = machine.to_saved()
     support = machine.support
-    records = [to_record(example) for example in support]
+    records: Iterable[Any] = map(to_record, support)
     if len(names := {tuple(example.features) for example in support}) == 1 and any(names):
         description["features"] = names.pop()  # which would else take a third of the file
-        records = [record | {"features": [*record["features"].values()]} for record in records]
+        records = (record | {"features": [*record["features"].values()]} for record in records)
     arrays |= {} if model.evidence is None else {"evidence": model.evidence}
     arrays |= {
         "description": hdf5.json_array(description),
-        "support_vectors": hdf5.json_array(records),
+        "support_vectors": hdf5.json_list(records),
         "support": model.support,
         "intercepts": machine.intercepts,
     }
