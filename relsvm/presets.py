@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import TYPE_CHECKING, Any
 
-from relsvm.data.examples import AnyExample, Example, Pair, Raw, SentencePair
+from relsvm.data.examples import AnyExample, Example, Pair, Raw, Sentence, SentencePair
 from relsvm.data.representations import vectors_by_name
 from relsvm.data.schema import is_linked
 from relsvm.data.spans import SPANS_VECTOR, is_candidate
@@ -68,7 +68,8 @@ class PresetRow:
     """``kernel`` takes the examples and their linker. ``settings`` are a ``Preset``'s others.
 
     ``preset="auto"`` and the command line take it for the data of ``auto_for``, or ``for_groups``
-    in its place for groups of candidates. Python with no preset takes it for ``default_for``.
+    in its place for groups of candidates, and ``for_lone_sentences`` for those. Python with no
+    preset takes it for ``default_for``.
     """
 
     linker_type: str | None
@@ -77,6 +78,7 @@ class PresetRow:
     auto_for: tuple[Data, ...] = ()
     default_for: tuple[Data, ...] = ()
     for_groups: str | None = None
+    for_lone_sentences: str | None = None
     # Whether its kernel is the same for any data, so that ``from_preset`` can spell it out.
     is_fixed: bool = False
 
@@ -115,28 +117,69 @@ def _best_kernel(examples: Examples, linker: Any) -> Kernel:
 
 def _rules_kernel(examples: Examples, linker: Any) -> Kernel:
     """Single sentences, and version 1 of the linker, have neither roles nor vectors."""
+    from relsvm.text.dependency.facts import FACT_FEATURES
     from relsvm.text.dependency.role_features import ROLE_FEATURES
 
     first = examples[0] if examples else SentencePair("", "")
     has_roles = getattr(linker, "version", 1) > 1 and isinstance(first, Pair | SentencePair)
     ours = getattr(linker, "vector_names", ()) if has_roles else ()
     rules, features, interactions = (0.1, 0.5, 3) if has_roles else (0.35, 1, 4)
+    scores: dict[str, Any] = {"standardize": True, "names": _scores_to_learn(examples)}
     terms: dict[str, Kernel] = {
         "rules": rules * RuleKernel(paths=has_roles, swaps=has_roles),
-        "features": features * FeatureKernel(standardize=True),
-        "interactions": interactions * FeatureKernel(kind="rbf", gamma=0.25, standardize=True),
+        "features": features * FeatureKernel(**scores),
+        "interactions": interactions * FeatureKernel(kind="rbf", gamma=0.25, **scores),
     }
     if isinstance(first, Pair):  # which the user may have rebuilt without some parts
         has_roles = has_roles and not first.features.keys().isdisjoint(ROLE_FEATURES)
         ours = ours if {*ours} <= {*vectors_by_name(first)} else ()
     if has_roles:
-        terms["roles"] = 2 * FeatureKernel(names=list(ROLE_FEATURES))
+        facts = [name for name in FACT_FEATURES if name in (first.features or ())]
+        terms["roles"] = 2 * FeatureKernel(names=[*ROLE_FEATURES, *facts])
     if ours:
         terms |= {name: 1.5 * VectorKernel("rbf", representation=name) for name in ours}
         terms |= _on_own_vectors(examples, "vectors", *ours)
+    elif lone := _vectors_of_a_sentence(first, linker):
+        terms |= _on_own_vectors(examples, "vectors", *lone)
     elif any(len(example.vectors) for example in examples):
         terms["vectors"] = VectorKernel(normalize=True)
     return Sum(weight=1.0, **terms)
+
+
+def _scores_to_learn(examples: Examples) -> list[str] | None:
+    """All, but how much of a text was left out only if passages are common in the data.
+
+    Else any passage would lie far from all training examples.
+    """
+    from relsvm.text.dependency.focus import LEFT_OUT
+
+    if not examples or LEFT_OUT not in (names := examples[0].features or {}):
+        return None
+    passages = sum(bool((example.features or {}).get(LEFT_OUT)) for example in examples)
+    return None if 10 * passages >= len(examples) else sorted(names.keys() - {LEFT_OUT})
+
+
+def _sentences_kernel(examples: Examples, linker: Any) -> Kernel:
+    from relsvm.text.dependency.features import SENTENCE_FEATURES
+    from relsvm.text.dependency.vectors import MEANING
+
+    first = examples[0] if examples else Sentence("")
+    if isinstance(first, Pair | SentencePair):
+        raise InputError("the preset sentences is for one text a row, and pairs take rules")
+    ours = _vectors_of_a_sentence(first, linker)
+    terms: dict[str, Kernel] = {"rules": 0.5 * RuleKernel()}
+    for name in ours:
+        own = 3 * VectorKernel("rbf") if name == MEANING else 2 * VectorKernel()
+        terms[name] = own.set_params(representation=name)
+    if theirs := sorted({*(first.features or ())} - {*SENTENCE_FEATURES}):
+        terms["features"] = FeatureKernel(names=theirs, standardize=True)
+    return Sum(weight=1.0, **terms, **_on_own_vectors(examples, "vectors", *ours))
+
+
+def _vectors_of_a_sentence(example: AnyExample, linker: Any) -> list[str]:
+    """Those from the linker, which a ready-made tree lacks."""
+    names = getattr(linker, "sentence_vector_names", ())
+    return [n for n in names if isinstance(example, Sentence) or n in vectors_by_name(example)]
 
 
 def _relations_kernel(examples: Examples, linker: Any) -> Kernel:
@@ -189,6 +232,12 @@ PRESETS = {
         },
         auto_for=(Data.SENTENCES, Data.DEPENDENCIES),
         default_for=(Data.SENTENCES, Data.DEPENDENCIES),
+        for_lone_sentences="sentences",
+    ),
+    "sentences": PresetRow(
+        "dependency",
+        _sentences_kernel,
+        {"C": 1.0, "solver": "auto", "landmarks": 500, "regression": {"C": 0.5, "epsilon": 0.1}},
     ),
     "relations": PresetRow(
         "relations",
@@ -230,6 +279,11 @@ def get_preset(name: str, examples: Examples | None = None) -> Preset:
     kernel of ``rules`` reads their vectors too.
     """
     return preset_row(name)(examples or ())
+
+
+def are_lone_sentences(examples: Examples, linker: Any) -> bool:
+    """Whether they are single texts that have a vector from this linker, or will get one."""
+    return bool(examples) and bool(_vectors_of_a_sentence(examples[0], linker))
 
 
 def kind_of(examples: Examples) -> Data:

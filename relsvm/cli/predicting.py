@@ -31,10 +31,10 @@ def predict(args: Namespace) -> None:
     form = args.output_format or ("jsonl" if args.json else "text")
     if form == "trec" and isinstance(model, Classifier) and len(model.classes_) > 2:
         raise InputError("a run file needs one score for each example, so two classes or a ranker")
-    PRINTERS[form](args, _predicted(args, model))
+    PRINTERS[form](args, _predicted(args, model, form == "jsonl"))
 
 
-def _predicted(args: Namespace, model: AnyModel) -> Iterator[Prediction]:
+def _predicted(args: Namespace, model: AnyModel, with_evidence: bool) -> Iterator[Prediction]:
     """Batch by batch, so that a file of any size takes the same memory."""
     batches: Iterable[tuple[list[AnyExample], Any]]
     size = _CLUSTER_BATCH if args.scheduler else _BATCH
@@ -53,7 +53,7 @@ def _predicted(args: Namespace, model: AnyModel) -> Iterator[Prediction]:
                 if not done:
                     raise
                 raise placed(f"counting from example {done:,} of {args.data}", error) from None
-            yield from predictions(model, X, values)
+            yield from predictions(model, X, values, with_evidence)
             done += len(X)
             advance(len(X))
     survey.close()

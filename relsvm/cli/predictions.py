@@ -9,6 +9,7 @@ from relsvm._util.arrays import Floats
 from relsvm._util.terminal import terminal_safe
 from relsvm.cli import output
 from relsvm.data.examples import AnyExample
+from relsvm.data.passages import Span
 from relsvm.errors import InputError
 from relsvm.svm import AnyModel, Classifier
 
@@ -18,10 +19,15 @@ class Prediction(NamedTuple):
     label: Any
     score: float
     probabilities: dict[str, float] | None
+    evidence: list[Span] | None
 
 
-def predictions(model: AnyModel, X: Sequence[AnyExample], values: Floats) -> Iterator[Prediction]:
+def predictions(
+    model: AnyModel, X: Sequence[AnyExample], values: Floats, with_evidence: bool
+) -> Iterator[Prediction]:
     chances: Iterable[Any] = [None] * len(X)
+    finder = getattr(model.linker_, "evidence", None)
+    evidence = finder(X) if finder and with_evidence else [None] * len(X)
     if not isinstance(model, Classifier):
         labels = scores = values[:, 0].tolist()
     else:
@@ -30,12 +36,12 @@ def predictions(model: AnyModel, X: Sequence[AnyExample], values: Floats) -> Ite
             names = [*map(str, model.classes_.tolist())]
             rows = model.probabilities_for(values).tolist()
             chances = (dict(zip(names, row, strict=True)) for row in rows)
-    return map(Prediction, X, labels, scores, chances)
+    return map(Prediction, X, labels, scores, chances, evidence)
 
 
 def print_text(args: Namespace, results: Iterable[Prediction]) -> None:
     cells: dict[Any, str] = {}
-    for _, label, score, _ in results:
+    for _, label, score, *_ in results:
         cell = cells.get(label) or terminal_safe(label)
         if not isinstance(label, float):
             cells[label] = cell
@@ -43,15 +49,16 @@ def print_text(args: Namespace, results: Iterable[Prediction]) -> None:
 
 
 def print_jsonl(args: Namespace, results: Iterable[Prediction]) -> None:
-    for example, label, score, probabilities in results:
+    for example, label, score, probabilities, evidence in results:
         record = {"id": example.id, "label": label, "score": score}
-        output.print_json(record | ({"probabilities": probabilities} if probabilities else {}))
+        more = {"probabilities": probabilities, "evidence": evidence}
+        output.print_json(record | {name: own for name, own in more.items() if own})
 
 
 def print_trec(args: Namespace, results: Iterable[Prediction]) -> None:
     """A run file: ``group Q0 id rank score relsvm``. It keeps only ids and scores meanwhile."""
     groups: dict[str, dict[str, float]] = defaultdict(dict)
-    for position, (example, _, score, _) in enumerate(results):
+    for position, (example, _, score, *_) in enumerate(results):
         if example.group is None:
             raise InputError(
                 f"a run file needs groups, and example {position} has none: name their column "

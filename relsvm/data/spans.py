@@ -8,6 +8,7 @@ from numbers import Integral
 from typing import Any, NamedTuple
 
 from relsvm.data.examples import AnyExample, Example, Sentence
+from relsvm.data.passages import READ_COLUMN
 from relsvm.data.spacy_docs import entities_by_sentence
 from relsvm.errors import InputError, LimitError
 
@@ -169,7 +170,7 @@ def span_pair_of(example: AnyExample) -> SpanPair | None:
 
 def with_only_its_sentences(example: Example) -> Example:
     """Without the other columns, which may hold what the user would not share."""
-    names = ("text", "hypothesis", *["spans"] * is_candidate(example))
+    names = ("text", "hypothesis", READ_COLUMN, *["spans"] * is_candidate(example))
     columns = {name: own for name, own in (example.columns or {}).items() if name in names}
     return example.replace(columns=columns or None) if example.columns else example
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from relsvm.data.drawing import as_text
 from relsvm.data.examples import Example, Pair
+from relsvm.data.passages import read_columns
 from relsvm.data.spans import SpanPair, span_pair_of
 from relsvm.data.trees import Node
 from relsvm.reference.pairs import nodes
@@ -85,7 +86,7 @@ class Placed:
 
 def placed(example: Example, trees: Sequence[Sequence[Node]]) -> dict[str, Placed]:
     """By their captions. Only a pair's two trees, or a lone one, have known sentences."""
-    columns = example.columns or {}
+    columns = read_columns(example)
     if len(trees) == 1 or isinstance(example, Pair):
         sides = zip(("text", "hypothesis"), trees, strict=False)
         return {side: Placed(tree, columns.get(side)) for side, tree in sides}

@@ -25,6 +25,8 @@ class Explanation(Findings):
     supports : list of Support
         The support vectors that weigh most, each with its ``label``, ``links`` and ``fragments``.
         A linear model has none.
+    evidence : dict
+        Of a passage, the sentences that were read, by their (start, end) in it.
     note : str
         Why no training sentence is shown, if the model was saved without them.
     label, predicted
@@ -52,6 +54,7 @@ class Explanation(Findings):
             n: v for n, v in vars(self).items() if n not in ("shares_shown", "representations")
         }
         found |= {name: list(map(asdict, found[name])) for name in ("shares", "reasons")}
+        found |= {"evidence": [*map(list, self.evidence)]} if self.evidence else {}
         return {**found, "example": to_record(self.example), "supports": supports}
 
     def _repr_html_(self) -> str:

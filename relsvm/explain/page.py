@@ -55,6 +55,7 @@ def render_body(findings: Findings) -> str:
     tags = tags_for(example.placeholders if isinstance(example, Pair) else ())
     sections = [
         f"<h1>{as_text(findings.headline)}</h1>{_sentences(example, findings)}",
+        _evidence(findings),
         _trees(trees, tags),
         f"<h2>Parts of the score</h2>{_parts(findings)}",
     ]
@@ -74,6 +75,11 @@ def render_body(findings: Findings) -> str:
 
 def _sentences(example: Example, findings: Findings) -> str:
     return excerpts_html(named_texts(example, findings.representations))
+
+
+def _evidence(findings: Findings) -> str:
+    read = {f"{start}-{end}": Excerpt(own) for (start, end), own in findings.evidence.items()}
+    return f"<h2>Read from the passage</h2>{excerpts_html(read)}" if read else ""
 
 
 def excerpts_html(texts: Mapping[str, Excerpt]) -> str:

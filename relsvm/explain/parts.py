@@ -6,6 +6,7 @@ from typing import Any
 
 from relsvm.data import representations as chosen
 from relsvm.data.examples import Example, Pair
+from relsvm.data.passages import Span, sentences_read
 from relsvm.data.spans import is_candidate, span_pair_of
 from relsvm.data.trees import Tree
 from relsvm.explain.excerpts import Excerpt, linked_and_changed
@@ -113,6 +114,11 @@ class Findings:
         if self.label is None:
             return f"score {self.score:+.4f}"
         return f"predicted {self.predicted}: score {self.score:+.4f} for {self.label}"
+
+    @property
+    def evidence(self) -> dict[Span, str]:
+        """Of a passage, the sentences that were read, by their (start, end) in it."""
+        return sentences_read(self.example)
 
     @property
     def parts(self) -> list[tuple[str, float]]:

@@ -21,6 +21,7 @@ _OF_A_SIDE = {
     "lone_lemmas": "the {side} has {many|few} lemmas of its own, small words included",
     "bigrams": "the {other} has {many|few} of the {side}'s pairs of adjacent words",
     "letters": "the {other} has {much|little} of the {side}'s spelling",
+    "left_out": "{much|little} of the {side} does not bear on the {other}",
     "contained": "the {side} {is|is not} a part of the {other}, word for word",
 }
 _OF_THE_PAIR = {
@@ -50,6 +51,9 @@ _OF_THE_PAIR = {
     "under_condition": "the text {says this only under a condition|sets no condition}",
     "under_report": "the text {only reports this|does not merely report this}",
     "under_doubt": "the text {leaves this in doubt|casts no doubt on this}",
+    "number_changed": "{the text has another number in that place|no number is changed}",
+    "name_changed": "{the text has another name in that place|no name is changed}",
+    "order_changed": "{the text has that the other way round|no order is reversed}",
     # Those of ``Linker`` whose names do not tell.
     "lexical": "the hypothesis's words are {close to|far from} the text's",
     "same_words": "the text repeats {more|fewer} of the hypothesis's words than usual",
@@ -63,11 +67,12 @@ _FACTS = frozenset(
     "negations punctuated lone_numbers lone_names contained one_negated both_negated "
     "anchor_negated added_alternative commoner_words weaker_statement weaker_words crossed_anchors "
     "roles_reversed role_replaced role_missing under_condition under_report under_doubt "
-    "missing_name missing_number".split()
+    "number_changed name_changed order_changed missing_name missing_number".split()
 )
 _TERMS = {
     "changes": "what the changed words mean",
     "sentences": "what the two sentences mean",
+    "meaning": "what the text means",
     "vectors": "its vectors",
     "tree": "the pieces of its tree",
     "pair": "the rewrite rules between its trees",

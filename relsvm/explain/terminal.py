@@ -8,7 +8,11 @@ _BAR_WIDTH = 24
 
 
 def render_text(findings: Findings) -> str:
-    lines = [findings.headline, *_sentences(findings.example, findings), "", "parts of the score"]
+    lines = [findings.headline, *_sentences(findings.example, findings)]
+    if evidence := findings.evidence:
+        lines += ["", "read from the passage, at these characters"]
+        lines += [f"  {f'{a}-{b}':<11} {' '.join(own.split())}" for (a, b), own in evidence.items()]
+    lines += ["", "parts of the score"]
     name_width = max(len(name) for name, _ in findings.parts)
     largest = max(abs(value) for _, value in findings.parts) or 1
     for name, value in findings.parts:

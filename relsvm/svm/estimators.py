@@ -105,7 +105,7 @@ class RelationalSVC(Classifier, ClassifierMixin, _Estimator):
         How "qp" makes an indefinite matrix valid.
     verbose : bool
         Draw progress bars.
-    preset : {"auto", "rules", "relations", "best", "qa", "paper", "none"}, optional
+    preset : {"auto", "rules", "sentences", "relations", "best", "qa", "paper", "none"}, optional
         Fills in the parameters that are None. "auto" chooses as the command line does.
     landmarks : int, optional
         For the linear solver: the examples through which the terms that do not list their

@@ -30,6 +30,7 @@ from relsvm.presets import (
     PRESETS,
     Data,
     Examples,
+    are_lone_sentences,
     kind_of,
     preset_for,
     preset_row,
@@ -183,6 +184,8 @@ def choose(
         changes.change_linker(linker)
     elif changes.linker_needs():
         raise InputError(f"the preset {name} uses no linker, so it takes no linker's options")
+    if not is_named and row.for_lone_sentences and are_lone_sentences(examples, linker):
+        name, reason = row.for_lone_sentences, "the default for one text a row"
     choice = Choice(name, reason, linker, is_named and name != "none")
     return choice if kernel is None or name == "none" else choice.for_another_kernel()
 

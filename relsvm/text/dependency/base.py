@@ -98,7 +98,7 @@ class ParsingLinker(BaseLinker, Settable):
                     return link_on_cores(type(self)._link, some, settings, self._workers())
                 return link_on_cluster(type(self)._link, some, settings, client)
 
-            linked = link_remembering(link, raw, settings)
+            linked = self._linked(link, raw, settings)
         positions, completed = {position for position, _ in raw}, self._completer()
         with closing(linked), progress("parsing and linking", len(raw), "examples") as advance:
             for position, example in enumerate(examples):
@@ -142,10 +142,15 @@ class ParsingLinker(BaseLinker, Settable):
     @classmethod
     def from_dict(cls: type[Self], settings: Any) -> Self:
         """The linker that ``to_dict`` described."""
-        provenance.check(settings, cls._NEWEST, cls._SAVED)
-        linker = cls(**{name: settings[name] for name in cls._SAVED}).fit()
+        provenance.check(settings, cls._NEWEST, saved := cls._saved_in(settings))
+        linker = cls(**{name: settings[name] for name in saved}).fit()
         linker._trained = dict(settings)
         return linker
+
+    @classmethod
+    def _saved_in(cls, settings: Any) -> tuple[str, ...]:
+        """Those of ``_SAVED`` that the version of these settings has."""
+        return cls._SAVED
 
     def _located(self, name: PathLike | None) -> str | None:
         # As with spaCy, an installed pipeline comes before a folder of the same name.
@@ -164,7 +169,7 @@ class ParsingLinker(BaseLinker, Settable):
 
     def _choices(self) -> Settings:
         """The parameters that decide the output, as the settings hold them."""
-        own = self._in_full({name: getattr(self, name) for name in self._SAVED})
+        own = self._in_full({name: getattr(self, name) for name in self._saved_in(vars(self))})
         stated = own["model"] and pipelines.language_of(own["model"])
         return own | {"language": stated or (self.language or "en").lower()}
 
@@ -173,7 +178,7 @@ class ParsingLinker(BaseLinker, Settable):
         return (
             own["language"] == theirs["language"]
             and own["model"] in (None, theirs["model"], theirs["pipeline"])
-            and all(own[name] == theirs[name] for name in own.keys() - provenance.PARAMETERS)
+            and all(own[name] == theirs.get(name) for name in own.keys() - provenance.PARAMETERS)
             and self._has_encoder(provenance.encoder_of(theirs), theirs["encoder_version"])
         )
 
@@ -231,8 +236,13 @@ class ParsingLinker(BaseLinker, Settable):
     def _has_made(self, settings: Settings) -> bool:
         if settings.get("type") != self._TYPE:
             return False
-        provenance.check(settings, self._NEWEST, self._SAVED)
+        provenance.check(settings, self._NEWEST, self._saved_in(settings))
         return self._links_as(settings)
+
+    def _linked(
+        self, link: Callable[[Sequence[Numbered]], Linked], raw: list[Numbered], settings: Settings
+    ) -> Linked:
+        return link_remembering(link, raw, settings)
 
     def _converter(self) -> Callable[[AnyExample], Any]:
         """From an example that it has not made, to a raw one; or to None if it can stay."""

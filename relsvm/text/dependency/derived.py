@@ -1,4 +1,4 @@
-"""Pairs that teach who did what, made from the training sentences by rules of English grammar.
+"""Pairs that teach roles and facts, made from the training sentences by rules of English grammar.
 
 Corpora have too few pairs whose words agree and whose roles do not.
 """
@@ -11,7 +11,9 @@ from typing import Any, NamedTuple
 import xxhash
 
 from relsvm.data.examples import Example, SentencePair
+from relsvm.data.passages import read_columns
 from relsvm.text.dependency.clauses import Clause, clauses_of
+from relsvm.text.dependency.facts import FACT_FEATURES
 from relsvm.text.dependency.language import language_named
 from relsvm.text.dependency.pipelines import TYPEWRITTEN
 from relsvm.text.dependency.remembering import parse_remembering
@@ -30,6 +32,16 @@ _FRAMES = (
     ("{} if the day goes well", "{} while the day goes well"),
     ("people suppose that {}", "people admit that {}"),
     ("allegedly, {}", "evidently, {}"),
+)
+# Each adds a fact to a clause, in two versions of which only one can be true.
+_FACTS = (
+    ("number", "{} for {} minutes", "20", "45"),
+    ("name", "{} in {}", "Norway", "Brazil"),
+    ("order", "{} {} the storm", "before", "after"),
+    ("number", "{} near {} houses", "three", "eight"),
+    ("name", "{} with {}", "Maria", "Thomas"),
+    ("order", "{} {} the bridge", "above", "below"),
+    ("number", "{} in {}", "1994", "2008"),
 )
 
 
@@ -54,7 +66,7 @@ def derive(examples: Sequence[Example], linker: Any) -> list[Derived]:
     wordings = [
         (source, wording)
         for turn, (source, sentence, clause) in enumerate(islice(_clauses(examples, linker), most))
-        for wording in _wordings(sentence, clause, turn)
+        for wording in (*_wordings(sentence, clause, turn), *_facts(clause, turn, linker.version))
     ]
     raw = []
     for source, wording in wordings:
@@ -66,15 +78,16 @@ def derive(examples: Sequence[Example], linker: Any) -> list[Derived]:
     return [
         Derived(source, pair, wording.is_entailed)
         for (source, wording), pair in zip(wordings, linker.transform(raw), strict=True)
-        if wording.is_entailed != any(pair.features[name] for name in ROLE_FEATURES)
+        if wording.is_entailed != any(map(pair.features.get, (*ROLE_FEATURES, *FACT_FEATURES)))
     ]
 
 
 def _clauses(examples: Sequence[Example], linker: Any) -> Iterator[tuple[int, str, Clause]]:
     sources: dict[str, int] = {}
     for at, example in enumerate(examples):
+        columns = read_columns(example)
         for side, tree in zip(SIDES, example.trees, strict=False):
-            sentence = (example.columns or {}).get(side)
+            sentence = columns.get(side)
             if isinstance(sentence, str) and "obj" in tree.brackets.replace("pobj", ""):
                 sources.setdefault(sentence, at)
     order = sorted(sources, key=lambda text: xxhash.xxh64_intdigest(ascii(text).encode()))
@@ -107,6 +120,16 @@ def _wordings(sentence: str, clause: Clause, turn: int) -> Iterator[_Wording]:
         suspended, asserted = _FRAMES[turn // 2 % len(_FRAMES)]
         yield _Wording("not asserted", suspended.format(core), core, False)
         yield _Wording("asserted", asserted.format(core), core, True)
+
+
+def _facts(clause: Clause, turn: int, version: int) -> Iterator[_Wording]:
+    if version > 2 and not turn % 2:
+        rule, frame, true, false = _FACTS[turn // 2 % len(_FACTS)]
+        if turn // 2 // len(_FACTS) % 2:
+            true, false = false, true
+        text, other = (frame.format(clause.active(), own) for own in (true, false))
+        yield _Wording(f"another {rule}", f"{text} once again", other, False)
+        yield _Wording(f"the same {rule}", f"{text} once again", text, True)
 
 
 def _as_sentence(words: str) -> str:

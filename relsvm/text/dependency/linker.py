@@ -2,25 +2,41 @@
 
 import warnings
 from collections.abc import Callable, Collection, Sequence
+from contextlib import closing
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, ClassVar
 
 from relsvm._util.atomic import PathLike
 from relsvm.data.dependencies import DEPENDENCY, NEEDS_UNIVERSAL_TAGS, DependencyParse
-from relsvm.data.examples import AnyExample, Example, Pair, Sentence, SentencePair
+from relsvm.data.examples import AnyExample, Example, Pair, Sentence, SentencePair, name_of
+from relsvm.data.passages import READ_COLUMN, Span, sentences_read
 from relsvm.data.representations import vectors_by_name
 from relsvm.data.spacy_docs import is_parse, parse_of
 from relsvm.data.spans import SpanPair, has_marks, is_candidate
-from relsvm.errors import DataWarning, InputError
+from relsvm.errors import DataWarning, InputError, placed
+from relsvm.formats.tables.frames import examples_from
 from relsvm.text.base import Check
 from relsvm.text.dependency.base import ParsingLinker, check_length
+from relsvm.text.dependency.facts import FACT_FEATURES
 from relsvm.text.dependency.features import COSINE, PAIR_FEATURES, SENTENCE_FEATURES
+from relsvm.text.dependency.focus import LEFT_OUT, Focus, focused
+from relsvm.text.dependency.language import language_named
 from relsvm.text.dependency.linking import link, with_features
 from relsvm.text.dependency.negations import LANGUAGES
 from relsvm.text.dependency.role_features import ROLE_FEATURES
-from relsvm.text.dependency.vectors import CHANGES, SENTENCES
+from relsvm.text.dependency.vectors import CHANGES, MEANING, SENTENCES, WORDS
 from relsvm.text.encoder_files import DEFAULT
-from relsvm.text.settings import SETTINGS_COLUMN, SIDES, Numbered, Settings, settings_of, texts_of
+from relsvm.text.settings import (
+    SETTINGS_COLUMN,
+    SIDES,
+    Linked,
+    Numbered,
+    Settings,
+    settings_of,
+    texts_of,
+)
+
+_OUR_VECTORS = CHANGES, SENTENCES, MEANING, WORDS
 
 
 @dataclass(eq=False)
@@ -46,7 +62,9 @@ class DependencyLinker(ParsingLinker):
         The cores to use, by threads and in a large job by processes. By default all.
     version : int
         1 is relsvm 0.2's, without roles and vectors. 2 is relsvm 0.3's, which misreads passives
-        outside English and takes "not only" for a negation.
+        outside English and takes "not only" for a negation, and gives one sentence no vector.
+    focus : bool
+        From version 3: of a text of several sentences, read those that bear on the hypothesis.
     """
 
     language: str | None = None
@@ -55,18 +73,25 @@ class DependencyLinker(ParsingLinker):
     _: KW_ONLY
     n_jobs: int | None = None
     version: int = 3
+    focus: bool = True
 
     preset: ClassVar[str | None] = "rules"
     _TYPE: ClassVar[str] = "dependency"
     _NEWEST: ClassVar[int] = 3
-    _SAVED: ClassVar[tuple[str, ...]] = (*ParsingLinker._SAVED, "version")
+    _SAVED: ClassVar[tuple[str, ...]] = (*ParsingLinker._SAVED, "version", "focus")
     _CHECKS: ClassVar[dict[str, Check]] = ParsingLinker._CHECKS | {
-        "version": (lambda version: type(version) is int and 1 <= version <= 3, "1, 2 or 3")
+        "version": (lambda version: type(version) is int and 1 <= version <= 3, "1, 2 or 3"),
+        "focus": (lambda focus: type(focus) is bool, "True or False"),
     }
     _link = link
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update({"version": 1, **state})  # which a pickle of relsvm 0.2 lacks
+
+    @classmethod
+    def _saved_in(cls, settings: Any) -> tuple[str, ...]:
+        is_earlier = isinstance(settings, dict) and settings.get("version") in (1, 2)
+        return cls._SAVED[:-1] if is_earlier else cls._SAVED
 
     @classmethod
     def _default_for(cls, examples: Sequence[AnyExample]) -> "DependencyLinker":
@@ -107,23 +132,69 @@ class DependencyLinker(ParsingLinker):
     @property
     def feature_names(self) -> tuple[str, ...]:
         """The features that it gives a pair. A single sentence gets two of them."""
-        later = ROLE_FEATURES if self.version > 1 else ()
-        return (*PAIR_FEATURES, *[COSINE] * bool(self.encoder), *later)
+        return (*PAIR_FEATURES, *[COSINE] * bool(self.encoder), *_later_features(self.version))
 
     @property
     def vector_names(self) -> tuple[str, ...]:
         """The vectors that it gives a pair."""
         return (CHANGES, SENTENCES) if self.encoder and self.version > 1 else ()
 
+    @property
+    def sentence_vector_names(self) -> tuple[str, ...]:
+        """The vectors that it gives a single sentence."""
+        return (MEANING if self.encoder else WORDS,) if self.version > 2 else ()
+
+    def evidence(self, X: Any) -> list[list[Span] | None]:
+        """For each pair, the (start, end) of the sentences of its text that are read.
+
+        It is None where the text is one sentence. Nothing is parsed for this.
+        """
+        examples = examples_from(X, self._reading)
+        found = self._focused(self._unlinked(examples, warn=False))
+        return [
+            found[at].spans if at in found else [*sentences_read(example)] or None
+            for at, example in enumerate(examples)
+        ]
+
+    def _focused(self, raw: Sequence[Numbered]) -> dict[int, Focus]:
+        if self.version < 3 or not self.focus:
+            return {}
+        return focused(raw, language_named(self._choices()["language"], self.version))
+
+    def _linked(
+        self, link: Callable[[Sequence[Numbered]], Linked], raw: list[Numbered], settings: Settings
+    ) -> Linked:
+        found = self._focused(raw)
+        short = [(at, replace(own, text=found[at].text) if at in found else own) for at, own in raw]
+        for at, example in short:
+            try:
+                for text in texts_of(example):
+                    check_length(text if isinstance(text, str) else "")
+            except InputError as error:
+                raise placed(name_of(example, at), error) from None
+        with closing(super()._linked(link, short, settings)) as linked:
+            for (at, whole), made in zip(raw, linked, strict=False):
+                if focus := found.get(at):
+                    made.features[LEFT_OUT] = focus.left_out
+                    read = {"text": str(whole.text), READ_COLUMN: [*map(list, focus.spans)]}
+                    made.columns = {**(made.columns or {}), **read}
+                yield made
+
     def _converter(self) -> Callable[[AnyExample], Any]:
-        language, names = self._choices()["language"], {*self.feature_names} - {*ROLE_FEATURES}
+        language = self._choices()["language"]
+        names = {*self.feature_names} - {*_later_features(self.version)}
+        # A model of raw sentences reads their vectors, which a tree alone does not give.
+        needs_text = self.version > 2 and bool(self._trained and self._trained["pipeline"])
 
         def as_raw(example: AnyExample) -> Sentence | SentencePair | None:
             if isinstance(example, SpanPair):
                 example = Sentence(example.marked or example.text, **example.riders())
             elif isinstance(example, Example):
                 # Such as a pair that the user rebuilt without its columns.
-                is_ready = _has_features(example, names) or _is_bare(example)
+                is_bare = _is_bare(example) and not (
+                    needs_text and "text" in (example.columns or ())
+                )
+                is_ready = _has_features(example, names) or is_bare
                 if is_ready and settings_of(example) is None:
                     return None
                 example = _as_raw(example)
@@ -142,7 +213,7 @@ class DependencyLinker(ParsingLinker):
         return super()._learnt(examples, raw) or bare
 
     def _embeds(self, raw: Sequence[Numbered]) -> bool:
-        return any(isinstance(example, SentencePair) for _, example in raw)
+        return self.version > 2 or any(isinstance(example, SentencePair) for _, example in raw)
 
     def _warn_of(self, examples: Sequence[AnyExample], raw: list[Numbered]) -> None:
         causes = {
@@ -161,6 +232,10 @@ class DependencyLinker(ParsingLinker):
         for cause, count in causes.items():
             if count:
                 warnings.warn(f"{count:,} example(s) {cause}", DataWarning, stacklevel=2)
+
+
+def _later_features(version: int) -> tuple[str, ...]:
+    return {1: (), 2: ROLE_FEATURES}.get(version, (*ROLE_FEATURES, *FACT_FEATURES, LEFT_OUT))
 
 
 def _are_of_version_1(features: Collection[str]) -> bool:
@@ -190,13 +265,14 @@ def _as_raw(example: Example) -> Sentence | SentencePair:
             "it the sentences, or train on the trees as they are with --preset none"
         )
     columns.pop(SETTINGS_COLUMN, None)
+    columns.pop(READ_COLUMN, None)
     made, names = _made_features(example), example.vector_names
     features = {name: value for name, value in example.features.items() if name not in made}
     vectors: Any = (
         example.vectors if names is None else dict(zip(names, example.vectors, strict=True))
     )
     if names and ROLE_FEATURES[0] in made:
-        vectors = {n: v for n, v in dict(vectors).items() if n not in (CHANGES, SENTENCES)} or ()
+        vectors = {n: v for n, v in dict(vectors).items() if n not in _OUR_VECTORS} or ()
     riders: dict[str, Any] = {"features": features, "vectors": vectors, "columns": columns}
     return kind(*texts, id=example.id, group=example.group, **riders)
 
@@ -206,7 +282,7 @@ def _made_features(example: Example) -> tuple[str, ...]:
     if settings is None:
         return ()
     if settings.get("type") == DependencyLinker._TYPE:
-        return (*PAIR_FEATURES, COSINE, *(ROLE_FEATURES if settings["version"] > 1 else ()))
+        return (*PAIR_FEATURES, COSINE, *_later_features(settings["version"]))
     from relsvm.text.constituency.features import FEATURE_NAMES  # late, since it imports NLTK
 
     return FEATURE_NAMES
@@ -221,8 +297,6 @@ def _checked(example: Sentence | SentencePair, language: str) -> Sentence | Sent
 
 
 def _plain(text: Any, language: str, *, is_paired: bool) -> str | DependencyParse:
-    if isinstance(text, str):
-        check_length(text)
     if isinstance(text, str | DependencyParse):
         return text
     if not is_parse(text):

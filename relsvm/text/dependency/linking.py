@@ -17,11 +17,13 @@ from relsvm.data.examples import Example, Pair, Sentence, SentencePair, name_of
 from relsvm.data.trees import Node
 from relsvm.errors import InputError, placed
 from relsvm.text.dependency.alignment import LEAST_COSINE, LEAST_STATIC_COSINE, align
+from relsvm.text.dependency.facts import fact_features
 from relsvm.text.dependency.features import pair_features, sentence_features
+from relsvm.text.dependency.focus import LEFT_OUT
 from relsvm.text.dependency.language import language_named
 from relsvm.text.dependency.pipelines import TYPEWRITTEN, load_pipeline
 from relsvm.text.dependency.role_features import role_features
-from relsvm.text.dependency.vectors import embedded, pair_vectors
+from relsvm.text.dependency.vectors import embedded, pair_vectors, sentence_vectors
 from relsvm.text.dependency.words import Analysis
 from relsvm.text.encoder import TextVectors, threads_for
 from relsvm.text.encoder_files import STATIC
@@ -106,6 +108,8 @@ def _linked(example: Sentence | SentencePair, sides: list[Analysis], settings: S
     riders["columns"][SETTINGS_COLUMN] = settings
     if isinstance(example, Sentence):
         riders["features"] = _joined(sentence_features(sides[0]), example.features)
+        if settings["version"] > 2:
+            riders["vectors"] = with_vectors(sentence_vectors(sides[0]), example)
         return Example({DEPENDENCY: sides[0].parse.tree()}, **riders)
     check_universal_tags(sides[0].parse.tokens, sides[1].parse.tokens)
     is_static = settings["embeddings"] == STATIC
@@ -115,6 +119,8 @@ def _linked(example: Sentence | SentencePair, sides: list[Analysis], settings: S
         features |= role_features(alignment)
         if vectors := pair_vectors(alignment):
             riders["vectors"] = with_vectors(vectors, example)
+    if settings["version"] > 2:
+        features |= fact_features(alignment) | {LEFT_OUT: 0.0}
     riders["features"] = _joined(features, example.features)
     return Pair(*alignment.trees(), **riders)
 

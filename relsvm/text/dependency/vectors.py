@@ -1,13 +1,17 @@
-"""Word vectors in context or static, and the vectors of a pair."""
+"""Word vectors in context or static, and the vectors of a pair or a sentence."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
+from itertools import pairwise
 
 import numpy as np
+import xxhash
 
-from relsvm.data.vectors import ByteVector
+from relsvm.data.vectors import ByteVector, SparseVector
 from relsvm.text.dependency.alignment import Alignment
 from relsvm.text.dependency.language import language_named
+from relsvm.text.dependency.words import Analysis
 from relsvm.text.encoder import (
     TextVectors,
     Vectors,
@@ -19,7 +23,9 @@ from relsvm.text.encoder_files import STATIC
 from relsvm.text.settings import Settings
 from relsvm.text.warm import kept_warm
 
-CHANGES, SENTENCES = "changes", "sentences"
+CHANGES, SENTENCES, MEANING, WORDS = "changes", "sentences", "meaning", "words"
+# Beside a word's own weight: that of a pair of neighbours, and of all its runs of letters.
+_PAIR_WEIGHT, _LETTERS_WEIGHT, _LETTERS = 0.5, 1.0, 4
 # The mean word is that of every tenth of so many of English's commonest.
 _COMMON_WORDS = 5000
 
@@ -65,3 +71,22 @@ def pair_vectors(alignment: Alignment) -> dict[str, ByteVector]:
         [hypothesis.text_vector / 2, text.text_vector - hypothesis.text_vector]
     )
     return {CHANGES: ByteVector.of(changes), SENTENCES: ByteVector.of(sentences)}
+
+
+def sentence_vectors(words: Analysis) -> dict[str, SparseVector]:
+    """The encoder's vector of the text. Without one: its words, weighed by their rarity."""
+    if words.text_vector is not None:
+        return {MEANING: ByteVector.of(words.text_vector)}
+    forms = [token.form.casefold() for token in words.parse.tokens]
+    rarities = {form: 0.3 + words.language.rarity(form) for form in forms}
+    weights: dict[str, float] = defaultdict(float, rarities)
+    for first, second in pairwise(forms):
+        weights[f"{first} {second}"] = _PAIR_WEIGHT * (rarities[first] + rarities[second]) / 2
+    for form, rarity in rarities.items():
+        runs = [f" {form} "[at : at + _LETTERS] for at in range(len(form) + 3 - _LETTERS)]
+        for run in runs:
+            weights[f"\n{run}"] += _LETTERS_WEIGHT * rarity / len(runs) ** 0.5
+    length = sum(weight * weight for weight in weights.values()) ** 0.5
+    indices = (xxhash.xxh32_intdigest(name.encode(errors="replace")) >> 1 for name in weights)
+    values = (round(weight / length, 4) for weight in weights.values())
+    return {WORDS: SparseVector(dict(zip(indices, values, strict=True)))}

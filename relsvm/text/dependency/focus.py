@@ -1,0 +1,135 @@
+"""Choosing the sentences of a passage that bear on a hypothesis, before any is parsed."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from relsvm.data.dependencies import DependencyParse
+from relsvm.data.examples import SentencePair
+from relsvm.data.passages import Span, sentence_spans
+from relsvm.text.dependency.language import Language
+from relsvm.text.dependency.pipelines import TYPEWRITTEN, tidied
+from relsvm.text.settings import Numbered
+
+LEFT_OUT = "text_left_out"
+# For each sentence of the hypothesis: so many at most, each of which adds this share of its weight.
+_MOST_SENTENCES, _LEAST_GAIN = 3, 0.2
+# What a sentence's own further words count against it, where one is chosen first.
+_DIGRESSION = 0.1
+# A Chinese or Japanese character is a word of its own.
+_WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]|[^\W_\u3040-\u30ff\u4e00-\u9fff]+")
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s)$")
+_PRONOUNS = {
+    "en": "he she it they his her its their this these those",
+    "de": "er sie es ihr ihre sein seine dies diese dieser dieses",
+    "fr": "il elle ils elles son sa ses leur leurs cela",
+    "es": "él ella ellos ellas su sus esto",
+    "it": "lui lei egli ella essi esse questo",
+    "pt": "ele ela eles elas isso isto",
+    "nl": "hij zij ze dit deze",
+    "zh": "他 她 它 这",
+}
+
+
+class Focus(NamedTuple):
+    """``text`` has the sentences at ``spans``, and ``left_out`` is the others' share."""
+
+    spans: list[Span]
+    text: Any
+    left_out: float
+
+
+def focused(examples: Sequence[Numbered], language: Language) -> dict[int, Focus]:
+    """By position, for the pairs whose text has several sentences. Each such is split once."""
+    claims = defaultdict(list)
+    for position, example in examples:
+        if isinstance(example, SentencePair):
+            claims[example.text].append((position, str(example.hypothesis)))
+    found: dict[int, Focus] = {}
+    for text, own in claims.items():
+        if len(spans := sentence_spans(str(text), language.code)) > 1:
+            passage = _Passage(text, spans, language)
+            found |= {position: passage.focus(hypothesis) for position, hypothesis in own}
+    return found
+
+
+class _Passage:
+    def __init__(self, text: Any, spans: list[Span], language: Language) -> None:
+        self._text, self._spelled, self._spans, self._language = text, str(text), spans, language
+        self._words = [_words(self._spelled[start:end]) for start, end in spans]
+        self._stems = [set(map(_stem, words)) for words in self._words]
+
+    def focus(self, hypothesis: str) -> Focus:
+        claims = sentence_spans(hypothesis, self._language.code) or [(0, 0)]
+        chosen = {at for start, end in claims for at in self._bearing_on(hypothesis[start:end])}
+        pronouns = _PRONOUNS.get(self._language.code, "").split()
+        chosen |= {at - 1 for at in chosen if at and {*self._words[at][:1]} & {*pronouns}}
+        spans = [self._spans[at] for at in sorted(chosen)]
+        read = sum(len(self._words[at]) for at in chosen) / max(1, sum(map(len, self._words)))
+        return Focus(spans, self._cut(spans), round(1 - read, 4))
+
+    def _bearing_on(self, claim: str) -> list[int]:
+        """The sentence that has most of the claim's rare words, and those that add more."""
+        words = _words(claim)
+        weights = self._weights(words)
+        least = _LEAST_GAIN * sum(weights.values())
+
+        def gain(at: int) -> float:
+            return sum(weight for stem, weight in weights.items() if stem in self._stems[at])
+
+        def fit(at: int) -> float:
+            others = self._weights(self._words[at]).items()
+            return gain(at) - _DIGRESSION * sum(own for stem, own in others if stem not in weights)
+
+        everyone = range(len(self._spans))
+        likely = sorted(everyone, key=gain, reverse=True)[:5]
+        chosen = [first := max(likely, key=fit)]
+        # One that says the same but for a negation adds no word, and may be what matters.
+        chosen += [
+            at
+            for at in likely
+            if gain(at) >= gain(first) >= 0.9 * sum(weights.values()) > 0
+            if self._is_negated(at) != self._is_negated(first)
+        ][:1]
+        while len(chosen) < _MOST_SENTENCES:
+            weights = {s: own for s, own in weights.items() if s not in self._stems[chosen[-1]]}
+            if gain(best := max(everyone, key=gain)) <= least:
+                break
+            chosen.append(best)
+        return chosen
+
+    def _weights(self, words: list[str]) -> dict[str, float]:
+        """Negations have none, so that a sentence which denies the claim is as near as any."""
+        rarity, negations = self._language.rarity, self._language.negative_words
+        return {_stem(word): rarity(word) for word in words if word not in negations}
+
+    def _is_negated(self, at: int) -> bool:
+        return not self._language.negative_words.isdisjoint(self._words[at])
+
+    def _cut(self, spans: list[Span]) -> Any:
+        if len(spans) == len(self._spans):
+            return self._text
+        if not isinstance(self._text, DependencyParse):
+            return " ".join(self._spelled[start:end] for start, end in spans)
+        places: dict[int, int] = {}
+        offset = 0
+        for at, token in enumerate(self._text.tokens):
+            offset = max(offset, self._spelled.find(token.form, offset))
+            if any(start <= offset < end for start, end in spans):
+                places[at] = len(places)
+            offset += len(token.form)
+        tokens = (self._text.tokens[at] for at in places)
+        return DependencyParse(tuple(t._replace(head=places.get(t.head, -1)) for t in tokens))
+
+
+def _words(sentence: str) -> list[str]:
+    plain = sentence if sentence.isascii() else tidied(sentence).translate(TYPEWRITTEN)
+    return _WORD.findall(plain.casefold().replace("n't", " not"))
+
+
+@lru_cache(2**16)
+def _stem(word: str) -> str:
+    """Crude, since it only has to find a sentence. A number stays whole."""
+    return _ENDING.sub("", word)[:6] if word.isalpha() else word
