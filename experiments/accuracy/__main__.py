@@ -5,6 +5,7 @@ import sys
 from typing import Any
 
 from experiments.accuracy.ablation import measure_ablation, report_ablation
+from experiments.accuracy.any_length import measure_any_length, report_any_length
 from experiments.accuracy.measure import measure
 from experiments.accuracy.relations import measure_relations, report_relations
 from experiments.accuracy.report import report
@@ -18,6 +19,7 @@ from relsvm.errors import InputError, MissingExtraError
 _TABLES: dict[str, tuple[Any, Any, str]] = {
     "accuracy": (measure, report, "the paper's systems, which is the default"),
     "sentences": (measure_sentences, report_sentences, "the preset rules"),
+    "lengths": (measure_any_length, report_any_length, "single sentences and passages"),
     "ablation": (measure_ablation, report_ablation, "its parts, and HANS"),
     "transformer": (measure_transformer, report_transformer, "it beside a cross-encoder"),
     "relations": (measure_relations, report_relations, "the preset relations"),

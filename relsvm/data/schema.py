@@ -12,6 +12,7 @@ from relsvm.data.examples import AnyExample, Example, Pair, SentencePair, name_o
 from relsvm.data.slots import Slots
 from relsvm.data.span_types import SpanTypes
 from relsvm.data.survey import Survey
+from relsvm.data.wording import words_of_all
 from relsvm.errors import DataWarning, InputError
 
 # Enough pairs to tell what share of them is linked.
@@ -83,6 +84,7 @@ class Schema:
     spans: SpanTypes | None = None
     linker: dict[str, Any] | None = None
     dependencies: bool | None = None
+    words_of_all: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, examples: Sequence[Example], reading: dict[str, Any] | None = None) -> Schema:
@@ -103,6 +105,7 @@ class Schema:
             spans=SpanTypes.of(examples),
             linker=made if isinstance(made, dict) and "version" in made else None,
             dependencies=any(map(has_dependency_trees, sample)),
+            words_of_all=tuple(words_of_all(sample)) if made else (),
         )
 
     @classmethod
@@ -134,7 +137,7 @@ class Schema:
         trees, vectors = (Slots.from_dict(saved[name]) for name in ("trees", "vectors"))
         linked, reading = float(saved["linked"]), dict(saved["reading"])
         inferred, spans = bool(saved["inferred"]), SpanTypes.from_dict(saved.get("spans"))
-        made = saved.get("linker"), saved.get("dependencies")
+        made = saved.get("linker"), saved.get("dependencies"), (*saved.get("words_of_all", ()),)
         return cls(saved["kind"], trees, vectors, features, linked, reading, inferred, spans, *made)
 
     def check_kind(self, examples: Sequence[AnyExample], survey: Survey) -> None:

@@ -2,14 +2,30 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from relsvm.data.examples import AnyExample, Example, Pair, SentencePair
 from relsvm.data.spans import is_candidate, span_pair_of
 
+# A word, a Chinese or Japanese character, or a mark of punctuation.
+WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]|\w+(?:['’]\w+)*|[^\w\s]")
+_ENOUGH_TO_TELL = 20
 _SIDES = ("text", "hypothesis")
 _ASKS = re.compile(r".*[?？؟]|(?:wh(?:at|o|om|ose|ich|en|ere|y)|how)\b[^.!]*", re.I | re.S)
 _FINAL_STOP = re.compile(r"[.。]$")
 _MARK = re.compile(r"</?e[12]>")
+
+
+def words_of_all(examples: Sequence[AnyExample]) -> list[str]:
+    """Those that every example has, in lower case. A few examples may share one by chance."""
+    if len(examples) < _ENOUGH_TO_TELL:
+        return []
+    each = (WORD.findall(" ".join(sentences_of(e).values()).lower()) for e in examples)
+    shared = set(next(each))
+    for words in each:
+        if not (shared := shared.intersection(words)):
+            break
+    return sorted(shared)
 
 
 def sentences_of(example: AnyExample) -> dict[str, str]:

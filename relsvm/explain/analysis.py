@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -21,6 +21,7 @@ from relsvm.explain.fragments import shared_fragments
 from relsvm.explain.parts import Fragment, Link, Support, named_trees
 from relsvm.explain.reasons import reasons_of
 from relsvm.explain.shares import shares_of
+from relsvm.explain.word_shares import word_shares
 from relsvm.kernels import Kernel, TreeKernel
 from relsvm.kernels.axis import Axis
 from relsvm.kernels.base import ComparedTrees
@@ -41,14 +42,23 @@ def explain(
     top: int,
     labels: Sequence[Any] | None = None,
     note: str = "",
+    linker: Any = None,
+    words_of_all: Collection[str] = (),
 ) -> Explanation:
-    """Explain ``sign`` × the machine's ``output``. ``labels`` are those of its support vectors."""
+    """Explain ``sign`` × the machine's ``output``. ``labels`` are those of its support vectors.
+
+    The ``words_of_all`` training examples are no reasons.
+    """
     check_count("top", top, at_least=0)
     axis = Axis([example])
     terms = sign * machine.contributions([example])[:, 0, output]
     bias = sign * float(machine.intercepts[output])
     components = dict(zip(machine.kernel.terms(), terms.tolist(), strict=True))
     shares = shares_of(machine, axis.examples[0], output, sign)
+    if by_word := word_shares(machine, linker, axis.examples[0], output, sign, words_of_all):
+        divided = {share.term for share in by_word}
+        others = [own for own in shares if own.term not in divided]
+        shares = sorted([*others, *by_word], key=lambda share: -abs(share.contribution))
     # A landmark is drawn at random, and says nothing of why.
     supports = _supports(machine, axis, output, sign, top) if isinstance(machine, Machine) else []
     return Explanation(
@@ -62,7 +72,15 @@ def explain(
         shares,
         max(top, _SHARES_SHOWN),
         _representations(machine.kernel),
-        reasons_of(machine.kernel, machine.support, axis.examples[0], shares, components, bias),
+        reasons_of(
+            machine.kernel,
+            machine.support,
+            axis.examples[0],
+            shares,
+            components,
+            bias,
+            words_of_all,
+        ),
         note,
     )
 

@@ -1,7 +1,8 @@
 """From each term's shares to one list of reasons, in words."""
 
+import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from relsvm.explain.readings import Sighted
 from relsvm.explain.shares import BASELINE
 from relsvm.kernels import Kernel
 
+_QUOTED = re.compile("“(.*?)”")
+
 
 def reasons_of(
     kernel: Kernel,
@@ -20,6 +23,7 @@ def reasons_of(
     shares: list[Share],
     components: Mapping[str, float],
     bias: float,
+    words_of_all: Collection[str],
 ) -> list[Reason]:
     """Heaviest first, and the bias last. They add up to the score."""
     terms, means = kernel.terms(), _means(kernel, support, example)
@@ -38,7 +42,11 @@ def reasons_of(
             phrase = feature_phrase(name, example.features[name], means.get(name, 0))
         else:
             phrase = name
-        reasons.append(Reason(name, phrase, value, sum(share.contribution for share in own)))
+        total, quoted = sum(share.contribution for share in own), _QUOTED.findall(phrase)
+        if quoted and all(word.lower() in words_of_all for word in quoted):
+            bias += total
+        else:
+            reasons.append(Reason(name, phrase, value, total))
     for term in components.keys() - {share.term for share in shares}:
         reasons.append(Reason(term, term_phrase(term), None, components[term]))
     reasons.sort(key=lambda reason: (-abs(reason.contribution), reason.name))

@@ -154,7 +154,14 @@ class Classifier(Model):
         labels = self._support_classes and self.classes_[self._support_classes].tolist()
         output = self._output_of(label)
         return explain(
-            self.machine_, prepared, *output, label, predicted, top, labels, self.sentences_note
+            self.machine_,
+            prepared,
+            *output,
+            label,
+            predicted,
+            top,
+            labels,
+            **self._for_explaining(),
         )
 
     def rules(

@@ -208,6 +208,10 @@ class Model:
             path, SavedModel(machine, support, description, self._saved_evidence(sentences))
         )
 
+    def _for_explaining(self) -> dict[str, Any]:
+        words = self.schema_.words_of_all
+        return {"note": self.sentences_note, "linker": self.linker_, "words_of_all": words}
+
     def _saved_evidence(self, sentences: bool) -> Any:
         return None
 

@@ -35,7 +35,7 @@ class Scorer(Model):
         from relsvm.explain import explain  # late, so that predicting starts sooner
 
         (prepared,) = self.prepare([example])
-        return explain(self.machine_, prepared, 0, 1, None, None, top, note=self.sentences_note)
+        return explain(self.machine_, prepared, 0, 1, None, None, top, **self._for_explaining())
 
     def top_rules(self, n: int = 10, *, group: str | None = None) -> list[tuple[str, float]]:
         """The ``n`` rules that raise the score most, with their weights."""

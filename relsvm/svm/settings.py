@@ -12,7 +12,7 @@ from relsvm.errors import InputError
 from relsvm.kernels.context import thread_count
 from relsvm.solvers.qp import REPAIRS, Repair
 
-# With the most derived pairs, about 700, their triangle of values fits the largest automatic cache.
+# The triangle of so many examples' values fits the largest automatic cache.
 PART_SIZE = 32_000
 
 

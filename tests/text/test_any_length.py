@@ -1,0 +1,109 @@
+"""Single sentences, passages and changed facts. The texts are model-written and model-labelled."""
+
+import json
+
+import pytest
+
+from relsvm import DependencyLinker, InputError, RelationalSVC, load, read_examples
+from relsvm.cli import main
+from relsvm.data.examples import Sentence
+from relsvm.data.passages import sentence_spans
+from relsvm.sample import sample_path
+from relsvm.text.dependency.facts import FACT_FEATURES
+
+PASSAGE = (
+    "The council met on Tuesday.  Mara Lind runs a bakery in Oslo.\r\n\r\nShe employs twelve "
+    "apprentices. Timber got dearer in March. The library doesn’t open on Sundays."
+)
+pytestmark = pytest.mark.usefixtures("english_pipeline")
+
+
+@pytest.fixture
+def linker():
+    return DependencyLinker(embeddings=None)
+
+
+def test_sentences_are_found_in_the_text_as_it_is():
+    text = "  Dr. Ødegård left at 5 p.m. on Monday.\n\n😀 It rained \ud800 a lot! ... "
+    assert [text[a:b][:3] for a, b in sentence_spans(text, "en")] == ["Dr.", "😀 I"]
+
+
+@pytest.mark.parametrize(
+    ("claim", "starts"),
+    [
+        ("Timber got cheaper.", ["Timber"]),
+        ("The library opens on Sundays.", ["The li"]),
+        ("Twelve apprentices are employed.", ["Mara L", "She em"]),
+        ("The council met on Tuesday, and timber got dearer.", ["The co", "Timber"]),
+        ("The council met. The library is shut on Sundays.", ["The co", "The li"]),
+    ],
+)
+def test_the_sentences_that_bear_on_a_claim_are_read(linker, claim, starts):
+    (spans,) = linker.evidence([(PASSAGE, claim)])
+    assert [PASSAGE[start:end][:6] for start, end in spans] == starts
+    read = " ".join(PASSAGE[start:end] for start, end in spans)
+    whole, alone = linker.transform([(PASSAGE, claim), (read, claim)])
+    assert whole.trees == alone.trees
+    assert whole.columns["text"] == PASSAGE
+    assert 0 < whole.features["text_left_out"] < 1
+    assert linker.evidence([whole, ("One sentence.", claim)]) == [spans, None]
+
+
+def test_a_denial_is_read_beside_its_assertion(linker):
+    text = "The mayor signed the contract. Rain fell. The mayor never signed the contract."
+    assert len(linker.evidence([(text, "The mayor signed the contract.")])[0]) == 2
+
+
+def test_without_focus_the_whole_text_is_read(linker):
+    (pair,) = linker.set_params(focus=False).transform([(PASSAGE, "Timber got cheaper.")])
+    assert "council" in pair.text.words()
+
+
+def test_a_passage_may_pass_the_limit_of_a_sentence(linker):
+    (pair,) = linker.transform([("The wind blew. " * 10_000 + PASSAGE, "Timber got cheaper.")])
+    assert pair.text.words()[0] == "timber"
+
+
+@pytest.mark.parametrize(
+    ("text", "hypothesis", "expected"),
+    [
+        ("The plant employs 300 workers.", "The plant employs 900 workers.", {"number_changed"}),
+        ("The plant employs two cooks.", "The plant employs 2 cooks.", set()),
+        ("The plant employs 300 workers.", "The plant employs over 200 workers.", set()),
+        ("Anna opened a shop in Paris.", "Anna opened a shop in Berlin.", {"name_changed"}),
+        ("The man is taller than the boy.", "The boy is taller than the man.", {"order_changed"}),
+        ("The man is taller than the boy.", "The boy is shorter than the man.", set()),
+        ("Guests left before the show.", "Guests left after the show.", {"order_changed"}),
+    ],
+)
+def test_changed_facts(linker, text, hypothesis, expected):
+    (pair,) = linker.transform([(text, hypothesis)])
+    assert {name for name in FACT_FEATURES if pair.features[name]} == expected
+
+
+def test_a_model_of_short_pairs_checks_a_claim_and_shows_its_evidence(linker, tmp_path, capsys):
+    X, y = read_examples(sample_path("sentences.csv"))
+    RelationalSVC(linker=linker).fit(X, y).save(path := tmp_path / "model.h5")
+    claim, sentence = "Timber got dearer.", "Timber got dearer in March."
+    values = load(path).decision_function([(PASSAGE, claim), (sentence, claim)])
+    assert values[0] == pytest.approx(values[1])
+    typed, start = [str(path), "--text", PASSAGE, "--hypothesis", claim], PASSAGE.index(sentence)
+    assert main(["predict", *typed, "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["evidence"] == [[start, start + len(sentence)]]
+    assert main(["explain", *typed]) == 0
+    assert f"{start}-{start + len(sentence)}" in capsys.readouterr().out
+
+
+def test_single_sentences_take_their_own_preset_and_name_words_as_reasons(linker):
+    things = "bread soup cheese rice jam hammers nails saws ropes ladders".split()
+    X = [Sentence(f"Please {verb} the {thing}") for verb in ("send", "order") for thing in things]
+    y = (["food"] * 5 + ["tools"] * 5) * 2
+    model = RelationalSVC(linker=linker).fit(X, y)
+    assert model.choices_.values["preset"] == "sentences"
+    explanation = model.explain(Sentence("Please fetch the ladders"), label="tools")
+    assert "ladder" in explanation.reasons[0].phrase
+    assert not any("“please”" in reason.phrase for reason in explanation.reasons)
+    assert sum(own.contribution for own in explanation.reasons) == pytest.approx(explanation.score)
+    assert "words" not in RelationalSVC(linker=linker, preset="rules").fit(X, y).kernel_.terms()
+    with pytest.raises(InputError, match="one text a row"):
+        RelationalSVC(linker=linker, preset="sentences").fit([("A b", "C d")] * 2, [0, 1])
