@@ -282,8 +282,11 @@ def get_preset(name: str, examples: Examples | None = None) -> Preset:
 
 
 def are_lone_sentences(examples: Examples, linker: Any) -> bool:
-    """Whether they are single texts that have a vector from this linker, or will get one."""
-    return bool(examples) and bool(_vectors_of_a_sentence(examples[0], linker))
+    """Whether they are single texts to which this linker gives a vector."""
+    if not (examples and getattr(linker, "sentence_vector_names", ())):
+        return False
+    is_linked_alone = maker_of(examples[0]) == "dependency" and not isinstance(examples[0], Pair)
+    return is_linked_alone or isinstance(examples[0], Sentence)
 
 
 def kind_of(examples: Examples) -> Data:

@@ -1,6 +1,7 @@
 """Texts of several sentences: where these lie, and which of them a linker has read."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from relsvm.data.examples import AnyExample, Example
@@ -9,25 +10,56 @@ Span = tuple[int, int]
 # Of a pair whose text is a passage, the [start, end] of each sentence that its tree was made from.
 READ_COLUMN = "sentences_read"
 
-_INNER_END = re.compile(r"[.!?…。！？؟।\n]\W*\w")
+_ENDS = ".!?…。！？؟।"
+_INNER_END = re.compile(rf"[{_ENDS}\n][^\w{_ENDS}\n]*\w")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+# The library never splits between these, so a quoted passage would be one sentence.
+_ENCLOSING = re.compile(r"""["“”«»„()\[\]]|(?<!\w)['‘]|['’](?!\w)""")
+_LONG_FOR_A_SENTENCE = 150
+_ABBREVIATION = re.compile(r"\b[A-Z][a-z]{1,2}\.")
+_LINE = re.compile(r"[^\n]+")
+
+
+def may_be_a_passage(text: str) -> bool:
+    return bool(_INNER_END.search(text))
 
 
 def sentence_spans(text: str, language: str) -> list[Span]:
     """Without the white space around them, and without pieces that have no word."""
+    text, spans = _SURROGATE.sub(" ", text), list[Span]()
+    has_capitals = text != text.lower()
+    for start, end in _pieces(text, language):
+        before = text[max(0, spans[-1][1] - 5) : spans[-1][1]] if spans else ""
+        # As in "Pty. Ltd. of Perth", with abbreviations that the library does not know.
+        goes_on = has_capitals and before.endswith(".") and text[start].islower()
+        if goes_on or (_ABBREVIATION.search(before) and _ABBREVIATION.match(text, start)):
+            start = spans.pop()[0]
+        spans.append((start, end))
+    return spans
+
+
+def _pieces(text: str, language: str, is_inner: bool = False) -> Iterator[Span]:
     pieces = [text]
-    if _INNER_END.search(text):  # most texts are one sentence, and do without the import
+    if may_be_a_passage(text):  # most texts are one sentence, and do without the import
         from sentencex import segment
 
-        text = _SURROGATE.sub(" ", text)
-        pieces = segment(language, text)
-    spans, end = [], 0
+        is_a_list = not any(end in text.rstrip()[:-1] for end in _ENDS) and is_inner
+        pieces = _LINE.findall(text) if is_a_list else segment(language, text)
+        # A sentence that is wrapped goes on in lower case.
+        pieces = (
+            [text] if is_a_list and any(own.strip()[:1].islower() for own in pieces) else pieces
+        )
+    end = 0
     for piece in map(str.strip, pieces):
         start = text.index(piece, end)
         end = start + len(piece)
-        if any(map(str.isalnum, piece)):
-            spans.append((start, end))
-    return spans
+        inner = []
+        if len(piece) > _LONG_FOR_A_SENTENCE and not is_inner:
+            inner = list(_pieces(_ENCLOSING.sub(" ", piece), language, is_inner=True))
+        if len(inner) > 1:
+            yield from ((start + first, start + last) for first, last in inner)
+        elif any(map(str.isalnum, piece)):
+            yield start, end
 
 
 def sentences_read(example: AnyExample) -> dict[Span, str]:

@@ -5,10 +5,12 @@ import unicodedata
 from collections.abc import Sequence
 
 from relsvm.data.examples import AnyExample, Example, Pair, SentencePair
+from relsvm.data.passages import read_columns
 from relsvm.data.spans import is_candidate, span_pair_of
 
 # A word, a Chinese or Japanese character, or a mark of punctuation.
 WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]|\w+(?:['’]\w+)*|[^\w\s]")
+# Fewer distinct sentences may share a word by chance, or a name.
 _ENOUGH_TO_TELL = 20
 _SIDES = ("text", "hypothesis")
 _ASKS = re.compile(r".*[?？؟]|(?:wh(?:at|o|om|ose|ich|en|ere|y)|how)\b[^.!]*", re.I | re.S)
@@ -16,16 +18,14 @@ _FINAL_STOP = re.compile(r"[.。]$")
 _MARK = re.compile(r"</?e[12]>")
 
 
-def words_of_all(examples: Sequence[AnyExample]) -> list[str]:
-    """Those that every example has, in lower case. A few examples may share one by chance."""
-    if len(examples) < _ENOUGH_TO_TELL:
-        return []
-    each = (WORD.findall(" ".join(sentences_of(e).values()).lower()) for e in examples)
-    shared = set(next(each))
-    for words in each:
-        if not (shared := shared.intersection(words)):
-            break
-    return sorted(shared)
+def words_of_all(examples: Sequence[Example]) -> list[str]:
+    """Those that every text has, or every hypothesis, in lower case. A model file keeps them."""
+    columns, found = [read_columns(example) for example in examples], set[str]()
+    for side in _SIDES:
+        distinct = {str(own.get(side, "")).lower() for own in columns}
+        if len(distinct) >= _ENOUGH_TO_TELL:
+            found |= set.intersection(*(set(WORD.findall(own)) for own in distinct))
+    return sorted(found)
 
 
 def sentences_of(example: AnyExample) -> dict[str, str]:

@@ -43,7 +43,7 @@ def word_shares(
         for at, (name, term) in enumerate(machine.kernel.terms().items())
         if term.name == "vector" and term.is_built_in and term.reads().vectors
     }
-    if not terms or not hasattr(linker, "stream") or not linker.to_dict()["pipeline"]:
+    if not terms or not hasattr(linker, "stream"):
         return []
     raw = dict(sorted(_shortened(example, ignored), key=lambda found: -len(found[0]))[:_MOST_WORDS])
     try:

@@ -49,9 +49,29 @@ def test_the_sentences_that_bear_on_a_claim_are_read(linker, claim, starts):
     assert linker.evidence([whole, ("One sentence.", claim)]) == [spans, None]
 
 
-def test_a_denial_is_read_beside_its_assertion(linker):
-    text = "The mayor signed the contract. Rain fell. The mayor never signed the contract."
+@pytest.mark.parametrize("denial", ["never signed", "cannot sign", "didn’t sign"])
+def test_a_denial_is_read_beside_its_assertion(linker, denial):
+    text = f"The mayor signed the contract. Rain fell. The mayor {denial} the contract."
     assert len(linker.evidence([(text, "The mayor signed the contract.")])[0]) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ('"' + "The old ferry crossed the wide river again. " * 5 + '"', 5),
+        ("The old ferry crossed the wide river again\n" * 5, 5),
+        ("The old ferry crossed\n" + "and crossed the wide river again\n" * 5, 1),
+        ("Nobody at Acme Pty. Ltd. of Perth bought the mine.", 1),
+    ],
+)
+def test_quotations_lists_and_abbreviations(text, count):
+    assert len(sentence_spans(text, "en")) == count
+
+
+def test_a_saved_model_has_no_word_of_its_one_passage(linker, tmp_path):
+    X = [("Zorblatt is ill. Rain fell.", f"Zorblatt has {n} cats.") for n in range(10)] * 3
+    RelationalSVC(linker=linker).fit(X, [0, 1] * 15).save(tmp_path / "model.h5")
+    assert load(tmp_path / "model.h5").schema_.words_of_all == ()
 
 
 def test_without_focus_the_whole_text_is_read(linker):
@@ -70,6 +90,9 @@ def test_a_passage_may_pass_the_limit_of_a_sentence(linker):
         ("The plant employs 300 workers.", "The plant employs 900 workers.", {"number_changed"}),
         ("The plant employs two cooks.", "The plant employs 2 cooks.", set()),
         ("The plant employs 300 workers.", "The plant employs over 200 workers.", set()),
+        ("The plant employs twelve cooks.", "The plant employs 12 cooks.", set()),
+        ("Prices rose 3.5 percent.", "Prices rose 35 percent.", {"number_changed"}),
+        ("We hired 30 cooks. A school has 90 pupils.", "We hired 90 cooks.", {"number_changed"}),
         ("Anna opened a shop in Paris.", "Anna opened a shop in Berlin.", {"name_changed"}),
         ("The man is taller than the boy.", "The boy is taller than the man.", {"order_changed"}),
         ("The man is taller than the boy.", "The boy is shorter than the man.", set()),

@@ -49,7 +49,7 @@ def test_given_parses_need_no_pipeline():
 def test_a_lone_dependency_tree_gets_its_sentences_features():
     parse, linker = clause("chat", "dort"), DependencyLinker("fr")
     bare, parsed = linker.transform([Example({"dependency": parse.tree()}), Sentence(parse)])
-    assert bare == parsed
+    assert (bare.trees, bare.features) == (parsed.trees, parsed.features)
     assert parsed.features["text_words"] == pytest.approx(np.log(3), abs=1e-4)
 
 

@@ -1,23 +1,19 @@
 """Whether a hypothesis changes one fact of its text: a number, a name, or an order."""
 
-import re
 from collections.abc import Iterator
 
 import numpy as np
 
+from relsvm.text.constituency.spelling import number
 from relsvm.text.dependency.alignment import Alignment
 from relsvm.text.dependency.words import Analysis
 
 NUMBER, NAME, ORDER = FACT_FEATURES = "number_changed", "name_changed", "order_changed"
 
-_SPELLED = {
-    word: str(value)
-    for value, word in enumerate("zero one two three four five six seven eight nine ten".split())
-}
-_SEPARATORS = re.compile(r"[,.\s]")
 # After these a number is a bound or an estimate, which another number may satisfy.
 _VAGUE = frozenset(
-    "about almost approximately around least most nearly over roughly some than to under".split()
+    """about almost approximately around close least most nearly over roughly some than under
+    up""".split()
 )
 _OPPOSITES = [
     {*pair.split(":")}
@@ -50,27 +46,46 @@ def fact_features(alignment: Alignment) -> dict[str, float]:
 def _replaced(alignment: Alignment, tag: str) -> Iterator[int]:
     """The hypothesis's words of that tag, in whose place the text has another."""
     text, hypothesis = alignment.text, alignment.hypothesis
-    ours, theirs = _own(hypothesis, text, tag), _own(text, hypothesis, tag)
-    for rank in ours:
-        before = hypothesis.parse.tokens[
-            max(0, hypothesis.content[rank] - 2) : hypothesis.content[rank]
-        ]
-        if tag == "NUM" and not _VAGUE.isdisjoint(token.form.lower() for token in before):
+    for rank in (rank for rank, own in enumerate(hypothesis.tags) if own == tag):
+        at, word = hypothesis.content[rank], hypothesis.content_forms[rank]
+        before = (token.form.lower() for token in hypothesis.parse.tokens[max(0, at - 2) : at])
+        if tag == "NUM" and not _VAGUE.isdisjoint(before):
             continue
-        if any(_place(text, other) == _place(hypothesis, rank) for other in theirs):
+        rivals = [
+            other
+            for other, own in enumerate(text.tags)
+            if own == tag and _place(text, other) == _place(hypothesis, rank)
+        ]
+        if any(
+            _differ(word, text.content_forms[other])
+            and _value(text.content_forms[other]) not in map(_value, hypothesis.content_forms)
+            and _value(word) not in map(_value, _sentence_of(text, other))
+            for other in rivals
+        ):
             yield rank
 
 
-def _own(words: Analysis, other: Analysis, tag: str) -> list[int]:
-    """Those of its content words with that tag which the other side lacks in any spelling."""
-    if not (ranks := [rank for rank, own in enumerate(words.tags) if own == tag]):
-        return []
-    known = set(map(_plain, [*other.content_forms, *other.content_lemmas]))
-    return [rank for rank in ranks if _plain(words.content_forms[rank]) not in known]
+def _value(word: str) -> float | str:
+    return word if (value := number(word)) is None else value
 
 
-def _plain(word: str) -> str:
-    return _SPELLED.get(word) or _SEPARATORS.sub("", word)
+def _differ(first: str, second: str) -> bool:
+    """Digits may be what a word of unknown value spells."""
+    are_comparable = first[:1].isdigit() == second[:1].isdigit()
+    are_known = number(first) is not None and number(second) is not None
+    return (are_known or are_comparable) and _value(first) != _value(second)
+
+
+def _sentence_of(words: Analysis, rank: int) -> list[str]:
+    """Its content words, since another sentence of a passage may have any number or name."""
+
+    def root(at: int) -> int:
+        while (head := words.parse.tokens[at].head) >= 0:
+            at = head
+        return at
+
+    own = root(words.content[rank])
+    return [w for w, at in zip(words.content_forms, words.content, strict=True) if root(at) == own]
 
 
 def _place(words: Analysis, rank: int) -> tuple[str, str]:

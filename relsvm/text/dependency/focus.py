@@ -10,6 +10,7 @@ from relsvm.data.dependencies import DependencyParse
 from relsvm.data.examples import SentencePair
 from relsvm.data.passages import Span, sentence_spans
 from relsvm.text.dependency.language import Language
+from relsvm.text.dependency.negations import may_negate
 from relsvm.text.dependency.pipelines import TYPEWRITTEN, tidied
 from relsvm.text.settings import Numbered
 
@@ -102,11 +103,11 @@ class _Passage:
 
     def _weights(self, words: list[str]) -> dict[str, float]:
         """Negations have none, so that a sentence which denies the claim is as near as any."""
-        rarity, negations = self._language.rarity, self._language.negative_words
-        return {_stem(word): rarity(word) for word in words if word not in negations}
+        rarity, code = self._language.rarity, self._language.code
+        return {_stem(word): rarity(word) for word in words if not may_negate(word, code)}
 
     def _is_negated(self, at: int) -> bool:
-        return not self._language.negative_words.isdisjoint(self._words[at])
+        return any(may_negate(word, self._language.code) for word in self._words[at])
 
     def _cut(self, spans: list[Span]) -> Any:
         if len(spans) == len(self._spans):
@@ -126,7 +127,7 @@ class _Passage:
 
 def _words(sentence: str) -> list[str]:
     plain = sentence if sentence.isascii() else tidied(sentence).translate(TYPEWRITTEN)
-    return _WORD.findall(plain.casefold().replace("n't", " not"))
+    return _WORD.findall(plain.casefold().replace("n't", " not").replace("cannot", "can not"))
 
 
 @lru_cache(2**16)

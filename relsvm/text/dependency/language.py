@@ -38,7 +38,7 @@ class Language:
     def __init__(self, code: str, version: int = 1) -> None:
         self.code, self.version = code, version
         self._wordfreq_code = _WORDFREQ_CODES.get(code, code) if version > 2 else code
-        self.negative_words = frozenset(_UNMARKED_NEGATIONS.get(code, "").split())
+        self._negations = frozenset(_UNMARKED_NEGATIONS.get(code, "").split())
         self.limiting, self.generalising, self.disjunctions = (
             frozenset(words.get(code, "").split())
             for words in (_LIMITING, _GENERALISING, _DISJUNCTIONS)
@@ -51,7 +51,7 @@ class Language:
         return {
             at
             for at, token in enumerate(tokens)
-            if is_marked(token) or token.form.lower() in self.negative_words
+            if is_marked(token) or token.form.lower() in self._negations
         }
 
     def idioms(self, tokens: Sequence[Token]) -> set[int]:

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from relsvm._util.atomic import PathLike
 from relsvm.data.dependencies import DEPENDENCY, NEEDS_UNIVERSAL_TAGS, DependencyParse
 from relsvm.data.examples import AnyExample, Example, Pair, Sentence, SentencePair, name_of
-from relsvm.data.passages import READ_COLUMN, Span, sentences_read
+from relsvm.data.passages import READ_COLUMN, Span, may_be_a_passage, sentences_read
 from relsvm.data.representations import vectors_by_name
 from relsvm.data.spacy_docs import is_parse, parse_of
 from relsvm.data.spans import SpanPair, has_marks, is_candidate
@@ -168,8 +168,7 @@ class DependencyLinker(ParsingLinker):
         short = [(at, replace(own, text=found[at].text) if at in found else own) for at, own in raw]
         for at, example in short:
             try:
-                for text in texts_of(example):
-                    check_length(text if isinstance(text, str) else "")
+                _check_lengths(example)
             except InputError as error:
                 raise placed(name_of(example, at), error) from None
         with closing(super()._linked(link, short, settings)) as linked:
@@ -178,6 +177,8 @@ class DependencyLinker(ParsingLinker):
                     made.features[LEFT_OUT] = focus.left_out
                     read = {"text": str(whole.text), READ_COLUMN: [*map(list, focus.spans)]}
                     made.columns = {**(made.columns or {}), **read}
+                elif READ_COLUMN in (columns := made.columns or {}):
+                    made.columns = {n: own for n, own in columns.items() if n != READ_COLUMN}
                 yield made
 
     def _converter(self) -> Callable[[AnyExample], Any]:
@@ -198,7 +199,7 @@ class DependencyLinker(ParsingLinker):
                 if is_ready and settings_of(example) is None:
                     return None
                 example = _as_raw(example)
-            return _checked(example, language)
+            return _checked(example, language, self.version > 2 and self.focus)
 
         return as_raw
 
@@ -213,7 +214,7 @@ class DependencyLinker(ParsingLinker):
         return super()._learnt(examples, raw) or bare
 
     def _embeds(self, raw: Sequence[Numbered]) -> bool:
-        return self.version > 2 or any(isinstance(example, SentencePair) for _, example in raw)
+        return any(self.version > 2 or isinstance(example, SentencePair) for _, example in raw)
 
     def _warn_of(self, examples: Sequence[AnyExample], raw: list[Numbered]) -> None:
         causes = {
@@ -288,12 +289,22 @@ def _made_features(example: Example) -> tuple[str, ...]:
     return FEATURE_NAMES
 
 
-def _checked(example: Sentence | SentencePair, language: str) -> Sentence | SentencePair:
+def _checked(
+    example: Sentence | SentencePair, language: str, focus: bool
+) -> Sentence | SentencePair:
     texts = texts_of(example)
+    if not (focus and len(texts) == 2 and may_be_a_passage(str(texts[0]))):
+        _check_lengths(example)  # a passage's is checked once it is cut
     plain: list[Any] = [_plain(text, language, is_paired=len(texts) == 2) for text in texts]
     if all(new is old for new, old in zip(plain, texts, strict=True)):
         return example
     return replace(example, **dict(zip(SIDES, plain, strict=False)))
+
+
+def _check_lengths(example: Sentence | SentencePair) -> None:
+    for text in texts_of(example):
+        if isinstance(text, str):
+            check_length(text)
 
 
 def _plain(text: Any, language: str, *, is_paired: bool) -> str | DependencyParse:

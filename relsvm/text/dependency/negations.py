@@ -189,3 +189,8 @@ def _up_to_clause(tokens: Sequence[Token], at: int, subjected: set[int]) -> list
             break
         line.append(at := token.head)
     return line
+
+
+def may_negate(word: str, code: str) -> bool:
+    """By its lower-case form alone, where there is no parse yet."""
+    return any(own and own.fullmatch(word) for own in (_WORDS.get(code), _AGREEING.get(code)))
