@@ -54,7 +54,7 @@ def _pieces(text: str, language: str, is_inner: bool = False) -> Iterator[Span]:
         start = text.index(piece, end)
         end = start + len(piece)
         inner = []
-        if len(piece) > _LONG_FOR_A_SENTENCE and not is_inner:
+        if len(piece) > _LONG_FOR_A_SENTENCE and not is_inner and may_be_a_passage(piece):
             inner = list(_pieces(_ENCLOSING.sub(" ", piece), language, is_inner=True))
         if len(inner) > 1:
             yield from ((start + first, start + last) for first, last in inner)

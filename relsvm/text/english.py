@@ -87,7 +87,9 @@ def check_english(texts: Sequence[Any], remedy: str) -> None:
 
 def warn_if_foreign(texts: Sequence[tuple[str, Any]], remedy: str) -> None:
     """``texts`` holds each text after the name of its example."""
-    if foreign := [place for place, text in texts if in_another_script(str(text))]:
+    if foreign := [
+        place for place, text in texts if in_another_script(str(text)[:_CHARACTERS_OF_A_TEXT])
+    ]:
         others = len(set(foreign)) - 1
         subject = foreign[0] + (f", like {others:,} more," if others else "")
         finding = f"{subject} is not in Latin script"

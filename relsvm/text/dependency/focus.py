@@ -1,5 +1,6 @@
 """Choosing the sentences of a passage that bear on a hypothesis, before any is parsed."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -78,7 +79,7 @@ class _Passage:
         least = _LEAST_GAIN * sum(weights.values())
 
         def gain(at: int) -> float:
-            return sum(weight for stem, weight in weights.items() if stem in self._stems[at])
+            return math.fsum(map(weights.__getitem__, self._stems[at].intersection(weights)))
 
         def fit(at: int) -> float:
             others = self._weights(self._words[at]).items()
