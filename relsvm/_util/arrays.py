@@ -1,5 +1,7 @@
 """The two kinds of array that pass between the layers."""
 
+from collections.abc import Hashable, Iterable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -23,3 +25,9 @@ def index_runs(size: int, length: int) -> list[Indices]:
 def inverse_roots(squares: Floats) -> Floats:
     """1 / √x, the factor that normalises; a norm of 0 counts as 1, so its values stay 0."""
     return 1 / np.sqrt(np.where(squares > 0, squares, 1.0))
+
+
+def numbered(items: Iterable[Hashable]) -> Indices:
+    """Equal items get one number, in the order of their first appearance."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(item, len(numbers)) for item in items], np.int64)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from relsvm._util.arrays import Indices
+from relsvm._util.arrays import Indices, numbered
 from relsvm.data.examples import Example
 
 LEAST_EXAMPLES_TO_SPELL = 3
@@ -22,10 +22,8 @@ def are_of_one_sentence(
     positions, places = np.unique(np.r_[first, last], return_inverse=True)
     shared = np.zeros(len(first), bool)
     for side, name in enumerate(("text", "hypothesis")):
-        numbers: dict[str, int] = {}
-        said = (_said(examples[at], side, name) for at in positions.tolist())
-        own = np.array([numbers.setdefault(sentence, len(numbers)) for sentence in said])
-        if len(numbers) >= _FEWEST_SENTENCES:
+        own = numbered(_said(examples[at], side, name) for at in positions.tolist())
+        if own.max(initial=-1) + 1 >= _FEWEST_SENTENCES:
             shared |= own[places[: len(first)]] == own[places[len(first) :]]
     return shared
 

@@ -39,18 +39,8 @@ def sentence_spans(text: str, language: str) -> list[Span]:
 
 
 def _pieces(text: str, language: str, is_inner: bool = False) -> Iterator[Span]:
-    pieces = [text]
-    if may_be_a_passage(text):  # most texts are one sentence, and do without the import
-        from sentencex import segment
-
-        is_a_list = not any(end in text.rstrip()[:-1] for end in _ENDS) and is_inner
-        pieces = _LINE.findall(text) if is_a_list else segment(language, text)
-        # A sentence that is wrapped goes on in lower case.
-        pieces = (
-            [text] if is_a_list and any(own.strip()[:1].islower() for own in pieces) else pieces
-        )
     end = 0
-    for piece in map(str.strip, pieces):
+    for piece in map(str.strip, _split(text, language, is_inner)):
         start = text.index(piece, end)
         end = start + len(piece)
         inner = []
@@ -60,6 +50,18 @@ def _pieces(text: str, language: str, is_inner: bool = False) -> Iterator[Span]:
             yield from ((start + first, start + last) for first, last in inner)
         elif any(map(str.isalnum, piece)):
             yield start, end
+
+
+def _split(text: str, language: str, may_be_a_list: bool) -> list[str]:
+    if not may_be_a_passage(text):
+        return [text]
+    if may_be_a_list and not any(end in text.rstrip()[:-1] for end in _ENDS):
+        lines = _LINE.findall(text)
+        # A sentence that is wrapped goes on in lower case.
+        return [text] if any(line.strip()[:1].islower() for line in lines) else lines
+    from sentencex import segment  # late, since most texts are one sentence
+
+    return segment(language, text)
 
 
 def sentences_read(example: AnyExample) -> dict[Span, str]:

@@ -3,21 +3,7 @@
 #include <cstring>
 #include <utility>
 
-#if defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define RELSVM_CHECKED
-#endif
-#endif
-
-#if defined(RELSVM_CHECKED)
-// With a check on each access, the inlined routines would take minutes to compile.
-#define RELSVM_INLINE __attribute__((noinline))
-#elif defined(__GNUC__)
-// A routine takes on the instruction set of the path that it is inlined into.
-#define RELSVM_INLINE __attribute__((always_inline)) inline
-#else
-#define RELSVM_INLINE inline
-#endif
+#include "instruction_sets.hpp"
 
 namespace relsvm {
 namespace {
@@ -201,15 +187,6 @@ using TwoLanes =
 #if defined(__GNUC__) && defined(__x86_64__)
 using FourLanes =
     Routines<double __attribute__((vector_size(32))), uint64_t __attribute__((vector_size(32)))>;
-
-template <auto routine>
-struct WithAvx2;
-template <class... Arguments, void (*routine)(Arguments...)>
-struct WithAvx2<routine> {
-    __attribute__((target("avx2"))) static void call(Arguments... arguments) {
-        routine(arguments...);
-    }
-};
 #endif
 
 std::vector<VectorPath> find_paths() {

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from relsvm import solvers
-from relsvm._util.arrays import Floats, Indices
+from relsvm._util.arrays import Floats, Indices, numbered
 from relsvm._util.checks import check_number
 from relsvm.compute.differences import DifferenceSource, fold_preferences
 from relsvm.compute.features import FeatureSource
@@ -55,7 +55,7 @@ class Task(ABC):
     def units(self, examples: Sequence[Example]) -> Indices:
         """A number for each of the first examples. No part separates those with the same one."""
         groups = groups_of(examples)
-        return _numbered(groups) if groups and len(set(groups)) > 1 else np.arange(len(examples))
+        return numbered(groups) if groups and len(set(groups)) > 1 else np.arange(len(examples))
 
     def learns(self, weights: Floats) -> NDArray[np.bool_]:
         """For each output, whether these weights leave it a problem."""
@@ -132,7 +132,7 @@ class Preferences(Task):
     """In a group, the more relevant of two examples should score 1 higher (Joachims 2002)."""
 
     def __init__(self, relevance: Floats, groups: Sequence[Any]) -> None:
-        self._groups = _numbered(groups)
+        self._groups = numbered(groups)
         members: dict[Any, list[int]] = {}
         for at, group in enumerate(groups):
             members.setdefault(group, []).append(at)
@@ -191,11 +191,6 @@ class Preferences(Task):
             [replace(solution, coefficients=coefficients, intercept=0.0)]
             for solution, coefficients in zip(solutions, folded, strict=True)
         ]
-
-
-def _numbered(groups: Sequence[Any]) -> Indices:
-    numbers: dict[Any, int] = {}
-    return np.array([numbers.setdefault(group, len(numbers)) for group in groups], np.int64)
 
 
 def _with_a_free_variable(problem: Problem) -> Problem:

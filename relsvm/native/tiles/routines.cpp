@@ -2,16 +2,10 @@
 
 #include <cstring>
 
-#if defined(__GNUC__) && defined(__x86_64__)
-#include <immintrin.h>
-#define RELSVM_AVX2 __attribute__((target("avx2")))
-#endif
+#include "../instruction_sets.hpp"
 
-#if defined(__GNUC__)
-// A routine takes on the instruction set of the path that it is inlined into.
-#define RELSVM_INLINE __attribute__((always_inline)) inline
-#else
-#define RELSVM_INLINE inline
+#if defined(RELSVM_AVX2)
+#include <immintrin.h>
 #endif
 
 namespace relsvm::tiles {
@@ -155,13 +149,6 @@ constexpr Routines BASELINE{Set::real_dots, whole_dots,  Set::bell, scale,
 #if defined(RELSVM_AVX2)
 using FourLanes =
     Lanes<double __attribute__((vector_size(32))), uint64_t __attribute__((vector_size(32)))>;
-
-template <auto routine>
-struct WithAvx2;
-template <class... Arguments, void (*routine)(Arguments...)>
-struct WithAvx2<routine> {
-    RELSVM_AVX2 static void call(Arguments... arguments) { routine(arguments...); }
-};
 
 RELSVM_AVX2 void whole_dots_avx2(const int16_t* rows, const int16_t* panel, size_t depth,
                                  double* out, size_t out_step) {

@@ -100,7 +100,7 @@ class DependencyLinker(ParsingLinker):
     @classmethod
     def for_features(cls, features: Collection[str]) -> "DependencyLinker":
         """For a saved model that knows no more of its training data's linker than these."""
-        # Version 3 has the features of 2, and the models that were saved before it need 2.
+        # The models that were saved before version 3 need 1 or 2.
         return cls(version=1 if _are_of_version_1(features) else 2)
 
     def suited_to(self, examples: Sequence[AnyExample]) -> "DependencyLinker":
