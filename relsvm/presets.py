@@ -147,16 +147,17 @@ def _rules_kernel(examples: Examples, linker: Any) -> Kernel:
 
 
 def _scores_to_learn(examples: Examples) -> list[str] | None:
-    """All, but how much of a text was left out only if passages are common in the data.
+    """All, but those of a passage only if passages are common in the data.
 
     Else any passage would lie far from all training examples.
     """
-    from relsvm.text.dependency.focus import LEFT_OUT
+    from relsvm.text.dependency.focus import PASSAGE_FEATURES
 
-    if not examples or LEFT_OUT not in (names := examples[0].features or {}):
+    left_out = PASSAGE_FEATURES[0]
+    if not examples or left_out not in (names := examples[0].features or {}):
         return None
-    passages = sum(bool((example.features or {}).get(LEFT_OUT)) for example in examples)
-    return None if 10 * passages >= len(examples) else sorted(names.keys() - {LEFT_OUT})
+    passages = sum(bool((example.features or {}).get(left_out)) for example in examples)
+    return None if 10 * passages >= len(examples) else sorted(names.keys() - {*PASSAGE_FEATURES})
 
 
 def _sentences_kernel(examples: Examples, linker: Any) -> Kernel:

@@ -62,10 +62,10 @@ def audit_page(audit: Audit) -> str:
                 _item(
                     d.label,
                     f"{_tag(d.label)} looks {_tag(d.suggested)} "
-                    f'<span class="note">{as_text(d.name)} · {as_text(d.why)}</span>',
+                    f'<span class="note">{as_text(d.name)} · {as_text(why)}</span>',
                     d.texts,
                 )
-                for d in audit.doubts[: _MOST_ITEMS + 1]
+                for d, why in zip(audit.doubts[: _MOST_ITEMS + 1], audit.reasons(), strict=False)
             ],
         ),
         "Artefacts": (

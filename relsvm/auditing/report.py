@@ -1,7 +1,9 @@
 """An audit's findings, and their forms as text, JSON and CSV."""
 
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 from relsvm._util.atomic import PathLike, replacing
 from relsvm._util.terminal import terminal_safe
@@ -12,9 +14,17 @@ from relsvm.explain.rule_lists import rules_text
 from relsvm.metrics import Table
 
 _SHOWN, _RULES_SHOWN = 5, 3
+# A reason takes a few tenths of a second, so a file has them for the likeliest suspects.
+_EXPLAINED = 50
+_FIELDS = ("position", "id", "label", "suggested", "lead")
 
 
-class Doubt(NamedTuple):
+def resemblance(label: Any) -> str:
+    return f"it resembles the examples labelled {label}"
+
+
+@dataclass(frozen=True)
+class Doubt:
     """An example for which the others suggest another label, whose decision value has that lead."""
 
     position: int
@@ -22,8 +32,13 @@ class Doubt(NamedTuple):
     label: Any
     suggested: Any
     lead: float
-    why: str
     texts: dict[str, str]
+    _explain: Callable[[], str] = field(repr=False, compare=False)
+
+    @cached_property
+    def why(self) -> str:
+        """The largest reason for ``suggested``, of the model that was trained without it."""
+        return self._explain()
 
     @property
     def name(self) -> str:
@@ -66,6 +81,19 @@ class Audit:
     @property
     def suspects(self) -> list[int]:
         return [doubt.position for doubt in self.doubts]
+
+    def reasons(self) -> list[str]:
+        """For each doubt, what a file says of why."""
+        return [
+            doubt.why if rank < _EXPLAINED else resemblance(doubt.suggested)
+            for rank, doubt in enumerate(self.doubts)
+        ]
+
+    def _records(self) -> list[dict[str, Any]]:
+        return [
+            {name: getattr(doubt, name) for name in _FIELDS} | {"why": why, "texts": doubt.texts}
+            for doubt, why in zip(self.doubts, self.reasons(), strict=True)
+        ]
 
     def headline(self) -> str:
         counts = ", ".join(f"{n:,} {label}" for label, n in self.classes.items())
@@ -134,7 +162,7 @@ class Audit:
             "classes": by_name(self.classes),
             "folds": self.folds,
             "baselines": self.baselines,
-            "suspects": [doubt._asdict() for doubt in self.doubts],
+            "suspects": self._records(),
             "artefacts": [
                 own._asdict() | {"counts": by_name(own.counts)} for own in self.artefacts
             ],
@@ -154,10 +182,10 @@ class Audit:
 
     def save_csv(self, path: PathLike) -> None:
         """The suspects, the likeliest first."""
-        rows = [
-            {n: v for n, v in d._asdict().items() if n != "texts"} | d.texts for d in self.doubts
-        ]
-        _write(path, (Table(rows).render("csv") if rows else ",".join(Doubt._fields[:-1])) + "\n")
+        rows = self._records()
+        for row in rows:
+            row |= row.pop("texts")
+        _write(path, (Table(rows).render("csv") if rows else ",".join([*_FIELDS, "why"])) + "\n")
 
 
 def _write(path: PathLike, text: str) -> None:

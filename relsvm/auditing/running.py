@@ -1,20 +1,21 @@
 """One cross-validation, and all that follows from it."""
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from relsvm._util.arrays import Floats, Indices
 from relsvm.auditing.duplicates import duplicates_in, shared_by
-from relsvm.auditing.report import Audit, Doubt
+from relsvm.auditing.report import Audit, Doubt, resemblance
 from relsvm.auditing.sides import artefacts_of, baseline_predictions, sides_of
 from relsvm.compute.tally import Tally
 from relsvm.compute.weights import listed_rows, listing_of, terms_with_rules
 from relsvm.data.examples import Example
 from relsvm.data.wording import sentences_of
 from relsvm.errors import InputError
+from relsvm.explain import explain
 from relsvm.explain.evidence import Evidence
 from relsvm.formats.tables.frames import examples_from
 from relsvm.kernels import Kernel, RuleKernel
@@ -22,6 +23,7 @@ from relsvm.kernels.axis import Axis
 from relsvm.kernels.context import Context
 from relsvm.metrics import classification_metrics, make_folds
 from relsvm.svm import Classifier
+from relsvm.svm.prepare import TrainingPlan
 from relsvm.svm.scoring import none_of
 
 _RULES_A_CLASS = 20
@@ -52,7 +54,12 @@ def audit(
     others = None if against is None else examples_from(against, plan.schema.reading)
     examples, classes, labels = plan.examples, known.tolist(), known[codes].tolist()
     splits = make_folds(examples, labels, folds, seed)
-    values = model.cross_decide(plan, y, splits)[0][0]
+    with model._training(plan, y) as (_, _, trainer):
+        solutions: list[Any] = []
+        values = trainer.held_out(splits, [plan.C], solutions)[0]
+        machines = [trainer.machine(own)[0] for own in solutions]
+    # For each example, the model that has not seen it.
+    judges = {at: own for own, (_, held) in zip(machines, splits, strict=True) for at in held}
     values = np.hstack([-values, values]) / 2 if len(classes) == 2 else values
 
     sides = sides_of(examples)
@@ -69,7 +76,7 @@ def audit(
             name: classification_metrics(labels, known[own].tolist(), classes, **named)
             for name, own in predictions.items()
         },
-        doubts=_doubts(examples, classes, codes, values, evidence),
+        doubts=_doubts(plan, classes, codes, values, judges),
         artefacts=artefacts_of(sides, codes, classes, seed),
         rules=[rule for label in classes for rule in evidence.rules(label, None, _RULES_A_CLASS)],
         duplicates=duplicates_in(examples, labels),
@@ -93,32 +100,31 @@ def _evidence(
 
 
 def _doubts(
-    examples: Sequence[Example],
+    plan: TrainingPlan,
     classes: list[Any],
     codes: Indices,
     values: Floats,
-    evidence: Evidence,
+    judges: Mapping[int, Any],
 ) -> list[Doubt]:
     """The examples that the others would label otherwise, by how far that label leads."""
     leads = values.max(axis=1) - values[np.arange(len(codes)), codes]
-    ranks = {(rule.term, rule.spelling): rank for rank, rule in enumerate(evidence.plain)}
-
-    @cache
-    def told(rank: int, code: int) -> str:
-        rule = evidence.plain[rank]
-        record = evidence.record(rule, classes[code]) if rule.code == code else None
-        return f"{record.reading}: {classes[code]} in {record.seen}" if record else ""
-
     doubts = []
     for at in np.argsort(-leads, kind="stable")[: np.count_nonzero(leads > 0)].tolist():
-        example, code = examples[at], int(values[at].argmax())
-        own = (
-            ranks.get((name, spelling))
-            for name, term in evidence.terms.items()
-            for spelling in listing_of(term).of(example)[0]
-        )
-        reasons = (told(rank, code) for rank in sorted(rank for rank in own if rank is not None))
-        why = next(filter(None, reasons), f"it resembles the examples labelled {classes[code]}")
-        label, lead = classes[codes[at]], float(leads[at])
-        doubts.append(Doubt(at, example.id, label, classes[code], lead, why, sentences_of(example)))
+        example, code = plan.examples[at], int(values[at].argmax())
+        labels, lead = (classes[codes[at]], classes[code]), float(leads[at])
+        why = partial(_largest_reason, judges[at], plan, example, classes, code)
+        doubts.append(Doubt(at, example.id, *labels, lead, sentences_of(example), why))
     return doubts
+
+
+def _largest_reason(
+    machine: Any, plan: TrainingPlan, example: Example, classes: list[Any], code: int
+) -> str:
+    """Of those that speak for the class at ``code``."""
+    output, sign = (0, 2 * code - 1) if len(classes) == 2 else (code, 1)
+    label, words = classes[code], plan.schema.words_of_all
+    found = explain(
+        machine, example, output, sign, label, label, 0, linker=plan.linker, words_of_all=words
+    )
+    *reasons, _bias = found.reasons
+    return next((own.phrase for own in reasons if own.contribution > 0), resemblance(label))

@@ -16,6 +16,8 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 # The library never splits between these, so a quoted passage would be one sentence.
 _ENCLOSING = re.compile(r"""["“”«»„()\[\]]|(?<!\w)['‘]|['’](?!\w)""")
 _LONG_FOR_A_SENTENCE = 150
+# The library is ten times as slow on a much longer text, unless that is ASCII.
+_WINDOW = 2000
 _ABBREVIATION = re.compile(r"\b[A-Z][a-z]{1,2}\.")
 _LINE = re.compile(r"[^\n]+")
 
@@ -61,7 +63,17 @@ def _split(text: str, language: str, may_be_a_list: bool) -> list[str]:
         return [text] if any(line.strip()[:1].islower() for line in lines) else lines
     from sentencex import segment  # late, since most texts are one sentence
 
-    return segment(language, text)
+    pieces: list[str] = []
+    start, size = 0, _WINDOW
+    while start + size < len(text):
+        # The last piece may be cut short, so the next window starts with it.
+        found = [own for own in segment(language, text[start : start + size]) if own.strip()]
+        if len(found) > 1:
+            pieces += found[:-1]
+            start, size = text.rindex(found[-1], start, start + size), _WINDOW
+        else:
+            size *= 2
+    return pieces + segment(language, text[start:])
 
 
 def sentences_read(example: AnyExample) -> dict[Span, str]:

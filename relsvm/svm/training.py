@@ -79,13 +79,14 @@ class Trainer:
         """On all the examples, with ``C`` or else the default one."""
         costs = self._costs(C, self._weights)
         (solutions,) = self._solving.solve([costs], is_final=True)
+        machine, rows = self.machine(solutions)
+        return Training(machine, rows, self._sources[rows], costs[0], solutions, self.stats())
+
+    def machine(self, solutions: Sequence[solvers.Solution]) -> tuple[Any, Indices]:
+        """The decision function of one solution for each output, and its support vectors' rows."""
         coefficients, intercepts = _stacked(solutions)
         if self._features:
-            linear, rows = (
-                self._features.machine(coefficients, intercepts),
-                self._features.landmarks,
-            )
-            return Training(linear, rows, self._sources[rows], costs[0], solutions, self.stats())
+            return self._features.machine(coefficients, intercepts), self._features.landmarks
         support = np.flatnonzero(coefficients.any(axis=0))
         machine = Machine(
             self._kernel,
@@ -93,10 +94,15 @@ class Trainer:
             np.ascontiguousarray(coefficients[:, support]),
             intercepts,
         )
-        return Training(machine, support, self._sources[support], costs[0], solutions, self.stats())
+        return machine, support
 
-    def held_out(self, folds: Folds, Cs: Sequence[float | None]) -> Floats:
-        """Each example's decision values when held out, of shape (Cs, examples, outputs)."""
+    def held_out(
+        self, folds: Folds, Cs: Sequence[float | None], kept: list[Any] | None = None
+    ) -> Floats:
+        """Each example's decision values when held out, of shape (Cs, examples, outputs).
+
+        Each fold's solutions are appended to ``kept``.
+        """
         values = np.full((len(Cs), self._sources.max() + 1, self._task.outputs), np.nan)
         at_once = max(1, self._solving.problems_at_once // (len(Cs) * self._task.outputs))
         for some in index_runs(len(folds), at_once):
@@ -106,7 +112,10 @@ class Trainer:
                 costs += [self._costs(C, weights) for C in Cs]
             solved = iter(self._solving.solve(costs))
             for fold in some:
-                coefficients, intercepts = _stacked([s for _ in Cs for s in next(solved)])
+                solutions = [solution for _ in Cs for solution in next(solved)]
+                if kept is not None:
+                    kept.append(solutions)
+                coefficients, intercepts = _stacked(solutions)
                 held = np.asarray(folds[fold][1], np.int64)
                 decided = self._solving.source.weighted(held, coefficients) + intercepts
                 values[:, held] = decided.reshape(len(held), len(Cs), -1).swapaxes(0, 1)

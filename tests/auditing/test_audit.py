@@ -41,7 +41,7 @@ def test_it_finds_what_was_planted(report):
     assert sorted(report.suspects) == [7, 100]
     doubt = next(own for own in report.doubts if own.position == 7)
     assert (doubt.label, doubt.suggested) == ("yes", '"><b>no')
-    assert doubt.why == 'the hypothesis adds “sleeps”: "><b>no in 49 of 50'
+    assert doubt.why == "the hypothesis adds “sleeps” as a clause"
     accuracy = {name: own["accuracy"] for name, own in report.baselines.items()}
     assert accuracy["the hypothesis alone"] == accuracy["the full model"] == 99 / 101
     assert (

@@ -130,3 +130,10 @@ def test_single_sentences_take_their_own_preset_and_name_words_as_reasons(linker
     assert "words" not in RelationalSVC(linker=linker, preset="rules").fit(X, y).kernel_.terms()
     with pytest.raises(InputError, match="one text a row"):
         RelationalSVC(linker=linker, preset="sentences").fit([("A b", "C d")] * 2, [0, 1])
+
+
+def test_a_long_text_is_split_as_its_parts_are():
+    sentences = [f"Dr. Núñez counted {number} birds – e.g. swifts." for number in range(300)]
+    sentences[150] = "A list of " + "many birds, " * 500 + "ends here."
+    text = " ".join(sentences)
+    assert [text[start:end] for start, end in sentence_spans(text, "en")] == sentences

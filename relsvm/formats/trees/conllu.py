@@ -78,6 +78,7 @@ def _record(source: Source, line: int, sentences: list[_Sentence]) -> tuple[int,
         return line, _pair(sentences)
     assert parse
     record: dict[str, Any] = {**comments, "trees": {DEPENDENCY: parse.tree()}}
+    record.setdefault("text", str(parse))  # for a model that reads a sentence's vector
     if not has_universal_tags(parse.tokens):
         source.note(line, "the words have no universal tags (UPOS), so their trees lack them")
     # The tree has no morphology.

@@ -15,7 +15,9 @@ from relsvm.text.dependency.negations import may_negate
 from relsvm.text.dependency.pipelines import TYPEWRITTEN, tidied
 from relsvm.text.settings import Numbered
 
-LEFT_OUT = "text_left_out"
+# The share of the passage's words that is not read, and the share of the hypothesis's weight that
+# it has only outside the nearest sentence.
+PASSAGE_FEATURES = "text_left_out", "text_spread"
 # For each sentence of the hypothesis: so many at most, each of which adds this share of its weight.
 _MOST_SENTENCES, _LEAST_GAIN = 3, 0.2
 # What a sentence's own further words count against it, where one is chosen first.
@@ -36,11 +38,11 @@ _PRONOUNS = {
 
 
 class Focus(NamedTuple):
-    """``text`` has the sentences at ``spans``, and ``left_out`` is the others' share."""
+    """``text`` has the sentences at ``spans``."""
 
     spans: list[Span]
     text: Any
-    left_out: float
+    features: dict[str, float]
 
 
 def focused(examples: Sequence[Numbered], language: Language) -> dict[int, Focus]:
@@ -64,18 +66,25 @@ class _Passage:
         self._stems = [set(map(_stem, words)) for words in self._words]
 
     def focus(self, hypothesis: str) -> Focus:
-        claims = sentence_spans(hypothesis, self._language.code) or [(0, 0)]
-        chosen = {at for start, end in claims for at in self._bearing_on(hypothesis[start:end])}
+        places = sentence_spans(hypothesis, self._language.code) or [(0, 0)]
+        claims = [self._weights(_words(hypothesis[start:end])) for start, end in places]
+        chosen = {at for claim in claims for at in self._bearing_on(claim)}
         pronouns = _PRONOUNS.get(self._language.code, "").split()
         chosen |= {at - 1 for at in chosen if at and {*self._words[at][:1]} & {*pronouns}}
         spans = [self._spans[at] for at in sorted(chosen)]
         read = sum(len(self._words[at]) for at in chosen) / max(1, sum(map(len, self._words)))
-        return Focus(spans, self._cut(spans), round(1 - read, 4))
+        values = round(1 - read, 4), round(max(map(self._spread, claims)), 4)
+        return Focus(spans, self._cut(spans), dict(zip(PASSAGE_FEATURES, values, strict=True)))
 
-    def _bearing_on(self, claim: str) -> list[int]:
+    def _spread(self, weights: dict[str, float]) -> float:
+        """A claim that is pieced together from several places is more often wrong."""
+        shared = {frozenset(own.intersection(weights)) for own in self._stems}
+        nearest = max(math.fsum(map(weights.__getitem__, own)) for own in shared)
+        anywhere = math.fsum(map(weights.__getitem__, frozenset().union(*shared)))
+        return (anywhere - nearest) / (sum(weights.values()) or 1)
+
+    def _bearing_on(self, weights: dict[str, float]) -> list[int]:
         """The sentence that has most of the claim's rare words, and those that add more."""
-        words = _words(claim)
-        weights = self._weights(words)
         least = _LEAST_GAIN * sum(weights.values())
 
         def gain(at: int) -> float:

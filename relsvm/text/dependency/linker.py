@@ -19,7 +19,7 @@ from relsvm.text.base import Check
 from relsvm.text.dependency.base import ParsingLinker, check_length
 from relsvm.text.dependency.facts import FACT_FEATURES
 from relsvm.text.dependency.features import COSINE, PAIR_FEATURES, SENTENCE_FEATURES
-from relsvm.text.dependency.focus import LEFT_OUT, Focus, focused
+from relsvm.text.dependency.focus import PASSAGE_FEATURES, Focus, focused
 from relsvm.text.dependency.language import language_named
 from relsvm.text.dependency.linking import link, with_features
 from relsvm.text.dependency.negations import LANGUAGES
@@ -100,7 +100,8 @@ class DependencyLinker(ParsingLinker):
     @classmethod
     def for_features(cls, features: Collection[str]) -> "DependencyLinker":
         """For a saved model that knows no more of its training data's linker than these."""
-        # The models that were saved before version 3 need 1 or 2.
+        if FACT_FEATURES[0] in features:
+            return cls()
         return cls(version=1 if _are_of_version_1(features) else 2)
 
     def suited_to(self, examples: Sequence[AnyExample]) -> "DependencyLinker":
@@ -174,7 +175,7 @@ class DependencyLinker(ParsingLinker):
         with closing(super()._linked(link, short, settings)) as linked:
             for (at, whole), made in zip(raw, linked, strict=False):
                 if focus := found.get(at):
-                    made.features[LEFT_OUT] = focus.left_out
+                    made.features |= focus.features
                     read = {"text": str(whole.text), READ_COLUMN: [*map(list, focus.spans)]}
                     made.columns = {**(made.columns or {}), **read}
                 elif READ_COLUMN in (columns := made.columns or {}):
@@ -236,7 +237,9 @@ class DependencyLinker(ParsingLinker):
 
 
 def _later_features(version: int) -> tuple[str, ...]:
-    return {1: (), 2: ROLE_FEATURES}.get(version, (*ROLE_FEATURES, *FACT_FEATURES, LEFT_OUT))
+    return {1: (), 2: ROLE_FEATURES}.get(
+        version, (*ROLE_FEATURES, *FACT_FEATURES, *PASSAGE_FEATURES)
+    )
 
 
 def _are_of_version_1(features: Collection[str]) -> bool:

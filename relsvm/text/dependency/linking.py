@@ -19,7 +19,7 @@ from relsvm.errors import InputError, placed
 from relsvm.text.dependency.alignment import LEAST_COSINE, LEAST_STATIC_COSINE, align
 from relsvm.text.dependency.facts import fact_features
 from relsvm.text.dependency.features import pair_features, sentence_features
-from relsvm.text.dependency.focus import LEFT_OUT
+from relsvm.text.dependency.focus import PASSAGE_FEATURES
 from relsvm.text.dependency.language import language_named
 from relsvm.text.dependency.pipelines import TYPEWRITTEN, load_pipeline
 from relsvm.text.dependency.role_features import role_features
@@ -37,7 +37,7 @@ from relsvm.text.settings import (
     with_vectors,
 )
 
-_EXAMPLES_AT_ONCE = 512
+_FIRST_EXAMPLES, _EXAMPLES_AT_ONCE = 64, 512
 
 
 def link(examples: Sequence[Numbered], settings: Settings, n_threads: int) -> Linked:
@@ -54,9 +54,7 @@ def link(examples: Sequence[Numbered], settings: Settings, n_threads: int) -> Li
         begun.update(texts)
         return _analysed(texts, settings, n_threads, pool) if texts else ()
 
-    parts = [
-        examples[at : at + _EXAMPLES_AT_ONCE] for at in range(0, len(examples), _EXAMPLES_AT_ONCE)
-    ]
+    parts = list(_parts(examples))
     with threads_for(n_threads if len(parts) > 1 else 1) as pool:
         for part, (analysed, _) in zip(parts, pairwise(map(begin, [*parts, ()])), strict=True):
             known.update(analysed)
@@ -69,6 +67,14 @@ def link(examples: Sequence[Numbered], settings: Settings, n_threads: int) -> Li
                     uses[text] -= 1
                     if not uses[text]:
                         del known[text]
+
+
+def _parts(examples: Sequence[Numbered]) -> Iterator[Sequence[Numbered]]:
+    """They start small, since the encoder's threads wait until the first is parsed."""
+    start, size = 0, _FIRST_EXAMPLES
+    while start < len(examples):
+        yield examples[start : start + size]
+        start, size = start + size, min(2 * size, _EXAMPLES_AT_ONCE)
 
 
 def _analysed(
@@ -120,7 +126,7 @@ def _linked(example: Sentence | SentencePair, sides: list[Analysis], settings: S
         if vectors := pair_vectors(alignment):
             riders["vectors"] = with_vectors(vectors, example)
     if settings["version"] > 2:
-        features |= fact_features(alignment) | {LEFT_OUT: 0.0}
+        features |= fact_features(alignment) | dict.fromkeys(PASSAGE_FEATURES, 0.0)
     riders["features"] = _joined(features, example.features)
     return Pair(*alignment.trees(), **riders)
 
