@@ -6,14 +6,24 @@ import io
 import json
 import lzma
 import tempfile
+import zipfile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from fuzz import scratch
-from relsvm import Example, Pair, Tree, read_examples, write_examples
+from relsvm import (
+    Example,
+    Pair,
+    Tree,
+    read_documents,
+    read_examples,
+    write_documents,
+    write_examples,
+)
 from relsvm.formats import from_record, iter_examples, to_record
+from relsvm.formats.annotated.candidates import labelled_candidates
 from relsvm.kernels import PairKernel, TreeKernel, VectorKernel
 
 _TREE = r"(S (NP[1] (DT the) (NN[1] dog)) (VP[é] (V (barks)) (X\[y] 1\/2 a\ b) ( (# #))))"
@@ -21,6 +31,28 @@ _WORDS = (
     "1-2\tcan't\t_\t_\t_\t_\t_\t_\t_\t_\n1\tca\tcan\tAUX\t_\t_\t0\troot\t_\t_\n"
     "2\tn't\tnot\tPART\t_\tPolarity=Neg\t1\tadvmod\t_\tSpaceAfter=No\n\n"
 )
+_ANNOTATED = [
+    '[{"id": 1, "data": {"text": "Al 🎉 met Bo."}, "annotations": [{"result": [{"id": "a", '
+    '"value": {"start": 0, "end": 2, "text": "Al", "labels": ["P"]}}, {"id": "b", "value": '
+    '{"start": 10, "end": 12, "text": "Bo", "labels": ["P"]}}, {"from_id": "a", "to_id": "b", '
+    '"direction": "left", "labels": ["r"]}]}]}]',
+    '{"text": "Al met Bo.", "entities": [{"id": 1, "label": "P", "start_offset": 0, "end_offset": '
+    '2}, {"id": 2, "start_offset": 7, "end_offset": 9}], "relations": [{"from_id": 1, "to_id": 2, '
+    '"type": "r"}]}',
+    '{"text": "Al met Bo.", "answer": "accept", "spans": [{"start": 0, "end": 2, "label": "P"}], '
+    '"relations": [{"head_span": {"start": 0, "end": 2}, "child_span": {"start": 7, "end": 9}, '
+    '"label": "r"}]}',
+    '{"tokens": ["a", "b"], "tags": ["B-P", "B-P"], "relations": [{"head": 0, "tail": 1, "type": '
+    '"r"}]}\n{"sentences": [["a"], ["b", "c"]], "ner": [[[0, 0, "P"]], [[1, 1, "P"]]], '
+    '"relations": [[], [[1, 1, 2, 2, "r"]]]}',
+    "1|t|Al met Bo.\n1|a|Bo left.\n1\t0\t2\tAl\tP\tD1\n1\t7\t9\tBo\tP\tD2|D3\n1\tr\tD1\tD2\n",
+    "#FORMAT=WebAnno TSV 3.3\n#T_SP=custom.S|label\n#T_RL=custom.R|label|BT_custom.S\n\n"
+    "#Text=Al Bo\n1-1\t0-2\tAl\tP[1]|Q[2]\t_\t_\n1-2\t3-5\tBo\tP[1]\t_\t_\n"
+    "1-2.1\t4-5\to\tP\tr\t1-1[2_0]\n",
+    '{"token": ["a", "b"], "h": {"pos": [0, 1]}, "t": {"pos": [1, 2]}, "relation": "r"}',
+    "sentence,head,tail,label\nAl met Bo,\"{'word': 'Al', 'start_idx': 0}\",Bo,r\n",
+    "[[ Al ]] met << Bo >>.\tr\n@P$ met @Q$.\tnone\n",
+]
 _OPTIONS: list[dict[str, Any]] = [
     {"on_bad_row": "skip"},
     {"header": False, "on_bad_row": "skip"},
@@ -92,6 +124,19 @@ def brat_seeds() -> list[bytes]:
     ]
 
 
+def read_annotations(data: bytes) -> None:
+    """What is read can be written for Label Studio, and comes back the same."""
+    documents = read_documents(scratch.holding(data), on_bad_row="skip")
+    labelled_candidates(documents)
+    write_documents(scratch.FILE, documents, format="label-studio")
+    again = read_documents(scratch.FILE)
+    assert [len(own.relations) for own in again] == [len(own.relations) for own in documents]
+
+
+def annotation_seeds() -> list[bytes]:
+    return [text.encode() for text in _ANNOTATED]
+
+
 def option_seeds() -> list[bytes]:
     return [bytes([at]) + seed for at in range(len(_OPTIONS)) for seed in data_seeds()]
 
@@ -145,17 +190,28 @@ def data_seeds() -> list[bytes]:
         '<c><pair similarity="1" t="x"><t>a</t><h>b</h></pair></c>',
         "(A a) (B\n b)(C c)\n",
     ]
-    plain = [text.encode() for text in files]
+    plain = [text.encode() for text in (*files, *_ANNOTATED)]
     packed = [gzip.compress(plain[0], mtime=0), bz2.compress(plain[0]), lzma.compress(plain[0])]
-    return [*plain, files[3].encode("utf-16"), *packed, _parquet()]
+    return [*plain, files[3].encode("utf-16"), *packed, *_binary_tables()]
 
 
-def _parquet() -> bytes:
+def _binary_tables() -> list[bytes]:
+    """In Parquet, in Arrow, and in a spreadsheet that is not packed."""
+    import openpyxl
     import pyarrow.parquet
 
     classes = {"info": {"features": {"label": {"names": ["yes", "no"]}}}}
     columns = {"text": ["a", "b"], "hypothesis": ["c", "d"], "label": [0, -1]}
-    file = io.BytesIO()
+    parquet, arrow, packed, sheet = (io.BytesIO() for _ in range(4))
     table = pyarrow.table(columns, metadata={"huggingface": json.dumps(classes)})
-    pyarrow.parquet.write_table(table, file, compression="none", store_schema=True)
-    return file.getvalue()
+    pyarrow.parquet.write_table(table, parquet, compression="none", store_schema=True)
+    with pyarrow.ipc.new_stream(arrow, table.schema) as stream:
+        stream.write_table(table)
+    book = openpyxl.Workbook()
+    for row in (list(columns), ["a", "c", 1]):
+        book.active.append(row)
+    book.save(packed)
+    with zipfile.ZipFile(packed) as parts, zipfile.ZipFile(sheet, "w") as stored:
+        for name in parts.namelist():
+            stored.writestr(name, parts.read(name))
+    return [own.getvalue() for own in (parquet, arrow, sheet)]

@@ -16,6 +16,7 @@ TARGETS = {
     "data": Target(readers.read_data, readers.data_seeds),
     "data-options": Target(readers.read_with_options, readers.option_seeds),
     "brat": Target(readers.read_brat, readers.brat_seeds),
+    "annotations": Target(readers.read_annotations, readers.annotation_seeds),
     "svmlight-model": Target(models.read_model, models.svmlight_seeds),
     "model": Target(models.read_model, models.hdf5_seeds),
     "model-content": Target(models.read_resealed_model, models.content_seeds),

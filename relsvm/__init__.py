@@ -9,11 +9,19 @@ from relsvm import _aliases
 if TYPE_CHECKING:
     from relsvm.auditing import audit
     from relsvm.compute.gram import fill_store, write_gram
+    from relsvm.data.documents import Document
     from relsvm.data.examples import Example, Pair, Sentence, SentencePair
     from relsvm.data.spans import SpanPair, span_pairs
     from relsvm.data.trees import Tree
     from relsvm.errors import DataWarning, InputError, LimitError
-    from relsvm.formats import iter_examples, read_conllu, read_examples, write_examples
+    from relsvm.formats import (
+        iter_examples,
+        read_conllu,
+        read_documents,
+        read_examples,
+        write_documents,
+        write_examples,
+    )
     from relsvm.svm.estimators import RelationalRanker, RelationalSVC, RelationalSVR, load
     from relsvm.svm.tuning import tune
     from relsvm.text import DependencyLinker, Linker, RelationLinker
@@ -30,11 +38,19 @@ _aliases.install()
 _EXPORTS = {
     "auditing": ("audit",),
     "compute.gram": ("fill_store", "write_gram"),
+    "data.documents": ("Document",),
     "data.examples": ("Example", "Pair", "Sentence", "SentencePair"),
     "data.spans": ("SpanPair", "span_pairs"),
     "data.trees": ("Tree",),
     "errors": ("DataWarning", "InputError", "LimitError"),
-    "formats": ("iter_examples", "read_conllu", "read_examples", "write_examples"),
+    "formats": (
+        "iter_examples",
+        "read_conllu",
+        "read_documents",
+        "read_examples",
+        "write_documents",
+        "write_examples",
+    ),
     "svm.estimators": ("RelationalRanker", "RelationalSVC", "RelationalSVR", "load"),
     "svm.tuning": ("tune",),
     "text": ("DependencyLinker", "Linker", "RelationLinker"),
@@ -45,6 +61,7 @@ _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = [
     "DataWarning",
     "DependencyLinker",
+    "Document",
     "Example",
     "InputError",
     "LimitError",
@@ -63,9 +80,11 @@ __all__ = [
     "iter_examples",
     "load",
     "read_conllu",
+    "read_documents",
     "read_examples",
     "span_pairs",
     "tune",
+    "write_documents",
     "write_examples",
     "write_gram",
 ]

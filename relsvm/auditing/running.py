@@ -17,7 +17,7 @@ from relsvm.data.wording import sentences_of
 from relsvm.errors import InputError
 from relsvm.explain import explain
 from relsvm.explain.evidence import Evidence
-from relsvm.formats.tables.frames import examples_from
+from relsvm.formats.tables.frames import examples_from, with_own_labels
 from relsvm.kernels import Kernel, RuleKernel
 from relsvm.kernels.axis import Axis
 from relsvm.kernels.context import Context
@@ -30,7 +30,7 @@ _RULES_A_CLASS = 20
 
 
 def audit(
-    X: Any, y: Any, model: Any = None, *, against: Any = None, folds: int = 5, seed: int = 0
+    X: Any, y: Any = None, model: Any = None, *, against: Any = None, folds: int = 5, seed: int = 0
 ) -> Audit:
     """Find the likely wrong labels, the artefacts, the rules and the duplicates of a data set.
 
@@ -45,6 +45,7 @@ def audit(
     folds, seed : int
         Examples of one ``group``, or else of one text, stay in one fold.
     """
+    X, y = with_own_labels(X, y)
     if model is None:
         model = Classifier(preset="auto", n_jobs=-1)
     if not isinstance(model, Classifier):

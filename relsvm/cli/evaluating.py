@@ -70,7 +70,7 @@ def _print_overall(args: Namespace, outcome: Outcome, figures: Mapping[str, Any]
         output.print_figures(args, figures)
         return
 
-    classified = outcome.classified()
+    classified = outcome.with_the_lost()
     by_class = [{"class": c, **own} for c, own in metrics.metrics_by_class(*classified).items()]
     counts = metrics.confusion_matrix(*classified).tolist()
     if style == "json":
@@ -98,7 +98,7 @@ def read_for(args: Namespace, model: AnyModel) -> tuple[ExampleList, Any]:
 
 
 def _reading_of(model: AnyModel) -> dict[str, Any]:
-    return {"regression": isinstance(model, Regressor), "remembered": model.schema_.reading}
+    return {"regression": isinstance(model, Regressor), "remembered": reading.of(model)}
 
 
 def _merger_note(merged: Mapping[Any, Any] | None) -> str | None:

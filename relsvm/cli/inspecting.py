@@ -2,12 +2,14 @@
 
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 from relsvm._util.checks import check_count
 from relsvm._util.terminal import terminal_safe
 from relsvm.cli import accounts, inputs, output, reading
+from relsvm.data.documents import Document
 from relsvm.data.examples import AnyExample, Example, Pair, Sentence, SentencePair
 from relsvm.data.spans import are_candidates, is_candidate
 from relsvm.data.wording import sentences_of
@@ -18,6 +20,7 @@ from relsvm.svm.prepare import choose
 
 _KINDS = {SentencePair: "pairs of sentences", Sentence: "sentences", Pair: "pairs of trees"}
 _MOST_CLASSES_SHOWN, _LONGEST_SHOWN = 20, 200
+_MOST_PAIRS_SHOWN, _UNTYPED = 4, "(no type)"
 
 
 def inspect(args: Namespace) -> None:
@@ -34,6 +37,7 @@ def inspect(args: Namespace) -> None:
         "positive": positive and positive.label,
         "groups": {"count": len(sizes), "least": min(sizes), "most": max(sizes)} if sizes else None,
         "preset": choice.preset,
+        **(_corpus(X.documents) if X.documents else {}),
         "first": [_shown(*own) for own in zip(X[: args.examples], labels, strict=False)],
     }
     if args.json:
@@ -50,6 +54,36 @@ def _kind(example: AnyExample) -> str:
     if is_candidate(example):
         return "candidates for a relation"
     return _KINDS.get(type(example), "of trees" if getattr(example, "trees", ()) else "of vectors")
+
+
+def _corpus(documents: Sequence[Document]) -> dict[str, Any]:
+    links = [link for document in documents for link in document.relations]
+    kinds = Counter((link.label, link.head.type, link.tail.type) for link in links)
+    types = Counter(own.type or _UNTYPED for document in documents for own in document.mentions)
+    return {
+        "documents": len(documents),
+        "mentions": dict(types.most_common()),
+        "relations": dict(Counter(link.label for link in links).most_common()),
+        "relations_by_types": [
+            {"label": label, "head": head, "tail": tail, "count": count}
+            for (label, head, tail), count in kinds.most_common()
+        ],
+    }
+
+
+def _corpus_lines(found: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    yield "documents", f"{found['documents']:,}"
+    yield "mentions", f"{sum(found['mentions'].values()):,}: {_counted(found['mentions'])}"
+    yield "relations", f"{sum(found['relations'].values()):,}"
+    for label, count in found["relations"].items():
+        ends = {
+            f"{own['head'] or _UNTYPED} → {own['tail'] or _UNTYPED}": own["count"]
+            for own in found["relations_by_types"]
+            if own["label"] == label
+        }
+        shown = dict(islice(ends.items(), _MOST_PAIRS_SHOWN))
+        more = f" and {len(ends) - len(shown):,} more pairs of types" * (len(ends) > len(shown))
+        yield "", f"{count:,} {label}: {_counted(shown)}{more}"
 
 
 def _labels(labels: list[Any], *, are_scores: bool) -> dict[str, Any]:
@@ -69,6 +103,8 @@ def _shown(example: AnyExample, label: Any) -> dict[str, Any]:
 
 def _lines(found: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     yield "format", found["format"]
+    if "documents" in found:
+        yield from _corpus_lines(found)
     yield "examples", _counted(found["examples"])
     for role, names in found["columns"].items():
         if isinstance(names, str):

@@ -41,7 +41,7 @@ def _predicted(args: Namespace, model: AnyModel, with_evidence: bool) -> Iterato
     if args.data is None or _is_typed(args):
         batches = [(_typed(args, model), None)]
     else:
-        options: dict[str, Any] = reading.given(args) | {"remembered": model.schema_.reading}
+        options: dict[str, Any] = reading.given(args) | {"remembered": reading.of(model)}
         batches = iter_examples(args.data, size, labels=False, **options)
     done, survey = 0, Survey()
     with progress("predicting", None, "examples") as advance:
@@ -63,7 +63,7 @@ def extract(args: Namespace) -> None:
     model = load_model(args, args.model)
     if not isinstance(model, Classifier):
         raise InputError(f"extract needs a classifier, and {args.model} gives scores")
-    options = reading.given(args) | {"remembered": model.schema_.reading}
+    options = reading.given(args) | {"remembered": reading.of(model)}
     batches = iter_examples(args.data, _EXTRACTED_BATCH, labels=False, prose=True, **options)
     examples = (example for X, _ in batches for example in X)
     with progress("extracting", None, "relations") as advance:
@@ -80,7 +80,7 @@ def explain(args: Namespace) -> None:
     if args.data is None or _is_typed(args):
         X = _typed(args, model)
     else:
-        X = reading.read(args, args.data, remembered=model.schema_.reading, unlabelled="keep")[0]
+        X = reading.read(args, args.data, remembered=reading.of(model), unlabelled="keep")[0]
     explanation = model.explain(_chosen(args, X), top=args.top, **which)
     if args.html:
         explanation.save_html(args.html)

@@ -9,7 +9,7 @@ from relsvm._util.arrays import Floats
 from relsvm._util.terminal import terminal_safe
 from relsvm.cli import output
 from relsvm.data.examples import AnyExample
-from relsvm.data.passages import Span
+from relsvm.data.sentences import Span
 from relsvm.errors import InputError
 from relsvm.svm import AnyModel, Classifier
 

@@ -15,6 +15,11 @@ def read(args: Namespace, path: str, **how: Any) -> tuple[ExampleList, Any]:
     return read_examples(path, **(given(args) | how))
 
 
+def of(model: Any) -> dict[str, Any]:
+    """How to read data for it."""
+    return {**model.schema_.reading, "reads_rows": model.schema_.spans is None}
+
+
 def read_labelled(args: Namespace, path: str, **how: Any) -> tuple[ExampleList, Any]:
     X, y = read(args, path, **how)
     if y is None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields
 from numbers import Real
 from types import MappingProxyType
@@ -247,16 +247,24 @@ class ExampleList(list[AnyExample]):
     """A file's examples. ``reading`` holds the reader's options, for a model to remember.
 
     ``account`` tells how the file was read: its ``format``, the ``columns`` by their roles, and
-    what was ``skipped``.
+    what was ``skipped``. Candidates come with their ``documents``, and with the document and the
+    class of each relation that they have ``lost``.
     """
 
     account: Mapping[str, Any] = MappingProxyType({})
+    documents: Sequence[Any] = ()
+    lost: Sequence[tuple[str, Any]] = ()
 
     def __init__(
         self, examples: Iterable[AnyExample] = (), reading: Mapping[str, Any] | None = None
     ) -> None:
         super().__init__(examples)
         self.reading = dict(reading or {})
+
+    def take_documents(self, kept: Sequence[Any], class_of: Callable[[Any], Any]) -> None:
+        """``kept`` has each document, with the labels of its lost relations."""
+        self.documents = [document for document, _ in kept]
+        self.lost = [(own.id, class_of(label)) for own, labels in kept for label in labels]
 
     def remember(self, reading: dict[str, Any]) -> None:
         self.reading = reading

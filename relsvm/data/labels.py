@@ -5,8 +5,8 @@ import re
 import unicodedata
 import warnings
 from collections import Counter
-from collections.abc import Collection, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,14 @@ from numpy.typing import NDArray
 from relsvm.errors import DataWarning, InputError
 
 Label = str | int | float | bool
+T = TypeVar("T")
 
+# A claim's verdicts. A model that was stored without its positive class did not know them.
+VERDICTS = {
+    **dict.fromkeys(("pass", "faithful", "grounded", "consistent", "factual"), True),
+    **dict.fromkeys(("fail", "unfaithful", "ungrounded", "inconsistent", "hallucinated"), False),
+    **dict.fromkeys(("hallucination", "notfaithful", "notgrounded"), False),
+}
 _POSITIVE = frozenset(
     {"true", "t", "yes", "y", "positive", "pos", "entailment", "entails", "entailed"}
     | {"validated", "correct", "relevant", "paraphrase", "equivalent", "duplicate"}
@@ -42,6 +49,7 @@ _CODE = re.compile(r"[0-9]+\.[0-9]*[1-9]0+|[0-9]{17,}")
 _SENTIMENTS = frozenset({"positive", "pos", "negative", "neg"})
 # More new labels than these are another column or another task.
 _MOST_UNKNOWN = 100
+BY_NAMES = "by their names"
 BY_ALPHABET = "the later in the alphabet, since their names do not tell"
 
 
@@ -72,7 +80,7 @@ def polarity(label: Any) -> bool | None:
     if isinstance(spelling, float):
         return {1.0: True, 0.0: False, -1.0: False}.get(spelling)
     word = _word(label)
-    return True if word in _POSITIVE else False if word in _NEGATIVE else None
+    return True if word in _POSITIVE else False if word in _NEGATIVE else VERDICTS.get(word)
 
 
 def is_none(label: Any) -> bool:
@@ -113,6 +121,15 @@ def undirected(label: Any) -> Any:
     return found[1] if found else label
 
 
+def ends_and_relation(ends: Sequence[T], label: Any) -> tuple[tuple[T, T], Any]:
+    """A candidate's X and Y as the head and the tail, and its label without a direction."""
+    relation = undirected(label)
+    is_turned = relation != label and str(label).lower().rindex("e1") > str(label).lower().rindex(
+        "e2"
+    )
+    return ((ends[1], ends[0]) if is_turned else (ends[0], ends[1])), relation
+
+
 def choose_positive(
     classes: Iterable[Any], named: Any = None, none: Any = None, later: Any = None
 ) -> Positive | None:
@@ -135,7 +152,7 @@ def choose_positive(
         return Positive(pair[1 - pair.index(none)], "the other means none")
     ranks = [{True: 2, None: 1, False: 0}[polarity(label)] for label in pair]
     if ranks[0] != ranks[1]:
-        return Positive(pair[ranks.index(max(ranks))], "by their names")
+        return Positive(pair[ranks.index(max(ranks))], BY_NAMES)
     if later in pair:
         return Positive(later, "the later in the file's order of classes")
     return Positive(max(pair, key=str), BY_ALPHABET)

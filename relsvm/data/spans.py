@@ -24,6 +24,8 @@ SPANS_VECTOR = "embedding"
 MAX_MENTIONS = 500
 
 _MARK = re.compile(r"<(/?)e([12])>|\[(/?)E([12])\]", re.IGNORECASE)
+_BRACKET = re.compile(r"(\[\[|\]\](?!\])|<<|>>(?!>))")
+_MASK = re.compile(r"@([A-Za-z][\w-]{1,40})\$")
 
 
 class Mention(NamedTuple):
@@ -120,7 +122,14 @@ class SpanPair(Sentence):
 
     @classmethod
     def from_marked(cls, marked: str, **keywords: Any) -> "SpanPair":
-        """From a sentence with ``<e1>…</e1>`` and ``<e2>…</e2>``, or ``[E1]…[/E1]`` and so on."""
+        """From a sentence with ``<e1>…</e1>`` and ``<e2>…</e2>``, or ``[E1]…[/E1]`` and so on.
+
+        ``[[ X ]]`` and ``<< Y >>`` mark them too, and so do two masks such as ``@GENE$``.
+        """
+        if not _has_tags(marked) and (other := _in_other_marks(marked)):
+            text, ends = other
+            keywords.setdefault("types", [end.type for end in ends])
+            return cls(text, ends[0].pieces, ends[1].pieces, marked=marked, **keywords)
         pieces: dict[str, list[int]] = {"1": [], "2": []}
         removed = 0
         for mark in _MARK.finditer(marked):
@@ -137,8 +146,33 @@ class SpanPair(Sentence):
 
 
 def has_marks(text: Any) -> bool:
-    """A closing mark settles it, since "[E1]" alone may be a reference or a name."""
-    return isinstance(text, str) and "/" in text and any(m[1] or m[3] for m in _MARK.finditer(text))
+    """Whether it is a sentence in which two spans are marked."""
+    return isinstance(text, str) and (_has_tags(text) or _in_other_marks(text) is not None)
+
+
+def _has_tags(text: str) -> bool:
+    """A closing one settles it, since "[E1]" alone may be a reference or a name."""
+    return "/" in text and any(m[1] or m[3] for m in _MARK.finditer(text))
+
+
+def _in_other_marks(marked: str) -> tuple[str, list[Mention]] | None:
+    """The text, X and Y, if it has just one pair of each of the brackets, or just two masks."""
+    if "$" in marked and (masks := list(_MASK.finditer(marked))):
+        if len(masks) == 2:
+            return marked, [Mention((mask.span(),), mask[1]) for mask in masks]
+        if len(masks) == 1 and len(types := masks[0][1].split("-")) == 2:  # spans that overlap
+            return marked, [Mention((masks[0].span(),), kind) for kind in types]
+    if "[[" not in marked or sorted(_BRACKET.findall(marked)) != ["<<", ">>", "[[", "]]"]:
+        return None
+    text, places, opened = "", {}, False
+    for at, part in enumerate(_BRACKET.split(marked)):
+        if at % 2:
+            text, opened = text if part in ("[[", "<<") else text.rstrip(), part in ("[[", "<<")
+            places[part] = len(text)
+        else:
+            text += part.lstrip() if opened else part
+    spans = (places["[["], places["]]"]), (places["<<"], places[">>"])
+    return (text, [Mention((span,)) for span in spans]) if all(a < b for a, b in spans) else None
 
 
 def is_candidate(example: AnyExample) -> bool:

@@ -6,7 +6,8 @@ from typing import Any
 
 from relsvm.data import representations as chosen
 from relsvm.data.examples import Example, Pair
-from relsvm.data.passages import Span, sentences_read
+from relsvm.data.passages import sentences_read
+from relsvm.data.sentences import Span
 from relsvm.data.spans import is_candidate, span_pair_of
 from relsvm.data.trees import Tree
 from relsvm.explain.excerpts import Excerpt, linked_and_changed

@@ -4,8 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from relsvm.formats.annotated.writing import write_documents
     from relsvm.formats.catalog import FORMATS
-    from relsvm.formats.reading import iter_examples, read_examples
+    from relsvm.formats.reading import iter_examples, read_documents, read_examples
     from relsvm.formats.records import from_record, to_record
     from relsvm.formats.trees.conllu import read_conllu
     from relsvm.formats.writing import csv_safe, write_examples
@@ -16,8 +17,10 @@ __all__ = [
     "from_record",
     "iter_examples",
     "read_conllu",
+    "read_documents",
     "read_examples",
     "to_record",
+    "write_documents",
     "write_examples",
 ]
 _HOMES = {
@@ -26,7 +29,9 @@ _HOMES = {
     "from_record": "records",
     "iter_examples": "reading",
     "read_conllu": "trees.conllu",
+    "read_documents": "reading",
     "read_examples": "reading",
+    "write_documents": "annotated.writing",
     "to_record": "records",
     "write_examples": "writing",
 }

@@ -1,6 +1,8 @@
 """A folder, as the origin of all its files' rows."""
 
+import json
 import os
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,8 +12,13 @@ from relsvm.formats.origin import Origin, Places
 # A place in a folder is one number: its file's position times this, plus its line.
 PLACES_PER_FILE = 2**32
 # Hidden files, backups, brat's settings, and what Windows and macOS leave behind.
-_SKIPPED_STARTS = (".", "__macosx", "thumbs.db", "desktop.ini")
-_SKIPPED_ENDS = (".conf", "~")
+_SKIPPED_STARTS = (".", "__macosx", "thumbs.db", "desktop.ini", "~$")
+_SKIPPED_ENDS = (".conf", "~", ".dtd", ".xsd")
+_ABOUT_A_CORPUS = re.compile(
+    r"(?:readme|licen[cs]e|copying|citation)(?:\.(?:txt|md|rst|cff))?", re.I
+)
+# Beside brat's files that relsvm wrote: the documents' order, and names that brat cannot spell.
+NAMES_FILE, NAMES_VERSION = "relsvm.conf", 1
 
 
 class Folder(Origin):
@@ -20,6 +27,9 @@ class Folder(Origin):
     def __init__(self, path: Any) -> None:
         super().__init__(os.fspath(path))
         self.titles = list(_files(self.name, ()))
+        written = saved_names(os.path.join(self.name, NAMES_FILE))[1]
+        ranks = {f"{stem}.ann": rank for rank, stem in enumerate(written)}
+        self.titles.sort(key=lambda title: ranks.get(title, len(ranks)))
         self.documents: dict[str, str] = {}
 
     def error(self, line: int, cause: str | InputError) -> InputError:
@@ -31,6 +41,23 @@ class Folder(Origin):
     def _place(self, place: int) -> str:
         file, line = divmod(place, PLACES_PER_FILE)
         return f"{self.titles[file]}, line {line}"
+
+
+def saved_names(path: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+    """From a ``NAMES_FILE``, if there is one: names by brat's spellings, and ids by file."""
+    if not os.path.isfile(path):
+        return {}, {}
+    try:
+        with open(path, "rb") as file:
+            saved = json.load(file)
+        if saved["version"] != NAMES_VERSION:
+            raise InputError(f"{path} has the format {saved['version']!r}: upgrade relsvm")
+        names, ids = dict(saved["names"]), dict(saved["documents"])
+    except InputError:
+        raise
+    except (OSError, ValueError, TypeError, KeyError, RecursionError):
+        raise InputError(f"{path} is damaged: remove it, or write the folder again") from None
+    return names, {stem: str(id) for stem, id in ids.items()}
 
 
 def annotations_of(path: Any) -> str | None:
@@ -57,9 +84,19 @@ def _files(folder: str, above: tuple[str, ...]) -> Iterator[str]:
         names = sorted(os.listdir(folder))
     except OSError as error:
         raise InputError(f"cannot read {folder}: {error.strerror}") from None
+    if "dataset_dict.json" in names:
+        splits = ", ".join(name for name in names if os.path.isdir(os.path.join(folder, name)))
+        raise InputError(f"{folder} holds the splits {splits}: give the folder of one")
+    if {"state.json", "dataset_info.json"} <= {*names}:  # as Hugging Face's save_to_disk writes
+        names = [name for name in names if name.endswith(".arrow") and name[:6] != "cache-"]
     for name in names:
         path = os.path.join(folder, name)
-        if name.lower().startswith(_SKIPPED_STARTS) or name.endswith(_SKIPPED_ENDS):
+        is_about = _ABOUT_A_CORPUS.fullmatch(name)
+        if (
+            is_about
+            or name.lower().startswith(_SKIPPED_STARTS)
+            or name.lower().endswith(_SKIPPED_ENDS)
+        ):
             continue
         if os.path.isdir(path):
             yield from (f"{name}/{inner}" for inner in _files(path, (*above, real)))

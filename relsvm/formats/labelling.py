@@ -82,6 +82,13 @@ class Labelling:
             if no_label is None:
                 self._check_minus_one(new_name)
 
+    def class_of(self, options: ReadingOptions, label: Spelling) -> Any:
+        """Of a label that no example need have."""
+        if label in self.classes:
+            return self.classes[label]
+        names = options.label_names or options.remembered.label_names or {}
+        return {identity(old): new for old, new in names.items()}.get(identity(label), label)
+
     def array(self, spellings: Iterable[Spelling]) -> NDArray[Any]:
         labels = list(map(self.classes.get, spellings))
         return np.array(labels, dtype=object if None in labels else None)

@@ -15,8 +15,8 @@ from relsvm.errors import InputError, LimitError, placed
 from relsvm.formats.limits import MAX_LINE_BYTES, MAX_LINES, MIB, check_size, too_long
 
 _FOREIGN = {
-    b"PK\x03\x04": "a zip archive or a spreadsheet; unpack it, or save it as CSV",
-    b"\xd0\xcf\x11\xe0": "an Office document; save it as CSV",
+    b"PK\x03\x04": "a zip archive; unpack it",
+    b"\xd0\xcf\x11\xe0": "an old Office document; save it as .xlsx or CSV",
     b"\x89HDF": "an HDF5 file, such as a model of relsvm's own, where text is expected",
 }
 _ARRAY = re.compile(rb"(?:\xef\xbb\xbf)?\s*\[\s*\{")
@@ -46,9 +46,6 @@ class Content:
             self._start = self.read_at(0, 8)
         except OSError as error:
             raise InputError(f"cannot read {self.name}: {error.strerror or error}") from None
-        for magic, what in _FOREIGN.items():
-            if self.starts_with(magic):
-                raise InputError(f"{self.name}: this is {what}")
 
     def starts_with(self, magic: bytes) -> bool:
         return self._start.startswith(magic)
@@ -82,6 +79,9 @@ class Content:
 
     def checked_head(self, size: int) -> bytes:
         """The first bytes, once all have passed the limits, so that a refusal comes at once."""
+        for magic, what in _FOREIGN.items():
+            if self.starts_with(magic):
+                raise InputError(f"{self.name}: this is {what}")
         head = io.BytesIO()
         lines = length = 0  # of the line that is not finished
         for at, chunk in enumerate(self.chunks()):

@@ -14,9 +14,14 @@ from relsvm.formats.columns import ROLES, Columns
 
 # The options that a prepared file's data was read with: a key of its records, and of its reading.
 READ_WITH = "read_with"
-_CHOICES = {"format": FORMATS, "content": ("trees", "sentences"), "on_bad_row": ("error", "skip")}
+_CHOICES = {
+    "format": FORMATS,
+    "content": ("trees", "sentences"),
+    "on_bad_row": ("error", "skip"),
+    "span_ends": ("included", "excluded"),
+}
 # Whether any other remembered option fits a file is for its reader to tell.
-_ALWAYS_FIT = ("literal_labels", "label_at_root", "zero_based", "on_bad_row")
+_ALWAYS_FIT = ("literal_labels", "label_at_root", "zero_based", "on_bad_row", "ignore_columns")
 
 
 @dataclass
@@ -30,7 +35,9 @@ class OptionValues:
     id_column: str | None = None
     group_column: str | None = None
     feature_columns: Any = None
+    ignore_columns: Any = None
     content: str | None = None
+    span_ends: str | None = None
     header: bool = True
     literal_labels: bool = False
     label_at_root: bool = False
@@ -48,6 +55,8 @@ class OptionValues:
     column_map: Any = None
     hypothesis_first: bool | None = None
     questions_in: str | None = None
+    # That the model is not one of relations, so that a record with annotations is a row to it.
+    reads_rows: bool = False
 
     def __post_init__(self) -> None:
         for own in fields(self):
@@ -61,6 +70,7 @@ class OptionValues:
             elif name.endswith(("_column", "encoding")):
                 setattr(self, name, str(value))
         self.feature_columns = list(map(str, _listed(self.feature_columns))) or None
+        self.ignore_columns = list(map(str, _listed(self.ignore_columns))) or None
         if self.no_label is not None:
             self.no_label = [_plain(label, "no_label") for label in _listed(self.no_label)]
         self.positive_label = _plain(self.positive_label, "positive_label")
@@ -100,6 +110,7 @@ class ReadingOptions(OptionValues):
         given = {name: value for name, value in given.items() if value is not None}
         self.reading = self.changed()
         self.is_for_a_model = remembered is not None
+        self.forgives_misfits = "on_bad_row" not in given
         self._given, self._old = given, dict(remembered or {})
         self._recall(for_raw_data(self._old))
 

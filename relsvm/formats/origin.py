@@ -12,6 +12,7 @@ from relsvm.errors import DataWarning, InputError, LimitError, placed
 # What every reader yields: the line number, the example, and its label as the file spells it.
 Row = tuple[int, AnyExample, Label | None]
 _KEPT_MAPS = 20
+_MISFITS = "sentence{s} with a mention whose offsets do not fit"
 
 
 @dataclass
@@ -43,6 +44,9 @@ class Origin:
         self.formats: list[str] = []
         self.column_maps: list[Any] = []
         self.class_names: list[Any] = []
+        # If it is a list: the documents that were met, each with the labels of its lost relations.
+        self.kept: list[tuple[Any, list[Any]]] | None = None
+        self.forgives_misfits = False
         self.start_again()
 
     def start_again(self) -> None:
@@ -52,6 +56,9 @@ class Origin:
         self.title_lines = 0
         self._notes: dict[tuple[str, str], Places] = {}
         self._left_out: dict[str, Places] = {}
+        self.mentions = 0
+        self._first_misfit: InputError | None = None
+        self._met: set[Any] = set()
 
     def error(self, line: int, cause: str | InputError) -> InputError:
         return placed(f"{self.name}, {self.unit} {line}", cause)
@@ -76,6 +83,33 @@ class Origin:
         self.first_skipped = self.first_skipped or error
         self._skipped.add(line)
 
+    def misfit(self, line: int, cause: str | InputError) -> bool:
+        """A mention's offsets do not fit its text. It tells whether its sentence is left out."""
+        if not self.forgives_misfits:
+            self.bad_row(line, cause)
+            return False
+        self._first_misfit = self._first_misfit or self.error(line, cause)
+        self.count(line, _MISFITS)
+        return True
+
+    def check_misfits(self) -> None:
+        """Where they are common, the file counts in another way, and those that fit may be luck."""
+        if self._first_misfit and (count := self._left_out[_MISFITS].count) > self.mentions / 50:
+            raise InputError(
+                f"{self._first_misfit}; {count:,} of {self.mentions:,} mentions do not fit, and "
+                f"{option('on_bad_row', 'skip')} leaves such rows out"
+            )
+
+    def has_met(self, key: Any) -> bool:
+        """Whether this pass has asked for the key before."""
+        size = len(self._met)
+        self._met.add(key)
+        return len(self._met) == size
+
+    def keep(self, document: Any, lost: list[Any]) -> None:
+        if self.kept is not None:
+            self.kept.append((document, lost))
+
     def note(self, line: int, what: str, advice: str = "") -> None:
         """Count this line for a warning that ``tell`` gives once."""
         self._notes.setdefault((what, advice), Places()).add(line)
@@ -95,6 +129,8 @@ class Origin:
         self.class_names = self.class_names or part.class_names
         for columns in part.column_maps:
             self.meet(columns)
+        self.mentions += part.mentions
+        self._first_misfit = self._first_misfit or part._first_misfit
         self.title_lines += part.title_lines
         self._skipped.extend(part._skipped, shift)
         for note, places in part._notes.items():

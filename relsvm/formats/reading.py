@@ -5,23 +5,25 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
-from importlib import import_module
-from itertools import chain, compress, islice, product
+from itertools import chain, compress, groupby, islice, product
 from typing import Any, Literal
 
 from numpy.typing import NDArray
 
 from relsvm._util.atomic import PathLike
-from relsvm.data.examples import ExampleList
-from relsvm.data.spans import is_candidate
+from relsvm.data.documents import Document
+from relsvm.data.examples import AnyExample, ExampleList
+from relsvm.data.labels import identity, is_missing
+from relsvm.data.spans import SpanPair, is_candidate
 from relsvm.errors import InputError
-from relsvm.formats.catalog import TABLE
-from relsvm.formats.folders import PLACES_PER_FILE, Folder, annotations_of
+from relsvm.formats.annotated.candidates import FURTHER_LABELS, documents_of
+from relsvm.formats.folders import PLACES_PER_FILE, Folder
 from relsvm.formats.labelling import Labelling
-from relsvm.formats.opening import Content
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Origin, Row
+from relsvm.formats.recognition import File, opened
 from relsvm.formats.source import Source
 from relsvm.formats.spellings import plain
 from relsvm.formats.tables.names import SCORES, two_label_columns
@@ -39,7 +41,9 @@ def read_examples(
     id_column: str | int | None = None,
     group_column: str | int | None = None,
     feature_columns: Sequence[str | int] | None = None,
+    ignore_columns: Sequence[str | int] | None = None,
     content: Literal["trees", "sentences"] | None = None,
+    span_ends: Literal["included", "excluded"] | None = None,
     header: bool | None = None,
     literal_labels: bool | None = None,
     label_at_root: bool | None = None,
@@ -65,6 +69,10 @@ def read_examples(
         Columns of a table, or keys of JSON records, that have none of the known names.
     feature_columns : list of str, optional
         Columns of numbers that become the examples' ``features``.
+    ignore_columns : list of str, optional
+        Columns that are neither spans nor a passage, whatever they look like.
+    span_ends : {"included", "excluded"}, optional
+        Whether offsets include the end of a span. By default the format or the data tells.
     content : {"trees", "sentences"}, optional
         What the text and hypothesis columns hold. By default their names and cells tell.
     header : bool, default True
@@ -80,8 +88,9 @@ def read_examples(
         the classes 0, 1 and so on.
     no_label : list, optional
         The labels that mean "none", such as ``[-1]``, in place of ``-``, ``NA`` and their like.
-    on_bad_row : {"error", "skip"}, default "error"
-        Whether a malformed row refuses the file, or is left out and counted in a warning.
+    on_bad_row : {"error", "skip"}, optional
+        Whether a malformed row refuses the file, or is left out and counted in a warning. By
+        default it refuses the file, unless it is a rare mention whose offsets do not fit.
     encoding : str, optional
         By default UTF-8, UTF-16, UTF-32 or Windows-1252, found from the content.
     positive_label : label, optional
@@ -104,7 +113,46 @@ def read_examples(
     """
     reader = _Data(**locals())
     with _without_collecting():
-        return reader.batch(reader.rows(counted=True))
+        return reader.whole()
+
+
+def read_documents(path: PathLike, **options: Any) -> list[Document]:
+    """Read texts with their mentions and relations; docs/reference/annotations.md has the formats.
+
+    A file of plain text is a document without any. Of a table, each sentence is a document.
+
+    Parameters
+    ----------
+    path, **options
+        As for ``read_examples``.
+    """
+    reader = _Data(path, prose=True, unlabelled="keep", **options)
+    names = {identity(old): new for old, new in (reader.options.label_names or {}).items()}
+    found: list[Document] = []
+    with _without_collecting():
+        for is_document, run in groupby(reader.items(), lambda item: isinstance(item, Document)):
+            if is_document:
+                found += (_renamed(document, names) for document in run)
+            else:
+                found += documents_of(*reader.batch(reader.settled(run)))
+    return found
+
+
+def iter_texts(path: PathLike, **options: Any) -> Iterator[Document | AnyExample]:
+    """A file's documents, or else its examples, one at a time."""
+    items = _Data(path, prose=True, **options).items()
+    return (item if isinstance(item, Document) else item[1] for item in items)
+
+
+def _renamed(document: Document, names: Mapping[Any, Any]) -> Document:
+    """A name for the class ``Binds(e2,e1)`` alone takes its direction away."""
+    links = []
+    for link in document.relations if names else ():
+        label = names.get(identity(link.label), link.label)
+        is_symmetric = names.get(identity(f"{link.label}(e2,e1)")) == label
+        links.append(link._replace(label=label, is_directed=link.is_directed and not is_symmetric))
+    kept = [link for link in links if link.label is not None]
+    return replace(document, relations=kept) if names else document
 
 
 def iter_examples(
@@ -134,7 +182,7 @@ def iter_examples(
     reader = _Data(path, prose=prose, **options)
     if labels:
         deque(reader.rows(counted=True), maxlen=0)
-    rows = reader.rows(tell=not labels)
+    rows = reader.rows(tell=not labels, as_counted=labels)
     for first in rows:
         X, y = reader.batch(chain([first], islice(rows, batch_size - 1)))
         if X:
@@ -168,48 +216,126 @@ class _Data:
         if unlabelled not in ("skip", "keep"):
             raise InputError(f"unlabelled is 'skip' or 'keep', not {unlabelled!r}")
         self._skip, self._regression, self._given = unlabelled == "skip", regression, given
-        self._options, self._prose = ReadingOptions(**given), prose
+        self.options, self._prose = ReadingOptions(**given), prose
         self._origin: Origin
-        self._pass: Callable[[], Iterator[Row]]
-        name = None
+        self._file: File | None = None
         if isinstance(path, str | os.PathLike) and path != "-" and os.path.isdir(path):
-            self._origin = folder = Folder(path)
-            self._pass = partial(self._rows_of_folder, folder)
+            self._origin = Folder(path)
         else:
-            source, name = _opened(path, self._options, prose)
-            self._origin, self._pass = source, partial(_reader(name).rows, source, self._options)
+            self._file = opened(path, self.options, prose)
+            self._origin = self._file.source
         self._labelling = Labelling(self._origin, regression=regression)
-        self._labelling.is_svmlight = name == "svmlight"
 
-    def rows(self, *, counted: bool = False, tell: bool = True) -> Iterator[Row]:
+    def whole(self) -> Batch:
+        self._origin.kept = []
+        X, y = self.batch(self.rows(counted=True))
+        X.take_documents(self._origin.kept, partial(self._labelling.class_of, self.options))
+        return X, y
+
+    def rows(
+        self, *, counted: bool = False, tell: bool = True, as_counted: bool = False
+    ) -> Iterator[Row]:
         """One pass over the data. After a ``counted`` one, the classes are known."""
-        origin, met, row = self._origin, self._labelling.met, None
-        origin.start_again()
-        for row in self._pass():
-            if counted:
-                places = met.get(row[2]) or self._labelling.first_met(row[0], row[2])
-                places.add(row[0])
+        origin, row = self._origin, None
+        rows = self._pass(File.rows)
+        if counted or as_counted:
+            rows = self._with_one_label(rows)
+        for row in self.settled(rows, tell=tell) if counted else rows:
             yield row
-        if tell and (row or not origin.first_skipped):
+        if tell and not counted and (row or not origin.first_skipped):
             origin.tell()
         if row is None:
-            raise origin.first_skipped or InputError(f"{origin.name} holds no examples")
-        if counted:
-            self._labelling.of_candidates = is_candidate(row[1])
-            self._labelling.settle(self._options, skip=self._skip)
+            raise origin.first_skipped or InputError(f"{origin.name} holds {self._nothing()}")
 
-    def _rows_of_folder(self, folder: Folder) -> Iterator[Row]:
-        for at, title in enumerate(folder.titles):
+    def settled(self, rows: Iterable[Any], *, tell: bool = False) -> Iterator[Row]:
+        """The rows, after the last of which their classes are known."""
+        met, row = self._labelling.met, None
+        for row in rows:
+            places = met.get(row[2]) or self._labelling.first_met(row[0], row[2])
+            places.add(row[0])
+            yield row
+        if tell and (row or not self._origin.first_skipped):
+            self._origin.tell()
+        if row:
+            self._labelling.of_candidates = is_candidate(row[1])
+            self._labelling.settle(self.options, skip=self._skip)
+
+    def items(self) -> Iterator[Any]:
+        """One pass, which gives the documents of the files that have any, and else rows."""
+
+        def of(file: File) -> Iterator[Any]:
+            if not file.has_documents:
+                return file.rows()
+            return ((line, document, None) for line, document, _ in file.documents())
+
+        row = None
+        for row in self._pass(of, skips_empty=True):
+            yield row[1] if isinstance(row[1], Document) else row
+        if row is None and self._origin.first_skipped:
+            raise self._origin.first_skipped
+        self._origin.tell()
+        if row is None:
+            raise InputError(f"{self._origin.name} holds no text")
+
+    def _nothing(self) -> str:
+        if self._origin.mentions or self._origin.kept:
+            return "no candidates for a relation, since no sentence has two mentions"
+        return "no examples"
+
+    def _with_one_label(self, rows: Iterator[Row]) -> Iterator[Row]:
+        """A table may list a candidate once for each of its relations, which no model can learn."""
+        labels: dict[int, Any] = {}
+        for row in rows:
+            line, pair, label = row
+            if type(pair) is SpanPair and label is not None and not self._has_documents:
+                key = hash((pair.text, pair.first, pair.second, pair.types, pair.group))
+                first = labels.setdefault(key, label)
+                if (
+                    first != label
+                    and identity(first) != identity(label)
+                    and not (is_missing(first) or is_missing(label))
+                ):
+                    if not (self.options.is_for_a_model or self._regression):
+                        self._origin.count(line, FURTHER_LABELS)
+                        continue
+                    self._origin.note(line, "some candidates have two labels")
+            yield row
+
+    def _pass(
+        self, of: Callable[[File], Iterator[Any]], skips_empty: bool = False
+    ) -> Iterator[Row]:
+        self._origin.start_again()
+        if self._file:
+            self._meet(self._file)
+            yield from of(self._file)
+        else:
+            assert isinstance(self._origin, Folder)
+            yield from self._through(self._origin, of, skips_empty)
+        self._origin.check_misfits()
+
+    def _meet(self, file: File) -> None:
+        self._labelling.is_svmlight = file.format == "svmlight"
+        self._has_documents = file.has_documents
+
+    def _through(
+        self, folder: Folder, of: Callable[[File], Iterator[Any]], skips_empty: bool
+    ) -> Iterator[Row]:
+        paths = [os.path.join(folder.name, title) for title in folder.titles]
+        shared: dict[Any, Any] = {}
+        for at, (title, path) in enumerate(zip(folder.titles, paths, strict=True)):
+            if skips_empty and not os.path.getsize(path) and not title.endswith(".ann"):
+                continue
             options, shift = ReadingOptions(**self._given), at * PLACES_PER_FILE
-            self._options = self._options if at else options
-            source, name = _opened(os.path.join(folder.name, title), options, self._prose)
-            source.title, source.documents = title, folder.documents
-            self._labelling.is_svmlight = name == "svmlight"
-            for line, example, label in _reader(name).rows(source, options):
+            self.options = self.options if at else options
+            self._meet(file := opened(path, options, self._prose))
+            source = file.source
+            source.title, source.documents, source.kept = title, folder.documents, folder.kept
+            source.shared, source.siblings = shared, paths
+            for line, example, label in of(file):
                 yield shift + line, example, label
             _check_label_columns(folder, source)
             folder.absorb(source, shift)
-            if options.reading != self._options.reading:
+            if options.reading != self.options.reading:
                 raise InputError(
                     f"{source.name} was prepared with other options than {folder.titles[0]}"
                 )
@@ -231,12 +357,18 @@ class _Data:
         """The options, and what else a model needs to read other files alike."""
         found = {"later_class": self._labelling.later_class, "codes": self._labelling.are_codes}
         for columns in self._origin.column_maps[:1]:
-            has_order = set(self._origin.formats) <= {"csv", "tsv", "parquet"}  # unlike JSON's keys
+            has_order = set(self._origin.formats) <= {
+                "csv",
+                "tsv",
+                "parquet",
+                "arrow",
+                "xlsx",
+            }  # unlike JSON's keys
             found |= columns.for_a_model(has_order=has_order)
         found = {name: value for name, value in found.items() if value}
         if (is_class := self._labelling.minus_one_is_a_class) is not None:
             found["minus_one_is_a_class"] = is_class
-        return found | self._options.reading
+        return found | self.options.reading
 
     def _account(self) -> dict[str, Any]:
         skipped = self._origin.skipped()
@@ -258,39 +390,3 @@ def _check_label_columns(folder: Folder, source: Source) -> None:
             doubtful = set(map(plain, [*SCORES, *earlier.others, *own.others]))
             if not doubtful.isdisjoint(map(plain, labels)):
                 raise InputError(f"{source.name}: {two_label_columns(*labels)}")
-
-
-def _opened(path: PathLike, options: ReadingOptions, prose: bool) -> tuple[Source, str]:
-    """A file and its format."""
-    if options.format in (None, "brat"):
-        path = annotations_of(path) or path
-    source = Source(
-        Content(path), options.encoding, options.remembered.encoding, options.on_bad_row
-    )
-    name = _format_of(source, options)
-    if prose and not options.format and name in ("csv", "tsv", "trees"):
-        name = "text" if _reader("text").recognises(source, options) else name
-    source.formats, takes = [name], TABLE[name].takes
-    for option in options.reading.keys() - takes:
-        if any(option in format.takes for format in TABLE.values()):
-            raise InputError(f"{source.name} is {name} data, without the option {option}")
-    if "columns" not in takes and (columns := options.columns.names()):
-        raise InputError(f"{source.name} is {name} data, without a column {columns[0]!r}")
-    return source, name
-
-
-def _format_of(source: Source, options: ReadingOptions) -> str:
-    for name, format in TABLE.items():
-        if format.magic and (options.format == name or source.content.starts_with(format.magic)):
-            source.unit = "row"
-            return name
-        is_allowed = format.may_be_empty and options.format in (None, name)
-        if is_allowed and _reader(name).recognises(source, options):
-            return name
-    source.check_not_empty()
-    texts = (name for name, format in TABLE.items() if not format.magic)
-    return options.format or next(n for n in texts if _reader(n).recognises(source, options))
-
-
-def _reader(format: str) -> Any:
-    return import_module(f"relsvm.formats.{TABLE[format].reader}")

@@ -34,6 +34,8 @@ RIDERS = ("features", "vectors", "columns", "tree_names", "vector_names", READ_W
 # What a SpanPair has beyond its text.
 SPAN_KEYS = ("spans", "types", "mentions", "marked")
 
+_BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
+
 # A linker rounds its features, so a corpus repeats them; sharing the objects saves a fifth of it.
 _SEEN_VALUES: dict[float, float] = {}
 _MOST_SEEN_VALUES = 100_000
@@ -162,6 +164,10 @@ def checked_text(value: Any, what: str | None) -> str:
     except UnicodeEncodeError:
         raise InputError(f"{what} holds a lone surrogate, which is not Unicode text") from None
     return str(value)
+
+
+def plain_token(token: Any) -> str:
+    return _BRACKETS.get(word := checked_text(token, "a token"), word)
 
 
 def _slots(kind: str, names: tuple[str, ...] | None, values: list[Any]) -> dict[str, Any]:

@@ -4,9 +4,11 @@ import codecs
 import io
 import os
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain, dropwhile, islice
+from typing import Any
 
 from relsvm._util.atomic import PathLike
 from relsvm.errors import InputError
@@ -37,6 +39,25 @@ class Source(Origin):
         # In a folder: its path there, and the file that each document's name was first met in.
         self.title = os.path.basename(self.name)
         self.documents: dict[str, str] | None = None
+        # What the files of a folder find out once for all, and their paths.
+        self.shared: dict[Any, Any] = {}
+        self.siblings: Sequence[str] = ()
+        # A spreadsheet's rows as lines of CSV, which then stand in for the content.
+        self.sheet: list[str] | None = None
+
+    def corpus_has(self, pattern: re.Pattern[str]) -> bool:
+        """Whether this file does, or another of its folder with the same suffix."""
+        if pattern not in self.shared:
+            suffix = os.path.splitext(self.name)[1]
+            paths = (own for own in self.siblings if own != self.name and own.endswith(suffix))
+            sources = chain([self], (read_source(path, self._given) for path in paths))
+            self.shared[pattern] = any(any(map(pattern.search, own.blocks())) for own in sources)
+        return self.shared[pattern]
+
+    def as_written(self) -> str:
+        """The whole text with its own line ends and byte order mark, for offsets to count in."""
+        deque(self.blocks(), maxlen=0)  # for its errors, which have a line
+        return b"".join(self.content.chunks()).decode(self.encoding)
 
     def document(self, name: str) -> str:
         """A name for one of its documents, that no other file of its folder has."""
@@ -64,9 +85,13 @@ class Source(Origin):
         """Whether one of the sample's first three lines is like this. The others may be strays."""
         return any(map(line.match, self.sample.split("\n", 3)[:3]))
 
-    def lines(self) -> Iterator[tuple[int, str]]:
-        """Every line with its number, and with a plain newline."""
-        return enumerate(chain.from_iterable(map(io.StringIO, self.blocks())), 1)
+    def lines(self, *, as_written: bool = False) -> Iterator[tuple[int, str]]:
+        """Every line with its number, and with a plain newline unless ``as_written``."""
+        if self.sheet is not None:
+            return enumerate(self.sheet, 1)
+        blocks = self.blocks(as_written=as_written)
+        files = (io.StringIO(block, newline="" if as_written else "\n") for block in blocks)
+        return enumerate(chain.from_iterable(files), 1)
 
     def filled_lines(self, *comments: str) -> Iterator[tuple[int, str]]:
         """The lines that are not blank, and do not start as one of the ``comments``."""
@@ -74,10 +99,10 @@ class Source(Origin):
             if (text := line.lstrip()) and not text.startswith(comments):
                 yield number, line
 
-    def blocks(self) -> Iterator[str]:
+    def blocks(self, *, as_written: bool = False) -> Iterator[str]:
         """The text, in runs of whole lines. Only a JSON array's long lines are cut."""
         decoder = codecs.getincrementaldecoder(self.encoding)()
-        newlines = io.IncrementalNewlineDecoder(decoder, translate=True)
+        newlines = io.IncrementalNewlineDecoder(decoder, translate=not as_written)
         done = 0
         unfinished: list[str] = []
         for chunk in chain(self.content.chunks(), [b""]):

@@ -110,7 +110,10 @@ def _json_line(mark: dict[str, Any], example: AnyExample, label: Label | None) -
     if others := record.pop("columns", None):
         # Beside a lone sentence, a reader would ask whether other text is its hypothesis.
         is_alone = isinstance(example, Sentence)
-        for name in [] if is_alone else _harmless(tuple(record), tuple(others)):
+        # And beside a pair, whether a longer text is its passage.
+        room = len(record["text"]) if isinstance(record.get("text"), str) else math.inf
+        short = (name for name, cell in others.items() if len(str(cell)) <= max(room, 20))
+        for name in [] if is_alone else _harmless(tuple(record), tuple(short)):
             record[name] = others.pop(name)
         if others:
             record["columns"] = others

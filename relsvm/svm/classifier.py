@@ -17,7 +17,8 @@ from relsvm._util.atomic import PathLike
 from relsvm._util.checks import check_choice, check_count, check_flag, check_number
 from relsvm.compute.budget import CacheSize
 from relsvm.data.examples import AnyExample
-from relsvm.data.labels import Positive
+from relsvm.data.labels import BY_ALPHABET, BY_NAMES, VERDICTS, Positive, identity
+from relsvm.data.spans import NONE
 from relsvm.errors import DataWarning, InputError
 from relsvm.formats.options import positive_for
 from relsvm.metrics import make_folds
@@ -84,7 +85,11 @@ class Classifier(Model):
     @cached_property
     def positive_(self) -> Positive | None:
         """Set by ``fit``. A model that was stored without it has the one that it had then."""
-        return positive_for(self.classes_.tolist(), self.schema_.reading)
+        classes = self.classes_.tolist()
+        found = positive_for(classes, self.schema_.reading)
+        if found and found.reason == BY_NAMES and all(identity(own) in VERDICTS for own in classes):
+            return Positive(max(classes), BY_ALPHABET)
+        return found
 
     @property
     def positive_class_(self) -> Any:
@@ -395,6 +400,8 @@ def _encode(y: Any) -> tuple[NDArray[Any], Indices]:
             at = next(at for at, other in enumerate(labels) if other is label)
             raise InputError(f"example {at} has no label: {label!r}")
     if len(distinct) < 2:
+        if distinct == [NONE]:
+            raise InputError("no candidate has a relation, so there is nothing to learn")
         raise InputError(f"training needs two classes, but y has one class: {distinct[0]!r}")
     if sum(isinstance(v, float) and not v.is_integer() for v in distinct) > _MAX_FRACTIONAL_CLASSES:
         raise InputError(

@@ -17,11 +17,12 @@ from relsvm._util.progress import show_progress
 from relsvm.compute.backend import open_backend
 from relsvm.compute.budget import Budget, CacheSize
 from relsvm.compute.shared import Sharer
-from relsvm.data.examples import AnyExample, Example, reading_of
+from relsvm.data.documents import is_of_documents
+from relsvm.data.examples import AnyExample, Example, ExampleList, reading_of
 from relsvm.data.schema import Schema
 from relsvm.data.survey import Survey
 from relsvm.errors import InputError
-from relsvm.formats.tables.frames import examples_from, with_the_sides_of_0_2
+from relsvm.formats.tables.frames import examples_from, with_own_labels, with_the_sides_of_0_2
 from relsvm.kernels import FunctionKernel, Kernel
 from relsvm.kernels.base import adapted
 from relsvm.kernels.context import Stats
@@ -113,12 +114,15 @@ class Model:
         """For where rules and explanations would show training examples, if it has none."""
         return "" if self._has_sentences or self.schema_.kind == "vectors" else _NO_SENTENCES
 
-    def fit(self: Self, X: Any, y: Any, sample_weight: Any = None, *, client: Any = None) -> Self:
+    def fit(
+        self: Self, X: Any, y: Any = None, sample_weight: Any = None, *, client: Any = None
+    ) -> Self:
         """Train, computing only the kernel values that the solver asks for.
 
-        ``client`` is a Dask client, or a scheduler's address, to compute them on.
+        Documents need no y, and nor does a table with a column of labels. ``client`` is a Dask
+        client, or a scheduler's address, to compute the values on.
         """
-        self._fit(X, y, sample_weight, client)
+        self._fit(*with_own_labels(X, y), sample_weight, client)
         return self
 
     def plan(self, X: Any, y: Any = None) -> TrainingPlan:
@@ -126,6 +130,7 @@ class Model:
 
         ``fit`` and ``tune`` take it in place of X, unless the model's parameters contradict it.
         """
+        X, y = with_own_labels(X, y) if is_of_documents(X) else (X, y)
         inputs = self._inputs(X)
         plan = self._plan(*inputs, None if y is None else self._classes(self._labels(y)))
         if self.kernel is not None:
@@ -333,6 +338,9 @@ class Model:
         if kernel is not None:
             kernel.check()
         examples = examples_from(X)
+        if isinstance(X, ExampleList):  # which may have documents
+            examples, given = copy.copy(X), examples
+            examples[:] = given
         return examples, kernel, reading or reading_of(examples), attributes
 
     def _plan(
@@ -348,7 +356,8 @@ class Model:
         given = {n: value for n in DEFAULTS if (value := getattr(self, n, None)) is not None}
         plan = prepare(examples, self._TASK, choice, kernel, changes, given, reading, classes)
         budget = None if plan.solver == "linear" else Budget(self._settings().cache_mb)
-        return dataclasses.replace(plan, input_attributes=attributes).with_budget(budget)
+        beside: Any = {name: getattr(examples, name, ()) for name in ("documents", "lost")}
+        return dataclasses.replace(plan, input_attributes=attributes, **beside).with_budget(budget)
 
     def _validated(self, X: Any, *, reset: bool) -> Any:
         """Where scikit-learn's estimators check numeric input."""

@@ -93,6 +93,9 @@ class TrainingPlan:
     derived_pairs: list[DerivedPair] = field(default_factory=list, repr=False)
     # What scikit-learn notes of a numeric X: its width, and its columns' names.
     input_attributes: dict[str, Any] = field(default_factory=dict)
+    # As an ``ExampleList`` of candidates has them.
+    documents: Sequence[Any] = field(default=(), repr=False)
+    lost: Sequence[tuple[str, Any]] = field(default=(), repr=False)
 
     @property
     def all_examples(self) -> list[Example]:

@@ -17,6 +17,7 @@ from relsvm.data.examples import AnyExample
 from relsvm.data.labels import (
     Positive,
     choose_positive,
+    identity,
     match_labels,
     none_class,
     polarity,
@@ -47,6 +48,7 @@ class Outcome:
     ``none_label`` is the class of "no relation", or "". Unless it ``ranks``, groups only keep
     examples together. ``values`` has a column for each class, if there are over two. A model
     of two has a ``positive`` one. Labels that the model never saw are the last of ``classes``.
+    ``lost`` has the group and the class of each relation that no candidate holds.
     """
 
     gold: NDArray[Any]
@@ -60,6 +62,7 @@ class Outcome:
     ranks: bool = True
     values: Floats | None = None
     positive: Positive | None = None
+    lost: Sequence[tuple[str, Any]] = ()
 
     @property
     def is_regression(self) -> bool:
@@ -67,12 +70,17 @@ class Outcome:
 
     def take(self, positions: Indices) -> Outcome:
         arrays: dict[str, Any] = {n: v for n, v in vars(self).items() if isinstance(v, np.ndarray)}
-        return replace(self, **{name: array[positions] for name, array in arrays.items()})
+        groups = set(self.groups[positions]) if self.lost and self.groups is not None else ()
+        lost = [own for own in self.lost if own[0] in groups]
+        return replace(self, lost=lost, **{name: own[positions] for name, own in arrays.items()})
 
     def figures(self, ranked: Ranked = "mixed") -> dict[str, Any]:
         found: dict[str, Any] = {"examples": len(self.gold)}
         if self.classes is not None:
             found |= metrics.classification_metrics(*self.classified(), **self._named())
+        if self.lost:
+            missed = metrics.classification_metrics(*self.with_the_lost(), **self._named())
+            found |= missed | {"accuracy": found["accuracy"], "without_a_candidate": len(self.lost)}
         if curve := self._curve():
             found["auc"] = metrics.auc(*curve)
         if self.scores is not None and self.is_regression:
@@ -127,6 +135,13 @@ class Outcome:
         assert self.labels is not None and self.classes is not None
         return self.gold.tolist(), self.labels.tolist(), self.classes
 
+    def with_the_lost(self) -> tuple[list[Any], list[Any], list[Any]]:
+        """The same, and then the relations without a candidate, which are missed."""
+        gold, labels, classes = self.classified()
+        lost = [label for _, label in self.lost]
+        unseen = [label for label in dict.fromkeys(lost) if label not in classes]
+        return gold + lost, labels + [self.none_label] * len(lost), classes + unseen
+
     def compare(
         self, other: Outcome, ranked: Ranked, resampling: Resampling
     ) -> dict[str, Comparison]:
@@ -140,13 +155,13 @@ class Outcome:
                 ours.gold, ours.scores, theirs.scores, groups, resampling=resampling
             )
         if ours.labels is not None and theirs.labels is not None:
-            gold, labels, classes = ours.classified()
+            gold, labels, classes = ours.with_the_lost()
             found |= metrics.compare_classification(
                 gold,
                 labels,
-                theirs.labels.tolist(),
+                theirs.labels.tolist() + labels[len(ours.gold) :],
                 classes,
-                groups,
+                groups and groups + [group for group, _ in ours.lost],
                 resampling=resampling,
                 **ours._named(),
             )
@@ -194,6 +209,7 @@ def outcome_of(
     gold, unknown = _gold(labels, classes if merged else model.classes_)
     positive = choose_positive(classes) if merged else model.positive_
     known = _unanswered(model, X, gold, classes, unknown, none_label, positive)
+    known = _with_lost(known, getattr(X, "lost", ()))
     values = model.decide(X, client=client)[0]
     return _answered(replace(known, merged=merged), own, model.labels_for(values), values)
 
@@ -212,6 +228,7 @@ def held_out_outcomes(
     classes, codes = _encode(y)
     own = classes.tolist()
     known = _unanswered(model, plan.examples, classes[codes], own, [], none_label, plan.positive)
+    known = _with_lost(known, plan.lost)
     return [_answered(known, own, *answers) for answers in zip(predictions, values, strict=True)]
 
 
@@ -263,6 +280,14 @@ def _unanswered(
         ranks=not are_candidates(X),
         positive=positive,
     )
+
+
+def _with_lost(known: Outcome, lost: Sequence[tuple[str, Any]]) -> Outcome:
+    if known.none_label == "":
+        return known
+    classes = {identity(own): own for own in known.classes or ()}
+    spelled = [(group, classes.get(identity(label), label)) for group, label in lost]
+    return replace(known, lost=[own for own in spelled if own[1] not in (known.none_label, None)])
 
 
 def _answered(known: Outcome, own: list[Any], labels: NDArray[Any], values: Floats) -> Outcome:

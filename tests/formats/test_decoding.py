@@ -66,7 +66,7 @@ def test_an_unknown_encoding_is_refused(read, encoding):
         (b"text,hypothesis\n\x81,b\n", "not Unicode or cp1252 text; name its encoding"),
         (b"1 1:1\n1 2:\0", "line 2: a zero byte"),
         (gzip.compress(b"1 1:1\n" * 99)[:-9], "truncated or damaged gzip"),
-        (b"PK\x03\x04", "a zip archive or a spreadsheet"),
+        (b"PK\x03\x04", "not a whole .xlsx file"),
         (b"\x89HDF\r\n", "an HDF5 file"),
         (b"SVM-light Version V5.01-TK-1.5\n", "an SVM-light model"),
         (b"hello\n", "not in a known format"),

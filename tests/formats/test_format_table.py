@@ -7,7 +7,7 @@ import pytest
 from relsvm import Sentence
 from relsvm.cli.parser import build_parser
 from relsvm.errors import InputError
-from relsvm.formats import FORMATS, reading
+from relsvm.formats import FORMATS, recognition
 from relsvm.formats.catalog import TABLE, Format
 
 
@@ -17,7 +17,7 @@ def test_a_row_and_a_module_make_a_format(read, monkeypatch):
         rows=lambda source, options: ((n, Sentence(s[1:-1]), "x") for n, s in source.lines()),
     )
     monkeypatch.setitem(sys.modules, "relsvm.formats.shouts", module)
-    monkeypatch.setattr(reading, "TABLE", {"shouts": Format("shouts", "shouts"), **TABLE})
+    monkeypatch.setattr(recognition, "TABLE", {"shouts": Format("shouts", "shouts"), **TABLE})
     X, y = read("!Go\n!Stop\n")
     assert (X, y.tolist()) == ([Sentence("Go"), Sentence("Stop")], ["x", "x"])
     with pytest.raises(InputError, match="shouts data, without the option header"):

@@ -93,7 +93,8 @@ def test_other_data_stays_what_it_was(read):
     X, y = read(f"text\thypothesis\trelation\tdoc_id\n{A}\t{B}\tr\td\n")
     assert (X, y, X[0].group) == ([SentencePair(A, B)], None, "d")
     assert read(f"{A}\t{B}\n", header=False)[0] == X
-    assert read('{"text": "a b", "spans": [[0, 1, "P"], [2, 3, "Q"]]}')[0] == [Sentence("a b")]
+    entities = '{"text": "a b", "spans": [[0, 1, "P"], [2, 3, "Q"]]}'
+    assert read(entities, ignore_columns=["spans"])[0] == [Sentence("a b")]
 
 
 @pytest.mark.parametrize(
@@ -238,7 +239,7 @@ def test_brat(tmp_path, counted, written):
 def test_faults_in_brat(tmp_path):
     with pytest.warns(DataWarning, match="left out 1 event"):
         assert len(read_examples(brat(tmp_path, "T5\tMeet 14 17\tmet\nE1\tMeet:T5 A:T1\n"))[0]) == 2
-    with pytest.raises(InputError, match=r"doc\.ann, line 5: T5 is 'x', but the text has 'T'"):
+    with pytest.raises(InputError, match=r"doc\.ann, line 5: in T5, the span 0-1 holds 'T'"):
         read_examples(brat(tmp_path, "T5\tP 0 1\tx\n"))
     (tmp_path / "doc.txt").unlink()
     with pytest.raises(InputError, match=r"cannot read .*doc\.txt"):
@@ -261,8 +262,9 @@ def test_a_folder_of_any_files(tmp_path):
     assert [y.tolist() for _, y in iter_examples(tmp_path, 2)] == [["Yes"] * 2, ["Yes"]]
     with pytest.raises(InputError, match=r"a\.csv, line 2: the label 'Yes' is not a number"):
         read_examples(tmp_path, regression=True)
-    (tmp_path / "README").write_text("hello\n")
-    with pytest.raises(InputError, match="README is not in a known format"):
+    for name in ("README", "LICENSE.txt", "corpus.dtd", "notes"):
+        (tmp_path / name).write_text("hello\n")
+    with pytest.raises(InputError, match="notes is not in a known format"):
         read_examples(tmp_path)
 
 

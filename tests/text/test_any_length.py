@@ -7,7 +7,7 @@ import pytest
 from relsvm import DependencyLinker, InputError, RelationalSVC, load, read_examples
 from relsvm.cli import main
 from relsvm.data.examples import Sentence
-from relsvm.data.passages import sentence_spans
+from relsvm.data.sentences import sentence_spans
 from relsvm.sample import sample_path
 from relsvm.text.dependency.facts import FACT_FEATURES
 
@@ -65,7 +65,7 @@ def test_a_denial_is_read_beside_its_assertion(linker, denial):
     ],
 )
 def test_quotations_lists_and_abbreviations(text, count):
-    assert len(sentence_spans(text, "en")) == count
+    assert len(list(sentence_spans(text, "en"))) == count
 
 
 def test_a_saved_model_has_no_word_of_its_one_passage(linker, tmp_path):

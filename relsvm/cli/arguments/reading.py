@@ -31,6 +31,16 @@ def add_reading(parser: ArgumentParser) -> None:
         action="extend",
         help="columns of numbers to take as features",
     )
+    add(
+        "--ignore-columns",
+        metavar="NAME,...",
+        type=_listed,
+        action="extend",
+        help="columns that are neither spans nor a passage, whatever they look like",
+    )
+    add(
+        "--span-ends", choices=["included", "excluded"], help="whether offsets include a span's end"
+    )
     add("--content", choices=["trees", "sentences"], help="what the text and hypothesis are")
     for name, meaning in _SWITCHES.items():
         add(f"--{name.replace('_', '-')}", action=BooleanOptionalAction, help=meaning)

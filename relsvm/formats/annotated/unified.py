@@ -4,21 +4,25 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from relsvm.data.labels import polarity
-from relsvm.data.spans import NONE, Mention
+from relsvm.data.documents import Segment
+from relsvm.data.labels import is_missing, polarity
+from relsvm.data.spans import NONE
 from relsvm.errors import InputError
-from relsvm.formats.annotated.mentions import Annotated, Relation, candidate_rows
+from relsvm.formats.annotated.drafts import Draft, Placed
 from relsvm.formats.limits import MAX_XML_DEPTH
-from relsvm.formats.offsets import fitted
 from relsvm.formats.options import ReadingOptions
-from relsvm.formats.origin import Row, quoted
+from relsvm.formats.origin import quoted
 from relsvm.formats.source import Source
 from relsvm.formats.xml_parser import XmlParser, tag_of, too_deep
 
 _OURS = re.compile(r"<(?:\w+:)?(?:sentence|document)[\s/>]", re.I)
 _RTE_OR_AVE = re.compile(r"<(?:\w+:)?(?:t|q_str)[\s>]", re.I)
 _FALSE_PAIR = re.compile(r"""(?:interaction|ddi)\s*=\s*["']false""", re.I)
+_TYPED_PAIR = re.compile(r"""<(?:\w+:)?pair\s[^<>]*\btype\s*=\s*["']\w""", re.I)
 _PIECE = re.compile(r"\s*([0-9]{1,9})-([0-9]{1,9})\s*")
+
+# An element's line, tag and attributes, and the number of its sentence if it is within one.
+_Element = tuple[int, str, dict[str, str], int | None]
 
 
 def recognises(source: Source, options: ReadingOptions) -> bool:
@@ -26,12 +30,37 @@ def recognises(source: Source, options: ReadingOptions) -> bool:
     return text.startswith("<") and bool(_OURS.search(text)) and not _RTE_OR_AVE.search(text)
 
 
-def rows(source: Source, options: ReadingOptions) -> Iterator[Row]:
+def documents(source: Source, options: ReadingOptions) -> Iterator[Placed]:
     # A corpus that lists false pairs has chosen its candidates.
     only_listed = any(map(_FALSE_PAIR.search, source.blocks()))
-    for name, sentences, relations in _Parser(source).items():
-        document = source.document(name)
-        yield from candidate_rows(source, document, sentences, relations, only_listed=only_listed)
+    for number, (name, elements) in enumerate(_Parser(source).items()):
+        sentences = [own for own in elements if own[1] == "sentence"]
+        draft = Draft(source, sentences[0][0], name or sentences[0][2].get("id") or f"d{number}")
+        draft.only_listed, draft.is_counted, start = only_listed, True, 0
+        for _, _, own, _ in sentences:
+            draft.sentences.append(Segment(start, start + len(own["text"]), own.get("id") or None))
+            start += len(own["text"]) + 1
+        draft.text = "\n".join(own["text"] for _, _, own, _ in sentences)
+        # Some corpora number their mentions anew in each sentence.
+        names: dict[tuple[int | None, str], str] = {}
+        for line, _, own, at in (element for element in elements if element[1] == "entity"):
+            id = name = own.get("id", "")
+            if (None, id) in names and (at, id) not in names:
+                name = f"{at}.{id}"
+            names[at, id] = names[None, id] = name
+            try:
+                _add_mention(draft, line, name, own, at)
+            except InputError as error:
+                draft.bad_mention(name, error, line)
+        for line, tag, own, at in (e for e in elements if e[1] not in ("entity", "sentence")):
+            ids = own.get("e1", ""), own.get("e2", "")
+            head, tail = (names.get((at, id), names.get((None, id), id)) for id in ids)
+            try:
+                label = _label(source, tag, own)
+                draft.relation(head, tail, label, bool(polarity(own.get("directed"))), line)
+            except InputError as error:
+                draft.bad_relation(head, tail, error, line)
+        yield draft.finished()
 
 
 class _Parser(XmlParser):
@@ -40,10 +69,9 @@ class _Parser(XmlParser):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         self._document: str | None = None
-        self._documents = self._depth = 0
-        self._sentence: Annotated | None = None
-        self._sentences: list[Annotated] = []
-        self._relations: list[Relation] = []
+        self._sentence: int | None = None
+        self._sentences = self._depth = 0
+        self._elements: list[_Element] = []
 
     def start(self, name: str, attributes: dict[str, str]) -> None:
         if self._depth == MAX_XML_DEPTH:
@@ -51,55 +79,48 @@ class _Parser(XmlParser):
         tag, self._depth = tag_of(name), self._depth + 1
         own = {key.lower(): value for key, value in attributes.items()}
         if tag == "document":
-            self._document = own.get("id") or f"d{self._documents}"
+            self._document = own.get("id", "")
         elif tag == "sentence":
-            name = own.get("id") or f"{self._document or self._documents}.s{len(self._sentences)}"
-            columns = {"sentence": name} if own.get("id") else {}
-            self._sentence = Annotated(self.line, name, _needed(own, tag, "text"), columns)
-            self._sentences.append(self._sentence)
-        elif tag in ("entity", "interaction", "pair", "ddi"):
-            try:
-                self._add_mention(own) if tag == "entity" else self._add_relation(tag, own)
-            except InputError as error:
-                self.faults.append((self.line, error))
+            _needed(own, tag, "text")
+            self._sentence, self._sentences = self._sentences, self._sentences + 1
+        if tag in ("sentence", "entity", "interaction", "pair", "ddi"):
+            self._elements.append((self.line, tag, own, self._sentence))
 
     def end(self, name: str) -> None:
         tag, self._depth = tag_of(name), self._depth - 1
         if tag == "sentence":
             self._sentence = None
         if tag == ("sentence" if self._document is None else "document") and self._sentences:
-            name = self._document or self._sentences[0].id
-            self.found.append((name, self._sentences, self._relations))
-            self._sentences, self._relations, self._documents = [], [], self._documents + 1
+            self.found.append((self._document, self._elements))
+            self._elements, self._sentences, self._sentence = [], 0, None
         if tag == "document":
             self._document = None
 
-    def _add_mention(self, own: dict[str, str]) -> None:
-        if self._sentence is None:
-            raise InputError("an <entity> stands outside a <sentence>")
-        name, mentions = _needed(own, "entity", "id"), self._sentence.mentions
-        if name in mentions:
-            raise InputError(f"a second <entity> has the id {quoted(name)}")
-        mentions[name] = None
-        offsets, words = _needed(own, "entity", "charOffset"), _needed(own, "entity", "text")
-        found: list[Any] = [_PIECE.fullmatch(piece) for piece in re.split("[,;]", offsets)]
-        if not all(found):
-            raise InputError(f"the charOffset of {name} is {quoted(offsets)}, not like 4-9;12-15")
-        try:
-            pieces = fitted(self._sentence.text, [(int(m[1]), int(m[2])) for m in found], words)
-        except InputError as error:
-            raise InputError(f"in {name}, {error}") from None
-        mentions[name] = Mention(pieces, own.get("type"))
 
-    def _add_relation(self, tag: str, own: dict[str, str]) -> None:
-        ends = _needed(own, tag, "e1"), _needed(own, tag, "e2")
-        label = own.get("type") or (None if tag == "pair" else tag)
-        for key in own.keys() & {"interaction", "ddi"}:
-            if (is_true := polarity(own[key])) is None:
-                raise InputError(f"{key} is {quoted(own[key])}, not true or false")
-            label = (label or key) if is_true else NONE
-        is_directed = label not in (NONE, None) and bool(polarity(own.get("directed")))
-        self._relations.append(Relation(self.line, ends, label, is_directed, self._sentence))
+def _add_mention(draft: Draft, line: int, name: str, own: dict[str, str], at: int | None) -> None:
+    if at is None:
+        raise InputError("an <entity> stands outside a <sentence>")
+    _, offsets, words = (_needed(own, "entity", key) for key in ("id", "charOffset", "text"))
+    found: list[Any] = [_PIECE.fullmatch(piece) for piece in re.split("[,;]", offsets)]
+    if not all(found):
+        raise InputError(f"the charOffset of {name} is {quoted(offsets)}, not like 4-9;12-15")
+    pieces = [(int(piece[1]), int(piece[2])) for piece in found]
+    draft.mention(name, pieces, own.get("type"), words, line, within=draft.sentences[at])
+
+
+def _label(source: Source, tag: str, own: dict[str, str]) -> str | None:
+    for end in ("e1", "e2"):
+        _needed(own, tag, end)
+    label = own.get("type") or (None if tag == "pair" else tag)
+    for key in own.keys() & {"interaction", "ddi"}:
+        if is_missing(own[key]):
+            return None
+        if (is_true := polarity(own[key])) is None:
+            raise InputError(f"{key} is {quoted(own[key])}, not true or false")
+        if is_true and not label and source.corpus_has(_TYPED_PAIR):
+            raise InputError("this true <pair> has no type, and others have")
+        label = (label or key) if is_true else NONE
+    return label
 
 
 def _needed(attributes: dict[str, str], tag: str, name: str) -> str:

@@ -39,7 +39,7 @@ _IN_A_TEXT = _Element("", 0, {}, {})  # of such an element only the characters c
 
 def recognises(source: Source, options: ReadingOptions) -> bool:
     start = source.sample.lstrip()[:4].lower()
-    return start.startswith("<") and start not in ("<e1>", "<e2>")
+    return start.startswith("<") and not start.startswith(("<e1>", "<e2>", "<<"))
 
 
 def rows(source: Source, options: ReadingOptions) -> Iterator[Row]:

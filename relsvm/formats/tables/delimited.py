@@ -52,6 +52,7 @@ class Header:
     is_quoted: bool
     skips_spaces: bool = True
     last_numbered: int | None = None
+    keeps_line_ends: bool = False
 
     def fits(self, cells: int) -> bool:
         return cells >= self.last_numbered if self.last_numbered else cells == len(self.names)
@@ -63,7 +64,7 @@ def recognises(source: Source, options: ReadingOptions) -> bool:
 
 
 def rows(source: Source, options: ReadingOptions) -> Iterator[Row]:
-    header = _find_header(source, options)
+    header = find_header(source, options)
     source.formats = ["tsv" if header.separator == "\t" else "csv"]
     names, first_line = header.names, header.line or next(source.filled_lines())[0]
     if absent := absent_columns(names, options.columns.names()):
@@ -71,8 +72,9 @@ def rows(source: Source, options: ReadingOptions) -> Iterator[Row]:
     header = replace(
         header,
         is_quoted=header.separator != "\t" or _is_quoted_tsv(source, header),
-        # Offsets count the spaces that a text starts with.
+        # Offsets count the spaces that a text starts with, and its line ends.
         skips_spaces=header.skips_spaces or not has_offsets(names),
+        keeps_line_ends=bool(header.line) and has_offsets(names),
     )
     sample = list(islice(_unchecked_records(source, header), SAMPLED_RECORDS))
     if header.line and query_lists(names, options, sample):
@@ -88,7 +90,7 @@ def rows(source: Source, options: ReadingOptions) -> Iterator[Row]:
     return table_rows(source, records, options, columns)
 
 
-def _find_header(source: Source, options: ReadingOptions) -> Header:
+def find_header(source: Source, options: ReadingOptions) -> Header:
     top = list(islice(source.filled_lines(), _LINES_SEARCHED_FOR_HEADER))
     if not options.header or (top and has_marks(top[0][1])):
         return _without_header(source, top, options)
@@ -102,6 +104,10 @@ def _find_header(source: Source, options: ReadingOptions) -> Header:
         except InputError as error:
             raise source.error(header.line, error) from None
         if columns.text is None:
+            if has_offsets(header.names) and Spellings(header.names).find(
+                None, ["token", "tokens"]
+            ):
+                return header
             continue
         if columns.hypothesis or holds_trees(columns.text):
             return header
@@ -288,7 +294,8 @@ def _cells(source: Source, header: Header, on_fault: OnFault) -> Cells:
 
 def _quoted_cells(source: Source, header: Header, on_fault: OnFault) -> Cells:
     _allow_long_cells()
-    lines = (line for _, line in islice(source.lines(), header.line, None))
+    numbered = source.lines(as_written=header.keeps_line_ends)
+    lines = (line for _, line in islice(numbered, header.line, None))
     reader = csv.reader(
         lines, delimiter=header.separator, skipinitialspace=header.skips_spaces, strict=True
     )

@@ -8,35 +8,72 @@ from typing import Any
 import numpy as np
 
 from relsvm.data.coercion import as_examples
+from relsvm.data.documents import is_of_documents
 from relsvm.data.examples import AnyExample, ExampleList, is_tree
 from relsvm.data.spacy_docs import is_parse
 from relsvm.errors import DataWarning, InputError, placed
+from relsvm.formats.annotated.candidates import labelled_candidates
 from relsvm.formats.columns import ROLES
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Origin
 from relsvm.formats.spellings import Spellings
+from relsvm.formats.tables.ignored import IgnoredDataError
 from relsvm.formats.tables.keyed import table_rows
 from relsvm.formats.tables.mapping import SAMPLED_RECORDS, map_columns
 from relsvm.formats.tables.names import find_columns
+from relsvm.formats.tables.parquet import class_names, with_class_names
 from relsvm.formats.tables.query_lists import query_lists
 from relsvm.formats.tables.sides import SENTENCES, known_sides
 
 
 def examples_from(X: Any, remembered: Mapping[str, Any] | None = None) -> list[AnyExample]:
-    """``as_examples``, but a DataFrame is read as a file with its columns would be.
+    """``as_examples``, but a table is read as a file with its columns would be.
 
-    ``remembered`` is as for ``read_examples``.
+    Documents give their candidates. ``remembered`` is as for ``read_examples``.
     """
+    if is_of_documents(X):
+        return labelled_candidates(X, is_training=False)[0]
     if is_numeric_frame(X):
         return as_examples(np.asarray(X))
+    table = _table(X)
+    return as_examples(X) if table is None else _read(*table, remembered)[0]
+
+
+def with_own_labels(X: Any, y: Any) -> tuple[Any, Any]:
+    """Documents, and a table with a column of labels, need no y."""
+    if is_of_documents(X):
+        if y is not None:
+            raise InputError("Documents have their own labels, so give no y")
+        return labelled_candidates(X)
+    if y is not None or is_numeric_frame(X) or (table := _table(X)) is None:
+        return X, y
+    examples, labels = _read(*table, None)
+    kept = [at for at, label in enumerate(labels) if label is not None]
+    if not kept:
+        return X, None
+    if skipped := len(labels) - len(kept):
+        warnings.warn(f"skipped {skipped:,} examples without a label", DataWarning, stacklevel=4)
+    return ExampleList((examples[at] for at in kept), examples.reading), [labels[at] for at in kept]
+
+
+def _table(X: Any) -> tuple[list[str], list[Any]] | None:
+    """The names and the records of a DataFrame, or of a Hugging Face ``Dataset``."""
+    if hasattr(X, "column_names") and hasattr(X, "features"):
+        classes = class_names(X.features)
+        return list(X.column_names), [with_class_names(_plain(dict(row)), classes) for row in X]
     if (frame := _frame(X)) is None:
-        return as_examples(X)
-    names, options, origin = _names(X, frame), _options(remembered), Origin("the DataFrame", "row")
-    if len(set(names)) < len(names):
+        return None
+    if len(set(names := _names(X, frame))) < len(names):
         raise InputError("two columns of the DataFrame have the same name")
-    records = [dict(zip(names, row, strict=True)) for row in zip(*_cells(frame), strict=True)]
+    return names, [dict(zip(names, row, strict=True)) for row in zip(*_cells(frame), strict=True)]
+
+
+def _read(
+    names: list[str], records: list[Any], remembered: Mapping[str, Any] | None
+) -> tuple[ExampleList, list[Any]]:
+    options, origin = _options(remembered), Origin("the DataFrame", "row")
     if not (sample := records[:SAMPLED_RECORDS]):
-        return []
+        return ExampleList(), []
     if query_lists(names, options, sample):
         raise InputError(
             "the DataFrame has several passages for each query: save it as JSON Lines or Parquet, "
@@ -44,16 +81,16 @@ def examples_from(X: Any, remembered: Mapping[str, Any] | None = None) -> list[A
         )
     try:
         columns = map_columns(names, sample, options, "frame")
+    except IgnoredDataError as error:
+        raise InputError(f"{origin.name}: {error.seen}; rename or drop columns") from None
     except InputError as error:
         raise placed(origin.name, error) from None
-    if label := columns.roles.label:  # labels come as y
-        for record in records:
-            del record[label]
+    labels = [record.pop(columns.roles.label, None) for record in records]
     rows = table_rows(origin, enumerate(records), options, columns)
     examples = ExampleList(example for _, example, _ in rows)
     examples.remember(columns.for_a_model(has_order=False))
     origin.tell()
-    return examples
+    return examples, labels
 
 
 def _options(remembered: Mapping[str, Any] | None) -> ReadingOptions:

@@ -7,6 +7,7 @@ from collections.abc import Generator, Iterator
 from itertools import chain, islice
 from typing import Any
 
+from relsvm.data.spans import has_marks
 from relsvm.errors import InputError, LimitError
 from relsvm.formats.limits import MAX_LINE_BYTES, too_long
 from relsvm.formats.options import READ_WITH, ReadingOptions
@@ -22,21 +23,24 @@ _WHOLE_LINE = re.compile(r"\{.*\}\s*")
 
 
 def recognises(source: Source, options: ReadingOptions) -> bool:
+    first = source.sample.lstrip().partition("\n")[0]
+    if first.startswith("[[") and has_marks(first):
+        return False
     return bool(_START.match(source.sample)) or source.shows(_RECORD_LINE)
 
 
 def rows(source: Source, options: ReadingOptions) -> Iterator[Row]:
-    records = _records(source)
-    head = list(islice(records, 1))
+    found = records(source)
+    head = list(islice(found, 1))
     if head and is_prepared(first := head[0][1]):
         try:
             options.meet_prepared(first.get(READ_WITH, {}))
         except InputError as error:
             raise source.error(head[0][0], error) from None
-    return rows_of_records(source, chain(head, records), options)
+    return rows_of_records(source, chain(head, found), options)
 
 
-def _records(source: Source) -> Iterator[tuple[int, Record]]:
+def records(source: Source) -> Iterator[tuple[int, Record]]:
     first = [line.strip() for _, line in islice(source.filled_lines("#", "//"), 2)]
     # The second line counts too, since the first may be the bad row.
     if any(map(_WHOLE_LINE.fullmatch, first)) and first[0][0] != "[":

@@ -1,6 +1,7 @@
 """From records with named fields, be they JSON objects or rows of a table, to examples."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
@@ -20,8 +21,10 @@ from relsvm.formats.records import (
     riders_of,
 )
 from relsvm.formats.spellings import plain
+from relsvm.formats.tables.ignored import IgnoredDataError
 from relsvm.formats.tables.mapping import SAMPLED_RECORDS, ColumnMap, map_columns
 from relsvm.formats.tables.names import absent_columns, two_label_columns
+from relsvm.formats.tables.passages import joined
 from relsvm.formats.tables.span_columns import pooled
 
 _KEPT_LAYOUTS = 1000
@@ -77,6 +80,8 @@ def keyed_rows(
             maps.append(builder.layout(keys, first_line)[0])
         except InputError as error:
             errors.append(error)
+    if ignored := next((own for own in errors if isinstance(own, IgnoredDataError)), None):
+        raise origin.error(first_line, ignored)
     if not maps:  # the fault is then the file's, and not a row's
         raise origin.error(first_line, errors[0])
     rows = origin.rows(chain(head, records), builder.build)
@@ -139,7 +144,11 @@ class _ExampleBuilder:
             riders["features"] = riders.get("features", {}) | named
         example: AnyExample
         if layout.spans:
-            return line, layout.spans.example(record, riders), label
+            return (
+                line,
+                layout.spans.example(record, riders, partial(self._origin.note, line)),
+                label,
+            )
         if layout.content == "trees" or (layout.content_is_guess and _has_tree(record, columns)):
             try:
                 example = parsed_example(record, columns, riders, self._options.literal_labels)
@@ -151,6 +160,8 @@ class _ExampleBuilder:
         elif columns.hypothesis is None and self._has_spans:
             raise InputError("the spans are missing")
         else:
+            if layout.has_lists:
+                record = {**record, columns.text or "": joined(record[columns.text or ""])}
             example = raw_example(record, columns, riders)
             is_empty = example.text == "" or getattr(example, "hypothesis", None) == ""
         if is_empty:

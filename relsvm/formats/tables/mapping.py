@@ -14,6 +14,7 @@ from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import option, quoted
 from relsvm.formats.records import RIDERS, Record, is_prepared
 from relsvm.formats.spellings import Spellings, plain, spelled_as_in
+from relsvm.formats.tables.ignored import check_no_longer_text, check_no_spans
 from relsvm.formats.tables.names import (
     DOCUMENTS,
     LABELS,
@@ -22,6 +23,7 @@ from relsvm.formats.tables.names import (
     no_examples_in,
     wanted_columns,
 )
+from relsvm.formats.tables.passages import holds_sentences, joined
 from relsvm.formats.tables.positions import frame_roles, numbered_roles
 from relsvm.formats.tables.sides import (
     asking_side,
@@ -31,7 +33,9 @@ from relsvm.formats.tables.sides import (
     looser_sides,
     names_only_a_place,
     names_questions,
+    passage_sides,
 )
+from relsvm.formats.tables.span_cells import literal
 from relsvm.formats.tables.span_columns import RELATION_LABELS, SpanColumns, span_columns
 
 SAMPLED_RECORDS = 100
@@ -52,7 +56,8 @@ _SWAPPED = (
 class ColumnMap:
     """The ``roles`` of a table's columns, each with its reason.
 
-    ``content`` is "trees", "sentences" or "spans". ``features`` gives each feature's column its
+    ``content`` is "trees", "sentences" or "spans". With ``has_lists``, a text may be several.
+    ``features`` gives each feature's column its
     name. ``doubts`` are warnings, each with its advice. ``hypothesis_first`` and ``questions_in``
     tell a model how to read a later table that has no header.
     """
@@ -62,6 +67,7 @@ class ColumnMap:
     naming: Naming
     content: str
     content_is_guess: bool
+    has_lists: bool
     spans: SpanColumns | None
     features: Mapping[str, str]
     others: tuple[str, ...]
@@ -72,7 +78,7 @@ class ColumnMap:
     def needed(self) -> list[str]:
         """The columns without which a row is no example."""
         ends = self.spans.ends if self.spans else ()
-        return [*self.roles.names(), *(name for end in ends for name in (end.start, end.end))]
+        return [*self.roles.names(), *(n for end in ends for n in (end.start, end.end) if n)]
 
     def for_a_model(self, *, has_order: bool) -> dict[str, Any]:
         """What it keeps in its ``reading``, by which it reads other tables alike."""
@@ -102,6 +108,8 @@ def map_columns(
     fixed: Columns | None = None,
 ) -> ColumnMap:
     """``fixed`` are the roles, where a format knows them better than their names tell."""
+    ignored = set(map(plain, options.ignore_columns or ()))
+    names = [name for name in names if plain(name) not in ignored]
     draft = _Draft(names, sample, options, naming)
     if fixed:
         draft.take(fixed, "as the format has it")
@@ -109,6 +117,7 @@ def map_columns(
         draft.take(numbered_roles(names, sample, options), _BY_POSITION)
     else:
         draft.take_by_names()
+        draft.take_a_passage()
     if naming == "frame":
         draft.group_by_document()
         draft.take(frame_roles(names, sample, draft.roles, options), _BY_POSITION)
@@ -118,7 +127,10 @@ def map_columns(
     if spans := span_columns(names, sample, draft.roles, options):
         draft.take(spans.columns, BY_NAME)
         draft.keep_to_the_files_label(RELATION_LABELS)
+        draft.doubts += spans.doubts
         return draft.finished("spans", False, spans)
+    if not draft.roles.hypothesis:
+        draft.check_for_spans()
     if not (draft.roles.text or draft.roles.forest) and (draft.others() or "vectors" not in names):
         raise InputError(no_examples_in(names, options.columns))
     draft.keep_to_the_files_label(())
@@ -126,6 +138,8 @@ def map_columns(
     is_alone = content == "sentences" and draft.roles.hypothesis is None
     if is_alone and not is_placed and draft.take_its_partner():
         content, is_guess = draft.content()
+    if content == "sentences" and draft.roles.hypothesis:
+        draft.check_for_a_passage()
     return draft.finished(content, is_guess, None)
 
 
@@ -164,6 +178,36 @@ class _Draft:
             self.doubts.append((f"{quoted(trees)} is empty, so the sentences are read", ""))
             self.take(unparsed, _BY_CELLS)
 
+    def take_a_passage(self) -> None:
+        """Beside a passage, an answer is a claim about it. To a model of answers it is not."""
+        wanted, roles = wanted_columns(self.names, self.options), self.roles
+        if wanted.text or wanted.hypothesis or self.options.remembered.questions_in:
+            return
+        if roles.hypothesis and not names_questions(roles.hypothesis):
+            return
+        free = Spellings([name for name in self.names if name != roles.label])
+        for text, hypothesis in passage_sides(free):
+            if is_prose(map(joined, self._cells(text)), words=4):
+                wanted = replace(wanted, text=text, hypothesis=hypothesis, label=roles.label)
+                self.take(find_columns(self.names, wanted), BY_NAME)
+                return
+
+    def check_for_spans(self) -> None:
+        options, text = self.options, self.roles.text
+        # To name a text that would have been found anyway is to ask for it alone.
+        is_settled = options.text_column and text == find_columns(self.names).text
+        if not (is_settled or holds_trees(text or "") or self._is_checked()):
+            check_no_spans([*self.others(), self.roles.label or ""], self.sample, text)
+
+    def check_for_a_passage(self) -> None:
+        if not (self.options.text_column or self._is_checked()):
+            sides = self.roles.text or "", self.roles.hypothesis or ""
+            check_no_longer_text(self.others(), self.sample, sides)
+
+    def _is_checked(self) -> bool:
+        """Whether the columns were chosen when a model was trained, or the file was written."""
+        return self.options.is_for_a_model or any(map(is_prepared, self.sample[:1]))
+
     def keep_to_the_files_label(self, preferred: Sequence[str]) -> None:
         """A record that lacks the key of the others' labels has none, whatever else it has."""
         keys = {plain(key): key for own in (*{*map(tuple, self.sample)}, self.names) for key in own}
@@ -195,7 +239,9 @@ class _Draft:
         wanted, alone = wanted_columns(self.names, self.options), self.roles.text or ""
         if wanted.text:
             return False
-        prose = [name for name in self.others() if is_prose(self._cells(name), words=3)]
+        prose = [
+            name for name in self.others() if is_prose(map(joined, self._cells(name)), words=3)
+        ]
         # Under a name such as query, one word is enough. Ids and numbers are none.
         # A model without a map is from a version that read such a text alone.
         worded = [name for name in self.others() if is_worded(self._cells(name))]
@@ -222,7 +268,9 @@ class _Draft:
             return self.options.content, False
         if holds_trees(roles.text) or holds_trees(roles.hypothesis or ""):
             return "trees", False
-        is_forest = not roles.hypothesis and any(isinstance(cell, list) for cell in cells)
+        is_forest = not roles.hypothesis and any(
+            isinstance(cell, list) and not holds_sentences(cell) for cell in cells
+        )
         if is_forest or any(is_tree(cell) and not isinstance(cell, str) for cell in cells):
             return "trees", False
         # By majority: "(Applause)" among sentences is a sentence, and a broken tree is an error.
@@ -259,9 +307,9 @@ class _Draft:
             self.doubts.append((_SWAPPED, _NAME_THE_SIDES))
         order, doubts = (is_reversed, questions_in), tuple(dict.fromkeys(self.doubts))
         others = self.others(spans)
-        return ColumnMap(
-            roles, reasons, self.naming, content, is_guess, spans, features, others, *order, doubts
-        )
+        has_lists = any(holds_sentences(literal(cell)) for cell in self._cells(roles.text))
+        kinds = self.naming, content, is_guess, has_lists
+        return ColumnMap(roles, reasons, *kinds, spans, features, others, *order, doubts)
 
     def _reason(self, role: str) -> str:
         options = self.options

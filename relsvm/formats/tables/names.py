@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from relsvm.formats.columns import Columns
 from relsvm.formats.options import ReadingOptions
-from relsvm.formats.spellings import Spellings, listed
+from relsvm.formats.spellings import Spellings, listed, plain
 from relsvm.formats.tables.sides import names_questions, sides_by_name
 
 SCORES = ("score", "relatedness_score", "similarity")
@@ -71,7 +71,15 @@ def absent_columns(names: Sequence[str], wanted: Iterable[str | None]) -> str | 
 
 def no_examples_in(names: Sequence[str], wanted: Columns) -> str:
     """Why these columns make no example."""
-    return absent_columns(names, [wanted.text, wanted.hypothesis]) or (
+    if absent := absent_columns(names, [wanted.text, wanted.hypothesis]):
+        return absent
+    if any(plain(name).startswith(("relation", "entit", "head", "subj", "e1")) for name in names):
+        return (
+            f"the columns {listed(names)} look like relations, but none is a sentence with two "
+            "spans: name the sentence with text_column (--text-column), and give the spans as "
+            "head and tail, as e1_start, e1_end and so on, or as <e1>…</e1> and <e2>…</e2>"
+        )
+    return (
         f"no text and hypothesis among the columns {listed(names)}; call them text and "
         "hypothesis, or name them with text_column and hypothesis_column (--text-column, "
         "--hypothesis-column)"

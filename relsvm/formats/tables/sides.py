@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import product
+from itertools import chain, product
 
 from relsvm.data.wording import is_question
 from relsvm.formats.spellings import Spellings, plain
@@ -28,6 +28,9 @@ _PAIRS = (
 # Any of these go together too. They have other uses, so they count only where nothing else does.
 _TEXTS = "evidence passage context paragraph candidate answer premise document text sentence"
 _HYPOTHESES = "hypothesis claim question query statement"
+_PASSAGES = """contexts retrieved_contexts retrieval_context context passage passages evidence
+knowledge document documents doc docs article"""
+_CLAIMS = "claim hypothesis statement answer response actual_output summary"
 _TREE_SUFFIXES = ("tree", "parse")
 _FORESTS = ("trees", "tree", "parse")
 SENTENCES = ("text", "sentence", "question")
@@ -45,7 +48,7 @@ def sides_by_name(names: Spellings, wanted_text: str | None, wanted: str | None)
     may_be_alone = wanted is None and not _has_half_a_pair(names)
     if may_be_alone and (alone := names.find(None, _FORESTS + SENTENCES)):
         return alone, None
-    return next(looser_sides(names, wanted), (None, None))
+    return next(chain(looser_sides(names, wanted), passage_sides(names, wanted)), (None, None))
 
 
 def known_sides(
@@ -72,6 +75,14 @@ def looser_sides(names: Spellings, wanted: str | None = None) -> Iterator[tuple[
             text = names.find(None, [text_name + suffix])
             if text and text != hypothesis and holds_trees(text) == holds_trees(hypothesis):
                 yield text, hypothesis
+
+
+def passage_sides(names: Spellings, wanted: str | None = None) -> Iterator[tuple[str, str]]:
+    """A passage, and what is claimed of it. ``wanted`` names the claim."""
+    for claim_name, passage_name in product(_CLAIMS.split(), _PASSAGES.split()):
+        claim, passage = names.find(wanted, [claim_name]), names.find(None, [passage_name])
+        if claim and passage and claim != passage:
+            yield passage, claim
 
 
 def holds_trees(column: str) -> bool:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from relsvm.data.dependencies import DependencyParse
 from relsvm.data.examples import SentencePair
-from relsvm.data.passages import Span, sentence_spans
+from relsvm.data.sentences import Span, sentence_spans
 from relsvm.text.dependency.language import Language
 from relsvm.text.dependency.negations import may_negate
 from relsvm.text.dependency.pipelines import TYPEWRITTEN, tidied
@@ -53,7 +53,7 @@ def focused(examples: Sequence[Numbered], language: Language) -> dict[int, Focus
             claims[example.text].append((position, str(example.hypothesis)))
     found: dict[int, Focus] = {}
     for text, own in claims.items():
-        if len(spans := sentence_spans(str(text), language.code)) > 1:
+        if len(spans := list(sentence_spans(str(text), language.code))) > 1:
             passage = _Passage(text, spans, language)
             found |= {position: passage.focus(hypothesis) for position, hypothesis in own}
     return found
@@ -66,7 +66,7 @@ class _Passage:
         self._stems = [set(map(_stem, words)) for words in self._words]
 
     def focus(self, hypothesis: str) -> Focus:
-        places = sentence_spans(hypothesis, self._language.code) or [(0, 0)]
+        places = list(sentence_spans(hypothesis, self._language.code)) or [(0, 0)]
         claims = [self._weights(_words(hypothesis[start:end])) for start, end in places]
         chosen = {at for claim in claims for at in self._bearing_on(claim)}
         pronouns = _PRONOUNS.get(self._language.code, "").split()

@@ -9,8 +9,9 @@ from typing import Any, ClassVar
 from relsvm._util.atomic import PathLike
 from relsvm.data.dependencies import DEPENDENCY, NEEDS_UNIVERSAL_TAGS, DependencyParse
 from relsvm.data.examples import AnyExample, Example, Pair, Sentence, SentencePair, name_of
-from relsvm.data.passages import READ_COLUMN, Span, may_be_a_passage, sentences_read
+from relsvm.data.passages import READ_COLUMN, sentences_read
 from relsvm.data.representations import vectors_by_name
+from relsvm.data.sentences import Span, may_be_a_passage
 from relsvm.data.spacy_docs import is_parse, parse_of
 from relsvm.data.spans import SpanPair, has_marks, is_candidate
 from relsvm.errors import DataWarning, InputError, placed
