@@ -94,13 +94,13 @@ class Document:
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):
             raise InputError(f"a Document's text is a string, not {type(self.text).__name__}")
-        given = [_entity(self.text, item) for item in self.mentions]
+        given = [_entity(self.text, item) for item in self.mentions or ()]
         mentions = given
         if len({mention.id for mention in given} - {""}) < len(given):
             mentions = [replace(own, id=f"T{number}") for number, own in enumerate(given, 1)]
         # By identity first, since a file may have one mention twice.
         places: dict[Any, int] = {own: at for at, own in enumerate(given)}
-        identities = {id(own): at for at, own in enumerate(self.mentions)}
+        identities = {id(own): at for at, own in enumerate(self.mentions or ())}
 
         def end_of(end: Any) -> Entity:
             at = identities.get(id(end), places.get(end)) if isinstance(end, Entity) else end
@@ -110,9 +110,9 @@ class Document:
 
         vars(self).update(
             mentions=tuple(mentions),
-            relations=tuple(_link(item, end_of) for item in self.relations),
+            relations=tuple(_link(item, end_of) for item in self.relations or ()),
             id=None if self.id is None else str(self.id),
-            sentences=self.sentences and tuple(sorted(Segment(*own) for own in self.sentences)),
+            sentences=self.sentences and tuple(sorted(map(_segment, self.sentences))),
         )
 
     def by_sentence(self, language: str = "en") -> Iterator[tuple[Segment, list[Entity]]]:
@@ -150,6 +150,12 @@ def _entity(text: str, item: Any) -> Entity:
     parts = list(item) if isinstance(item, Iterable) else [item]
     kind = parts.pop() if parts and isinstance(parts[-1], str | None) else None
     return Entity.of(text, pieces_of(parts[0] if len(parts) == 1 else parts, text), kind or None)
+
+
+def _segment(item: Any) -> Segment:
+    if not (isinstance(item, tuple | list) and len(item) in (2, 3)):
+        raise InputError(f"a sentence is (start, end), got {item!r}")
+    return Segment(*item)
 
 
 def _link(item: Any, end_of: Any) -> Link:

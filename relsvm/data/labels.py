@@ -74,6 +74,11 @@ def is_missing(label: Any) -> bool:
     return label is None or identity(label) in _MISSING
 
 
+def marks_unlabelled_with_zero(labels: Iterable[float | None]) -> bool:
+    """In SVM-light's data, whether 0 means "no label", and is no class beside 1, or a grade."""
+    return set(labels) - {0, None} in (set(), {-1}, {-1, 1})
+
+
 def polarity(label: Any) -> bool | None:
     """True for a known positive spelling, False for a known negative one, else None."""
     spelling = identity(label)

@@ -21,10 +21,11 @@ _COMPANY = re.compile(r"\b(?:Bros|Co|Corp|Inc|Ltd|Mfg|Pty|Pvt)\.\Z")
 _AFTER_A_COMPANY = re.compile(
     r"(?:C[EFOT]O|Chair\w*|Chief|President|Vice|Director|Founder|Co|Inc|Ltd)\b|\("
 )
-_LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
+LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 _BREAK = re.compile(r"\r\n|[\r\n]")
 _GOES_ON = re.compile(r"(?:[,;(-]|\b(?:a|an|and|at|by|for|from|in|of|on|or|the|to|with))\Z")
 _BULLET = re.compile(r"(?:[-*•–]|#+|[0-9]{1,2}[.)])\s")
+_BEFORE_A_NAME = re.compile(r"(?<=[.!?] )[a-z](?=[a-z]{0,2}[A-Z0-9])")
 _WORD = re.compile(r"\S")
 _STOP = r"[.!?…。！？][\"'”’»)\]]{0,8}"
 _STOP_AT_A_BREAK = re.compile(rf"{_STOP}(?=[^\S\r\n]*[\r\n])")
@@ -50,7 +51,7 @@ def sentence_spans(text: str, language: str) -> Iterator[Span]:
 def unwrapped(text: str) -> Iterator[Span]:
     """Runs of lines between which the text is only wrapped."""
     paragraph: list[re.Match[str]] = []
-    for line in _LINE.finditer(text):
+    for line in LINE.finditer(text):
         if paragraph and len(_BREAK.findall(text, paragraph[-1].end(), line.start())) > 1:
             yield from _runs(paragraph)
             paragraph = []
@@ -87,16 +88,17 @@ def _runs(lines: list[re.Match[str]]) -> Iterator[Span]:
     if not lines:
         return
     stops = [bool(_FINAL_STOP.search(line[0][-4:])) for line in lines]
-    are_capitalised = all(line[0][0].isupper() or line[0][0].isdigit() for line in lines)
+    are_capitalised = not any(_goes_on(line[0]) for line in lines)
     # Such as headlines. Prose has a full stop at its end, and seldom a capital on every line.
-    is_a_list = are_capitalised and (not stops[-1] or stops.count(False) > 2)
+    has_case = lines[0][0].lower() != lines[0][0]
+    is_a_list = are_capitalised and (not stops[-1] or (has_case and stops.count(False) > 2))
     is_by_line, width = all(stops), max(len(line[0]) for line in lines)
     start = lines[0].start()
     for (line, following), has_stop in zip(pairwise(lines), stops, strict=False):
         words, next_word = line[0], following[0].split(None, 1)[0]
         if is_by_line or _BULLET.match(following[0]) or words.startswith("#"):
             is_cut = not _TITLE.search(words[-6:])
-        elif has_stop or next_word[0].islower() or _GOES_ON.search(words[-6:]):
+        elif has_stop or _goes_on(next_word) or _GOES_ON.search(words[-6:]):
             is_cut = False
         else:
             is_cut = is_a_list or len(words) + len(next_word) < _FULL * width
@@ -106,13 +108,20 @@ def _runs(lines: list[re.Match[str]]) -> Iterator[Span]:
     yield start, lines[-1].end()
 
 
+def _goes_on(words: str) -> bool:
+    """Whether they start with a word in lower case, and no name such as eBay or p53."""
+    first = words.split(None, 1)[0]
+    return first[0].islower() and first.islower() and not any(map(str.isdigit, first))
+
+
 def _mended(text: str, language: str) -> list[Span]:
     """The library's sentences, joined at the abbreviations that it does not know."""
     spans, has_capitals = list[Span](), text != text.lower()
-    for start, end in _pieces(text, language):
+    # The library starts no sentence with a small letter.
+    for start, end in _pieces(_BEFORE_A_NAME.sub("X", text), language):
         before = text[max(0, spans[-1][1] - 6) : spans[-1][1]] if spans else ""
         if (
-            (has_capitals and before.endswith(".") and text[start].islower())
+            (has_capitals and before.endswith(".") and _goes_on(text[start : start + 9]))
             or (_COMPANY.search(before) and _AFTER_A_COMPANY.match(text, start))
             or _TITLE.search(before)
         ):

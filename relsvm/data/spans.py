@@ -126,10 +126,15 @@ class SpanPair(Sentence):
 
         ``[[ X ]]`` and ``<< Y >>`` mark them too, and so do two masks such as ``@GENE$``.
         """
-        if not _has_tags(marked) and (other := _in_other_marks(marked)):
+        if not has_tags(marked) and (other := _in_other_marks(marked)):
             text, ends = other
             keywords.setdefault("types", [end.type for end in ends])
             return cls(text, ends[0].pieces, ends[1].pieces, marked=marked, **keywords)
+        if not has_tags(marked) and (seen := _MASK.findall(marked) or _BRACKET.findall(marked)):
+            raise InputError(
+                f"the sentence has the marks {' '.join(seen[:6])}, and needs just two masks, or "
+                "one [[ … ]] and one << … >>"
+            )
         pieces: dict[str, list[int]] = {"1": [], "2": []}
         removed = 0
         for mark in _MARK.finditer(marked):
@@ -147,12 +152,12 @@ class SpanPair(Sentence):
 
 def has_marks(text: Any) -> bool:
     """Whether it is a sentence in which two spans are marked."""
-    return isinstance(text, str) and (_has_tags(text) or _in_other_marks(text) is not None)
+    return isinstance(text, str) and (has_tags(text) or _in_other_marks(text) is not None)
 
 
-def _has_tags(text: str) -> bool:
+def has_tags(text: Any) -> bool:
     """A closing one settles it, since "[E1]" alone may be a reference or a name."""
-    return "/" in text and any(m[1] or m[3] for m in _MARK.finditer(text))
+    return isinstance(text, str) and "/" in text and any(m[1] or m[3] for m in _MARK.finditer(text))
 
 
 def _in_other_marks(marked: str) -> tuple[str, list[Mention]] | None:

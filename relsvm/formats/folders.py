@@ -15,7 +15,7 @@ PLACES_PER_FILE = 2**32
 _SKIPPED_STARTS = (".", "__macosx", "thumbs.db", "desktop.ini", "~$")
 _SKIPPED_ENDS = (".conf", "~", ".dtd", ".xsd")
 _ABOUT_A_CORPUS = re.compile(
-    r"(?:readme|licen[cs]e|copying|citation)(?:\.(?:txt|md|rst|cff))?", re.I
+    r"(?i:readme|licen[cs]e|copying|citation)(?:\..*)?|(?:README|LICEN[CS]E)[_-].*"
 )
 # Beside brat's files that relsvm wrote: the documents' order, and names that brat cannot spell.
 NAMES_FILE, NAMES_VERSION = "relsvm.conf", 1
@@ -44,7 +44,7 @@ class Folder(Origin):
 
 
 def saved_names(path: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-    """From a ``NAMES_FILE``, if there is one: names by brat's spellings, and ids by file."""
+    """From a ``NAMES_FILE``, if any: names by their spellings, and files' ids and sentences."""
     if not os.path.isfile(path):
         return {}, {}
     try:
@@ -52,12 +52,21 @@ def saved_names(path: Any) -> tuple[dict[str, Any], dict[str, Any]]:
             saved = json.load(file)
         if saved["version"] != NAMES_VERSION:
             raise InputError(f"{path} has the format {saved['version']!r}: upgrade relsvm")
-        names, ids = dict(saved["names"]), dict(saved["documents"])
+        names, listed = dict(saved["names"]), dict(saved["documents"]).items()
+        documents = {stem: (str(id), str(sentences)) for stem, (id, sentences) in listed}
     except InputError:
         raise
     except (OSError, ValueError, TypeError, KeyError, RecursionError):
         raise InputError(f"{path} is damaged: remove it, or write the folder again") from None
-    return names, {stem: str(id) for stem, id in ids.items()}
+    return names, documents
+
+
+def is_passed_over(name: str) -> bool:
+    """Whether a file of this name is no part of a folder's data."""
+    is_about = _ABOUT_A_CORPUS.fullmatch(name) and not name.endswith(".ann")
+    return bool(
+        is_about or name.lower().startswith(_SKIPPED_STARTS) or name.lower().endswith(_SKIPPED_ENDS)
+    )
 
 
 def annotations_of(path: Any) -> str | None:
@@ -91,12 +100,7 @@ def _files(folder: str, above: tuple[str, ...]) -> Iterator[str]:
         names = [name for name in names if name.endswith(".arrow") and name[:6] != "cache-"]
     for name in names:
         path = os.path.join(folder, name)
-        is_about = _ABOUT_A_CORPUS.fullmatch(name)
-        if (
-            is_about
-            or name.lower().startswith(_SKIPPED_STARTS)
-            or name.lower().endswith(_SKIPPED_ENDS)
-        ):
+        if is_passed_over(name):
             continue
         if os.path.isdir(path):
             yield from (f"{name}/{inner}" for inner in _files(path, (*above, real)))

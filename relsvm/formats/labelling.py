@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -17,15 +17,16 @@ from relsvm.data.labels import (
     identity,
     is_missing,
     is_none,
+    marks_unlabelled_with_zero,
     polarity,
     unified_spellings,
 )
+from relsvm.data.spans import SpanPair, is_candidate
 from relsvm.errors import InputError, LimitError
 from relsvm.formats.limits import MAX_LABEL_CHARACTERS
 from relsvm.formats.options import ReadingOptions
-from relsvm.formats.origin import Origin, Places, quoted
+from relsvm.formats.origin import FURTHER_LABELS, Origin, Places, Row, quoted
 from relsvm.formats.spellings import listed
-from relsvm.formats.trees.svmlight import marks_unlabelled_with_zero
 
 _MOST_CLASSES_COMPARED = 300
 _NO_LABEL = "if -1 means no label, no_label=[-1] (--no-label=-1) skips those examples"
@@ -38,13 +39,34 @@ class Labelling:
 
     def __init__(self, origin: Origin, *, regression: bool) -> None:
         self._origin, self._regression = origin, regression
-        self.is_svmlight = self.of_candidates = self.are_codes = False
+        self.is_svmlight = self.is_of_documents = self.of_candidates = self.are_codes = False
         self.met: dict[Spelling, Places] = {}
         self.classes: dict[Spelling, Any] = {}
         self.later_class: Any = None
         self.minus_one_is_a_class: bool | None = None
 
-    def first_met(self, line: int, label: Spelling) -> Places:
+    def counted(self, rows: Iterable[Row]) -> Iterator[Row]:
+        row, met = None, self.met
+        for row in rows:
+            (met.get(row[2]) or self._first_met(row[0], row[2])).add(row[0])
+            yield row
+        self.of_candidates = row is not None and is_candidate(row[1])
+
+    def with_one_label(self, rows: Iterable[Row], options: ReadingOptions) -> Iterator[Row]:
+        """A table may list a candidate once for each of its relations, which no model can learn."""
+        labels: dict[int, Any] = {}
+        for row in rows:
+            line, pair, label = row
+            if type(pair) is SpanPair and not (self.is_of_documents or label in (None, "")):
+                key = hash((pair.text, pair.first, pair.second, pair.types, pair.group))
+                if identity(labels.setdefault(key, label)) != identity(label):
+                    if not (options.is_for_a_model or self._regression):
+                        self._origin.count(line, FURTHER_LABELS)
+                        continue
+                    self._origin.note(line, "some candidates have two labels")
+            yield row
+
+    def _first_met(self, line: int, label: Spelling) -> Places:
         # A numpy array gives every string the room of the longest.
         if len(str(label)) > MAX_LABEL_CHARACTERS:
             cause = f"the label is longer than the limit of {MAX_LABEL_CHARACTERS} characters"

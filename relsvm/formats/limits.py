@@ -14,7 +14,7 @@ MAX_LABEL_CHARACTERS = 200
 MAX_XML_DEPTH = 100
 MAX_COLUMNS = 10_000
 MAX_SLOTS = 20_000
-MAX_SHEET_ROWS = 2**20  # as in Excel
+MAX_SHEET_ROWS, MAX_SHEET_COLUMNS = 2**20, 2**14  # as in Excel
 # A query is repeated for each of its passages.
 MAX_QUERY_PASSAGES, MAX_QUERY_CHARACTERS = 100_000, 100_000_000
 # Lower, since every example of a KeLP file gets every slot that any of them has.

@@ -13,6 +13,8 @@ Offsets = Sequence[tuple[int, int]]
 # A form of a text, and what turns a file's offsets into positions in it.
 Counting = tuple[str, Callable[[Offsets], Offsets]]
 
+# In the scripts that always part their words with spaces.
+_IN_A_WORD = re.compile(r"[0-9A-Za-z\u00c0-\u052f]{2}")
 _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 
 
@@ -25,8 +27,8 @@ def fits(text: str, pieces: Offsets, words: str | None) -> bool:
         return all(
             0 <= start < end <= len(text)
             and not (text[start].isspace() or text[end - 1].isspace())
-            and not (start and text[start - 1 : start + 1].isalnum())
-            and not (end < len(text) and text[end - 1 : end + 1].isalnum())
+            and not (start and _IN_A_WORD.match(text, start - 1))
+            and not _IN_A_WORD.match(text, end - 1)
             for start, end in pieces
         )
     if sum(min(end, len(text)) - start for start, end in pieces) > 100 + 10 * len(words):
@@ -63,10 +65,12 @@ def best_counting(
 def from_utf16(text: str) -> Callable[[Offsets], Offsets]:
     """Java and JavaScript count an emoji as two."""
     doubled = [found.start() + before for before, found in enumerate(_TWO_UNITS.finditer(text))]
-    return lambda pieces: [
-        (start - bisect_left(doubled, start), end - bisect_left(doubled, end))
-        for start, end in pieces
-    ]
+    halves = {unit + 1 for unit in doubled}
+
+    def position(unit: int) -> int:
+        return -1 if unit in halves else unit - bisect_left(doubled, unit)
+
+    return lambda pieces: [(position(start), position(end)) for start, end in pieces]
 
 
 def _countings(text: str, prefers_utf16: bool) -> Iterator[Counting]:

@@ -11,8 +11,13 @@ from relsvm.errors import DataWarning, InputError, LimitError, placed
 
 # What every reader yields: the line number, the example, and its label as the file spells it.
 Row = tuple[int, AnyExample, Label | None]
+FURTHER_LABELS = "further label{s} of a pair, which keeps its first"
 _KEPT_MAPS = 20
 _MISFITS = "sentence{s} with a mention whose offsets do not fit"
+CUT_WORDS = (
+    "most spans start or end inside a word, so the offsets may count tokens or another text; if "
+    "they are right, say with span_ends (--span-ends) whether they include their ends"
+)
 
 
 @dataclass
@@ -56,7 +61,8 @@ class Origin:
         self.title_lines = 0
         self._notes: dict[tuple[str, str], Places] = {}
         self._left_out: dict[str, Places] = {}
-        self.mentions = 0
+        # Of the mentions, those that only their offsets describe, and that cut a word.
+        self.mentions, self.cutting = 0, Places()
         self._first_misfit: InputError | None = None
         self._met: set[Any] = set()
 
@@ -94,6 +100,8 @@ class Origin:
 
     def check_misfits(self) -> None:
         """Where they are common, the file counts in another way, and those that fit may be luck."""
+        if self.cutting.count > self.mentions / 2:
+            raise self.error(self.cutting.first[0], CUT_WORDS)
         if self._first_misfit and (count := self._left_out[_MISFITS].count) > self.mentions / 50:
             raise InputError(
                 f"{self._first_misfit}; {count:,} of {self.mentions:,} mentions do not fit, and "
@@ -130,6 +138,7 @@ class Origin:
         for columns in part.column_maps:
             self.meet(columns)
         self.mentions += part.mentions
+        self.cutting.extend(part.cutting, shift)
         self._first_misfit = self._first_misfit or part._first_misfit
         self.title_lines += part.title_lines
         self._skipped.extend(part._skipped, shift)

@@ -13,8 +13,6 @@ from relsvm.formats.origin import Row
 from relsvm.formats.source import Source
 from relsvm.formats.tables.names import named_roles
 
-_LONGEST_NAME = 3  # in words
-
 
 def recognises(source: Source, options: ReadingOptions) -> bool:
     """Of a file that would else be taken for a table or trees: whether nothing shows that."""
@@ -29,7 +27,8 @@ def recognises(source: Source, options: ReadingOptions) -> bool:
     if not all(separator in line for line in rest.split("\n", 3)[:1] if line.strip()):
         return True
     names = [*dict.fromkeys(name.strip('" ') for name in first.split(separator)[:100])]
-    is_prose = f"{separator} " in first and any(len(own.split()) >= _LONGEST_NAME for own in names)
+    is_prose = separator != "\t" and not re.search(rf"{separator}[^\s0-9]", source.sample[:2000])
+    is_prose &= f"{separator} " in first
     has_header = not is_prose and any(named_roles([name], options).text for name in names)
     return not (has_header or separator == "\t")
 

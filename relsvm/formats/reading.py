@@ -15,10 +15,9 @@ from numpy.typing import NDArray
 from relsvm._util.atomic import PathLike
 from relsvm.data.documents import Document
 from relsvm.data.examples import AnyExample, ExampleList
-from relsvm.data.labels import identity, is_missing
-from relsvm.data.spans import SpanPair, is_candidate
+from relsvm.data.labels import identity
 from relsvm.errors import InputError
-from relsvm.formats.annotated.candidates import FURTHER_LABELS, documents_of
+from relsvm.formats.annotated.candidates import documents_of
 from relsvm.formats.folders import PLACES_PER_FILE, Folder
 from relsvm.formats.labelling import Labelling
 from relsvm.formats.options import ReadingOptions
@@ -126,8 +125,10 @@ def read_documents(path: PathLike, **options: Any) -> list[Document]:
     path, **options
         As for ``read_examples``.
     """
-    reader = _Data(path, prose=True, unlabelled="keep", **options)
-    names = {identity(old): new for old, new in (reader.options.label_names or {}).items()}
+    options["unlabelled"] = "keep"
+    reader = _Data(path, prose=True, **options)
+    given = reader.options.label_names or reader.options.remembered.label_names or {}
+    names = {identity(old): new for old, new in given.items()}
     found: list[Document] = []
     with _without_collecting():
         for is_document, run in groupby(reader.items(), lambda item: isinstance(item, Document)):
@@ -239,7 +240,7 @@ class _Data:
         origin, row = self._origin, None
         rows = self._pass(File.rows)
         if counted or as_counted:
-            rows = self._with_one_label(rows)
+            rows = self._labelling.with_one_label(rows, self.options)
         for row in self.settled(rows, tell=tell) if counted else rows:
             yield row
         if tell and not counted and (row or not origin.first_skipped):
@@ -249,15 +250,12 @@ class _Data:
 
     def settled(self, rows: Iterable[Any], *, tell: bool = False) -> Iterator[Row]:
         """The rows, after the last of which their classes are known."""
-        met, row = self._labelling.met, None
-        for row in rows:
-            places = met.get(row[2]) or self._labelling.first_met(row[0], row[2])
-            places.add(row[0])
+        row = None
+        for row in self._labelling.counted(rows):
             yield row
         if tell and (row or not self._origin.first_skipped):
             self._origin.tell()
         if row:
-            self._labelling.of_candidates = is_candidate(row[1])
             self._labelling.settle(self.options, skip=self._skip)
 
     def items(self) -> Iterator[Any]:
@@ -282,25 +280,6 @@ class _Data:
             return "no candidates for a relation, since no sentence has two mentions"
         return "no examples"
 
-    def _with_one_label(self, rows: Iterator[Row]) -> Iterator[Row]:
-        """A table may list a candidate once for each of its relations, which no model can learn."""
-        labels: dict[int, Any] = {}
-        for row in rows:
-            line, pair, label = row
-            if type(pair) is SpanPair and label is not None and not self._has_documents:
-                key = hash((pair.text, pair.first, pair.second, pair.types, pair.group))
-                first = labels.setdefault(key, label)
-                if (
-                    first != label
-                    and identity(first) != identity(label)
-                    and not (is_missing(first) or is_missing(label))
-                ):
-                    if not (self.options.is_for_a_model or self._regression):
-                        self._origin.count(line, FURTHER_LABELS)
-                        continue
-                    self._origin.note(line, "some candidates have two labels")
-            yield row
-
     def _pass(
         self, of: Callable[[File], Iterator[Any]], skips_empty: bool = False
     ) -> Iterator[Row]:
@@ -315,7 +294,7 @@ class _Data:
 
     def _meet(self, file: File) -> None:
         self._labelling.is_svmlight = file.format == "svmlight"
-        self._has_documents = file.has_documents
+        self._labelling.is_of_documents = file.has_documents
 
     def _through(
         self, folder: Folder, of: Callable[[File], Iterator[Any]], skips_empty: bool

@@ -44,6 +44,7 @@ class File(NamedTuple):
             return
         for number, (line, record) in enumerate(_reader(self.container).records(source), 1):
             draft = Draft(source, line, str(number))
+            draft.is_trusted = self.options.span_ends is not None
             try:
                 is_wanted = reader.fill(draft, record, self.options)
             except InputError as error:
@@ -96,7 +97,8 @@ def _format_of(source: Source, options: ReadingOptions) -> str:
 
 def _format_of_records(source: Source, options: ReadingOptions, container: str) -> str | None:
     """That of the documents which they hold, if they do."""
-    if options.remembered.reads_rows or options.ignore_columns:
+    ignored = {name.lower() for name in options.ignore_columns or ()}
+    if options.remembered.reads_rows or ignored & {"relations", "relation", "annotations"}:
         return None
     records = []
     with suppress(InputError):  # which the reader raises in its turn

@@ -13,7 +13,7 @@ import numpy as np
 
 from relsvm._util.atomic import PathLike, replacing
 from relsvm.data.examples import AnyExample, Example, Sentence, name_of, reading_of
-from relsvm.data.labels import Label, as_number, is_missing, is_none
+from relsvm.data.labels import Label, as_number, is_missing, is_none, marks_unlabelled_with_zero
 from relsvm.data.spans import is_candidate
 from relsvm.errors import DataWarning, InputError, placed
 from relsvm.formats.limits import MAX_LINE_BYTES, too_long
@@ -22,7 +22,7 @@ from relsvm.formats.origin import quoted
 from relsvm.formats.records import RIDERS, to_record
 from relsvm.formats.tables.frames import examples_from
 from relsvm.formats.tables.names import find_columns
-from relsvm.formats.trees.svmlight import CANNOT_HOLD, marks_unlabelled_with_zero, svmlight_line
+from relsvm.formats.trees.svmlight import CANNOT_HOLD, svmlight_line
 
 _SURROGATE = "a lone surrogate, which is not Unicode text"
 

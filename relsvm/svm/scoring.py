@@ -287,7 +287,10 @@ def _with_lost(known: Outcome, lost: Sequence[tuple[str, Any]]) -> Outcome:
         return known
     classes = {identity(own): own for own in known.classes or ()}
     spelled = [(group, classes.get(identity(label), label)) for group, label in lost]
-    return replace(known, lost=[own for own in spelled if own[1] not in (known.none_label, None)])
+    kept = [own for own in spelled if own[1] not in (known.none_label, None)]
+    if known.positive:  # whose figures are the only ones, so that any other class would escape
+        kept = [(group, known.positive.label) for group, _ in kept]
+    return replace(known, lost=kept)
 
 
 def _answered(known: Outcome, own: list[Any], labels: NDArray[Any], values: Floats) -> Outcome:

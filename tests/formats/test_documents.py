@@ -1,6 +1,7 @@
 """Annotation tools' exports, as Documents. The texts are model-written and model-labelled."""
 
 import json
+import warnings
 from collections import Counter
 
 import pytest
@@ -235,7 +236,6 @@ def test_a_table_gives_a_document_for_each_sentence(documents):
     assert facts([found]) == FACT
 
 
-@pytest.mark.filterwarnings("ignore:.*across sentences")
 def test_lost_relations_count_as_missed(tmp_path, capsys, english_pipeline):
     def document(name, label):
         text = f"{name} {label} Acme. Bo left."
@@ -253,10 +253,14 @@ def test_lost_relations_count_as_missed(tmp_path, capsys, english_pipeline):
     write_documents(data := tmp_path / "tasks.json", found)
     for command in (["train", data, tmp_path / "m.h5"], ["evaluate", tmp_path / "m.h5", data]):
         capsys.readouterr()
-        assert main([*map(str, command), "--json"]) == 0
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            assert main([*map(str, command), "--json"]) == 0
     figures = json.loads(capsys.readouterr().out)
     assert (figures["precision"], figures["recall"], figures["without_a_candidate"]) == (1, 0.5, 6)
-    assert main(["inspect", str(data), "--json"]) == 0
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        assert main(["inspect", str(data), "--json"]) == 0
     told = json.loads(capsys.readouterr().out)
     assert (told["documents"], told["mentions"]) == (12, {"P": 24, "O": 12})
     assert told["relations_by_types"] == [{"label": "joins", "head": "P", "tail": "O", "count": 12}]

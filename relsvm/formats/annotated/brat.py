@@ -26,7 +26,9 @@ def recognises(source: Source, options: ReadingOptions) -> bool:
 def documents(source: Source, options: ReadingOptions) -> Iterator[Placed]:
     stem, settings = os.path.splitext(source.name)[0], settings_for(source)
     text = read_source(f"{stem}.txt", options.encoding).as_written()
-    draft = Draft(source, 1, settings.id_of(stem) or os.path.splitext(source.title)[0], text)
+    id, sentences = settings.saved_for(stem)
+    draft = Draft(source, 1, id or os.path.splitext(source.title)[0], text)
+    draft.take_sentences(sentences)
     mentions, triggers, ends = [], set(), set()
     # For each label and mention, the line and the mentions of its equivalence set.
     sets: dict[tuple[str, str], tuple[int, list[str]]] = {}
@@ -37,6 +39,9 @@ def documents(source: Source, options: ReadingOptions) -> Iterator[Placed]:
             label, first, head, second, tail = found.groups()
             if settings.is_reversed(label, first, second):
                 head, tail = tail, head
+                if label in settings.guessed:
+                    what = f"the roles of {label} come in both orders, so {second} is the head"
+                    source.note(number, what, "an annotation.conf settles it")
             if head.startswith("E") or tail.startswith("E"):
                 source.count(number, "relation{s} of an event")
             else:

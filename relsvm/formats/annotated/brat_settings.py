@@ -20,12 +20,13 @@ _USUAL_ROLES = {
 
 @dataclass
 class Settings:
-    """``roles`` has each relation's, head first. ``names`` and ``ids`` are from ``saved_names``."""
+    """``roles`` has each relation's, head first. Those of ``guessed`` are from a file's line."""
 
     roles: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    guessed: set[str] = field(default_factory=set)
     symmetric: set[str] = field(default_factory=set)
     names: dict[str, str | None] = field(default_factory=dict)
-    ids: dict[Path, str | None] = field(default_factory=dict)
+    documents: dict[Path, tuple[str, str]] = field(default_factory=dict)
 
     def is_reversed(self, label: str, first: str, second: str) -> bool:
         """Whether a line with these roles, in this order, names the tail first."""
@@ -36,13 +37,16 @@ class Settings:
         if {*self.roles.get(label, ())} != {*roles}:
             # Roles of unknown names go as they do on the first line that has them.
             self.roles[label] = roles[::-1] if roles[::-1] in _USUAL_ROLES else roles
+            if self.roles[label] not in _USUAL_ROLES:
+                self.guessed.add(label)
         return self.roles[label][0] != roles[0]
 
     def spelled(self, name: str) -> str | None:
         return self.names.get(name, name)
 
-    def id_of(self, stem: str) -> str | None:
-        return self.ids.get(Path(os.path.abspath(stem)))
+    def saved_for(self, stem: str) -> tuple[str, str]:
+        """The id and the sentences of a document that relsvm wrote."""
+        return self.documents.get(Path(os.path.abspath(stem)), ("", ""))
 
 
 def settings_for(source: Source) -> Settings:
@@ -70,6 +74,6 @@ def _read(folder: Path) -> Settings:
             settings.roles.setdefault(found[1], roles)
             if re.search(r"<REL-TYPE>:\s*\S*symmetric", found[2]):
                 settings.symmetric.add(found[1])
-    settings.names, ids = saved_names(folder / NAMES_FILE)
-    settings.ids = {folder / stem: id for stem, id in ids.items()}
+    settings.names, saved = saved_names(folder / NAMES_FILE)
+    settings.documents = {folder / stem: own for stem, own in saved.items()}
     return settings

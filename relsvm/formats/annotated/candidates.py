@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, groupby
+from math import comb
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from relsvm.data.labels import ends_and_relation, none_class, unified_spellings
 from relsvm.data.spans import NONE, Mention, Mentions, SpanPair, span_pair_of
 from relsvm.errors import InputError, placed
 from relsvm.formats.annotated.drafts import Placed
-from relsvm.formats.origin import Origin, Row
+from relsvm.formats.origin import FURTHER_LABELS, Origin, Row
 
 
 class Lost(NamedTuple):
@@ -47,6 +48,14 @@ class Candidates:
             elif label_of(self._links.setdefault(link.key, link)) != label_of(link):
                 self.lost.append(Lost(link, FURTHER_LABELS))
 
+    def has_undecided_pairs(self) -> bool:
+        """Whether some two mentions of a sentence are neither related nor known not to be."""
+        document = self.document
+        if document.spoilt or None in document.verdicts.values():
+            return True
+        pairs = sum(comb(len(mentions), 2) for _, mentions in self.sentences)
+        return document.only_listed and len({*self._links, *document.verdicts}) < pairs
+
     def of(
         self, segment: Segment, entities: Sequence[Entity]
     ) -> Iterator[tuple[SpanPair, Entity, Entity, Any]]:
@@ -69,9 +78,6 @@ class Candidates:
             own = "-".join(end.id.removeprefix(f"{prefix}.") for end in (first, second))
             names: Any = {"types": (x.type, y.type), "id": f"{prefix}.{own}" if prefix else own}
             yield SpanPair(text, x.pieces, y.pieces, **names, **shared), first, second, label
-
-
-FURTHER_LABELS = "further label{s} of a pair, which keeps its first"
 
 
 def mentions_in(sentence: str, start: int, entities: Iterable[Entity]) -> Mentions:

@@ -1,5 +1,6 @@
 """What a reader has found of a document, checked and made into a ``Document``."""
 
+import re
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -8,7 +9,7 @@ from relsvm.data.documents import Document, Entity, Link, Segment
 from relsvm.data.labels import is_none
 from relsvm.data.spans import NONE, Pieces, pieces_of
 from relsvm.errors import InputError, placed
-from relsvm.formats.offsets import Offsets, best_counting, fitted
+from relsvm.formats.offsets import Offsets, best_counting, fits, fitted
 from relsvm.formats.origin import quoted
 from relsvm.formats.records import checked_text, plain_token
 from relsvm.formats.source import Source
@@ -47,6 +48,8 @@ class Draft:
         self.source, self.line, self.id, self.text = source, line, id, text
         self.sentences: list[Segment] = []
         self.only_listed = self.prefers_utf16 = False
+        # Whether the user has said how its offsets count, so that they may cut words.
+        self.is_trusted = False
         # Where the text is put together from parts, the reader has counted the offsets itself.
         self.is_counted = False
         self._mentions: dict[Hashable, _Mention | None] = {}
@@ -66,6 +69,14 @@ class Draft:
             self.sentences.append(Segment(places[first][0], places[first + len(own) - 1][1]))
             first += len(own)
         return places
+
+    def take_sentences(self, saved: Any) -> None:
+        """As relsvm has written them beside the text, unless that has changed since."""
+        places = [
+            tuple(map(int, own)) for own in re.findall(r"([0-9]{1,9})-([0-9]{1,9})", str(saved))
+        ]
+        if places and places[-1][1] == len(self.text.rstrip()):
+            self.sentences = [Segment(start, end) for start, end in places if start < end]
 
     def has(self, name: Hashable) -> bool:
         return name in self._mentions
@@ -155,6 +166,8 @@ class Draft:
             try:
                 pieces = fitted(text, offsets, words) if words else pieces_of(offsets, text)
                 pieces = _joined_over_lines(text, pieces, shift)
+                if not (words or self.is_counted or self.is_trusted or fits(text, pieces, None)):
+                    self.source.cutting.add(line or self.line)
                 entities[name] = Entity.of(self.text, pieces, kind, id)
             except InputError as error:
                 cause = self._named(line, f"in {name}, {error}" if are_named else error)

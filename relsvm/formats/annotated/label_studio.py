@@ -7,10 +7,12 @@ from relsvm.errors import InputError
 from relsvm.formats.annotated.drafts import Draft
 from relsvm.formats.annotated.fields import field, has, items, offset, optional_text, text_of
 from relsvm.formats.options import ReadingOptions
+from relsvm.formats.origin import quoted
 from relsvm.formats.records import Record
 from relsvm.formats.spellings import listed
 
 _A_LABELLED_RELATION = re.compile(r'\{(?=[^{}]*"from_id")[^{}]*"labels":\s*\[\s*"')
+_ADDRESS = re.compile(r"(?:\w+://|/data/)\S*")
 _CHECKED = ("annotations", "completions")
 
 
@@ -31,6 +33,7 @@ def fill(draft: Draft, record: Record, options: ReadingOptions) -> bool:
     if len({optional_text(own, "to_name") for own, _ in regions}) > 1:
         raise InputError("its spans lie in several texts, and a document has one")
     draft.text = _text(data, options, [optional_text(value, "text") for _, value in regions])
+    draft.take_sentences(field(data, "relsvm_sentences"))
     for at, (region, value) in enumerate(regions):
         # A region has a result for each control that labels it.
         if not draft.has(name := optional_text(region, "id") or at):
@@ -65,15 +68,17 @@ def _text(data: Any, options: ReadingOptions, words: list[str | None]) -> str:
     """The project's configuration names the key, and the export does not."""
     if options.text_column:
         return text_of(data, options.text_column, options.text_column.lower())
-    texts = {key: own for key, own in data.items() if isinstance(own, str)}
+    texts = {key: own for key, own in data.items() if isinstance(own, str) and key[:7] != "relsvm_"}
     if not texts:
         raise InputError(f"its data has no text among {listed(list(data))}")
 
-    def likelihood(key: str) -> tuple[int, bool, int]:
+    def likelihood(key: str) -> tuple[int, bool, bool, int]:
         found = sum(own in texts[key] for own in words[:20] if own)
-        return found, key.lower() == "text", len(texts[key])
+        return found, not _ADDRESS.fullmatch(texts[key]), key.lower() == "text", len(texts[key])
 
-    return text_of(texts, max(texts, key=likelihood))
+    if _ADDRESS.fullmatch(text := text_of(texts, max(texts, key=likelihood))):
+        raise InputError(f"the export has only its text's address, {quoted(text)}")
+    return text
 
 
 def _add_mention(draft: Draft, name: Any, value: Any) -> None:
@@ -82,7 +87,9 @@ def _add_mention(draft: Draft, name: Any, value: Any) -> None:
     pieces = [(offset(own, "start"), offset(own, "end")) for own in items(value, "pieces")]
     if pieces and (pieces[0][0], pieces[-1][1]) == (start, end):  # as relsvm writes them
         draft.mention(name, pieces, kind)
-    elif words and "\\n" not in draft.text:  # which is how it spells a line break in a span
+    elif (
+        words and "\\n" not in draft.text[start : end + 1]
+    ):  # which is how it spells a line break in a span
         draft.mention(name, [(start, end)], kind, words.replace("\\n", " ").replace("\\r", " "))
     else:
         draft.mention(name, [(start, end)], kind, words)

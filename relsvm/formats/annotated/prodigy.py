@@ -10,7 +10,9 @@ from relsvm.formats.records import Record
 
 def holds(record: Record) -> bool:
     relations = field(record, "relations")
-    is_of_relations = isinstance(relations, list) and any(has(r, "head_span") for r in relations)
+    is_of_relations = isinstance(relations, list) and (
+        has(record, "_input_hash") or any(has(own, "head_span") for own in relations)
+    )
     return has(record, "text") and (is_of_relations or field(record, "_view_id") == "relations")
 
 

@@ -9,6 +9,7 @@ from itertools import groupby, product
 from relsvm.data.documents import Document, Entity, Link, Segment
 from relsvm.data.sentences import sentence_spans
 from relsvm.data.spans import MAX_MENTIONS
+from relsvm.errors import LimitError
 from relsvm.formats.annotated.drafts import Draft, Placed
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import quoted
@@ -47,6 +48,9 @@ def documents(source: Source, options: ReadingOptions) -> Iterator[Placed]:
             else:
                 source.bad_row(number, f"{quoted(line)} is no title, abstract, mention or relation")
         _, document, places = draft.finished()
+        if any(len(own) > MAX_MENTIONS for _, own in document.by_sentence()):
+            source.bad_row(draft.line, LimitError(f"a sentence has over {MAX_MENTIONS} mentions"))
+            continue
         mentions, links = _by_sentence(document, concepts), []
         for number, label, head, tail in relations:
             if head in mentions and tail in mentions:
@@ -75,8 +79,7 @@ def _pairs(
 ) -> list[tuple[Entity, Entity]]:
     """The mentions that share a sentence. If none do, the first of each, so that it is missed."""
     shared = sorted(heads.keys() & tails.keys())
-    sides = ((heads[at][:MAX_MENTIONS], tails[at][:MAX_MENTIONS]) for at in shared)
-    pairs = [(x, y) for own in sides for x, y in product(*own) if x is not y]
+    pairs = [(x, y) for at in shared for x, y in product(heads[at], tails[at]) if x is not y]
     if heads is tails:
         pairs = [(x, y) for x, y in pairs if x.pieces < y.pieces]
     return pairs or [(heads[min(heads)][0], tails[min(tails)][0])]

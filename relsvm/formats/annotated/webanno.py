@@ -17,7 +17,8 @@ _STACKED = re.compile(r"(?:\\.|[^\\|])+")
 _VALUE = re.compile(r"((?:\\.|[^\\\[])*)(?:\[([0-9]+)\])?")
 _GOVERNOR = re.compile(r"([0-9.-]+)(?:\[([0-9]+)_([0-9]+)\])?")
 _OF_MENTIONS = re.compile(r"custom\.|NamedEntity")
-_LABELS = ("value", "label", "type", "category", "relation")
+_LABELS = ("value", "label", "type", "category", "relation", "kind", "tag")
+_NO_LABELS = ("identifier", "id", "comment", "comments", "note", "notes", "remark")
 # White space between tokens is not in the file, so its length is bounded.
 _WIDEST_GAP = 1000
 
@@ -76,7 +77,7 @@ def documents(source: Source, options: ReadingOptions) -> Iterator[Placed]:
 
 def _layers(source: Source) -> tuple[list[_Layer], int]:
     """The layers of relations, and of the spans that they join; and the number of all columns."""
-    layers, width = [], 0
+    layers, width, doubts = [], 0, {}
     for number, line in source.filled_lines():
         if not line.startswith("#"):
             break
@@ -87,8 +88,13 @@ def _layers(source: Source) -> tuple[list[_Layer], int]:
             if any(feature.startswith("ROLE_") for feature in own):
                 source.count(number, "layer{s} of slots")
                 own = own[: [feature.startswith("ROLE_") for feature in own].index(True)]
-            label = _label_among(own, name)
-            column = None if label is None else width + own.index(label)
+            labels = _label_among(own, name)
+            column = width + own.index(labels[0]) if labels else None
+            if labels[1:]:
+                doubts[name] = (
+                    number,
+                    f"of the features of {_short(name)}, {labels[0]} is the label",
+                )
             last = width + len(features) - 1 if base else width if column is None else column
             layers += [] if line[3] == "C" else [_Layer(name, column, last, base)]
             width += max(1, len(features))
@@ -97,13 +103,17 @@ def _layers(source: Source) -> tuple[list[_Layer], int]:
     bases = {own.base for own in relations} or {
         own.name for own in layers if not own.base and _OF_MENTIONS.search(own.name)
     }
-    return [own for own in layers if own.name in bases] + relations, width
+    read = [own for own in layers if own.name in bases] + relations
+    for name in doubts.keys() & {own.name for own in read}:
+        source.note(*doubts[name], "to take another, rename it label in the header")
+    return read, width
 
 
-def _label_among(features: list[str], layer: str) -> str | None:
-    by_name = {feature.lower(): feature for feature in features if feature != "identifier"}
-    known = (by_name[name] for name in (*_LABELS, _short(layer).lower()) if name in by_name)
-    return next(known, next(iter(by_name.values()), None))
+def _label_among(features: list[str], layer: str) -> list[str]:
+    """The feature that holds its types, or else all that may."""
+    by_name = {own.lower(): own for own in features if own.lower() not in _NO_LABELS}
+    known = [by_name[name] for name in (*_LABELS, _short(layer).lower()) if name in by_name]
+    return known[:1] or list(by_name.values())
 
 
 def _labels(layer: _Layer, cells: list[str], count: int) -> list[tuple[str | None, str | None]]:

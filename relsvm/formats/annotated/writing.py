@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import tempfile
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -12,8 +13,10 @@ from typing import Any, TextIO
 
 from relsvm._util.atomic import PathLike, replacing
 from relsvm.data.documents import Document, Entity
-from relsvm.errors import InputError
-from relsvm.formats.folders import NAMES_FILE, NAMES_VERSION
+from relsvm.data.sentences import LINE
+from relsvm.errors import DataWarning, InputError
+from relsvm.formats.annotated.candidates import Candidates
+from relsvm.formats.folders import NAMES_FILE, NAMES_VERSION, is_passed_over
 
 _NOT_IN_A_NAME = re.compile(r"[^\w-]+")
 _NOT_IN_A_PATH = re.compile(r"[^\w/ .,()+-]|(?<![^/])\.|\.(?![^/])|^/|/(?=/|$)")
@@ -39,7 +42,7 @@ def write_documents(
         Label Studio then shows them as pre-annotations, which are yet to be checked.
     """
     format = format or ("label-studio" if Path(path).suffix.lower() == ".json" else "brat")
-    checked = _checked([documents] if isinstance(documents, Document) else documents)
+    checked = _checked(documents)
     if format == "brat":
         _write_brat(Path(path), checked)
     elif format == "label-studio":
@@ -54,6 +57,7 @@ def write_tasks(file: TextIO, documents: Iterable[Document], predictions: bool) 
     file.write("[")
     for at, document in enumerate(documents):
         data = {"text": document.text} | ({} if document.id is None else {"relsvm_id": document.id})
+        data |= {"relsvm_sentences": _sentences(document)} if document.sentences else {}
         made: dict[str, Any] = {"result": list(_results(document))}
         task: dict[str, Any] = {"data": data, "annotations": [made]}
         if predictions:
@@ -69,10 +73,24 @@ def check_may_hold_brat(path: PathLike) -> None:
 
 
 def _checked(documents: Iterable[Any]) -> Iterator[Document]:
-    for at, document in enumerate(documents):
+    undecided = 0
+    for at, document in enumerate(documents if isinstance(documents, Iterable) else [documents]):
         if not isinstance(document, Document):
             raise InputError(f"item {at} is a {type(document).__name__}, and no Document")
+        if document.verdicts or document.only_listed or document.spoilt:
+            undecided += Candidates(document).has_undecided_pairs()
         yield document
+    if undecided:
+        warnings.warn(
+            f"{undecided:,} document(s) leave some pairs of mentions undecided, which these "
+            "formats cannot say: read back, those pairs have no relation",
+            DataWarning,
+            stacklevel=2,
+        )
+
+
+def _sentences(document: Document) -> str:
+    return " ".join(f"{start}-{end}" for start, end, _ in document.sentences or ())
 
 
 def _results(document: Document) -> Iterator[dict[str, Any]]:
@@ -133,11 +151,11 @@ def _write_brat(folder: Path, documents: Iterable[Document]) -> None:
 def _fill(folder: Path, documents: Iterable[Document]) -> None:
     # A type is under ("type", name), and a relation under (whether it is directed, label).
     names = _Names(lambda key: _NOT_IN_A_NAME.sub("_", key[1] or "Entity"))
-    stems = _Names(lambda id: _NOT_IN_A_PATH.sub("_", id.removesuffix(".txt")[-120:]) or "_")
-    ids: dict[str, str] = {}
+    stems = _Names(_stem_for)
+    ids: dict[str, list[str]] = {}
     for number, document in enumerate(documents, 1):
         id = str(number) if document.id is None else document.id
-        ids[stem := stems.fresh(id)] = id
+        ids[stem := stems.fresh(id)] = [id, _sentences(document)]
         (folder / stem).parent.mkdir(parents=True, exist_ok=True)
         (folder / f"{stem}.txt").write_bytes(document.text.encode())
         lines = "".join(f"{line}\n" for line in _annotations(document, names))
@@ -164,6 +182,12 @@ def _fill(folder: Path, documents: Iterable[Document]) -> None:
     (folder / NAMES_FILE).write_text(json.dumps(saved, indent=1), encoding="utf-8")
 
 
+def _stem_for(id: str) -> str:
+    """A path within the folder, none of whose parts a reader passes over."""
+    parts = _NOT_IN_A_PATH.sub("_", id.removesuffix(".txt")[-120:]).split("/")
+    return "/".join(f"_{own}_" if is_passed_over(own) or not own else own for own in parts)
+
+
 def _annotations(document: Document, names: _Names) -> Iterator[str]:
     numbers = {mention.id: number for number, mention in enumerate(document.mentions, 1)}
     for mention in document.mentions:
@@ -177,5 +201,4 @@ def _annotations(document: Document, names: _Names) -> Iterator[str]:
 
 def _by_line(text: str, mention: Entity) -> Iterator[tuple[int, int]]:
     """brat cuts a mention at each line break."""
-    words = re.compile(r"\S(?:[^\r\n]*\S)?")
-    return (found.span() for piece in mention.pieces for found in words.finditer(text, *piece))
+    return (found.span() for piece in mention.pieces for found in LINE.finditer(text, *piece))

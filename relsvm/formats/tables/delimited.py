@@ -159,6 +159,7 @@ def _unchecked_records(source: Source, header: Header) -> Iterator[Record]:
     for _, written in _cells(source, header, lambda line, cause: None):
         cells = list(map(str.strip, written))
         if any(cells) and cells != header.names:
+            cells = [own.rstrip() for own in written] if header.keeps_line_ends else cells
             yield dict(zip(header.names, cells, strict=False))
 
 

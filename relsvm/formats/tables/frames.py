@@ -14,6 +14,7 @@ from relsvm.data.spacy_docs import is_parse
 from relsvm.errors import DataWarning, InputError, placed
 from relsvm.formats.annotated.candidates import labelled_candidates
 from relsvm.formats.columns import ROLES
+from relsvm.formats.labelling import Labelling
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Origin
 from relsvm.formats.spellings import Spellings
@@ -47,17 +48,13 @@ def with_own_labels(X: Any, y: Any) -> tuple[Any, Any]:
         return labelled_candidates(X)
     if y is not None or is_numeric_frame(X) or (table := _table(X)) is None:
         return X, y
-    examples, labels = _read(*table, None)
-    kept = [at for at, label in enumerate(labels) if label is not None]
-    if not kept:
-        return X, None
-    if skipped := len(labels) - len(kept):
-        warnings.warn(f"skipped {skipped:,} examples without a label", DataWarning, stacklevel=4)
-    return ExampleList((examples[at] for at in kept), examples.reading), [labels[at] for at in kept]
+    return _read(*table, None, labelled=True)
 
 
 def _table(X: Any) -> tuple[list[str], list[Any]] | None:
     """The names and the records of a DataFrame, or of a Hugging Face ``Dataset``."""
+    if isinstance(X, dict) and hasattr(X, "column_names"):
+        raise InputError(f"this DatasetDict holds the splits {', '.join(X)}: give one of them")
     if hasattr(X, "column_names") and hasattr(X, "features"):
         classes = class_names(X.features)
         return list(X.column_names), [with_class_names(_plain(dict(row)), classes) for row in X]
@@ -69,11 +66,14 @@ def _table(X: Any) -> tuple[list[str], list[Any]] | None:
 
 
 def _read(
-    names: list[str], records: list[Any], remembered: Mapping[str, Any] | None
-) -> tuple[ExampleList, list[Any]]:
+    names: list[str],
+    records: list[Any],
+    remembered: Mapping[str, Any] | None,
+    labelled: bool = False,
+) -> tuple[ExampleList, Any]:
     options, origin = _options(remembered), Origin("the DataFrame", "row")
     if not (sample := records[:SAMPLED_RECORDS]):
-        return ExampleList(), []
+        return ExampleList(), None
     if query_lists(names, options, sample):
         raise InputError(
             "the DataFrame has several passages for each query: save it as JSON Lines or Parquet, "
@@ -82,15 +82,25 @@ def _read(
     try:
         columns = map_columns(names, sample, options, "frame")
     except IgnoredDataError as error:
-        raise InputError(f"{origin.name}: {error.seen}; rename or drop columns") from None
+        advice = "rename or drop columns, or save annotated documents as JSON Lines or Parquet"
+        raise InputError(f"{origin.name}: {error.seen}; {advice}") from None
     except InputError as error:
         raise placed(origin.name, error) from None
-    labels = [record.pop(columns.roles.label, None) for record in records]
-    rows = table_rows(origin, enumerate(records), options, columns)
+    for record in () if labelled else records:
+        record.pop(columns.roles.label, None)
+    labelling = Labelling(origin, regression=False)
+    found = labelling.with_one_label(
+        table_rows(origin, enumerate(records), options, columns), options
+    )
+    rows = list(labelling.counted(found) if labelled else found)
+    origin.tell()
+    if labelled:
+        labelling.settle(options, skip=True)
+    if labelling.classes:
+        rows = [row for row in rows if row[2] in labelling.classes]
     examples = ExampleList(example for _, example, _ in rows)
     examples.remember(columns.for_a_model(has_order=False))
-    origin.tell()
-    return examples, labels
+    return examples, labelling.array(row[2] for row in rows) if labelling.classes else None
 
 
 def _options(remembered: Mapping[str, Any] | None) -> ReadingOptions:

@@ -71,8 +71,12 @@ def keyed_rows(
     if not (head := list(islice(records, SAMPLED_RECORDS))):
         return
     sample, first_line = [record for _, record in head], head[0][0]
+    # Of records with different keys, the first and the fullest are checked for ignored data.
+    checked = {tuple(sample[0]), max(map(tuple, sample), key=len)}
     builder = _ExampleBuilder(
-        origin, options, lambda keys: map_columns(keys, sample, options, fixed=fixed)
+        origin,
+        options,
+        lambda keys: map_columns(keys, sample, options, fixed=fixed, checks=keys in checked),
     )
     maps, errors = [], []
     for keys in dict.fromkeys(map(tuple, sample)):

@@ -23,7 +23,7 @@ from relsvm.formats.tables.names import (
     no_examples_in,
     wanted_columns,
 )
-from relsvm.formats.tables.passages import holds_sentences, joined
+from relsvm.formats.tables.passages import holds_sentences, joined, length_of
 from relsvm.formats.tables.positions import frame_roles, numbered_roles
 from relsvm.formats.tables.sides import (
     asking_side,
@@ -106,8 +106,14 @@ def map_columns(
     options: ReadingOptions,
     naming: Naming = "header",
     fixed: Columns | None = None,
+    checks: bool = True,
 ) -> ColumnMap:
-    """``fixed`` are the roles, where a format knows them better than their names tell."""
+    """``fixed`` are the roles, where a format knows them better than their names tell.
+
+    If it ``checks``, columns that look like the point of the data may not be ignored.
+    """
+    # A model's columns were chosen when it was trained, and a prepared file's when it was written.
+    checks &= not (options.is_for_a_model or any(map(is_prepared, sample[:1])))
     ignored = set(map(plain, options.ignore_columns or ()))
     names = [name for name in names if plain(name) not in ignored]
     draft = _Draft(names, sample, options, naming)
@@ -129,7 +135,7 @@ def map_columns(
         draft.keep_to_the_files_label(RELATION_LABELS)
         draft.doubts += spans.doubts
         return draft.finished("spans", False, spans)
-    if not draft.roles.hypothesis:
+    if checks and not draft.roles.hypothesis:
         draft.check_for_spans()
     if not (draft.roles.text or draft.roles.forest) and (draft.others() or "vectors" not in names):
         raise InputError(no_examples_in(names, options.columns))
@@ -138,7 +144,7 @@ def map_columns(
     is_alone = content == "sentences" and draft.roles.hypothesis is None
     if is_alone and not is_placed and draft.take_its_partner():
         content, is_guess = draft.content()
-    if content == "sentences" and draft.roles.hypothesis:
+    if checks and content == "sentences" and draft.roles.hypothesis:
         draft.check_for_a_passage()
     return draft.finished(content, is_guess, None)
 
@@ -187,7 +193,8 @@ class _Draft:
             return
         free = Spellings([name for name in self.names if name != roles.label])
         for text, hypothesis in passage_sides(free):
-            if is_prose(map(joined, self._cells(text)), words=4):
+            is_longer = length_of(self._cells(text)) > length_of(self._cells(hypothesis))
+            if is_longer and is_prose(map(joined, self._cells(text)), words=6):
                 wanted = replace(wanted, text=text, hypothesis=hypothesis, label=roles.label)
                 self.take(find_columns(self.names, wanted), BY_NAME)
                 return
@@ -196,17 +203,13 @@ class _Draft:
         options, text = self.options, self.roles.text
         # To name a text that would have been found anyway is to ask for it alone.
         is_settled = options.text_column and text == find_columns(self.names).text
-        if not (is_settled or holds_trees(text or "") or self._is_checked()):
+        if not (is_settled or holds_trees(text or "")):
             check_no_spans([*self.others(), self.roles.label or ""], self.sample, text)
 
     def check_for_a_passage(self) -> None:
-        if not (self.options.text_column or self._is_checked()):
+        if not self.options.text_column:
             sides = self.roles.text or "", self.roles.hypothesis or ""
             check_no_longer_text(self.others(), self.sample, sides)
-
-    def _is_checked(self) -> bool:
-        """Whether the columns were chosen when a model was trained, or the file was written."""
-        return self.options.is_for_a_model or any(map(is_prepared, self.sample[:1]))
 
     def keep_to_the_files_label(self, preferred: Sequence[str]) -> None:
         """A record that lacks the key of the others' labels has none, whatever else it has."""

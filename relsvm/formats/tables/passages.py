@@ -24,6 +24,17 @@ def joined(cell: Any) -> Any:
     return "".join(part + gap for part, gap in zip(parts, gaps, strict=True)).rstrip()
 
 
+def length_of(cells: Any) -> int:
+    """The characters of the strings in them, at any depth."""
+    total, pending = 0, [cells]
+    while pending:
+        if isinstance(cell := pending.pop(), str):
+            total += len(cell)
+        elif isinstance(cell, list | dict):
+            pending += cell.values() if isinstance(cell, dict) else cell
+    return total
+
+
 def _parts(cell: Any) -> list[str] | None:
     if not isinstance(cell, list):
         return None

@@ -51,7 +51,8 @@ def literal(cell: Any) -> Any:
         errors = ValueError, SyntaxError, TypeError, MemoryError, RecursionError
         with suppress(*errors), warnings.catch_warnings():
             warnings.simplefilter("ignore")  # of odd escapes
-            found = ast.literal_eval(cell)
+            # numpy prints an array without commas, and Python would join its strings.
+            found = ast.literal_eval(re.sub(r"""(['"])\s+(?=['"])""", r"\1, ", cell))
             is_plain = isinstance(found, list) or all(isinstance(key, str) for key in found)
             return found if is_plain and isinstance(found, list | dict) else cell
     return cell

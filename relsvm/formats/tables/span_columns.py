@@ -1,17 +1,19 @@
 """Records that hold a sentence with two spans: as marks, as offsets, or as their words."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import accumulate, groupby, islice, product
 from typing import Any
 
 from relsvm.data.labels import as_number, identity, undirected
-from relsvm.data.spans import MAX_MENTIONS, Mentions, SpanPair, has_marks
+from relsvm.data.spans import MAX_MENTIONS, Mentions, SpanPair, has_marks, has_tags
 from relsvm.errors import InputError
 from relsvm.formats.annotated.fields import has
 from relsvm.formats.columns import Columns
+from relsvm.formats.offsets import fits
 from relsvm.formats.options import ReadingOptions
-from relsvm.formats.origin import Origin, Row, option, quoted
+from relsvm.formats.origin import CUT_WORDS, Origin, Row, option, quoted
 from relsvm.formats.records import SPAN_KEYS, Record, checked_text, plain_token, span_pair
 from relsvm.formats.spellings import Spellings
 from relsvm.formats.tables.sides import holds_trees
@@ -98,6 +100,8 @@ def span_columns(
     if columns.hypothesis or holds_trees(columns.text or "") or options.content == "trees":
         return None
     names = Spellings(keys)
+    # A model of plain sentences takes brackets and masks for text.
+    is_marked = has_tags if options.remembered.reads_rows else has_marks
     tokens = names.find(options.text_column, ("token", "tokens"))
     # Beside a text, only TACRED's own names count tokens.
     counts_tokens = bool(tokens and (columns.text in (None, tokens) or names.find("subj_start")))
@@ -111,7 +115,7 @@ def span_columns(
     taken += [key for key in keys if counts_tokens and key.startswith("stanford_")]
     if "spans" in keys and _mostly(_are_two_spans(r["spans"]) for r in sample if "spans" in r):
         ends, taken, counts_tokens = [], [key for key in SPAN_KEYS if key in keys], False
-    elif not counts_tokens and _mostly(has_marks(r[text]) for r in sample if r.get(text)):
+    elif not counts_tokens and _mostly(is_marked(r[text]) for r in sample if r.get(text)):
         ends, taken = [], []
     elif not ends:
         return None
@@ -122,6 +126,8 @@ def span_columns(
     includes_end, doubts = options.span_ends == "included", list[tuple[str, str]]()
     if counts_tokens and not options.span_ends and ends[0].end and not ends[0].words:
         includes_end, doubts = _token_ends(sample, text, ends, model.span_ends)
+    elif ends and not (counts_tokens or options.span_ends):
+        includes_end = _character_ends(sample, text, ends, is_for_a_model=options.is_for_a_model)
     return SpanColumns(columns, taken, ends, counts_tokens, includes_end, doubts)
 
 
@@ -184,6 +190,25 @@ def _is_a_span(cell: Any, text: Any) -> bool:
         return has(cell, "pos", *STARTS, *WORDS)
     whole = " ".join(map(str, text)) if isinstance(text, list) else str(text)
     return isinstance(cell, str) and cell != whole and cell.strip().casefold() in whole.casefold()
+
+
+def _character_ends(
+    sample: Sequence[Record], text: str, ends: list[SpanCells], *, is_for_a_model: bool
+) -> bool:
+    """Whether they are included, which shows where most spans would else end inside a word."""
+    places = []
+    for row, end in product(sample, ends):
+        with suppress(InputError, KeyError):  # which reading the row tells
+            span, whole = written(row, end), str(row[text])
+            if span.words is None and span.start is not None and span.end is not None:
+                places.append((whole, span.start, span.end, not span.excludes_end))
+    excluded = sum(fits(whole, [(a, b)], None) for whole, a, b, _ in places)
+    included = sum(fits(whole, [(a, b + 1)], None) for whole, a, b, may in places if may)
+    if 2 * excluded >= len(places):
+        return False
+    if 2 * included < len(places) and not is_for_a_model:
+        raise InputError(CUT_WORDS)
+    return 2 * included >= len(places)
 
 
 def _token_ends(

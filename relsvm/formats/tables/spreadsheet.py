@@ -5,10 +5,10 @@ import io
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import IO, Any
 
 from relsvm.errors import InputError, LimitError
-from relsvm.formats.limits import MAX_COLUMNS, MAX_LINE_BYTES, MAX_SHEET_ROWS, check_size
+from relsvm.formats.limits import MAX_LINE_BYTES, MAX_SHEET_COLUMNS, MAX_SHEET_ROWS, MIB, check_size
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Row
 from relsvm.formats.source import Source
@@ -47,7 +47,7 @@ def _sheets(source: Source) -> dict[str, list[str]]:
     stored = source.content.whole()
     packed = stored.seek(0, io.SEEK_END)
     try:
-        parts = zipfile.ZipFile(stored).infolist()
+        parts = (archive := zipfile.ZipFile(stored)).infolist()
         if not any(part.filename.startswith("xl/") for part in parts):
             raise InputError(
                 f"{source.name}: this is a zip archive or an Office document that is no .xlsx; "
@@ -55,6 +55,8 @@ def _sheets(source: Source) -> dict[str, list[str]]:
             )
         # No part can unpack to more than it declares.
         check_size(source.name, packed, sum(part.file_size for part in parts), MAX_LINE_BYTES)
+        for part in (own for own in parts if "worksheets/" in own.filename):
+            _check_extent(source, archive.open(part))
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # they are about styles
             book = openpyxl.load_workbook(stored, read_only=True, data_only=True, keep_links=False)
@@ -71,13 +73,26 @@ def _sheets(source: Source) -> dict[str, list[str]]:
     return found
 
 
+def _check_extent(source: Source, sheet: IO[bytes]) -> None:
+    """By counting tags, since the library takes seconds for a million."""
+    rows = 0
+    while chunk := sheet.read(MIB):
+        rows += (here := chunk.count(b"<row"))
+        if rows > MAX_SHEET_ROWS or chunk.count(b"<c") > (here + 1) * MAX_SHEET_COLUMNS:
+            raise _too_large(source)
+
+
+def _too_large(source: Source) -> LimitError:
+    limits = f"{MAX_SHEET_ROWS:,} rows or {MAX_SHEET_COLUMNS:,} columns"
+    return LimitError(f"{source.name}: a sheet passes the limit of {limits}")
+
+
 def _lines(source: Source, cells: Iterable[Any], packed: int) -> list[str]:
     """One for each row, whatever line breaks its cells have."""
     table, size = [], 0
     for number, row in enumerate(cells, 1):
-        if number > MAX_SHEET_ROWS or len(row) > MAX_COLUMNS:
-            limits = f"{MAX_SHEET_ROWS:,} rows or {MAX_COLUMNS:,} columns"
-            raise source.error(number, LimitError(f"the sheet passes the limit of {limits}"))
+        if number > MAX_SHEET_ROWS:
+            raise _too_large(source)
         own = ["" if cell is None else _spelled(cell) for cell in row]
         size += len(own) + sum(map(len, own))
         check_size(source.name, packed, size, MAX_LINE_BYTES)  # cells may share one long text

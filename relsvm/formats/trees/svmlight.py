@@ -78,11 +78,6 @@ def svmlight_rows(
         yield number, example, label
 
 
-def marks_unlabelled_with_zero(labels: Iterable[float | None]) -> bool:
-    """Whether 0 means "no label", as it does unless it is a class beside 1, or a grade."""
-    return set(labels) - {0, None} in (set(), {-1}, {-1, 1})
-
-
 def tree_at(line: str, start: int, end: int, literal_labels: bool) -> Tree:
     """The tree in ``line[start:end]``; an error counts its column from the start of the line."""
     try:
