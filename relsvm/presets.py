@@ -243,13 +243,7 @@ PRESETS = {
     "relations": PresetRow(
         "relations",
         _relations_kernel,
-        {
-            "C": 1.0,
-            "solver": "auto",
-            "landmarks": 500,
-            # A document's candidates repeat one another, and few of them are relations.
-            "grouped": {"C": 0.15, "class_weight": "balanced"},
-        },
+        {"C": 1.0, "solver": "auto", "landmarks": 500},
         auto_for=(Data.CANDIDATES,),
         default_for=(Data.CANDIDATES,),
     ),

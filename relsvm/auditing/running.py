@@ -55,10 +55,8 @@ def audit(
     others = None if against is None else examples_from(against, plan.schema.reading)
     examples, classes, labels = plan.examples, known.tolist(), known[codes].tolist()
     splits = make_folds(examples, labels, folds, seed)
-    with model._training(plan, y) as (_, _, trainer):
-        solutions: list[Any] = []
-        values = trainer.held_out(splits, [plan.C], solutions)[0]
-        machines = [trainer.machine(own)[0] for own in solutions]
+    machines: list[Any] = []
+    values = model.cross_decide(plan, y, splits, machines=machines)[0][0]
     # For each example, the model that has not seen it.
     judges = {at: own for own, (_, held) in zip(machines, splits, strict=True) for at in held}
     values = np.hstack([-values, values]) / 2 if len(classes) == 2 else values

@@ -18,6 +18,11 @@ from relsvm.svm.scoring import Outcome, outcome_of
 
 
 def evaluate(args: Namespace) -> None:
+    if args.end_to_end or args.curve or args.plot or args.terms or args.precision is not None:
+        from relsvm.cli import evaluating_relations  # late, since it loads the linker
+
+        evaluating_relations.evaluate(args)
+        return
     style = output.table_style(args)
     if args.by is not None and args.by_class and style == "csv":
         raise InputError("CSV holds one table, so it takes either --by or --by-class")

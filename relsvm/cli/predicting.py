@@ -1,4 +1,4 @@
-"""``relsvm predict``, ``relsvm extract`` and ``relsvm explain``."""
+"""``relsvm predict`` and ``relsvm explain``."""
 
 import os
 import warnings
@@ -23,7 +23,7 @@ from relsvm.formats import iter_examples
 from relsvm.formats.options import ReadingOptions
 from relsvm.svm import AnyModel, Classifier, Regressor, load_as
 
-_BATCH, _CLUSTER_BATCH, _EXTRACTED_BATCH = 8192, 131_072, 256
+_BATCH, _CLUSTER_BATCH = 8192, 131_072
 
 
 def predict(args: Namespace) -> None:
@@ -57,19 +57,6 @@ def _predicted(args: Namespace, model: AnyModel, with_evidence: bool) -> Iterato
             done += len(X)
             advance(len(X))
     survey.close()
-
-
-def extract(args: Namespace) -> None:
-    model = load_model(args, args.model)
-    if not isinstance(model, Classifier):
-        raise InputError(f"extract needs a classifier, and {args.model} gives scores")
-    options = reading.given(args) | {"remembered": reading.of(model)}
-    batches = iter_examples(args.data, _EXTRACTED_BATCH, labels=False, prose=True, **options)
-    examples = (example for X, _ in batches for example in X)
-    with progress("extracting", None, "relations") as advance:
-        for relation in model.extract(examples, none_label=args.none_label):
-            output.print_json(relation.to_dict())
-            advance(1)
 
 
 def explain(args: Namespace) -> None:

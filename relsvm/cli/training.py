@@ -19,6 +19,8 @@ def train(args: Namespace) -> None:
     derived = (
         f" and {chosen['derived_pairs']:,} derived pairs" if chosen.get("derived_pairs") else ""
     )
+    if types := getattr(model, "mention_types_", None):
+        output.note(args, f"mentions learnt: {', '.join(own or 'without a type' for own in types)}")
     output.report_work(
         args,
         f"wrote {args.model}: {describe(model)}; {learnt} of {len(X):,} examples{derived}, trained",

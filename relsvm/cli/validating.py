@@ -26,6 +26,11 @@ _TRIALS_SHOWN = 10
 
 
 def cross_validate(args: Namespace) -> None:
+    if args.end_to_end:
+        from relsvm.cli import evaluating_relations  # late, since it loads the linker
+
+        evaluating_relations.cross_validate(args)
+        return
     if args.metric and not args.ablate:
         raise InputError("--metric names the figure that --ablate tests, so it needs --ablate")
     model, (X, y) = inputs.estimator(args), reading.read_for_training(args)

@@ -6,7 +6,7 @@ from numbers import Integral
 from typing import Any, NamedTuple
 
 from relsvm.data.sentences import sentence_spans
-from relsvm.data.spans import Pieces, pieces_of
+from relsvm.data.spans import Mention, Pieces, pieces_of
 from relsvm.errors import InputError
 
 
@@ -33,6 +33,10 @@ class Entity:
     @property
     def end(self) -> int:
         return self.pieces[-1][1]
+
+    def within(self, start: int) -> Mention:
+        """With offsets into a sentence that begins there."""
+        return Mention(tuple((a - start, b - start) for a, b in self.pieces), self.type)
 
     def to_dict(self) -> dict[str, Any]:
         span = {"text": self.text, "start": self.start, "end": self.end, "type": self.type}

@@ -31,10 +31,10 @@ _STOP = r"[.!?…。！？][\"'”’»)\]]{0,8}"
 _STOP_AT_A_BREAK = re.compile(rf"{_STOP}(?=[^\S\r\n]*[\r\n])")
 _LONGEST_PASSAGE = 10_000
 _FIRST_PART = re.compile(
-    rf".{{1,{_LONGEST_PASSAGE}}}{_STOP}(?:\s|(?<=[。！？]))|.{{1,{_LONGEST_PASSAGE}}}[\r\n]", re.S
+    rf".{{1,{_LONGEST_PASSAGE}}}{_STOP}(?:\s|(?<=[。！？]))|.{{1,{_LONGEST_PASSAGE}}}\s", re.S
 )
-# Wrapping fills a line at least so far, beside the longest of its paragraph.
-_FULL = 0.7
+# Beside the longest line of its paragraph, a title is shorter than this, and a wrapped line is not.
+_TITLES_WIDTH = 0.5
 
 
 def may_be_a_passage(text: str) -> bool:
@@ -93,7 +93,7 @@ def _runs(lines: list[re.Match[str]]) -> Iterator[Span]:
     has_case = lines[0][0].lower() != lines[0][0]
     is_a_list = are_capitalised and (not stops[-1] or (has_case and stops.count(False) > 2))
     is_by_line, width = all(stops), max(len(line[0]) for line in lines)
-    start = lines[0].start()
+    start, follows_a_stop = lines[0].start(), False
     for (line, following), has_stop in zip(pairwise(lines), stops, strict=False):
         words, next_word = line[0], following[0].split(None, 1)[0]
         if is_by_line or _BULLET.match(following[0]) or words.startswith("#"):
@@ -101,7 +101,9 @@ def _runs(lines: list[re.Match[str]]) -> Iterator[Span]:
         elif has_stop or _goes_on(next_word) or _GOES_ON.search(words[-6:]):
             is_cut = False
         else:
-            is_cut = is_a_list or len(words) + len(next_word) < _FULL * width
+            is_short = len(words) + len(next_word) < _TITLES_WIDTH * width and "," not in words
+            is_cut = is_a_list or (is_short and (line.start() == start or follows_a_stop))
+        follows_a_stop = has_stop
         if is_cut:
             yield start, line.end()
             start = following.start()

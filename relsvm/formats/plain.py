@@ -33,6 +33,14 @@ def recognises(source: Source, options: ReadingOptions) -> bool:
     return not (has_header or separator == "\t")
 
 
+def only_looks_like(source: Source, format: str) -> bool:
+    """Whether a file that is named as a text was taken for that format by its first character."""
+    if not source.name.lower().endswith((".txt", ".md")):
+        return False
+    is_json = format == "jsonl" and re.match(r'[\s\[]*\{\s*"', source.sample)
+    return format in ("xml", "jsonl", "svmlight", "kelp") and not is_json
+
+
 def documents(source: Source, options: ReadingOptions) -> Iterator[Placed]:
     text = source.as_written().removeprefix("\ufeff")
     yield Placed(1, Document(text, id=source.title), {})

@@ -67,6 +67,8 @@ def opened(path: PathLike, options: ReadingOptions, prose: bool) -> File:
     name = container = _format_of(source, options)
     if options.format and TABLE[options.format].in_records:
         name = options.format
+    elif prose and not options.format and _reader("text").only_looks_like(source, name):
+        name = "text"
     elif not options.format and hasattr(_reader(container), "records"):
         name = _format_of_records(source, options, container) or container
     elif prose and not options.format and name in ("csv", "tsv", "trees"):

@@ -9,6 +9,7 @@ from relsvm.metrics.comparison import (
     compare_ranking,
     compare_regression,
 )
+from relsvm.metrics.extraction import extraction_metrics
 from relsvm.metrics.folds import make_folds
 from relsvm.metrics.groups import groups_of
 from relsvm.metrics.ranking import ranking_by_group, ranking_metrics
@@ -34,6 +35,7 @@ __all__ = [
     "compare_ranking",
     "compare_regression",
     "confusion_matrix",
+    "extraction_metrics",
     "groups_of",
     "make_folds",
     "metrics_by_class",

@@ -18,6 +18,10 @@ from relsvm.formats import csv_safe
 STYLES = ("text", "json", "csv", "latex", "markdown")
 _TITLES = {"f1": "F1", "map": "MAP", "mrr": "MRR", "mse": "MSE", "p_value": "p"}
 _TITLES |= {"auc": "AUC", **{f"{kind}_f1": f"{kind} F1" for kind in ("micro", "macro", "official")}}
+_TITLES |= {
+    name: name.replace("f1", "F1")
+    for name in ("mention_f1", "relation_f1", "relation_f1_without_types")
+}
 # Beyond tabulate's: a row that starts with [ or * would be an argument of the \\ before it.
 _LATEX_ESCAPES = {"[": "{[}", "]": "{]}", "*": "{*}", "|": r"\textbar{}"}
 

@@ -4,7 +4,15 @@ from pathlib import Path
 
 from relsvm.errors import InputError
 
-SAMPLE_FILES = ("sentences.csv", "train.jsonl", "test.jsonl", "places.csv", "places.txt")
+SAMPLE_FILES = (
+    "sentences.csv",
+    "train.jsonl",
+    "test.jsonl",
+    "places.csv",
+    "places.txt",
+    "dishes.json",
+    "dishes.txt",
+)
 
 
 def sample_path(name: str) -> Path:

@@ -24,7 +24,7 @@ class Calibration:
         from scipy.optimize import minimize  # slow to import, and prediction does without
 
         # The fold that holds out all of a class knows nothing of it, which proves nothing.
-        scores = _by_class(np.where(held_out == NEVER, -1, held_out))
+        scores = by_class(np.where(held_out == NEVER, -1, held_out))
         present = np.bincount(codes, weights, scores.shape[1]) > 0
         kept, classes = present[codes], int(present.sum())
         scores, weights = scores[np.ix_(kept, present)], weights[kept]
@@ -47,10 +47,11 @@ class Calibration:
         return cls(float(found[0]), offsets.tolist())
 
     def probabilities(self, values: Floats) -> Floats:
-        return np.exp(_log_softmax(self.slope * _by_class(values) + self.offsets))
+        return np.exp(_log_softmax(self.slope * by_class(values) + self.offsets))
 
 
-def _by_class(values: Floats) -> Floats:
+def by_class(values: Floats) -> Floats:
+    """With a column for each class, also where two have one output."""
     return np.hstack([np.zeros_like(values), values]) if values.shape[1] == 1 else values
 
 

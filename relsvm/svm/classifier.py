@@ -18,7 +18,7 @@ from relsvm._util.checks import check_choice, check_count, check_flag, check_num
 from relsvm.compute.budget import CacheSize
 from relsvm.data.examples import AnyExample
 from relsvm.data.labels import BY_ALPHABET, BY_NAMES, VERDICTS, Positive, identity
-from relsvm.data.spans import NONE
+from relsvm.data.spans import NONE, are_candidates
 from relsvm.errors import DataWarning, InputError
 from relsvm.formats.options import positive_for
 from relsvm.metrics import make_folds
@@ -31,11 +31,14 @@ from relsvm.svm.model_file import SavedModel, plain_value
 from relsvm.svm.prepare import TrainingPlan
 from relsvm.svm.tasks import Classes, Task
 from relsvm.svm.training import Folds, Trainer, Training
+from relsvm.text.relations.sharing import sharing_parses
 
 if TYPE_CHECKING:
+    from relsvm.data.documents import Document
     from relsvm.explain import Explanation, RuleRecord
     from relsvm.explain.evidence import Evidence
-    from relsvm.svm.extraction import Relation
+    from relsvm.svm.relations.extraction import Extractor, Relation
+    from relsvm.svm.relations.learning import RelationKnowledge, RelationLearner
 
 
 # So many distinct fractions are scores to regress on, not the names of classes.
@@ -53,6 +56,7 @@ class Classifier(Model):
     probability: bool = False
     derived: bool | None = None
     _calibration: Calibration | None = None
+    _knowledge: RelationKnowledge | None = None
     # The position among ``classes_`` of each support vector's class.
     _support_classes: list[int] | None = None
     # An ``Evidence``, or the bytes of a saved one.
@@ -125,7 +129,8 @@ class Classifier(Model):
 
     def labels_for(self, values: Floats) -> NDArray[Any]:
         """The classes that the decision values from ``decide`` stand for."""
-        return self.classes_[_winners(values, self._calibration)]
+        # A threshold that was learnt for F1 is not where a probability passes one half.
+        return self.classes_[_winners(values, None if self._knowledge else self._calibration)]
 
     def scores_for(self, values: Floats) -> Floats:
         """Of two classes the positive one's decision value, and of more the highest."""
@@ -133,16 +138,56 @@ class Classifier(Model):
             return values.max(axis=1)
         return self._output_of(positive)[1] * values[:, 0]
 
-    def extract(self, X: Any, *, none_label: Any = None) -> Iterator[Relation]:
+    @property
+    def mention_types_(self) -> list[str | None]:
+        """The types of mention that a model of relations finds in plain text."""
+        return self._knowledge.finder.types if self._knowledge and self._knowledge.finder else []
+
+    def extract(
+        self, X: Any, *, precision: float | None = None, terms: Any = None, none_label: Any = None
+    ) -> Iterator[Relation]:
         """The relations that a model of the preset ``relations`` finds, as they are found.
 
-        X yields candidates, spaCy Docs with entities, or plain texts, whose entities the linker's
-        pipeline finds. ``none_label`` names the class to leave out, if it has no usual name.
+        Parameters
+        ----------
+        X : iterable
+            Texts, Documents, spaCy Docs or candidates. Where they bring no mentions, the model
+            finds some like those that it was trained on.
+        precision : float, optional
+            Keep only relations as probable as those that reached this precision on the folds.
+        terms : dict from names to types, optional
+            Each is a mention wherever plain text has it.
+        none_label : label, optional
+            The class to leave out, if it has no usual name.
         """
-        from relsvm.svm.extraction import relations_in
+        judged = self._extractor(none_label, precision, terms).judged(X)
+        return (relation for sentence in judged for relation in sentence.relations)
+
+    def annotate(
+        self, X: Any, *, precision: float | None = None, terms: Any = None
+    ) -> list[Document]:
+        """As ``extract``, but a Document for each text, with its mentions and relations."""
+        from relsvm.svm.relations.extraction import documents_in
+
+        return list(documents_in(self._extractor(None, precision, terms).judged(X)))
+
+    def suggest(
+        self, X: Any, top: int = 50, *, terms: Any = None, exclude: Any = ()
+    ) -> list[Document]:
+        """The ``top`` sentences of X that are most worth annotating, each pre-annotated.
+
+        None is nearly the same as another, or as a sentence of the Documents to ``exclude``.
+        """
+        from relsvm.svm.relations.suggestion import suggestions
+
+        check_count("top", top, at_least=1)
+        return suggestions(self._extractor(None, None, terms).judged(X), top, exclude)
+
+    def _extractor(self, none_label: Any, precision: float | None, terms: Any) -> Extractor:
+        from relsvm.svm.relations.extraction import Extractor
 
         self._check_fitted()
-        return relations_in(self, X, none_label)
+        return Extractor(self, none_label, precision, terms)
 
     def explain(self, example: Any, *, label: Any = None, top: int = 5) -> Explanation:
         """Why one example got its score, with the ``top`` support vectors that weigh most.
@@ -153,7 +198,8 @@ class Classifier(Model):
         from relsvm.explain import explain  # late, so that predicting starts sooner
 
         (prepared,) = self.prepare([example])
-        predicted = self.labels_for(self.machine_.decide([prepared])).tolist()[0]
+        values = self._allowed(self.machine_.decide([prepared]), [prepared])
+        predicted = self.labels_for(values).tolist()[0]
         if label is None:
             label = self.positive_.label if self.positive_ else predicted
         labels = self._support_classes and self.classes_[self._support_classes].tolist()
@@ -221,6 +267,22 @@ class Classifier(Model):
         self._evidence = evidence = evidence_from_json(saved, *own)
         return evidence
 
+    def _saved_parts(self, sentences: bool) -> dict[str, Any]:
+        finder = self._knowledge and self._knowledge.finder
+        arrays = finder.arrays() if finder else {}
+        return {"evidence": self._saved_evidence(sentences), "mention_arrays": arrays}
+
+    def _allowed(self, values: Floats, examples: Sequence[AnyExample]) -> Floats:
+        return self._knowledge.allowed(values, examples) if self._knowledge else values
+
+    def _held_out(self, plan: TrainingPlan, task: Any, folds: Folds, values: Floats) -> Floats:
+        learner = _learner(plan, task)
+        return np.array([learner.held_out(folds, own) for own in values]) if learner else values
+
+    def _fit(self, *arguments: Any, **more: Any) -> None:
+        with sharing_parses():
+            super()._fit(*arguments, **more)
+
     def _saved_evidence(self, sentences: bool) -> Any:
         from relsvm.explain.evidence_file import evidence_to_json
 
@@ -283,17 +345,20 @@ class Classifier(Model):
     ) -> NDArray[Any]:
         winners = np.empty(values.shape[:2], np.intp)
         for trained, held in folds:
-            found = _calibrated(plan, task, trainer, Cs, trained) if self.probability else None
+            is_calibrated = self.probability and not _is_of_relations(plan)
+            found = _calibrated(plan, task, trainer, Cs, trained) if is_calibrated else None
             for at, own in enumerate(values):
                 winners[at, held] = _winners(own[held], found[at] if found else None)
         return task.classes[winners]
 
     def _adopt(self, plan: TrainingPlan, task: Any, trainer: Trainer, C: float | None) -> Training:
         everyone = np.arange(len(plan.examples))
-        calibration = (
-            _calibrated(plan, task, trainer, [C], everyone)[0] if self.probability else None
-        )
+        learner = _learner(plan, task)
+        knowledge, shift, calibration = learner.learn(trainer, C) if learner else (None, 0.0, None)
+        if self.probability and not calibration:
+            calibration = _calibrated(plan, task, trainer, [C], everyone)[0]
         training = super()._adopt(plan, task, trainer, C)
+        self._knowledge, self.machine_.intercepts = knowledge, self.intercept_ + shift
         self.classes_, self._calibration, self._evidence = task.classes, calibration, None
         self.positive_ = plan.positive
         self._support_classes, codes = task.codes[training.rows].tolist(), task.codes[everyone]
@@ -309,6 +374,7 @@ class Classifier(Model):
             "classes": [plain_value(label) for label in self.classes_],
             "positive": self.positive_ and list(map(plain_value, self.positive_)),
             "support_classes": self._support_classes,
+            "relations": self._knowledge and self._knowledge.to_saved(),
             "calibration": self._calibration and dataclasses.asdict(self._calibration),
         }
 
@@ -329,6 +395,11 @@ class Classifier(Model):
             self._support_classes = [range(len(self.classes_)).index(code) for code in codes]
             if len(codes) != len(saved.support):
                 raise InputError("its support vectors do not fit their classes")
+        if found := saved.description.get("relations"):
+            from relsvm.svm.relations.learning import RelationKnowledge
+
+            parts = found, saved.mention_arrays, len(self.classes_)
+            self._knowledge = RelationKnowledge.from_saved(*parts)
         if found := saved.description.get("calibration"):
             self._calibration = Calibration(float(found["slope"]), [*map(float, found["offsets"])])
             if len(self._calibration.offsets) != len(self.classes_):
@@ -342,6 +413,18 @@ class _Labelled(Classes):
         winners = np.arange(len(classes))[1 if len(classes) == 2 else 0 :]
         super().__init__(np.where(codes == winners[:, None], 1.0, -1.0))
         self.classes, self.codes, self.weights = classes, codes, weights
+
+
+def _is_of_relations(plan: TrainingPlan) -> bool:
+    return hasattr(plan.linker, "analyser") and are_candidates(plan.examples)
+
+
+def _learner(plan: TrainingPlan, task: _Labelled) -> RelationLearner | None:
+    if not _is_of_relations(plan):
+        return None
+    from relsvm.svm.relations.learning import RelationLearner  # late, since it loads the linker
+
+    return RelationLearner(plan, task)
 
 
 def _winners(values: Floats, calibration: Calibration | None) -> Indices:

@@ -17,7 +17,7 @@ def conformed(
 ) -> list[Example]:
     schema.check_kind(given, survey)
     if linker is None and any(isinstance(example, Raw) for example in given):
-        linker = _linker_like(schema, machine.support)
+        linker = linker_like(schema, machine.support)
     given = schema.spans.conform(given) if schema.spans else given
     examples = Axis(given if linker is None else linker.transform(given)).examples
     reads = reads_of(machine.kernel)
@@ -40,7 +40,7 @@ def _warn_of_empty_sides(examples: Sequence[Example]) -> None:
         )
 
 
-def _linker_like(schema: Schema, support: Sequence[Example]) -> Any:
+def linker_like(schema: Schema, support: Sequence[Example]) -> Any:
     """For sentences, where the model was trained on ready-made trees."""
     from relsvm import text
 

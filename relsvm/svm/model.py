@@ -173,7 +173,7 @@ class Model:
                 examples = self.prepare(X, survey=survey)
             with open_backend(self.n_jobs, self.store, client) as backend:
                 values = machine.decide(examples, backend)
-        return values, backend.context.stats()
+        return self._allowed(values, examples), backend.context.stats()
 
     def cross_decide(
         self,
@@ -182,20 +182,19 @@ class Model:
         folds: Folds,
         Cs: Sequence[float | None] | None = None,
         *,
-        refit: Any = None,
+        machines: list[Any] | None = None,
     ) -> tuple[Floats, Stats]:
         """Held-out decision values, of shape (Cs, examples, outputs), over one cache.
 
-        ``folds`` are (train, test) positions. ``refit`` is called with the values; if it returns
-        the position of one of ``Cs``, the model is then fitted with that C, on the same cache.
+        ``folds`` are (train, test) positions. Each fold's decision function, for the first
+        C, is appended to ``machines``.
         """
         with self._training(X, y) as (plan, task, trainer):
-            Cs = [plan.C] if Cs is None else Cs
-            values = trainer.held_out(folds, Cs)
-            if refit is not None and (best := refit(values)) is not None:
-                self.C = Cs[best]
-                self._adopt(plan, task, trainer, Cs[best])
-        return values, trainer.stats()
+            solutions: list[Any] = []
+            values = trainer.held_out(folds, [plan.C] if Cs is None else Cs, solutions)
+            if machines is not None:
+                machines += [trainer.machine(own[: task.outputs])[0] for own in solutions]
+        return self._held_out(plan, task, folds, values), trainer.stats()
 
     def save(self, path: PathLike, *, sentences: bool = False) -> None:
         """Write the model to one HDF5 file, atomically. ``relsvm.load`` reads it.
@@ -209,16 +208,22 @@ class Model:
         description = self._describe() | {"sentences": sentences and self._has_sentences}
         if len(support) < len(self.support_):
             description.pop("support_classes", None)
-        write_model(
-            path, SavedModel(machine, support, description, self._saved_evidence(sentences))
-        )
+        write_model(path, SavedModel(machine, support, description, **self._saved_parts(sentences)))
 
     def _for_explaining(self) -> dict[str, Any]:
         words = self.schema_.words_of_all
         return {"note": self.sentences_note, "linker": self.linker_, "words_of_all": words}
 
-    def _saved_evidence(self, sentences: bool) -> Any:
-        return None
+    def _saved_parts(self, sentences: bool) -> dict[str, Any]:
+        return {}
+
+    def _allowed(self, values: Floats, examples: Sequence[AnyExample]) -> Floats:
+        """The decision values, once what the examples cannot be is ruled out."""
+        return values
+
+    def _held_out(self, plan: TrainingPlan, task: Any, folds: Folds, values: Floats) -> Floats:
+        """Those of ``trainer.held_out``, as each fold's model would give them."""
+        return values
 
     def _set(self, arguments: dict[str, Any]) -> None:
         """Keep a constructor's arguments as they are, which scikit-learn requires."""

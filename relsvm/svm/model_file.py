@@ -4,7 +4,7 @@ docs/files.md gives the layout.
 """
 
 from collections.abc import Container, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,11 @@ _LAYOUT = {
     "coefficients": ("<f8", 2),
     "intercepts": ("<f8", 1),
 }
+MENTION_LAYOUT = {
+    "mention_keys": ("<u8", 1),
+    "mention_weights": ("<f4", 2),
+    "mention_likeness": ("<f4", 2),
+}
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,7 @@ class SavedModel:
     support: Indices
     description: dict[str, Any]
     evidence: Any = None
+    mention_arrays: Mapping[str, Any] = field(default_factory=dict)
 
 
 def write_model(path: PathLike, model: SavedModel) -> None:
@@ -56,6 +62,7 @@ def write_model(path: PathLike, model: SavedModel) -> None:
         records = (record | {"features": [*record["features"].values()]} for record in records)
     arrays |= {} if model.evidence is None else {"evidence": model.evidence}
     arrays |= {
+        **model.mention_arrays,
         "description": hdf5.json_array(description),
         "support_vectors": hdf5.json_list(records),
         "support": model.support,
@@ -90,7 +97,8 @@ def read_model(file: Any, kernels: Mapping[str, Any] | None = None) -> SavedMode
         if "weights" in arrays
         else Machine(kernel, support, coefficients, intercepts)
     )
-    return SavedModel(machine, arrays["support"], description, arrays.get("evidence"))
+    mentions = {name: arrays[name] for name in MENTION_LAYOUT if name in arrays}
+    return SavedModel(machine, arrays["support"], description, arrays.get("evidence"), mentions)
 
 
 def _sample(machine: Machine | LinearMachine) -> Sequence[Example]:
@@ -104,6 +112,7 @@ def _sample(machine: Machine | LinearMachine) -> Sequence[Example]:
 
 def _layout(names: Container[str]) -> hdf5.Datasets:
     layout = _LAYOUT | LinearMachine.LAYOUT if "weights" in names else _LAYOUT
+    layout = layout | MENTION_LAYOUT if "mention_keys" in names else layout
     return layout | {"evidence": ("u1", 1)} if "evidence" in names else layout
 
 

@@ -96,6 +96,8 @@ class TrainingPlan:
     # As an ``ExampleList`` of candidates has them.
     documents: Sequence[Any] = field(default=(), repr=False)
     lost: Sequence[tuple[str, Any]] = field(default=(), repr=False)
+    # What fits on these examples have learnt that depends on no setting.
+    learnt: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
 
     @property
     def all_examples(self) -> list[Example]:
@@ -112,7 +114,10 @@ class TrainingPlan:
         kept = [
             p._replace(source=places[p.source]) for p in self.derived_pairs if p.source in places
         ]
-        return replace(self, examples=[self.examples[at] for at in places], derived_pairs=kept)
+        examples = [self.examples[at] for at in places]
+        groups = {example.group for example in examples}
+        documents = [own for own in self.documents if own.id in groups]
+        return replace(self, examples=examples, derived_pairs=kept, documents=documents, learnt={})
 
     def for_classes(self, classes: Sequence[Any] | None) -> TrainingPlan:
         """With the positive class chosen."""

@@ -96,7 +96,7 @@ class Validation:
             self._shared = SharedValues(len(plan.sources), room)
         model, share = self.model.following(plan), self._shared and self._shared.sharer(plan.kernel)
         with model._training(plan, self.y, share=share) as (_, task, trainer):
-            values = trainer.held_out(self.folds, Cs)
+            values = model._held_out(plan, task, self.folds, trainer.held_out(self.folds, Cs))
             predictions = model._held_out_predictions(plan, task, trainer, self.folds, Cs, values)
             outcomes = held_out_outcomes(model, plan, self.y, values, predictions, self._none_label)
             if refit and (best := refit(outcomes)) is not None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from relsvm.cli.arguments.common import add_json, add_number, add_running, command
 from relsvm.cli.arguments.linking import add_resources
-from relsvm.cli.arguments.models import MODEL, add_sentences, add_training
+from relsvm.cli.arguments.models import MODEL, add_precision, add_sentences, add_terms, add_training
 from relsvm.cli.arguments.reading import DATA, add_reading
 
 _F1S = ("f1", "micro_f1", "macro_f1", "official_f1")
@@ -37,6 +37,13 @@ def _add_evaluate(commands: Any) -> None:
         metavar="FILE",
         help="write the mistakes, the surest first, as CSV or as .jsonl (not for a ranker)",
     )
+    _add_end_to_end(parser)
+    add_terms(parser)
+    add_precision(parser)
+    parser.add_argument(
+        "--curve", action="store_true", help="the relations' precision and recall by probability"
+    )
+    parser.add_argument("--plot", metavar="FILE", help="draw that curve, as .png, .pdf or .svg")
     _add_scoring(parser)
     _add_predicting(parser)
 
@@ -73,7 +80,16 @@ def _add_cross_validate(commands: Any) -> None:
     parser.add_argument(
         "--ablate", action="store_true", help="also without each term of the kernel's sum"
     )
+    _add_end_to_end(parser)
     _add_folds(parser, "that --ablate tests", "--ablate")
+
+
+def _add_end_to_end(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--end-to-end",
+        action="store_true",
+        help="score the mentions and relations that are found in the documents' plain text",
+    )
 
 
 def _add_tune(commands: Any) -> None:

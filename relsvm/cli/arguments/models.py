@@ -1,4 +1,4 @@
-"""``relsvm train``, ``predict``, ``explain``, ``extract`` and ``rules``."""
+"""``relsvm train``, ``predict``, ``explain``, ``extract``, ``suggest`` and ``rules``."""
 
 from argparse import ArgumentParser
 from typing import Any
@@ -57,14 +57,46 @@ def add_commands(commands: Any) -> None:
 
 
 def _add_extract(commands: Any) -> None:
-    summary = "print the relations found in sentences, as JSON Lines"
-    extract = command(commands, "extract", "predicting:extract", summary)
-    extract.add_argument("model", metavar="MODEL", help="a model of the preset relations")
-    extract.add_argument("data", metavar="DATA", help="a file or folder of mentions or plain text")
+    extract = command(commands, "extract", "extracting:extract", "find the relations in documents")
+    summary = "pick the sentences most worth annotating next, and write them pre-annotated"
+    suggest = command(commands, "suggest", "extracting:suggest", summary)
+    for parser in (extract, suggest):
+        parser.add_argument("model", metavar="MODEL", help="a model of the preset relations")
+        parser.add_argument("data", metavar="DATA", help="a file or folder of texts or documents")
+        parser.add_argument(
+            "--output", metavar="PATH", help="a file, or brat's folder (default: standard output)"
+        )
+        add_terms(parser)
+    extract.add_argument(
+        "--output-format",
+        choices=["jsonl", "csv", "html", "brat", "label-studio"],
+        help="(default: csv or html if --output ends so, and else jsonl)",
+    )
+    add_precision(extract)
     extract.add_argument("--none-label", metavar="LABEL", help="the class that is no relation")
-    add_resources(extract)
-    add_reading(extract)
-    add_running(extract)
+    suggest.add_argument(
+        "--output-format",
+        choices=["label-studio", "brat"],
+        default="label-studio",
+        help="(default: label-studio)",
+    )
+    add_number(suggest, "--top", int, "sentences to pick (default: 50)", default=50)
+    suggest.add_argument("--exclude", metavar="DATA", help="what is annotated already")
+    for parser in (extract, suggest):
+        add_resources(parser)
+        add_reading(parser)
+        add_running(parser)
+
+
+def add_terms(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--terms", metavar="FILE", help="a CSV of names and their types, to take as mentions"
+    )
+
+
+def add_precision(parser: ArgumentParser) -> None:
+    meaning = "keep only relations as probable as those that reached this precision in training"
+    add_number(parser, "--precision", float, meaning)
 
 
 def _add_rules(commands: Any) -> None:

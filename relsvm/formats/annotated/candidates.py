@@ -64,7 +64,7 @@ class Candidates:
         if len(entities) < 2:
             return
         text = document.text[segment.start : segment.end]
-        mentions = mentions_in(text, segment.start, entities)
+        mentions = Mentions.of(text, (own.within(segment.start) for own in entities))
         columns = {"sentence": segment.id} if segment.id else {"offset": segment.start}
         shared: Any = {"mentions": mentions, "group": document.id, "columns": columns}
         for (first, x), (second, y) in combinations(zip(entities, mentions, strict=True), 2):
@@ -78,12 +78,6 @@ class Candidates:
             own = "-".join(end.id.removeprefix(f"{prefix}.") for end in (first, second))
             names: Any = {"types": (x.type, y.type), "id": f"{prefix}.{own}" if prefix else own}
             yield SpanPair(text, x.pieces, y.pieces, **names, **shared), first, second, label
-
-
-def mentions_in(sentence: str, start: int, entities: Iterable[Entity]) -> Mentions:
-    """With offsets into a sentence that begins at ``start``."""
-    moved = (([(a - start, b - start) for a, b in own.pieces], own.type) for own in entities)
-    return Mentions.of(sentence, moved)
 
 
 def label_of(link: Link, first: Entity | None = None) -> Any:

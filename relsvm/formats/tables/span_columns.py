@@ -200,8 +200,8 @@ def _character_ends(
     for row, end in product(sample, ends):
         with suppress(InputError, KeyError):  # which reading the row tells
             span, whole = written(row, end), str(row[text])
-            if span.words is None and span.start is not None and span.end is not None:
-                places.append((whole, span.start, span.end, not span.excludes_end))
+            if span.words is None and span.start is not None and 0 < (span.end or 0) <= len(whole):
+                places.append((whole, span.start, span.end or 0, not span.excludes_end))
     excluded = sum(fits(whole, [(a, b)], None) for whole, a, b, _ in places)
     included = sum(fits(whole, [(a, b + 1)], None) for whole, a, b, may in places if may)
     if 2 * excluded >= len(places):

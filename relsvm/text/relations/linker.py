@@ -6,16 +6,18 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Literal
 
 from relsvm._util.atomic import PathLike
-from relsvm.data.examples import AnyExample, Example
+from relsvm.data.examples import AnyExample, Example, Sentence
 from relsvm.data.spans import SpanPair, is_candidate, with_its_spans
 from relsvm.errors import DataWarning, InputError
 from relsvm.text.base import Check
 from relsvm.text.dependency.base import ParsingLinker, check_length
 from relsvm.text.dependency.language import language_named
 from relsvm.text.dependency.pipelines import load_pipeline
+from relsvm.text.disk_cache import is_keeping
 from relsvm.text.encoder_files import DEFAULT
-from relsvm.text.relations.linking import link
-from relsvm.text.settings import Numbered, Settings, settings_of
+from relsvm.text.relations.linking import Analyser, link
+from relsvm.text.relations.sharing import is_sharing
+from relsvm.text.settings import Linked, Numbered, Settings, settings_of
 
 # The candidates, spread over the data, whose spans decide on blinding.
 _SAMPLE = 1000
@@ -58,6 +60,19 @@ class RelationLinker(ParsingLinker):
         """A few words on its parser and encoder, and on blinding."""
         told = f"{super().summary()}, mentions {'blinded' if self.to_dict()['blind'] else 'kept'}"
         return told if self._rare is None else f"{told}, as {self._rare:.0%} hold a rare word"
+
+    def analyser(self) -> Analyser:
+        """For whole sentences, with its parser and encoder."""
+        settings = self._settings([(0, Sentence(""))])
+        self._compare(settings)
+        return Analyser(settings, self._workers())
+
+    def _linked(
+        self, link: Callable[[Sequence[Numbered]], Linked], raw: list[Numbered], settings: Settings
+    ) -> Linked:
+        if is_sharing() and not is_keeping():  # the parses are at hand, in this process
+            return type(self)._link(raw, settings, self._workers())
+        return super()._linked(link, raw, settings)
 
     def _choices(self) -> Settings:
         own = super()._choices()

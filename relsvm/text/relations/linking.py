@@ -2,8 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from relsvm.data.dependencies import DependencyParse
 from relsvm.data.examples import Example, name_of
@@ -11,8 +14,9 @@ from relsvm.data.spans import SPANS_VECTOR, Mention, SpanPair
 from relsvm.errors import InputError, placed
 from relsvm.text.dependency.pipelines import load_pipeline
 from relsvm.text.dependency.vectors import embedded
-from relsvm.text.encoder import Vectors
+from relsvm.text.encoder import Vectors, load_encoder
 from relsvm.text.relations.candidates import Candidate
+from relsvm.text.relations.sharing import shared
 from relsvm.text.relations.tokens import Wording, wording
 from relsvm.text.settings import (
     SETTINGS_COLUMN,
@@ -25,7 +29,40 @@ from relsvm.text.settings import (
 
 _SENTENCES_AT_ONCE = 1024
 
+
 _Analysed = tuple[DependencyParse, Vectors | None]
+
+
+class Analysed(NamedTuple):
+    wording: Wording
+    parse: DependencyParse
+    vectors: Vectors | None
+
+
+@dataclass(frozen=True)
+class Analyser:
+    """What finding mentions needs of a linker."""
+
+    settings: Settings
+    threads: int
+
+    def sentences(self, texts: Sequence[str]) -> list[Analysed]:
+        """As they are, with no mention blinded."""
+        found: list[Analysed] = []
+        for start in range(0, len(texts), _SENTENCES_AT_ONCE):
+            part = texts[start : start + _SENTENCES_AT_ONCE]
+            tokens = load_pipeline(self.settings["pipeline"]).tokenize(part)
+            wordings = [wording(*own, (), blind=False) for own in zip(part, tokens, strict=True)]
+            analysed = _analysed([own[:2] for own in wordings], self.settings, self.threads)
+            found += [Analysed(own, *rest) for own, rest in zip(wordings, analysed, strict=True)]
+        return found
+
+    def names(self, names: Sequence[str]) -> Vectors:
+        """Each one's vector out of any context, which says more of what kind of thing it is."""
+        encoder = load_encoder(self.settings["embeddings"])
+        known = encoder.embed_words(names, self.threads)
+        joined = b"".join(known[name] for name in names)
+        return np.frombuffer(joined, "<f4").reshape(len(names), encoder.width)
 
 
 def link(examples: Sequence[Numbered], settings: Settings, n_threads: int) -> Linked:
@@ -70,13 +107,27 @@ def _wordings(examples: list[SpanPair], settings: Settings) -> list[Wording]:
     def worded(text: str, mentions: tuple[Mention, ...]) -> Wording:
         return wording(text, tokens[text], mentions, settings["blind"])
 
-    return [
-        worded(e.text, (*e.mentions, *(end for end in e.ends if end not in e.mentions)))
-        for e in examples
-    ]
+    found, last, listed = list[Wording](), None, set[Mention]()
+    for example in examples:
+        # Without a pass over the mentions for each candidate, since there may be hundreds.
+        is_same = (
+            last is not None and last.mentions is example.mentions and last.text == example.text
+        )
+        if not is_same:
+            listed = set(example.mentions)
+        others = [end for end in example.ends if end not in listed]
+        is_same = is_same and not others and last is not None and listed.issuperset(last.ends)
+        found.append(found[-1] if is_same else worded(example.text, (*example.mentions, *others)))
+        last = example
+    return found
 
 
 def _analysed(sentences: list[Any], settings: Settings, n_threads: int) -> list[_Analysed]:
+    maker = settings["pipeline"], settings["encoder_version"]
+    return shared(maker, sentences, lambda lacking: _parsed(lacking, settings, n_threads))
+
+
+def _parsed(sentences: list[Any], settings: Settings, n_threads: int) -> list[_Analysed]:
     parses = load_pipeline(settings["pipeline"]).parse_words(sentences)
     if not settings["encoder_version"]:
         return [(parse, None) for parse in parses]

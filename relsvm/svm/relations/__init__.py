@@ -1,0 +1,1 @@
+"""What a classifier of relations has beyond its kernel machine, and its work on documents."""

@@ -1,0 +1,55 @@
+"""Which sentences to annotate next: those of whose candidates the model is least sure."""
+
+import heapq
+import re
+from collections.abc import Iterable
+
+from relsvm.data.documents import Document
+from relsvm.svm.relations.extraction import Judged
+
+# So many are kept for each that is wanted, since some will turn out to be repeats.
+_SPARE = 20
+# Two sentences that share this much of their words are nearly the same.
+_NEARLY_THE_SAME = 0.7
+
+
+def suggestions(judged: Iterable[Judged], top: int, exclude: Iterable[Document]) -> list[Document]:
+    """The most uncertain first."""
+    seen = [
+        _words(document.text[start:end])
+        for document in exclude
+        for (start, end, _), _ in document.by_sentence()
+    ]
+    known, doubtful = set(seen), dict[frozenset[str], tuple[float, Document]]()
+    for own in judged:
+        if own.gaps and (words := _words(own.reading.text)) not in known:
+            doubtful.setdefault(words, (worth(own.gaps), _as_document(own)))
+        if len(doubtful) > 2 * _SPARE * top:
+            doubtful = dict(heapq.nlargest(_SPARE * top, doubtful.items(), lambda own: own[1][0]))
+    chosen: list[Document] = []
+    for words, (_, document) in sorted(doubtful.items(), key=lambda own: -own[1][0]):
+        if len(chosen) == top:
+            break
+        if not any(len(words & other) >= _NEARLY_THE_SAME * len(words | other) for other in seen):
+            chosen.append(document)
+            seen.append(words)
+    return chosen
+
+
+def worth(gaps: list[float]) -> float:
+    """Of a sentence, by how far each of its candidates' best class leads the next."""
+    return -min(gaps)
+
+
+def _words(sentence: str) -> frozenset[str]:
+    return frozenset(re.findall(r"[\u3040-\u9fff]|[^\W\d\u3040-\u9fff]+", sentence.casefold()))
+
+
+def _as_document(judged: Judged) -> Document:
+    reading, source = judged.reading, judged.reading.source
+    text = source.document.text[reading.start : reading.end]
+    places = {entity: at for at, entity in enumerate(dict.fromkeys(judged.entities()))}
+    links = [(places[own.head], places[own.tail], own.relation) for own in judged.relations]
+    name = source.position if source.document.id is None else source.document.id
+    mentions = [entity.within(reading.start) for entity in places]
+    return Document(text, mentions, links, f"{name}-{reading.start}", sentences=[(0, len(text))])
