@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 import sys
 from pathlib import Path
@@ -79,3 +80,15 @@ def parser_model():
 def english_pipeline():
     pytest.importorskip("onnxruntime", reason="the extra relsvm[nlp] is not installed")
     pytest.importorskip("en_core_web_sm", reason="spaCy's English pipeline is not installed")
+
+
+@pytest.fixture
+def browser():
+    webdriver = pytest.importorskip("selenium.webdriver", reason="relsvm[browser] is not installed")
+    if not (driver := shutil.which("chromedriver")):
+        pytest.skip("chromedriver is not installed")
+    options = webdriver.ChromeOptions()
+    for flag in ("--headless", "--no-sandbox", "--disable-dev-shm-usage"):
+        options.add_argument(flag)
+    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as opened:
+        yield opened

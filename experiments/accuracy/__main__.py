@@ -5,7 +5,12 @@ import sys
 from typing import Any
 
 from experiments.accuracy.ablation import measure_ablation, report_ablation
-from experiments.accuracy.any_length import measure_any_length, report_any_length
+from experiments.accuracy.any_length import measure_any_length, report_figures
+from experiments.accuracy.documents import (
+    measure_documents,
+    measure_recogniser,
+    measure_suggestions,
+)
 from experiments.accuracy.measure import measure
 from experiments.accuracy.relations import measure_relations, report_relations
 from experiments.accuracy.report import report
@@ -19,10 +24,13 @@ from relsvm.errors import InputError, MissingExtraError
 _TABLES: dict[str, tuple[Any, Any, str]] = {
     "accuracy": (measure, report, "the paper's systems, which is the default"),
     "sentences": (measure_sentences, report_sentences, "the preset rules"),
-    "lengths": (measure_any_length, report_any_length, "single sentences and passages"),
+    "lengths": (measure_any_length, report_figures, "single sentences and passages"),
     "ablation": (measure_ablation, report_ablation, "its parts, and HANS"),
     "transformer": (measure_transformer, report_transformer, "it beside a cross-encoder"),
     "relations": (measure_relations, report_relations, "the preset relations"),
+    "documents": (measure_documents, report_figures, "it on documents, and from plain text"),
+    "recogniser": (measure_recogniser, report_figures, "spaCy's recogniser on their mentions"),
+    "suggestions": (measure_suggestions, report_figures, "suggest against a random choice"),
 }
 
 

@@ -22,7 +22,7 @@ def measure_any_length(data: Path) -> dict[str, Any]:
     return single | {"SICK's trial pairs": _among_others(data), "QAGS": _claims(data)}
 
 
-def report_any_length(results: dict[str, Any]) -> str:
+def report_figures(results: dict[str, Any]) -> str:
     rows = [f"| {d} | {n} | {v:.3f} |" for d, own in results.items() for n, v in own.items()]
     return "\n".join(["| data | system | figure |", "|---|---|---|", *rows]) + "\n"
 

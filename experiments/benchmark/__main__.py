@@ -71,6 +71,7 @@ _LONG = (
     text.preparing_ten_times,
     relations.linking_relations,
     relations.training_relations,
+    relations.documents,
     relations.extracting,
     auditing.auditing,
     auditing.auditing_at_scale,

@@ -1,12 +1,13 @@
 """Relations: linking, training on SemEval's 19 classes, and extracting from plain text."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from experiments.benchmark.beside import run_job
+from experiments.benchmark.beside import beside_release, command, faster, run_job
 from experiments.benchmark.measuring import Result, Setup, medians, slow_down, spell
-from relsvm import RelationLinker, read_examples, span_pairs
+from relsvm import Document, RelationLinker, load, read_documents, read_examples, write_examples
 from relsvm.cli import main
 from relsvm.sample import sample_path
 from relsvm.text.dependency.pipelines import load_pipeline
@@ -18,6 +19,8 @@ from relsvm import RelationalSVC, read_examples
 from relsvm.presets import get_preset
 X, y = read_examples(scratch / "semeval.jsonl")
 """
+_NAMES = "John Mary Paul Anna Mark Lisa Tom Eva Bill Sue".split()
+_WITHOUT_THE_DISK_CACHE = "import os\nos.environ['RELSVM_CACHE_MB'] = '0'\n"
 _PRECOMPUTED = """\
 matrix = get_preset("relations", X).kernel(X, n_jobs=1)
 sklearn.svm.SVC(kernel="precomputed").fit(matrix, y)
@@ -27,17 +30,6 @@ sklearn.svm.SVC(kernel="precomputed").fit(matrix, y)
 def linking_relations(setup: Setup) -> Iterator[Result]:
     yield _linking("SemEval", setup.data / "relations" / "TEST_FILE_FULL.TXT")
     yield _linking("AIMed", setup.data / "relations" / "AIMed-train.xml")
-    text = ", ".join(f"P{number}" for number in range(200)) + " bind."
-    starts = [text.index(f"P{number}") for number in range(200)]
-    X = [*span_pairs(text, [(at, at + len(f"P{number}")) for number, at in enumerate(starts)])]
-    (seconds,) = medians(1, lambda: RelationLinker(n_jobs=1).fit_transform(X))
-    yield Result(
-        f"linking a sentence of 200 mentions, {len(X):,} candidates",
-        spell(seconds),
-        "",
-        seconds,
-        unit=" s",
-    )
 
 
 def _linking(name: str, path: Path) -> Result:
@@ -63,6 +55,44 @@ def training_relations(setup: Setup) -> Iterator[Result]:
     yield slow_down(work, ours["seconds"], theirs["seconds"], "`SVC` with its matrix", 1)
     peaks = f"{ours['peak_mb']:,.0f} MB", f"{theirs['peak_mb']:,.0f} MB"
     yield Result("its peak memory", *peaks, ours["peak_mb"] / 1000, at_most=2, unit=" GB")
+
+
+def documents(setup: Setup) -> Iterator[Result]:
+    """Training beside the release, which has no mention finder and learns no threshold."""
+    folder, model = setup.data / "relations", setup.scratch / "conll04.h5"
+    write_examples(setup.scratch / "conll04.jsonl", *read_examples(folder / "conll04_train.json"))
+    corpora = {"CoNLL04": setup.scratch / "conll04.jsonl", "AIMed": folder / "AIMed-train.xml"}
+    for name, path in (corpora | {"SemEval": folder / "TRAIN_FILE.TXT"}).items():
+        job = _WITHOUT_THE_DISK_CACHE + command("train", path.resolve(), "m.h5", "-q")
+        ours, theirs = beside_release(
+            setup, "(scratch / 'm.h5').unlink(True)", job, repeats=1, cores=True
+        )
+        yield faster(f"`train` on {name}, from raw text", ours, theirs, 0.5)
+
+    assert not main(["train", str(folder / "conll04_train.json"), str(model), "-q"])
+    trained, texts = load(model), [d.text for d in read_documents(folder / "conll04_test.json")]
+    pipeline, encoder = load_pipeline(trained.linker_.to_dict()["pipeline"]), load_encoder()
+
+    def alone() -> None:
+        words = [[token.form for token in parse.tokens] for parse in pipeline.parse(texts)]
+        encoder.embed_texts(words, os.cpu_count() or 1)
+
+    seconds = medians(3, lambda: list(trained.extract(texts)), alone)
+    yield slow_down(
+        f"`extract`, {len(texts)} texts of CoNLL04",
+        seconds[0],
+        seconds[1],
+        "spaCy and the encoder",
+        2,
+    )
+
+    names = [f"{first} Smith{letter}" for first in _NAMES for letter in "abcdefghijklmnopqrst"]
+    text = f"{', '.join(names)} met."
+    crowded = Document(text, [(at := text.index(own), at + len(own), "Peop") for own in names])
+    (spent,) = medians(1, lambda: list(trained.extract(crowded)))
+    yield Result(
+        "`extract`, a sentence of 200 mentions", spell(spent), "", spent, at_most=30, unit=" s"
+    )
 
 
 def extracting(setup: Setup) -> Iterator[Result]:

@@ -53,7 +53,7 @@ def linker_like(schema: Schema, support: Sequence[Example]) -> Any:
     if schema.inferred or "lexical" in schema.features:
         linker = text.Linker(version=1) if schema.inferred else text.Linker()
     elif schema.spans:
-        linker = text.RelationLinker()
+        linker = text.RelationLinker(version=1)
     elif are_dependencies or "kept_edges" in schema.features:
         linker = text.DependencyLinker.for_features(schema.features)
     elif schema.kind == "pairs":

@@ -1,6 +1,5 @@
 import csv
 import json
-import shutil
 from collections import Counter
 
 import numpy as np
@@ -117,18 +116,6 @@ def test_the_command_writes_text_as_text(planted, tmp_path, capsys):
     assert f"'{HOSTILE}" in [row["text"] for row in rows]
     assert main([*command, "--html", str(tmp_path / "x.jsonl")]) == 1
     assert "would be overwritten" in capsys.readouterr().err
-
-
-@pytest.fixture
-def browser():
-    webdriver = pytest.importorskip("selenium.webdriver", reason="relsvm[browser] is not installed")
-    if not (driver := shutil.which("chromedriver")):
-        pytest.skip("chromedriver is not installed")
-    options = webdriver.ChromeOptions()
-    for flag in ("--headless", "--no-sandbox", "--disable-dev-shm-usage"):
-        options.add_argument(flag)
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as opened:
-        yield opened
 
 
 def test_the_page_in_a_browser(report, browser, tmp_path):

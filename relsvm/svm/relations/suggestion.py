@@ -37,8 +37,11 @@ def suggestions(judged: Iterable[Judged], top: int, exclude: Iterable[Document])
 
 
 def worth(gaps: list[float]) -> float:
-    """Of a sentence, by how far each of its candidates' best class leads the next."""
-    return -min(gaps)
+    """Of a sentence: the doubt in its candidates, less for a long one, which is more work.
+
+    ``gaps`` has how far each one's best class leads the next.
+    """
+    return sum(max(0.0, 1 - gap) for gap in gaps) / len(gaps) ** 0.5 - 1e-3 * min(gaps)
 
 
 def _words(sentence: str) -> frozenset[str]:

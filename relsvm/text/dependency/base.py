@@ -52,8 +52,20 @@ class ParsingLinker(BaseLinker, Settable):
     language: str | None
     model: PathLike | None
     embeddings: PathLike | None
+    version: int
     # The settings under which the training examples were linked, once they are known.
     _trained: Settings | None = None
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({"version": 1, **state})  # which the earliest pickles lack
+
+    def suited_to(self: Self, examples: Sequence[AnyExample]) -> Self:
+        """It takes the earlier version of examples that are linked already."""
+        linker, settings = super().suited_to(examples), examples and settings_of(examples[0])
+        self._check_parameters()
+        if settings and settings.get("type") == self._TYPE:
+            linker.version = min(self.version, settings["version"])
+        return linker
 
     def fit(self: Self, X: Any = None, y: Any = None) -> Self:
         """Note which parser and encoder link X, so as to warn when later examples get others.

@@ -86,9 +86,6 @@ class DependencyLinker(ParsingLinker):
     }
     _link = link
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update({"version": 1, **state})  # which a pickle of relsvm 0.2 lacks
-
     @classmethod
     def _saved_in(cls, settings: Any) -> tuple[str, ...]:
         is_earlier = isinstance(settings, dict) and settings.get("version") in (1, 2)
@@ -106,15 +103,10 @@ class DependencyLinker(ParsingLinker):
         return cls(version=1 if _are_of_version_1(features) else 2)
 
     def suited_to(self, examples: Sequence[AnyExample]) -> "DependencyLinker":
-        """It takes the earlier version of examples that are linked already."""
         linker, first = super().suited_to(examples), next(iter(examples), None)
-        self._check_parameters()
-        if isinstance(first, Example):
-            settings = settings_of(first)
-            if settings and settings.get("type") == self._TYPE:
-                linker.version = min(self.version, settings["version"])
-            elif _are_of_version_1(first.features):
-                linker.version = 1
+        is_ours = (settings_of(first) or {}).get("type") == self._TYPE if first else False
+        if isinstance(first, Example) and not is_ours and _are_of_version_1(first.features):
+            linker.version = 1
         return linker
 
     def obstacle_to_deriving(self, examples: Sequence[Example]) -> str | None:

@@ -1,5 +1,10 @@
 """One candidate's trees and vector, from its sentence's parse. docs/relations.md has them."""
 
+from collections import defaultdict
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
 import numpy as np
 
 from relsvm.data.dependencies import DependencyParse
@@ -14,27 +19,35 @@ from relsvm.text.relations.tokens import Wording
 _CONTEXT = 6
 # Of a longer stretch only the two ends count, which bounds the work on a sentence of many mentions.
 _MOST_BETWEEN = 40
+# Version 2 bounds the rest of it. Of a longer path, and of its words between, a few near each end.
+_LONGEST_PATH, _NEAR, _MOST_DEPENDENTS, _LARGEST_SUBTREE = 16, 3, 12, 80
 _ROOT = -1
 
 
 class Candidate:
     """``x`` and ``y`` are the positions of the two spans' words, and ``path`` leads from X to Y."""
 
-    def __init__(self, parse: DependencyParse, wording: Wording, pair: SpanPair) -> None:
-        ends, self._facts = pair.ends, facts_of(pair)
+    def __init__(
+        self, parse: DependencyParse, wording: Wording, pair: SpanPair, version: int
+    ) -> None:
+        ends, self._facts, self._layout = pair.ends, facts_of(pair), _layout_of(parse)
         self._tokens, self._hidden, self._ends = parse.tokens, wording.hidden, ends
         self.x, self.y = (wording.words_of(end.pieces) for end in ends)
         if not (self.x and self.y):
             raise InputError("a span holds only characters that cannot be seen")
         # A span's head is its highest word, and of several the last.
         up, down = (min(map(self._ancestry, reversed(own)), key=len) for own in (self.x, self.y))
-        self._top = next(at for at in up if at in down)
+        self._top = next(filter(set(down).__contains__, up))
         self._up, self._down = up[: up.index(self._top)], down[: down.index(self._top)][::-1]
+        self._is_far = version > 1 and len(self._up) + len(self._down) > _LONGEST_PATH
+        self._most_dependents = _MOST_DEPENDENTS if version > 1 else None
+        if self._is_far:
+            self._up, self._down = self._up[:_NEAR], self._down[-_NEAR:]
         self.path = [*self._up, self._top, *self._down]
         self._names = {self.path[-1]: "Y", self.path[0]: "X" if len(self.path) > 1 else "X=Y"}
         self._left, self._right = sorted([self.x, self.y])
         between = range(self._left[-1] + 1, self._right[0])
-        self._distance, half = len(between), _MOST_BETWEEN // 2
+        self._distance, half = len(between), _NEAR if self._is_far else _MOST_BETWEEN // 2
         self.between = (
             [*between] if len(between) <= 2 * half else [*between[:half], *between[-half:]]
         )
@@ -52,10 +65,12 @@ class Candidate:
         return ByteVector.of(np.append(parts, unit(parts[0] - parts[1])) / 5**0.5)
 
     def _ancestry(self, at: int) -> list[int]:
-        found = [at]
-        while found[-1] != _ROOT:
-            found.append(self._tokens[found[-1]].head)
-        return found
+        if at not in (known := self._layout.ancestries):
+            found = [at]
+            while found[-1] != _ROOT:
+                found.append(self._tokens[found[-1]].head)
+            known[at] = found
+        return known[at]
 
     def _form(self, at: int) -> str:
         if at in self._hidden:
@@ -83,19 +98,17 @@ class Candidate:
     def _path(self) -> Node:
         steps = [f"←{self._relation(at)}" for at in self._up]
         steps += [f"→{self._relation(at)}" for at in self._down]
-        others: dict[int, list[str]] = {at: [] for at in self.path}
-        skipped = {*self.path, *self.x, *self.y}
-        for at, token in enumerate(self._tokens):
-            if token.head in others and at not in skipped and token.pos != "PUNCT":
-                others[token.head].append(f"→{self._relation(at)} {self._lemma(at)}")
-        children = []
+        skipped, children = {*self.path, *self.x, *self.y}, []
         for at, step in zip(self.path, [*steps, None], strict=True):
             if at == _ROOT:  # the spans are in two sentences
                 children.append(_flat("word", ["ROOT", "ROOT"]))
             else:
                 name = self._names.get(at)
                 spellings = [name or self._lemma(at), name or self._tokens[at].pos]
-                children.append(_flat("word", spellings + others[at]))
+                others = (own for own in self._layout.dependents[at] if own not in skipped)
+                for other in islice(others, self._most_dependents):
+                    spellings.append(f"→{self._relation(other)} {self._lemma(other)}")
+                children.append(_flat("word", spellings))
             children += [_flat("step", [step])] if step else []
         return Node("path", children)
 
@@ -118,18 +131,44 @@ class Candidate:
     def _subtree(self) -> Node:
         """The smallest one that holds the path and the words between."""
         words = [*self.path, *(at for at in self.between if self._tokens[at].pos != "PUNCT")]
-        lines = [self._ancestry(at) for at in words]
-        shared = set(lines[0]).intersection(*lines)
-        top = next(at for at in lines[0] if at in shared)
-        members = sorted({at for line in lines for at in line[: line.index(top) + 1]} - {_ROOT})
-        nodes = {at: Node(self._names.get(at, "") + self._relation(at)) for at in members}
+        top, members = (self._top, set(self.path)) if self._is_far else self._spanning(words)
+        if self._most_dependents and len(members) > _LARGEST_SUBTREE:
+            top, members = self._top, set(self.path)
+        nodes = {at: Node(self._names.get(at, "") + self._relation(at)) for at in members - {_ROOT}}
         nodes[_ROOT] = Node("ROOT")
-        for at in members:
+        for at in sorted(members - {_ROOT}):
             word = self._names[at] if at in self._names.keys() & self._hidden else self._lemma(at)
             nodes[at].children.append(_flat(self._names.get(at, self._tokens[at].pos), [word]))
             if at != top:
-                nodes[self._tokens[at].head].children.append(nodes[at])
+                nodes.get(self._tokens[at].head, nodes[top]).children.append(nodes[at])
         return nodes[top]
+
+    def _spanning(self, words: list[int]) -> tuple[int, set[int]]:
+        """The lowest word above them all, and the words on the way up to it."""
+        line = self._ancestry(words[0])
+        heights, highest, members = {at: height for height, at in enumerate(line)}, 0, set[int]()
+        for at in words:
+            while at not in heights and at not in members:
+                members.add(at)
+                at = self._tokens[at].head
+            highest = max(highest, heights.get(at, 0))
+        return line[highest], members.union(line[: highest + 1])
+
+
+class _Layout(NamedTuple):
+    """What all of a sentence's candidates need of its parse. ``dependents`` are no punctuation."""
+
+    dependents: dict[int, list[int]]
+    ancestries: dict[int, list[int]]
+
+
+@lru_cache(maxsize=1)  # a sentence's candidates come in a run
+def _layout_of(parse: DependencyParse) -> _Layout:
+    dependents = defaultdict(list)
+    for at, token in enumerate(parse.tokens):
+        if token.pos != "PUNCT":
+            dependents[token.head].append(at)
+    return _Layout(dependents, {})
 
 
 def _flat(label: str, words: list[str]) -> Node:

@@ -22,6 +22,7 @@ from relsvm.text.settings import Linked, Numbered, Settings, settings_of
 # The candidates, spread over the data, whose spans decide on blinding.
 _SAMPLE = 1000
 _ENOUGH_TO_ADVISE = 20
+_CROWDED = 60
 
 
 @dataclass(eq=False)
@@ -37,6 +38,8 @@ class RelationLinker(ParsingLinker):
     blind : bool or "auto"
         Parse every mention as one plain name, and hide its words. With "auto", ``fit`` chooses
         that if most spans hold a rare word, as those of proteins and drugs do.
+    version : int
+        1 reads the whole path between two spans, however long, which is slow on long lists.
     """
 
     language: str | None = None
@@ -45,12 +48,15 @@ class RelationLinker(ParsingLinker):
     _: KW_ONLY
     model: PathLike | None = None
     n_jobs: int | None = None
+    version: int = 2
 
     preset: ClassVar[str | None] = "relations"
     _TYPE: ClassVar[str] = "relations"
-    _SAVED: ClassVar[tuple[str, ...]] = (*ParsingLinker._SAVED, "blind")
+    _SAVED: ClassVar[tuple[str, ...]] = (*ParsingLinker._SAVED, "blind", "version")
+    _NEWEST: ClassVar[int] = 2
     _CHECKS: ClassVar[dict[str, Check]] = ParsingLinker._CHECKS | {
-        "blind": (lambda blind: type(blind) is bool or blind == "auto", 'True, False or "auto"')
+        "blind": (lambda blind: type(blind) is bool or blind == "auto", 'True, False or "auto"'),
+        "version": (lambda version: type(version) is int and version in (1, 2), "1 or 2"),
     }
     _link = link
     # The share of the training spans that hold a rare word, if that decided on blinding.
@@ -70,7 +76,9 @@ class RelationLinker(ParsingLinker):
     def _linked(
         self, link: Callable[[Sequence[Numbered]], Linked], raw: list[Numbered], settings: Settings
     ) -> Linked:
-        if is_sharing() and not is_keeping():  # the parses are at hand, in this process
+        # The disk cache's key for a candidate spells all the mentions of its sentence.
+        are_crowded = sum(len(example.mentions) for _, example in raw) > _CROWDED * len(raw)
+        if are_crowded or (is_sharing() and not is_keeping()):
             return type(self)._link(raw, settings, self._workers())
         return super()._linked(link, raw, settings)
 

@@ -138,7 +138,7 @@ def _parsed(sentences: list[Any], settings: Settings, n_threads: int) -> list[_A
 
 def _linked(example: SpanPair, words: Wording, analysed: _Analysed, settings: Settings) -> Example:
     (parse, vectors), ends, riders = analysed, example.ends, with_sentences(example)
-    candidate = Candidate(parse, words, example)
+    candidate = Candidate(parse, words, example, settings["version"])
     riders["columns"] |= {
         "spans": [[list(piece) for piece in end.pieces] for end in ends],
         "types": example.types and list(example.types),

@@ -1,0 +1,249 @@
+"""From annotated documents to relations in plain text. The texts are model-written."""
+
+import csv
+import json
+import pickle
+import unicodedata
+
+import numpy as np
+import pytest
+
+from relsvm import (
+    Document,
+    InputError,
+    RelationalSVC,
+    RelationLinker,
+    SpanPair,
+    load,
+    read_documents,
+    read_examples,
+    span_pairs,
+)
+from relsvm.cli import main
+from relsvm.sample import sample_path
+from relsvm.svm.relations.tagging import Tagged, best_mentions, tags_of
+from relsvm.svm.relations.thresholds import Precisions, best_shift
+from relsvm.text.dependency.pipelines import Pipeline
+
+SENTENCE = "Panzanella is a salad of bread from Tuscany."
+FACTS = {("Panzanella", "made_with", "bread"), ("Panzanella", "comes_from", "Tuscany")}
+HOSTILE = "=1+1 <img src=x onerror=alert(1)> Shakshuka is made with eggs."
+
+
+@pytest.fixture(scope="module")
+def path(english_pipeline, tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "dishes.h5"
+    RelationalSVC().fit(read_documents(sample_path("dishes.json"))).save(path)
+    return str(path)
+
+
+@pytest.fixture(scope="module")
+def model(path):
+    return load(path)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "texts/more").mkdir(parents=True)
+    (tmp_path / "texts/a.txt").write_bytes(SENTENCE.replace(" of ", " of\r\n").encode())
+    (tmp_path / "texts/more/b.txt").write_text(HOSTILE)
+    (tmp_path / "texts/empty.txt").touch()
+    return tmp_path / "texts"
+
+
+def facts(found):
+    return {(own.head.text, own.relation, own.tail.text) for own in found}
+
+
+def printed(capsys, *arguments):
+    capsys.readouterr()
+    assert main([*map(str, arguments), "-q"]) == 0
+    return capsys.readouterr().out
+
+
+def test_the_best_valid_sequence_of_tags_is_found():
+    mentions = [Tagged(0, 0, 1), Tagged(2, 4, 0), Tagged(5, 6, 1)]
+    scores = np.eye(9)[tags_of(mentions, 8, 2)]
+    assert [own[:3] for own in best_mentions(scores)] == [own[:3] for own in mentions]
+    scores[7] = np.eye(9)[1] + 0.5 * np.eye(9)[0]  # a beginning without an end
+    assert best_mentions(scores)[-1].last == 6
+
+
+def test_none_begins_where_f1_is_highest():
+    values = np.r_[np.linspace(-0.6, 1, 30), np.linspace(-3, -1.2, 90)][:, None]
+    codes = np.r_[np.ones(30, int), np.zeros(90, int)]
+    (shift,) = best_shift(values, codes, np.ones(120), none=0)
+    assert ((values[:, 0] + shift > 0) == codes).all()
+    assert best_shift(-values, 1 - codes, np.ones(120), none=1) == -shift
+
+
+def test_a_precision_needs_its_threshold():
+    known = Precisions.of(np.linspace(1, 0.05, 20), np.arange(20) < 12)
+    assert known.least_probability(0.6, "") == 0
+    assert known.least_probability(0.8, "") == pytest.approx(0.3)
+    with pytest.raises(InputError, match=r"no threshold reached .* the most is 0\.500"):
+        Precisions.of(np.linspace(1, 0.05, 20), np.arange(20) % 2 == 1).least_probability(0.9, "")
+
+
+def test_mentions_are_found_in_the_users_own_types(model):
+    found = list(model.extract([f"Sales rose from 22% to 47%. {SENTENCE}"]))
+    assert facts(found) == FACTS and model.mention_types_ == ["Dish", "Ingredient", "Place"]
+    assert {own.head.type for own in found} == {"Dish"}
+    assert all(0.5 < own.probability < 1 for own in found)
+    assert facts(pickle.loads(pickle.dumps(model)).extract(SENTENCE)) == FACTS
+
+
+def test_offsets_count_in_the_document(model):
+    text = unicodedata.normalize(
+        "NFD", "Café\r\n\r\n🎉  Salmorejo is a soup of\r\nto\xadmatoes from Córdoba."
+    )
+    found = list(model.extract(text))
+    tails = [unicodedata.normalize("NFC", text[own.tail.start : own.tail.end]) for own in found]
+    assert tails == ["to\xadmatoes", "Córdoba"]
+    assert found[0].candidate.text.endswith("soup of tomatoes from Córdoba.")
+
+
+def test_the_head_is_the_relations_own(model):
+    (found,) = model.extract("Cooks in Naples created pizza.")
+    assert (found.label, facts([found])) == (
+        "comes_from(e2,e1)",
+        {("pizza", "comes_from", "Naples")},
+    )
+
+
+def test_a_sentence_is_parsed_once(model, monkeypatch):
+    parsed, parse = [], Pipeline.parse_words
+    monkeypatch.setattr(Pipeline, "parse_words", lambda own, X: parsed.extend(X) or parse(own, X))
+    assert facts(model.extract(SENTENCE)) == FACTS and len(parsed) == 1
+
+
+def test_given_mentions_and_terms_win(model):
+    given = Document(SENTENCE, [(16, 21, "Dish"), (25, 30, "Ingredient")])
+    assert facts(model.extract(given)) == {("salad", "made_with", "bread")}
+    (annotated,) = model.annotate(
+        "Zorp is made with blue moon dust.", terms={"Blue Moon Dust": "ingredient"}
+    )
+    assert annotated.mentions[-1].text == "blue moon dust"
+    with pytest.raises(InputError, match="the term 'x' has the type 'Drug'"):
+        model.extract(SENTENCE, terms={"x": "Drug"})
+
+
+def test_types_get_only_the_relations_that_they_can_have(model):
+    pair = SpanPair("Paella is made with rice.", (0, 6), (20, 24), types=("Dish", "Ingredient"))
+    wrong = SpanPair(pair.text, pair.first, pair.second, types=("Place", "Ingredient"))
+    assert model.predict([pair, wrong]).tolist() == ["made_with", "none"]
+
+
+def test_probabilities_change_no_label(model):
+    X, y = read_examples(sample_path("dishes.json"))
+    calibrated = RelationalSVC(probability=True).fit(X, y)
+    assert (calibrated.predict(X) == model.predict(X)).all()
+    assert calibrated.predict_proba(X[:5]).sum(axis=1) == pytest.approx(1)
+
+
+def test_two_spans_a_sentence_teach_spans_like_those(english_pipeline):
+    places = RelationalSVC().fit(*read_examples(sample_path("places.csv")))
+    (found,) = places.annotate("On Tuesday John Smith saw sales rise by 22% in Graz, Austria.")
+    assert [own.text for own in found.mentions] == ["Graz", "Austria"]
+
+
+def test_a_long_list_gives_small_trees(english_pipeline):
+    text = ", ".join(f"Protein{number}" for number in range(100, 160)) + " bind."
+    pairs = span_pairs(text, [(at, at + 10) for at in range(0, 720, 12)])[:59]
+    old, new = (RelationLinker(blind=False, version=own).transform(pairs) for own in (1, 2))
+    assert old[0].trees == new[0].trees
+    assert max(len(str(tree)) for own in new for tree in own.trees) < 2000
+
+
+def test_every_output(path, folder, tmp_path, capsys):
+    lines = printed(capsys, "extract", path, folder).splitlines()
+    records = list(map(json.loads, lines))
+    assert [own["document"] for own in records] == ["a.txt", "a.txt", "more/b.txt"]
+    for own in records:
+        text = (folder / own["document"]).read_bytes().decode()
+        assert text[own["tail"]["start"] : own["tail"]["end"]] == own["tail"]["text"]
+    for name in ("found.csv", "found.jsonl"):
+        printed(capsys, "extract", path, folder, "--output", tmp_path / name)
+        X, y = read_examples(tmp_path / name)
+        assert y.tolist() == [own["label"] for own in records]
+        assert X[2].text[slice(*X[2].second)] == "eggs"
+    rows = list(csv.DictReader((tmp_path / "found.csv").read_text().splitlines()))
+    assert rows[2]["sentence"] == f"'{HOSTILE}"
+    printed(
+        capsys, "extract", path, folder, "--output-format", "brat", "--output", tmp_path / "brat"
+    )
+    tasks = printed(capsys, "extract", path, folder, "--output-format", "label-studio")
+    (tmp_path / "tasks.json").write_text(tasks)
+    with pytest.warns(UserWarning, match="predictions, which nobody has checked"):
+        documents = read_documents(tmp_path / "tasks.json")
+    assert documents == read_documents(tmp_path / "brat") and len(documents[0].relations) == 2
+
+
+def test_an_output_replaces_nobodys_work(path, folder, tmp_path, capsys):
+    (work := tmp_path / "export.json").write_bytes(sample_path("dishes.json").read_bytes())
+    assert main(["suggest", path, str(folder), "--output", str(work)]) == 1
+    assert "is not replaced" in capsys.readouterr().err
+
+
+def test_terms_from_a_file(path, folder, tmp_path, capsys):
+    (tmp_path / "terms.csv").write_text('Type;Name\nIngredient;"salad of bread"\n')
+    assert "salad of\\r\\nbread" in printed(
+        capsys, "extract", path, folder, "--terms", tmp_path / "terms.csv"
+    )
+
+
+def test_the_page_in_a_browser(path, folder, tmp_path, capsys, browser):
+    printed(capsys, "extract", path, folder, "--output", tmp_path / "found.html")
+    browser.get((tmp_path / "found.html").as_uri())
+
+    def shown():
+        return [
+            own.text for own in browser.find_elements("css selector", ".item") if own.is_displayed()
+        ]
+
+    assert HOSTILE in shown()[2] and not browser.find_elements("css selector", "img")
+    for width in (1280, 360):
+        metrics = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+        browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+        assert browser.execute_script("return document.documentElement.scrollWidth") <= width
+    browser.find_element("css selector", "option[value=made_with]").click()
+    assert len(shown()) == 2
+    browser.find_element("id", "search").send_keys("EGGS")
+    assert len(shown()) == 1
+    browser.find_element("id", "least").send_keys("2")
+    assert not shown()
+
+
+def test_scores_from_the_text_alone(path, tmp_path, capsys):
+    entities = [{"start": 0, "end": 10, "type": "Dish"}, {"start": 36, "end": 43, "type": "Place"}]
+    relations = [{"head": 0, "tail": 1, "type": "comes_from"}]
+    gold = tmp_path / "gold.jsonl"
+    gold.write_text(json.dumps({"text": SENTENCE, "entities": entities, "relations": relations}))
+    flags = "--end-to-end", "--curve", "--json", "--plot", tmp_path / "curve.png"
+    figures = json.loads(printed(capsys, "evaluate", path, gold, *flags))
+    assert (figures["relation_precision"], figures["relation_recall"]) == (0.5, 1)
+    assert figures["mention_f1"] == pytest.approx(0.8) and figures["curve"][0]["relations"] == 2
+    assert (tmp_path / "curve.png").read_bytes().startswith(b"\x89PNG")
+    given = json.loads(printed(capsys, "evaluate", path, gold, "--precision", 0.8, "--json"))
+    assert given["f1"] == 1
+
+
+def test_suggestions_are_new_and_not_alike(model):
+    doubtful = "Salmorejo, which Córdoba claims as its own, owes its thickness to stale bread."
+    texts = [SENTENCE, doubtful, doubtful.replace("stale", "old"), "Nothing here."]
+    found = model.suggest(texts, 5)
+    assert len(found) == 2 and found[0].text.startswith("Salmorejo") and found[1].relations
+    assert [own.text for own in model.suggest(texts, 5, exclude=found[:1])] == [SENTENCE]
+
+
+@pytest.mark.parametrize("pipeline", ["blank:en", "en_core_web_sm"])
+def test_the_spacy_component(path, pipeline):
+    import spacy
+
+    nlp = spacy.load(pipeline)
+    nlp.add_pipe("relsvm", config={"model": path})
+    docs = list(nlp.pipe([SENTENCE, "", f"Well. {SENTENCE}"]))
+    assert [facts(own._.relations) for own in docs] == [FACTS, set(), FACTS]
+    again = spacy.tokens.Doc(nlp.vocab).from_bytes(docs[2].to_bytes())
+    head = again._.relations[0].head
+    assert (head.start, head.label_, head.doc) == (2, "Dish", again)
