@@ -16,7 +16,7 @@ _LONG_FOR_A_SENTENCE = 150
 # The library is ten times as slow on a much longer text, unless that is ASCII.
 _WINDOW = 2000
 # It stands before a name, or within a company's. The library lacks some of them.
-_TITLE = re.compile(r"\b(?:Capt|Cmdr|Col|Gen|Gov|Lt|Maj|Prof|Rep|Rev|Sen|Sgt)\.\Z")
+_TITLE = re.compile(r"\b(?:Capt|Cmdr|Col|Dr|Gen|Gov|Lt|Maj|Mrs?|Ms|Prof|Rep|Rev|Sen|Sgt)\.\Z")
 _COMPANY = re.compile(r"\b(?:Bros|Co|Corp|Inc|Ltd|Mfg|Pty|Pvt)\.\Z")
 _AFTER_A_COMPANY = re.compile(
     r"(?:C[EFOT]O|Chair\w*|Chief|President|Vice|Director|Founder|Co|Inc|Ltd)\b|\("

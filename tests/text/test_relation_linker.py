@@ -235,8 +235,11 @@ def test_extraction_is_lazy(model):
     texts = itertools.repeat("Spain shares a border with France.", 3000)
     assert next(model.extract(texts)).to_dict()["second"]["text"] == "France"
     assert next(texts, None)
-    with pytest.raises(LimitError, match=r"id line 7.*passes the limit"):
-        next(model.extract([Sentence("a b " * 30_000, id="line 7")]))
+
+
+def test_a_text_without_full_stops_is_taken_in_parts(model):
+    text = "a b " * 3000 + "Spain shares a border with France."
+    assert [own.tail.start for own in model.extract(text)][-1] == text.index("France")
 
 
 def test_a_relation_has_the_score_of_its_own_class(places):
