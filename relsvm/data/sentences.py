@@ -24,6 +24,7 @@ _AFTER_A_COMPANY = re.compile(
 LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 _BREAK = re.compile(r"\r\n|[\r\n]")
 _GOES_ON = re.compile(r"(?:[,;(-]|\b(?:a|an|and|at|by|for|from|in|of|on|or|the|to|with))\Z")
+_OF_PROSE = re.compile(r"(?:[a-z]{4}| )\. |^[,;.]|,$")
 _BULLET = re.compile(r"(?:[-*•–]|#+|[0-9]{1,2}[.)])\s")
 _BEFORE_A_NAME = re.compile(r"(?<=[.!?] )[a-z](?=[a-z]{0,2}[A-Z0-9])")
 _WORD = re.compile(r"\S")
@@ -88,11 +89,8 @@ def _runs(lines: list[re.Match[str]]) -> Iterator[Span]:
     if not lines:
         return
     stops = [bool(_FINAL_STOP.search(line[0][-4:])) for line in lines]
-    are_capitalised = not any(_goes_on(line[0]) for line in lines)
-    # Such as headlines. Prose has a full stop at its end, and seldom a capital on every line.
-    has_case = lines[0][0].lower() != lines[0][0]
-    is_a_list = are_capitalised and (not stops[-1] or (has_case and stops.count(False) > 2))
     is_by_line, width = all(stops), max(len(line[0]) for line in lines)
+    is_a_list = _is_a_list([line[0] for line in lines], stops, width)
     start, follows_a_stop = lines[0].start(), False
     for (line, following), has_stop in zip(pairwise(lines), stops, strict=False):
         words, next_word = line[0], following[0].split(None, 1)[0]
@@ -108,6 +106,16 @@ def _runs(lines: list[re.Match[str]]) -> Iterator[Span]:
             yield start, line.end()
             start = following.start()
     yield start, lines[-1].end()
+
+
+def _is_a_list(lines: list[str], stops: list[bool], width: int) -> bool:
+    """Such as headlines. Prose has a full stop at its end, and seldom a capital on every line."""
+    if any(_goes_on(line) or _OF_PROSE.search(line) for line in lines):
+        return False
+    # Wrapping would have put a word on the line above, if there were room.
+    is_ragged = any(len(a) + len(b.split(None, 1)[0]) < width for a, b in pairwise(lines))
+    has_case = lines[0].lower() != lines[0]
+    return not stops[-1] or (has_case and is_ragged and stops.count(False) > 2)
 
 
 def _goes_on(words: str) -> bool:

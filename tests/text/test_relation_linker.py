@@ -114,7 +114,7 @@ def test_auto_blinds_rare_names_and_says_so(places):
 
 def test_a_sentence_is_parsed_and_embedded_once(monkeypatch):
     counts = []
-    for owner, name in ((Pipeline, "parse_words"), (Encoder, "embed_texts")):
+    for owner, name in ((Pipeline, "parse_words"), (Encoder, "start")):
         original = getattr(owner, name)
 
         def counting(self, texts, *more, original=original):

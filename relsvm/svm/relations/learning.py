@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import warnings
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -26,6 +27,7 @@ from relsvm.svm.training import Folds, Trainer
 _FOLDS, _FOLDS_OF_MENTIONS = 5, 3
 # Further folds are not solved, once so many relations have been held out.
 _ENOUGH_HELD_OUT = 2500
+_FEW_SENTENCES = 400
 # The characters that the mention finder learns from: where all mentions are marked, and where not.
 _MOST_CHARACTERS = {True: 600_000, False: 150_000}
 
@@ -183,14 +185,20 @@ def _training_sentences(
             unused.add(pair.group)
     with_several = sum(len(own) > 2 for own in mentions.values())
     are_complete = bool(plan.documents) or 4 * with_several > len(mentions)
+    lone: dict[str, tuple[Any, list[Mention]]] = {}
     # A document without any mention may be one that nobody has annotated yet.
     for document in (own for own in plan.documents if own.mentions and own.id not in unused):
         for (start, end, _), entities in document.by_sentence():
             text = document.text[start:end]
             is_spoilt = any(isinstance(at, int) and start <= at <= end for at in document.spoilt)
-            if text in mentions or (len(entities) < 2 and text.strip() and not is_spoilt):
+            if text in mentions:
                 mentions[text] |= dict.fromkeys(own.within(start) for own in entities)
-                groups.setdefault(text, document.id)
+            elif len(entities) < 2 and text.strip() and not is_spoilt:
+                lone[text] = document.id, [own.within(start) for own in entities]
+    # Those without a candidate teach less, and each takes a parse of its own.
+    step = max(1, math.ceil(len(lone) / max(len(mentions) / 2, _FEW_SENTENCES)))
+    for text, (group, own) in list(lone.items())[::step]:
+        mentions[text], groups[text] = dict.fromkeys(own), group
     return mentions, groups, are_complete
 
 

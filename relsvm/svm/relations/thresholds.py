@@ -17,7 +17,7 @@ from relsvm.svm.calibration import by_class
 
 Types = tuple[str | None, str | None]
 
-_SHIFTS = np.linspace(-1, 2, 61)
+_SHIFTS = np.linspace(0, 2, 41)
 _SMOOTHED_OVER = 9
 # The precision of fewer relations says too little.
 _FEWEST_FOR_A_PRECISION = 10
@@ -96,7 +96,7 @@ def best_shift(values: Floats, codes: Indices, weights: Floats, none: int) -> Fl
     padded = np.pad(f1, _SMOOTHED_OVER // 2, mode="edge")
     smooth = np.convolve(padded, np.ones(_SMOOTHED_OVER) / _SMOOTHED_OVER, mode="valid")
     # Of equally good ones, the least.
-    shift = float(_SHIFTS[np.argmax(smooth - 1e-6 * np.abs(_SHIFTS))])
+    shift = float(_SHIFTS[np.argmax(smooth - 1e-6 * _SHIFTS)])
     if values.shape[1] == 1:
         return np.array([shift if none == 0 else -shift])
     return np.where(np.arange(values.shape[1]) == none, -shift, 0.0)

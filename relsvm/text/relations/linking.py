@@ -14,7 +14,7 @@ from relsvm.data.spans import SPANS_VECTOR, Mention, SpanPair
 from relsvm.errors import InputError, placed
 from relsvm.text.dependency.pipelines import load_pipeline
 from relsvm.text.dependency.vectors import embedded
-from relsvm.text.encoder import Vectors, load_encoder
+from relsvm.text.encoder import Vectors, load_encoder, threads_for
 from relsvm.text.relations.candidates import Candidate
 from relsvm.text.relations.sharing import shared
 from relsvm.text.relations.tokens import Wording, wording
@@ -128,12 +128,14 @@ def _analysed(sentences: list[Any], settings: Settings, n_threads: int) -> list[
 
 
 def _parsed(sentences: list[Any], settings: Settings, n_threads: int) -> list[_Analysed]:
-    parses = load_pipeline(settings["pipeline"]).parse_words(sentences)
+    pipeline = load_pipeline(settings["pipeline"])
     if not settings["encoder_version"]:
-        return [(parse, None) for parse in parses]
-    forms = [words for words, _ in sentences]
-    vectors = embedded(forms, settings, n_threads)
-    return [(parse, own.words) for parse, own in zip(parses, vectors, strict=True)]
+        return [(parse, None) for parse in pipeline.parse_words(sentences)]
+    # The words are known already, so the encoder's threads work while the parser does.
+    with threads_for(n_threads) as pool:
+        vectors = embedded([words for words, _ in sentences], settings, n_threads, pool)
+        parses = pipeline.parse_words(sentences)
+        return [(parse, own.words) for parse, own in zip(parses, vectors, strict=True)]
 
 
 def _linked(example: SpanPair, words: Wording, analysed: _Analysed, settings: Settings) -> Example:
