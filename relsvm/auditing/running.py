@@ -17,7 +17,7 @@ from relsvm.data.wording import sentences_of
 from relsvm.errors import InputError
 from relsvm.explain import explain
 from relsvm.explain.evidence import Evidence
-from relsvm.formats.tables.frames import examples_from, with_own_labels
+from relsvm.formats.tables.frames import examples_from
 from relsvm.kernels import Kernel, RuleKernel
 from relsvm.kernels.axis import Axis
 from relsvm.kernels.context import Context
@@ -45,11 +45,11 @@ def audit(
     folds, seed : int
         Examples of one ``group``, or else of one text, stay in one fold.
     """
-    X, y = with_own_labels(X, y)
     if model is None:
         model = Classifier(preset="auto", n_jobs=-1)
     if not isinstance(model, Classifier):
         raise InputError("an audit needs classes, and so a RelationalSVC")
+    X, y = model._labelled(X, y)
     with model._progress():
         plan, (known, codes), _ = model._checked_plan(X, y)
     others = None if against is None else examples_from(against, plan.schema.reading)

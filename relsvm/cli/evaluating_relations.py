@@ -31,7 +31,9 @@ def evaluate(args: Namespace) -> None:
         raise InputError(f"{args.model} gives no probabilities, so it has no curve: train it again")
     if args.end_to_end:
         documents = read_documents(args.data, **reading.given(args), remembered=reading.of(model))
-        figures, curve = end_to_end(model, documents, args.precision, terms_of(args))
+        figures, curve = end_to_end(
+            model, documents, args.precision, terms_of(args), args.none_label
+        )
     else:
         if args.terms:
             raise InputError("--terms finds mentions, so it needs --end-to-end")
@@ -56,7 +58,9 @@ def evaluate(args: Namespace) -> None:
 def cross_validate(args: Namespace) -> None:
     _refuse(args, "ablate", "metric", "regression", "rank")
     documents = read_documents(args.data, **reading.given(args))
-    folds = end_to_end_by_fold(inputs.estimator(args), documents, args.folds, args.seed)
+    folds = end_to_end_by_fold(
+        inputs.estimator(args), documents, args.folds, args.seed, args.none_label
+    )
     names = [name for name, value in folds[0].items() if isinstance(value, float)]
     summary: dict[str, Any] = {name: Spread.of([own[name] for own in folds]) for name in names}
     if output.table_style(args) == "json":

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
@@ -27,8 +28,6 @@ from relsvm.svm import Classifier
 from relsvm.svm.relations.extraction import Extractor, Judged, Relation, documents_in
 
 _BY_SUFFIX = {".csv": "csv", ".html": "html"}
-# What an earlier output starts with, which is all that a new one replaces.
-_STARTS = {"jsonl": b'{"document"', "csv": b"document,", "html": b"<!DOCTYPE html>"}
 _ENDS = ("head", "tail")
 _COLUMNS = (
     *("document", "head", "relation", "tail", "probability", "sentence"),
@@ -36,6 +35,13 @@ _COLUMNS = (
     *("id", "label", "score"),
     *(f"{end}_{part}" for end in ("first", "second") for part in ("type", "start", "end")),
 )
+# What an earlier output starts with, which is all that a new one replaces.
+_STARTS = {
+    "jsonl": rb'{"document": [^\n]*, "sentence": [^\n]*"head": {[^\n]*"probability": ',
+    "csv": ",".join(_COLUMNS).encode() + b"\n",
+    "html": rb'<!DOCTYPE html>\n[^\n]*<title>Relations</title>.*<div class="relsvm">',
+}
+_START_BYTES = 2**20
 
 
 def extract(args: Namespace) -> None:
@@ -66,7 +72,7 @@ def extract(args: Namespace) -> None:
 def suggest(args: Namespace) -> None:
     _check_destination(args, args.output_format)
     model = load_relations_model(args)
-    annotated = read_documents(args.exclude) if args.exclude else ()
+    annotated = read_documents(args.exclude, encoding=args.encoding) if args.exclude else ()
     found = model.suggest(_texts(args, model), args.top, terms=terms_of(args), exclude=annotated)
     if not found:
         raise InputError(f"{args.data} has no new sentence with two mentions that may be related")
@@ -83,7 +89,7 @@ def load_relations_model(args: Namespace) -> Classifier:
 
 
 def terms_of(args: Namespace) -> Any:
-    return None if args.terms is None else read_terms(args.terms)
+    return None if args.terms is None else read_terms(args.terms, args.encoding)
 
 
 def _texts(args: Namespace, model: Classifier) -> Iterator[Any]:
@@ -103,7 +109,7 @@ def _check_destination(args: Namespace, form: str) -> None:
 
 def _is_ours(path: Any, form: str) -> bool:
     if form in _STARTS:
-        return start_of(path, 20).startswith(_STARTS[form])
+        return bool(re.match(_STARTS[form], start_of(path, _START_BYTES), re.DOTALL))
     # An export has the predictions too, beside people's work.
     content = Path(path).read_bytes()
     return b'"model_version": "relsvm"' in content and b'"annotations": [' not in content

@@ -7,6 +7,7 @@ from relsvm.cli import inputs, output, reading
 from relsvm.cli.accounts import tell_choices
 from relsvm.cli.destinations import check_model_output, sources_of
 from relsvm.data.examples import ExampleList
+from relsvm.data.labels import none_class
 from relsvm.svm import AnyModel
 
 
@@ -21,6 +22,9 @@ def train(args: Namespace) -> None:
     )
     if types := getattr(model, "mention_types_", None):
         output.note(args, f"mentions learnt: {', '.join(own or 'without a type' for own in types)}")
+    if types and none_class(dict.fromkeys(y.tolist()), candidates=True) is None:
+        advice = "if one does, train with --label-names ITS_NAME=none"
+        output.note(args, f"no class means none, so any two mentions get a relation; {advice}")
     output.report_work(
         args,
         f"wrote {args.model}: {describe(model)}; {learnt} of {len(X):,} examples{derived}, trained",

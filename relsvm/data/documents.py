@@ -80,6 +80,8 @@ class Document:
     id : str, optional
     sentences : list of (start, end), optional
         By default relsvm splits the text.
+    language : str
+        By whose rules it is split. A model puts its own in the place of this.
     """
 
     text: str
@@ -88,6 +90,7 @@ class Document:
     id: str | None = None
     _: KW_ONLY
     sentences: Sequence[Any] | None = field(default=None, compare=False, repr=False)
+    language: str = field(default="en", compare=False, repr=False)
     # What a file says of pairs without a relation, by ``Link.key``: "none", or None for no label.
     verdicts: Mapping[frozenset[str], Any] = field(default_factory=dict, compare=False, repr=False)
     # Whether the file has chosen its candidates, so that no other pair is one.
@@ -119,11 +122,14 @@ class Document:
             sentences=self.sentences and tuple(sorted(map(_segment, self.sentences))),
         )
 
-    def by_sentence(self, language: str = "en") -> Iterator[tuple[Segment, list[Entity]]]:
+    def in_language(self, language: str | None) -> "Document":
+        return self if language in (None, self.language) else replace(self, language=str(language))
+
+    def by_sentence(self) -> Iterator[tuple[Segment, list[Entity]]]:
         """Each sentence with its mentions, in their order. None ends within a mention."""
         waiting = sorted(self.mentions, key=lambda mention: mention.pieces)[::-1]
         segments = iter(
-            self.sentences or (Segment(*own) for own in sentence_spans(self.text, language))
+            self.sentences or (Segment(*own) for own in sentence_spans(self.text, self.language))
         )
         segment = next(segments, None) or (Segment(0, len(self.text)) if waiting else None)
         while segment:

@@ -129,9 +129,8 @@ def undirected(label: Any) -> Any:
 def ends_and_relation(ends: Sequence[T], label: Any) -> tuple[tuple[T, T], Any]:
     """A candidate's X and Y as the head and the tail, and its label without a direction."""
     relation = undirected(label)
-    is_turned = relation != label and str(label).lower().rindex("e1") > str(label).lower().rindex(
-        "e2"
-    )
+    spelled = str(label).lower()
+    is_turned = relation != label and spelled.rindex("e1") > spelled.rindex("e2")
     return ((ends[1], ends[0]) if is_turned else (ends[0], ends[1])), relation
 
 

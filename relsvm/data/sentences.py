@@ -25,6 +25,7 @@ LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 _BREAK = re.compile(r"\r\n|[\r\n]")
 _GOES_ON = re.compile(r"(?:[,;(-]|\b(?:a|an|and|at|by|for|from|in|of|on|or|the|to|with))\Z")
 _OF_PROSE = re.compile(r"(?:[a-z]{4}| )\. |^[,;.]|,$")
+_LAST_WORD = re.compile(r"[a-z]{4}\.\Z")
 _BULLET = re.compile(r"(?:[-*•–]|#+|[0-9]{1,2}[.)])\s")
 _BEFORE_A_NAME = re.compile(r"(?<=[.!?] )[a-z](?=[a-z]{0,2}[A-Z0-9])")
 _WORD = re.compile(r"\S")
@@ -100,7 +101,8 @@ def _runs(lines: list[re.Match[str]]) -> Iterator[Span]:
             is_cut = False
         else:
             is_short = len(words) + len(next_word) < _TITLES_WIDTH * width and "," not in words
-            is_cut = is_a_list or (is_short and (line.start() == start or follows_a_stop))
+            is_a_title = is_short and (line.start() == start or follows_a_stop)
+            is_cut = is_a_list or (is_a_title and not _LAST_WORD.search(next_word))
         follows_a_stop = has_stop
         if is_cut:
             yield start, line.end()

@@ -38,13 +38,16 @@ def parse_of(doc: Any) -> DependencyParse:
     )
 
 
+def has_sentences(doc: Any) -> bool:
+    return hasattr(doc, "has_annotation") and doc.has_annotation("SENT_START")
+
+
 def entities_by_sentence(doc: Any) -> list[tuple[str, list[Any]]]:
     """Each sentence of a ``Doc``, with its entities as ((start, end), type).
 
     An entity that crosses the end of a sentence joins it to the next.
     """
-    is_divided = hasattr(doc, "has_annotation") and doc.has_annotation("SENT_START")
-    sentences = doc.sents if is_divided and len(doc) else [doc[:]]
+    sentences = doc.sents if has_sentences(doc) and len(doc) else [doc[:]]
     entities = [(e.start_char, e.end_char, e.label_) for e in doc.ents]
     starts = [s.start_char for s in sentences]
     starts = [at for at in starts if not any(start < at < end for start, end, _ in entities)]

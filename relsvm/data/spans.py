@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations, pairwise
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -17,7 +17,7 @@ Pieces = tuple[tuple[int, int], ...]
 
 # The class of a candidate for which a file lists no relation.
 NONE = "none"
-# The trees and the vector of a linked candidate. docs/relations.md describes them.
+# The trees and the vector of a linked candidate. docs/reference/relations.md describes them.
 RELATION_TREES = ("words", "path", "spans", "subtree")
 SPANS_VECTOR = "embedding"
 # A sentence's candidates grow as the square of its mentions: these have 124,750.
@@ -107,10 +107,15 @@ class SpanPair(Sentence):
         """Whether Y comes before X."""
         return self.ends[1].pieces < self.ends[0].pieces
 
+    def turned(self) -> "SpanPair":
+        """With X and Y in each other's place."""
+        types = self.types and self.types[::-1]
+        return replace(self, first=self.second, second=self.first, types=types)
+
     def with_marks(self) -> str:
         """The sentence as ``from_marked`` reads it."""
         marks = [
-            (offset, not is_end, f"<{'/' * is_end}e{number}>")
+            (offset, not is_end, _tag(number, is_closing=bool(is_end)))
             for number, mention in enumerate(self.ends, 1)
             for piece in mention.pieces
             for is_end, offset in enumerate(piece)
@@ -145,9 +150,14 @@ class SpanPair(Sentence):
             removed += len(mark[0])
         for number, offsets in pieces.items():
             if not offsets or len(offsets) % 2:
-                raise InputError(f"the sentence lacks the mark <{'/' * bool(offsets)}e{number}>")
+                missing = _tag(number, is_closing=bool(offsets))
+                raise InputError(f"the sentence lacks the mark {missing}")
         first, second = ([*zip(own[::2], own[1::2], strict=True)] for own in pieces.values())
         return cls(_MARK.sub("", marked), first, second, marked=marked, **keywords)
+
+
+def _tag(number: int | str, *, is_closing: bool) -> str:
+    return f"</e{number}>" if is_closing else f"<e{number}>"
 
 
 def has_marks(text: Any) -> bool:
@@ -172,7 +182,8 @@ def _in_other_marks(marked: str) -> tuple[str, list[Mention]] | None:
     text, places, opened = "", {}, False
     for at, part in enumerate(_BRACKET.split(marked)):
         if at % 2:
-            text, opened = text if part in ("[[", "<<") else text.rstrip(), part in ("[[", "<<")
+            opened = part in ("[[", "<<")
+            text = text if opened else text.rstrip()
             places[part] = len(text)
         else:
             text += part.lstrip() if opened else part
@@ -209,7 +220,9 @@ def span_pair_of(example: AnyExample) -> SpanPair | None:
 
 def with_only_its_sentences(example: Example) -> Example:
     """Without the other columns, which may hold what the user would not share."""
-    names = ("text", "hypothesis", READ_COLUMN, *["spans"] * is_candidate(example))
+    names = ["text", "hypothesis", READ_COLUMN]
+    if is_candidate(example):
+        names.append("spans")
     columns = {name: own for name, own in (example.columns or {}).items() if name in names}
     return example.replace(columns=columns or None) if example.columns else example
 

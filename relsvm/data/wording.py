@@ -8,14 +8,17 @@ from relsvm.data.examples import AnyExample, Example, Pair, SentencePair
 from relsvm.data.passages import read_columns
 from relsvm.data.spans import is_candidate, span_pair_of
 
+# The characters of Chinese and Japanese, which put no spaces between words.
+UNSPACED = r"\u3040-\u30ff\u4e00-\u9fff"
 # A word, a Chinese or Japanese character, or a mark of punctuation.
-WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]|\w+(?:['’]\w+)*|[^\w\s]")
+WORD = re.compile(rf"[{UNSPACED}]|\w+(?:['’]\w+)*|[^\w\s]")
 # Fewer distinct sentences may share a word by chance, or a name.
 _ENOUGH_TO_TELL = 20
 _SIDES = ("text", "hypothesis")
 _ASKS = re.compile(r".*[?？؟]|(?:wh(?:at|o|om|ose|ich|en|ere|y)|how)\b[^.!]*", re.I | re.S)
 _FINAL_STOP = re.compile(r"[.。]$")
-_MARK = re.compile(r"</?e[12]>")
+# As ``SpanPair.with_marks`` writes them.
+MARK = re.compile(r"(</?e[12]>)")
 
 
 def words_of_all(examples: Sequence[Example]) -> list[str]:
@@ -51,7 +54,7 @@ def plain_sentences(example: AnyExample) -> tuple[str, ...]:
 
 
 def without_marks(sentence: str) -> str:
-    return _MARK.sub("", sentence)
+    return MARK.sub("", sentence)
 
 
 def is_question(text: str) -> bool:

@@ -21,7 +21,10 @@ _CHOICES = {
     "span_ends": ("included", "excluded"),
 }
 # Whether any other remembered option fits a file is for its reader to tell.
-_ALWAYS_FIT = ("literal_labels", "label_at_root", "zero_based", "on_bad_row", "ignore_columns")
+_ALWAYS_FIT = (
+    *("literal_labels", "label_at_root", "zero_based"),
+    *("on_bad_row", "ignore_columns", "language"),
+)
 
 
 @dataclass
@@ -47,6 +50,7 @@ class OptionValues:
     on_bad_row: str = "error"
     encoding: str | None = None
     positive_label: Any = None
+    language: str | None = None
     # No options, but what a reader notes of a file for its model.
     later_class: Any = None
     codes: bool = False
@@ -67,7 +71,7 @@ class OptionValues:
                 setattr(self, name, own.default if value is None else bool(value))
             elif name in _CHOICES and value not in _CHOICES[name]:
                 raise InputError(f"{name} is one of {', '.join(_CHOICES[name])}, not {value!r}")
-            elif name.endswith(("_column", "encoding")):
+            elif name.endswith(("_column", "encoding", "language")):
                 setattr(self, name, str(value))
         self.feature_columns = list(map(str, _listed(self.feature_columns))) or None
         self.ignore_columns = list(map(str, _listed(self.ignore_columns))) or None

@@ -17,7 +17,7 @@ from relsvm.data.documents import Document
 from relsvm.data.examples import AnyExample, ExampleList
 from relsvm.data.labels import identity
 from relsvm.errors import InputError
-from relsvm.formats.annotated.candidates import documents_of
+from relsvm.formats.annotated.candidates import documents_of, like_the_tables
 from relsvm.formats.folders import PLACES_PER_FILE, Folder
 from relsvm.formats.labelling import Labelling
 from relsvm.formats.options import ReadingOptions
@@ -52,11 +52,12 @@ def read_examples(
     on_bad_row: Literal["error", "skip"] | None = None,
     encoding: str | None = None,
     positive_label: Any = None,
+    language: str | None = None,
     unlabelled: Literal["skip", "keep"] = "skip",
     regression: bool = False,
     remembered: Mapping[str, Any] | None = None,
 ) -> Batch:
-    """Read a data file; docs/formats.md describes the formats.
+    """Read a data file; docs/reference/formats.md describes the formats.
 
     Parameters
     ----------
@@ -94,6 +95,8 @@ def read_examples(
         By default UTF-8, UTF-16, UTF-32 or Windows-1252, found from the content.
     positive_label : label, optional
         The positive one of two classes, where their names do not tell.
+    language : str, default "en"
+        By whose rules annotated documents are split into sentences.
     unlabelled : {"skip", "keep"}
         What becomes of examples without a label in a file that has labels: they are left out
         with a ``DataWarning``, or kept with None in ``y``.
@@ -241,6 +244,8 @@ class _Data:
         rows = self._pass(File.rows)
         if counted or as_counted:
             rows = self._labelling.with_one_label(rows, self.options)
+        if not self._file and origin.kept is not None:  # a folder that is read whole
+            rows = like_the_tables([(row, self._labelling.is_of_documents) for row in rows])
         for row in self.settled(rows, tell=tell) if counted else rows:
             yield row
         if tell and not counted and (row or not origin.first_skipped):

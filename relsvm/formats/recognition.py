@@ -38,6 +38,10 @@ class File(NamedTuple):
         return candidate_rows(self.source, self.documents())
 
     def documents(self) -> Iterator[Placed]:
+        for line, document, lines in self._documents():
+            yield Placed(line, document.in_language(self.options.language), lines)
+
+    def _documents(self) -> Iterator[Placed]:
         source, reader = self.source, _reader(self.format)
         if not TABLE[self.format].in_records:
             yield from reader.documents(source, self.options)

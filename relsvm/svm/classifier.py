@@ -176,12 +176,13 @@ class Classifier(Model):
     ) -> list[Document]:
         """The ``top`` sentences of X that are most worth annotating, each pre-annotated.
 
-        None is nearly the same as another, or as a sentence of the Documents to ``exclude``.
+        None is nearly the same as another, or as one of the Documents or texts to ``exclude``.
         """
         from relsvm.svm.relations.suggestion import suggestions
 
         check_count("top", top, at_least=1)
-        return suggestions(self._extractor(None, None, terms).judged(X), top, exclude)
+        extractor = self._extractor(None, None, terms)
+        return suggestions(extractor.judged(X), top, exclude, extractor.language)
 
     def _extractor(self, none_label: Any, precision: float | None, terms: Any) -> Extractor:
         from relsvm.svm.relations.extraction import Extractor
@@ -198,22 +199,17 @@ class Classifier(Model):
         from relsvm.explain import explain  # late, so that predicting starts sooner
 
         (prepared,) = self.prepare([example])
-        values = self._allowed(self.machine_.decide([prepared]), [prepared])
+        values = self._allowed(free := self.machine_.decide([prepared]), [prepared])
         predicted = self.labels_for(values).tolist()[0]
         if label is None:
             label = self.positive_.label if self.positive_ else predicted
         labels = self._support_classes and self.classes_[self._support_classes].tolist()
         output = self._output_of(label)
-        return explain(
-            self.machine_,
-            prepared,
-            *output,
-            label,
-            predicted,
-            top,
-            labels,
-            **self._for_explaining(),
-        )
+        more = self._for_explaining()
+        if (best := self.labels_for(free).tolist()[0]) != predicted:
+            ruled_out = f"{best} scores best, but training never has it between these two types."
+            more["note"] = f"The class {ruled_out} {more.get('note', '')}".strip()
+        return explain(self.machine_, prepared, *output, label, predicted, top, labels, **more)
 
     def rules(
         self,
@@ -224,7 +220,7 @@ class Classifier(Model):
         group: str | None = None,
         by: str = "evidence",
     ) -> list[RuleRecord]:
-        """The ``top`` rules for a class, or for each in turn, with their counts and examples.
+        """The ``top`` rules that go with a class in the training data, or with each in turn.
 
         Parameters
         ----------

@@ -7,7 +7,6 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 from relsvm._util.atomic import PathLike
-from relsvm.formats.tables.frames import with_own_labels
 from relsvm.presets import preset_row
 from relsvm.svm import Classifier, Ranker, Regressor, load_as, numeric
 from relsvm.svm.model import Model
@@ -148,7 +147,7 @@ class RelationalSVC(Classifier, ClassifierMixin, _Estimator):
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """The accuracy. Documents need no y."""
-        return super().score(*with_own_labels(X, y), sample_weight)
+        return super().score(*self._labelled(X, y), sample_weight)
 
 
 class RelationalSVR(Regressor, RegressorMixin, _Estimator):

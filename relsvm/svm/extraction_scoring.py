@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from relsvm._util.arrays import Floats, numbered
 from relsvm._util.progress import progress
 from relsvm.data.documents import Document
+from relsvm.data.labels import identity
 from relsvm.errors import InputError
 from relsvm.metrics.extraction import extraction_metrics, relation_key, relation_keys, scores_of
-from relsvm.svm.relations.extraction import Extractor, documents_in
+from relsvm.svm.relations.extraction import Extractor, Relation, documents_in
 from relsvm.svm.scoring import Outcome
 from relsvm.text.relations.sharing import sharing_parses
 
@@ -50,34 +51,46 @@ class Curve:
 
 
 def end_to_end(
-    model: Any, gold: Sequence[Document], precision: float | None = None, terms: Any = None
+    model: Any,
+    gold: Sequence[Document],
+    precision: float | None = None,
+    terms: Any = None,
+    none_label: Any = None,
 ) -> tuple[dict[str, Any], Curve]:
     """From the texts alone. The curve has all relations, whatever the ``precision``."""
     if not any(document.mentions for document in gold):
         raise InputError("the data has no mentions, so there is nothing to compare with")
-    extractor, judged = Extractor(model, None, precision, terms), []
-    least = 0.0 if precision is None else extractor.least_probability(precision, is_found=True)
+    least, judged = 0.0, []
+    if precision is not None:
+        least = Extractor(model, none_label, precision).least_probability(precision, is_found=True)
     with progress("extracting", None, "sentences") as advance:
-        for own in Extractor(model, terms=terms).judged(gold, ignores_mentions=True):
+        for own in Extractor(model, none_label, terms=terms).judged(gold, ignores_mentions=True):
             judged.append(own)
             advance(1)
-    if len(names := model.schema_.spans.names) == 1:  # which every mention then gets
-        gold = [_of_one_type(document, names[0] or None) for document in gold]
-    found, right = [r for own in judged for r in own.relations], set(relation_keys(gold))
-    keys = (relation_key(own.position, own.head, own.tail, own.relation) for own in found)
-    is_right = np.array([key in right for key in keys], bool)
-    curve = Curve(np.array([own.probability or 0.0 for own in found]), is_right, len(right))
     kept = (
         own._replace(relations=[r for r in own.relations if (r.probability or 0) >= least])
         for own in judged
     )
-    return {"documents": len(gold), **extraction_metrics(gold, list(documents_in(kept)))}, curve
+    predicted = list(documents_in(kept))
+    if none_label:
+        gold = [_without(document, none_label) for document in gold]
+    if len(model.schema_.spans.names) == 1:  # so that the model ignores types
+        gold, predicted = (list(map(_untyped, own)) for own in (gold, predicted))
+        judged = [own._replace(relations=list(map(_untyped_ends, own.relations))) for own in judged]
+    found, right = [r for own in judged for r in own.relations], set(relation_keys(gold))
+    keys = (relation_key(own.position, own.head, own.tail, own.relation) for own in found)
+    is_right = np.array([key in right for key in keys], bool)
+    curve = Curve(np.array([own.probability or 0.0 for own in found]), is_right, len(right))
+    return {"documents": len(gold), **extraction_metrics(gold, predicted)}, curve
 
 
 def end_to_end_by_fold(
-    model: Any, documents: Sequence[Document], folds: int, seed: int
+    model: Any, documents: Sequence[Document], folds: int, seed: int, none_label: Any = None
 ) -> list[dict[str, Any]]:
     """Documents with one id, or with one text, stay in one fold. Each is parsed once."""
+    documents = [own for own in documents if own.mentions]  # the others are not annotated
+    if not documents:
+        raise InputError("the data has no mentions, so there is nothing to learn")
     first_with = {document.text: document.id for document in reversed(documents)}
     units = numbered([first_with[document.text] for document in documents])
     if not 2 <= folds <= units.max() + 1:
@@ -87,11 +100,20 @@ def end_to_end_by_fold(
         for fold in range(folds):
             trained = [own for own, at in zip(documents, fold_of, strict=True) if at != fold]
             held = [own for own, at in zip(documents, fold_of, strict=True) if at == fold]
-            figures.append(end_to_end(model.fit(trained), held)[0])
+            figures.append(end_to_end(model.fit(trained), held, none_label=none_label)[0])
     return figures
 
 
-def _of_one_type(document: Document, kind: str | None) -> Document:
-    typed = {own.id: replace(own, type=kind) for own in document.mentions}
+def _without(document: Document, label: Any) -> Document:
+    links = [link for link in document.relations if identity(link.label) != identity(label)]
+    return replace(document, relations=links)
+
+
+def _untyped_ends(found: Relation) -> Relation:
+    return replace(found, head=replace(found.head, type=None), tail=replace(found.tail, type=None))
+
+
+def _untyped(document: Document) -> Document:
+    typed = {own.id: replace(own, type=None) for own in document.mentions}
     links = [(typed[head.id], typed[tail.id], *rest) for head, tail, *rest in document.relations]
     return replace(document, mentions=list(typed.values()), relations=links)

@@ -122,7 +122,7 @@ class Model:
         Documents need no y, and nor does a table with a column of labels. ``client`` is a Dask
         client, or a scheduler's address, to compute the values on.
         """
-        self._fit(*with_own_labels(X, y), sample_weight, client)
+        self._fit(*self._labelled(X, y), sample_weight, client)
         return self
 
     def plan(self, X: Any, y: Any = None) -> TrainingPlan:
@@ -130,12 +130,18 @@ class Model:
 
         ``fit`` and ``tune`` take it in place of X, unless the model's parameters contradict it.
         """
-        X, y = with_own_labels(X, y) if is_of_documents(X) else (X, y)
+        X, y = self._labelled(X, y) if is_of_documents(X) else (X, y)
         inputs = self._inputs(X)
         plan = self._plan(*inputs, None if y is None else self._classes(self._labels(y)))
         if self.kernel is not None:
             return plan
         return dataclasses.replace(plan, kernel=adapted(plan.kernel, plan.all_examples))
+
+    def _labelled(self, X: Any, y: Any) -> tuple[Any, Any]:
+        """Documents are split into sentences as the language of the model's linker has it."""
+        changes = self.changes if isinstance(self.changes, Changes) else Changes(self.changes)
+        language = changes.of_linker.get("language", getattr(self.linker, "language", None))
+        return with_own_labels(X, y, None if language == "en" else language)
 
     def following(self: Self, plan: TrainingPlan) -> Self:
         """A copy whose parameters spell out all that the plan has decided."""

@@ -1,6 +1,6 @@
 """The one step that decides, from the examples and the user's choices, how to train on them.
 
-Python and the command line both come here. docs/api.md shows its tables.
+Python and the command line both come here. docs/reference/api.md shows its tables.
 """
 
 from __future__ import annotations
@@ -51,7 +51,7 @@ DEFAULTS = {
     "part_size": None,
     "derived": False,
 }
-# From the measurements in docs/solvers.md.
+# From the measurements in docs/reference/solvers.md.
 _COST_OF_PARTS = "each doubling of which is a point or two less accurate than one exact model"
 _FOR_GROUPS = "for groups of candidates"
 
@@ -97,7 +97,7 @@ class TrainingPlan:
     documents: Sequence[Any] = field(default=(), repr=False)
     lost: Sequence[tuple[str, Any]] = field(default=(), repr=False)
     # What fits on these examples have learnt that depends on no setting.
-    learnt: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
+    learnt: dict[Any, Any] = field(default_factory=dict, repr=False, compare=False)
 
     @property
     def all_examples(self) -> list[Example]:

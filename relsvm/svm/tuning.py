@@ -16,7 +16,6 @@ from relsvm._util.checks import check_choice
 from relsvm._util.progress import progress
 from relsvm.data.examples import Example
 from relsvm.errors import DataWarning, InputError
-from relsvm.formats.tables.frames import with_own_labels
 from relsvm.kernels.context import Stats
 from relsvm.metrics import Spread, Table
 from relsvm.metrics.groups import fold_units
@@ -137,7 +136,7 @@ def tune(
     """
     check_choice("search", search, ("grid", "halving"))
     check_choice("ranked", ranked, RANKED)
-    started, (X, y) = time.perf_counter(), with_own_labels(X, y)
+    started, (X, y) = time.perf_counter(), model._labelled(X, y)
     with model._progress():
         plan = model._checked_plan(X, y)[0]
     X, y = plan.examples, np.asarray(y, dtype=object).ravel()

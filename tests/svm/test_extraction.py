@@ -2,7 +2,9 @@
 
 import csv
 import json
+import os
 import pickle
+import shutil
 import unicodedata
 
 import numpy as np
@@ -18,6 +20,7 @@ from relsvm import (
     read_documents,
     read_examples,
     span_pairs,
+    write_documents,
 )
 from relsvm.cli import main
 from relsvm.sample import sample_path
@@ -247,3 +250,142 @@ def test_the_spacy_component(path, pipeline):
     again = spacy.tokens.Doc(nlp.vocab).from_bytes(docs[2].to_bytes())
     head = again._.relations[0].head
     assert (head.start, head.label_, head.doc) == (2, "Dish", again)
+
+
+def places_as(folder, respell):
+    """A folder with the sample's table in another scheme of labels, and one annotated document."""
+    with sample_path("places.csv").open(encoding="utf-8") as file:
+        rows = [respell(row["text"], row["label"]) for row in csv.DictReader(file)]
+    with (folder / "table.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([("text", "label"), *rows])
+    text = "Chile has Arica, and Peru does not."
+    document = Document(text, [(0, 5), (10, 15), (21, 25)], [(1, 0, "part_of")])
+    write_documents(folder / "more.json", [document], format="label-studio")
+    return read_examples(folder)
+
+
+def like_tacred(text, label):
+    if label == "contains":
+        text = text.replace("e1>", "e0>").replace("e2>", "e1>").replace("e0>", "e2>")
+    return text, {"none": "no_relation", "borders": "borders"}.get(label, "part_of")
+
+
+def test_documents_take_the_labels_of_a_table_beside_them(tmp_path):
+    names = {"lies_in": "part_of(e1,e2)", "contains": "part_of(e2,e1)", "none": "Other"}
+    _, y = places_as(tmp_path, lambda text, label: (text, names.get(label, label)))
+    assert y[:3].tolist() == ["part_of(e2,e1)", "Other", "Other"]
+
+
+def test_documents_put_the_head_first_as_a_table_beside_them_does(tmp_path):
+    X, y = places_as(tmp_path, like_tacred)
+    assert set(y) == {"part_of", "borders", "no_relation"}
+    assert (X[0].with_marks(), y[0]) == (
+        "<e2>Chile</e2> has <e1>Arica</e1>, and Peru does not.",
+        "part_of",
+    )
+
+
+def test_a_few_documents_leave_a_table_its_filter_and_a_relation_one_way(
+    english_pipeline, tmp_path
+):
+    model = RelationalSVC().fit(*places_as(tmp_path, like_tacred))
+    assert not list(model.extract("Alice is the sister of Robert."))
+    assert facts(model.extract("Zagreb is a city in Croatia.")) == {
+        ("Zagreb", "part_of", "Croatia")
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("mine.html", "<!DOCTYPE html>\n<html><title>Relations</title></html>"),
+        ("mine.csv", "document,owner\na,b\n"),
+        ("mine.jsonl", '{"document": "my text"}\n'),
+    ],
+)
+def test_only_an_earlier_output_is_replaced(path, folder, tmp_path, name, content):
+    command = ["extract", path, str(folder), "--output", str(tmp_path / name), "-q"]
+    assert [main(command), main(command)] == [0, 0]
+    (tmp_path / name).write_text(content)
+    assert main(command) == 1 and (tmp_path / name).read_text() == content
+
+
+def test_the_offsets_of_a_documents_candidates_count_in_the_document(model):
+    texts = {own.id: own.text for own in read_documents(sample_path("dishes.json"))}
+    found = list(model.extract(read_examples(sample_path("dishes.json"))[0][:30]))
+    assert max(own.head.start for own in found) > 100
+    for own in found:
+        assert texts[own.document][own.head.start : own.head.end] == own.head.text
+
+
+def test_documents_are_split_by_the_rules_of_their_language(tmp_path):
+    text = "Bonn liegt seit dem 3. Oktober in Deutschland."
+    document = Document(text, [(0, 4), (34, 45)], [(0, 1, "in")])
+    write_documents(tmp_path / "de.json", [document], format="label-studio")
+    assert read_examples(tmp_path / "de.json", language="de")[1].tolist() == ["in"]
+    X, y = RelationalSVC.from_preset("relations", linker__language="de")._labelled([document], None)
+    assert (y.tolist(), X.reading) == (["in"], {"language": "de"})
+
+
+def test_the_component_takes_entities_by_sentence_and_is_saved_whole(path, tmp_path):
+    import spacy
+
+    nlp = spacy.load("en_core_web_sm")
+    names = [{"label": "Dish", "pattern": "xq zz"}, {"label": "Place", "pattern": "the moon"}]
+    nlp.add_pipe("entity_ruler", before="ner").add_patterns(names)
+    nlp.add_pipe("relsvm", config={"model": path})
+    (found,) = nlp("On Monday we heard that xq zz comes from the moon.")._.relations
+    assert (found.head.text, found.tail.text) == ("xq zz", "the moon")
+
+    blank, copy = spacy.blank("en"), shutil.copy(path, tmp_path)
+    blank.add_pipe("entity_ruler").add_patterns(names)
+    blank.add_pipe("relsvm", config={"model": copy})
+    blank.to_disk(tmp_path / "pipeline")
+    os.remove(copy)
+    again = spacy.load(tmp_path / "pipeline")
+    assert not again("We like xq zz. Cheese comes from the moon.")._.relations
+    doc = again("Well, xq zz comes from the moon.")
+    assert len(doc._.relations) == 1
+    assert not doc[2:].as_doc(copy_user_data=True)._.relations
+
+
+def test_examples_without_weight_teach_nothing(english_pipeline):
+    X, y = read_examples(sample_path("dishes.json"))
+    few = [own for own in X if own.group in ("notes-1", "notes-2", "notes-3")]
+    plan = RelationalSVC().plan(X[:120], y[:120])
+    RelationalSVC().fit(plan, y[:120])
+    weighted = RelationalSVC().fit(plan, y[:120], sample_weight=np.arange(120) < len(few))
+    alone = RelationalSVC().fit(few, y[: len(few)])
+    ours, theirs = ([r.probability for r in own.extract(few)] for own in (weighted, alone))
+    assert ours == pytest.approx(theirs, abs=0.05)
+    assert len(weighted._knowledge.finder.keys) < 1.2 * len(alone._knowledge.finder.keys)
+
+
+def test_a_relation_without_a_direction_comes_back_without_one(english_pipeline, tmp_path):
+    documents = [
+        Document(own.text, own.mentions, [(*link[:2], "with", False) for link in own.relations])
+        for own in read_documents(sample_path("dishes.json"))[:6]
+    ]
+    RelationalSVC().fit(documents).save(tmp_path / "m.h5")
+    (found,) = load(tmp_path / "m.h5").annotate(SENTENCE)
+    assert {link.is_directed for link in found.relations} == {False}
+
+
+@pytest.mark.parametrize("terms", [{"Georgia": float("nan")}, {5: "Place"}, [("a", "b", "c")]])
+def test_malformed_terms_are_refused(model, terms):
+    with pytest.raises(InputError, match="a term is a name"):
+        model.extract(SENTENCE, terms=terms)
+
+
+def test_a_precision_is_refused_under_another_none_class(model):
+    with pytest.raises(InputError, match="--label-names made_with=none"):
+        model.extract(SENTENCE, precision=0.8, none_label="made_with")
+
+
+def test_suggestions_exclude_plain_texts_too(model):
+    assert model.suggest([SENTENCE]) and not model.suggest([SENTENCE], exclude=SENTENCE)
+
+
+def test_an_explanation_tells_that_the_types_rule_a_class_out(model):
+    pair = SpanPair("Paella is made with rice.", (0, 6), (20, 24), types=("Place", "Place"))
+    assert "The class made_with scores best, but" in str(model.explain(pair))

@@ -33,19 +33,19 @@ def examples_from(X: Any, remembered: Mapping[str, Any] | None = None) -> list[A
     Documents give their candidates. ``remembered`` is as for ``read_examples``.
     """
     if is_of_documents(X):
-        return labelled_candidates(X, is_training=False)[0]
+        return labelled_candidates(X, (remembered or {}).get("language"), is_training=False)[0]
     if is_numeric_frame(X):
         return as_examples(np.asarray(X))
     table = _table(X)
     return as_examples(X) if table is None else _read(*table, remembered)[0]
 
 
-def with_own_labels(X: Any, y: Any) -> tuple[Any, Any]:
+def with_own_labels(X: Any, y: Any, language: str | None = None) -> tuple[Any, Any]:
     """Documents, and a table with a column of labels, need no y."""
     if is_of_documents(X):
         if y is not None:
             raise InputError("Documents have their own labels, so give no y")
-        return labelled_candidates(X)
+        return labelled_candidates(X, language)
     if y is not None or is_numeric_frame(X) or (table := _table(X)) is None:
         return X, y
     return _read(*table, None, labelled=True)

@@ -1,8 +1,9 @@
 """The relations in a stream of texts or candidates, in bounded memory."""
 
 import copy
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import groupby, islice
 from typing import Any, NamedTuple
 
@@ -78,14 +79,25 @@ class Relation:
 
 
 class Judged(NamedTuple):
-    """A sentence and its relations. ``gaps`` has how far each candidate's best class leads."""
+    """A sentence and its relations. ``gaps`` has how far each candidate's best class leads.
+
+    ``undirected`` names the relations that have no direction.
+    """
 
     reading: Reading
     relations: list[Relation]
     gaps: list[float]
+    undirected: Sequence[Any] = ()
 
     def entities(self) -> list[Entity]:
         return list(map(self.reading.entity, self.reading.mentions or ()))
+
+    def links(self) -> Iterator[Link]:
+        """The relations, between the ``entities``."""
+        for own in self.relations:
+            ends = list(map(self.reading.entity, own.candidate.ends))
+            (head, tail), relation = ends_and_relation(ends, own.label)
+            yield Link(head, tail, relation, relation not in self.undirected)
 
 
 class Extractor:
@@ -113,6 +125,15 @@ class Extractor:
                     "the model knows nothing of its precision, since it is from an earlier "
                     "version or had too few examples for folds: train it again"
                 )
+            if self._none != none_class(model.classes_.tolist(), candidates=True):
+                raise InputError(
+                    f"the model has measured its precision with {self._none!r} as a relation: "
+                    f"train it with --label-names {self._none}=none"
+                )
+
+    @property
+    def language(self) -> str:
+        return self._model.linker_.to_dict()["language"]
 
     @property
     def has_probabilities(self) -> bool:
@@ -126,7 +147,7 @@ class Extractor:
     def judged(self, X: Any, *, ignores_mentions: bool = False) -> Iterator[Judged]:
         """Every sentence in turn, whether it has relations or not."""
         model = self._model
-        if isinstance(X, str | Document) or hasattr(X, "ents"):
+        if isinstance(X, str | Document | os.PathLike) or hasattr(X, "ents"):
             X = [X]
         elif hasattr(X, "columns") or hasattr(X, "column_names"):
             X = examples_from(X, model.schema_.reading)
@@ -146,7 +167,8 @@ class Extractor:
             reading.take(dict(own), self._terms, turned)
 
     def _judged(self, batch: list[Reading]) -> list[Judged]:
-        judged = {reading: Judged(reading, [], []) for reading in batch}
+        undirected = self._knowledge.undirected if self._knowledge else ()
+        judged = {reading: Judged(reading, [], [], undirected) for reading in batch}
         waiting = (
             (own, pair) for own in batch for pair in own.candidates if self._is_possible(pair)
         )
@@ -157,7 +179,7 @@ class Extractor:
                 judged[reading].gaps.append(gap)
                 if relation := self._relation(reading, pair, label, score, probability):
                     judged[reading].relations.append(relation)
-        return list(judged.values())
+        return [_in_one_direction(own) if self._knowledge else own for own in judged.values()]
 
     def _is_possible(self, pair: Any) -> bool:
         if not self._skips_the_impossible:
@@ -169,7 +191,9 @@ class Extractor:
         model, scores = self._model, by_class(values)
         labels, classes = model.labels_for(values).tolist(), model.classes_.tolist()
         winners = np.arange(len(labels)), np.array(list(map(classes.index, labels)))
-        own = scores[winners] - scores[:, 1] * (winners[1] == 0) * (len(classes) == 2)
+        own = scores[winners]
+        if len(classes) == 2:  # whose one value speaks for the second
+            own = np.where(winners[1] == 0, -values[:, 0], values[:, 0])
         probabilities: Any = [None] * len(labels)
         if self.has_probabilities:
             probabilities = model.probabilities_for(values)[winners].tolist()
@@ -191,19 +215,34 @@ class Extractor:
             least = self.least_probability(self._precision, is_found=reading.is_found)
             if probability is None or probability < least:
                 return None
-        (head, tail), relation = ends_and_relation([*map(reading.entity, pair.ends)], label)
+        ends = [_moved(reading.entity(end), reading.source.offset) for end in pair.ends]
+        (head, tail), relation = ends_and_relation(ends, label)
         return Relation(
             pair, label, score, head, tail, relation, probability, reading.source.position
         )
 
 
+def _moved(entity: Entity, by: int) -> Entity:
+    return replace(entity, pieces=tuple((start + by, end + by) for start, end in entity.pieces))
+
+
+def _in_one_direction(judged: Judged) -> Judged:
+    """Of a relation that was found both ways round, the surer one."""
+    if not judged.reading.has_both_ways:
+        return judged
+    by_score = sorted(judged.relations, key=lambda own: own.score)
+    surest = {(frozenset((own.head, own.tail)), own.relation): id(own) for own in by_score}
+    kept = set(surest.values())
+    return judged._replace(relations=[own for own in judged.relations if id(own) in kept])
+
+
 def documents_in(judged: Iterable[Judged]) -> Iterator[Document]:
     """Each text, with the mentions and the relations that it has got."""
     for source, run in groupby(judged, lambda own: own.reading.source):
-        mentions, links = dict[Entity, None](), []
+        mentions, links = dict[Entity, None](), list[Link]()
         for own in run:
             mentions |= dict.fromkeys(own.entities())
-            links += [Link(found.head, found.tail, found.relation) for found in own.relations]
+            links += own.links()
         text, id = source.document.text, source.document.id
         yield Document(text, list(mentions), links, id, sentences=source.document.sentences)
 

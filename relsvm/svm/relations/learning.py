@@ -37,12 +37,14 @@ class RelationKnowledge:
     """``from_text`` weighs a relation's log odds, its less sure mention's margin, and 1.
 
     ``precisions`` are for mentions that are "given", and for those that the ``finder`` has "found".
+    ``undirected`` has the relations that the documents give no direction.
     """
 
     signatures: Signatures
     finder: MentionFinder | None = None
     from_text: list[float] = field(default_factory=lambda: [1.0, 0.0, 0.0])
     precisions: dict[str, Precisions] = field(default_factory=dict)
+    undirected: list[str] = field(default_factory=list)
 
     def allowed(self, values: Floats, examples: Sequence[AnyExample]) -> Floats:
         return self.signatures.applied(values, list(map(types_of, examples)))
@@ -57,6 +59,7 @@ class RelationKnowledge:
             "mention_types": self.finder and self.finder.types,
             "from_text": self.from_text,
             "precisions": {name: own.steps for name, own in self.precisions.items()},
+            "undirected": self.undirected,
         }
 
     @classmethod
@@ -70,6 +73,7 @@ class RelationKnowledge:
                 name: Precisions([(float(least), float(reached)) for least, reached in steps])
                 for name, steps in dict(saved["precisions"]).items()
             },
+            list(map(str, saved["undirected"])),
         )
 
 
@@ -97,7 +101,9 @@ class RelationLearner:
     ) -> tuple[RelationKnowledge, Floats | float, Calibration | None]:
         """With what to add to the intercepts. Too few examples for folds give no probabilities."""
         task, everyone = self._task, np.arange(len(self._plan.examples))
-        knowledge = RelationKnowledge(self._signatures(everyone))
+        links = [link for document in self._plan.documents for link in document.relations]
+        undirected = {own.label for own in links} - {own.label for own in links if own.is_directed}
+        knowledge = RelationKnowledge(self._signatures(everyone), undirected=sorted(undirected))
         if not (folds := self._folds()):
             knowledge.finder = self._mentions(with_held_out=False)[0]
             return knowledge, 0.0, None
@@ -107,7 +113,7 @@ class RelationLearner:
         values = self._allowed(knowledge.signatures, values + shift, held)
         calibration = Calibration.fitted(values, codes, task.weights[held])
         winners = by_class(values).argmax(axis=1)
-        said = np.flatnonzero((winners != self._none) & (task.weights[held] > 0))
+        said = np.flatnonzero(winners != self._none)
         probabilities = calibration.probabilities(values)[said, winners[said]]
         is_right = winners[said] == codes[said]
         knowledge.precisions["given"] = Precisions.of(probabilities, is_right)
@@ -132,24 +138,27 @@ class RelationLearner:
         return best_shift(values, self._task.codes[among], self._task.weights[among], self._none)
 
     def _folds(self) -> Folds:
-        examples, codes = self._plan.examples, self._task.codes
+        used = np.flatnonzero(self._task.weights[: len(self._plan.examples)] > 0)
+        examples, codes = [self._plan.examples[at] for at in used], self._task.codes[used]
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", DataWarning)  # the user has not asked for these folds
             count = min(_FOLDS, len(set(fold_units(examples, _FOLDS).tolist())))
-            if count < 2 or np.sort(np.bincount(codes))[-2] < 2:
+            if count < 2 or np.sort(np.bincount(codes, minlength=2))[-2] < 2:
                 return []
             try:
                 folds = make_folds(examples, codes, count)
             except InputError:  # some fold would be empty
                 return []
         relations = np.cumsum([np.count_nonzero(codes[held] != self._none) for _, held in folds])
-        return folds[: 1 + np.searchsorted(relations, _ENOUGH_HELD_OUT)]
+        needed = folds[: 1 + np.searchsorted(relations, _ENOUGH_HELD_OUT)]
+        return [(used[trained], used[held]) for trained, held in needed]
 
     def _mentions(self, *, with_held_out: bool) -> tuple[MentionFinder | None, dict[str, Any]]:
         """The finder, and by sentence what it finds there when that is held out."""
         plan = self._plan
-        if "mentions" in plan.learnt:  # which does not depend on C or the kernel
-            return plan.learnt["mentions"]
+        key = "mentions", (self._task.weights > 0).tobytes(), with_held_out
+        if key in plan.learnt:  # since it does not depend on C or the kernel
+            return plan.learnt[key]
         mentions, groups, are_complete = _training_sentences(plan, self._task.weights)
         step = 1 + sum(map(len, mentions)) // _MOST_CHARACTERS[are_complete]
         if not (texts := list(mentions)[::step]):
@@ -167,8 +176,8 @@ class RelationLearner:
             folds = numbered([groups[text] for text in texts])
             folds = folds if folds.max() >= _FOLDS_OF_MENTIONS else np.arange(len(texts))
             found = dict(zip(texts, training.held_out(folds % _FOLDS_OF_MENTIONS), strict=True))
-        plan.learnt["mentions"] = training.finder(), found
-        return plan.learnt["mentions"]
+        plan.learnt[key] = training.finder(), found
+        return plan.learnt[key]
 
 
 def _training_sentences(
@@ -184,7 +193,9 @@ def _training_sentences(
         elif pair:
             unused.add(pair.group)
     with_several = sum(len(own) > 2 for own in mentions.values())
-    are_complete = bool(plan.documents) or 4 * with_several > len(mentions)
+    annotated = {own.id for own in plan.documents if not own.only_listed}
+    of_documents = sum(group in annotated for group in groups.values())
+    are_complete = 2 * of_documents > len(mentions) or 4 * with_several > len(mentions)
     lone: dict[str, tuple[Any, list[Mention]]] = {}
     # A document without any mention may be one that nobody has annotated yet.
     for document in (own for own in plan.documents if own.mentions and own.id not in unused):

@@ -1,9 +1,10 @@
 """From whatever ``extract`` is given to sentences, each placed in its document."""
 
+import os
 import unicodedata
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby, islice
 from typing import Any
@@ -12,7 +13,7 @@ from relsvm.data.coercion import as_examples
 from relsvm.data.documents import Document, Entity
 from relsvm.data.examples import AnyExample, Sentence, name_of
 from relsvm.data.sentences import LineCounter, passages, sentence_spans
-from relsvm.data.spacy_docs import entities_by_sentence
+from relsvm.data.spacy_docs import entities_by_sentence, has_sentences
 from relsvm.data.spans import (
     MAX_MENTIONS,
     Mention,
@@ -41,6 +42,8 @@ class Source:
     riders: dict[str, Any] = field(default_factory=dict)
     # Whether it is a file's, or the user's own Document, in which lines are worth counting.
     has_lines: bool = False
+    # Where a candidate's sentence starts in the document that it was taken from.
+    offset: int = 0
 
     def name(self) -> str:
         id = self.document.id
@@ -62,6 +65,8 @@ class Reading:
     mentions: dict[Mention, float | None] | None = None
     candidates: list[Any] = field(default_factory=list)
     is_found: bool = False
+    # Whether relsvm has made each candidate both ways round.
+    has_both_ways: bool = False
 
     def entity(self, mention: Mention) -> Entity:
         """As it stands in the document."""
@@ -93,8 +98,12 @@ class Reading:
             warnings.warn(f"{where}: {cause}", DataWarning, stacklevel=2)
             return
         riders = self.source.riders | ({"id": self.id} if self.id else {})
-        for pair in pairs_among(self.text, Mentions.of(self.text, self.mentions), **riders):
-            self.candidates += [pair, _turned(pair)] if turned else [pair]
+        self.add(pairs_among(self.text, Mentions.of(self.text, self.mentions), **riders), turned)
+
+    def add(self, pairs: Iterable[SpanPair], turned: bool) -> None:
+        self.has_both_ways = turned
+        for pair in pairs:
+            self.candidates += [pair, pair.turned()] if turned else [pair]
 
 
 def readings_of(
@@ -103,26 +112,29 @@ def readings_of(
     """Each item gives at least one. Those without ``mentions`` are for the model's finder."""
     language, turned = model.linker_.to_dict()["language"], model.schema_.spans.turned
     has_finder = bool(model.mention_types_)
-    sourced = (_sourced(position, item, has_finder) for position, item in enumerate(items))
+    sourced = (_sourced(at, item, language, has_finder) for at, item in enumerate(items))
     for is_plain, run in groupby(sourced, lambda own: own[1] is None or ignores_mentions):
         if not is_plain:
-            yield from _given(run, turned)
+            yield from _given(run, turned, has_finder)
         elif has_finder:
-            yield from (own for source, _ in run for own in _sentences(source, language))
+            yield from (own for source, _ in run for own in _sentences(source))
         else:
             yield from _recognised((source for source, _ in run), model, terms)
 
 
-def _sourced(position: int, item: Any, has_finder: bool) -> tuple[Source, Any]:
+def _sourced(position: int, item: Any, language: str, has_finder: bool) -> tuple[Source, Any]:
     """With the item itself, if it brings its own mentions."""
     if isinstance(item, Document):
-        return Source(position, item, {"group": item.id}, True), item if item.mentions else None
+        source = Source(position, item.in_language(language), {"group": item.id}, has_lines=True)
+        return source, item if item.mentions else None
+    if isinstance(item, os.PathLike):
+        raise InputError(f"item {position} is a path: give its text, or read_documents(path)")
     # A string is never a tree here, whatever it starts with.
     is_text = hasattr(item, "ents") or (isinstance(item, str) and not has_marks(item))
     example: Any = Sentence(item) if is_text else as_examples([item])[0]
     if type(example) is Sentence and not has_marks(example.text):
         text, doc = str(example.text), example.text if hasattr(example.text, "ents") else None
-        document = Document(text, id=example.group or example.id)
+        document = Document(text, id=example.group or example.id, language=language)
         brings = doc is not None and (len(doc.ents) or not has_finder)
         return Source(position, document, example.riders()), doc if brings else None
     try:
@@ -131,13 +143,19 @@ def _sourced(position: int, item: Any, has_finder: bool) -> tuple[Source, Any]:
         raise placed(name_of(example, position), error) from None
     if pair is None:
         raise InputError(f"{name_of(example, position)} is no text, nor a sentence with two spans")
-    return Source(position, Document(pair.text, id=pair.group or pair.id)), example
+    offset = (example.columns or {}).get("offset")
+    offset = offset if type(offset) is int and pair.group is not None else 0
+    return Source(position, Document(pair.text, id=pair.group or pair.id), offset=offset), example
 
 
-def _given(items: Iterable[tuple[Source, Any]], turned: bool) -> Iterator[Reading]:
+def _given(
+    items: Iterable[tuple[Source, Any]], turned: bool, splits_docs: bool
+) -> Iterator[Reading]:
     def sentence_of(item: tuple[Source, Any]) -> Any:
-        is_a_row = isinstance(item[1], AnyExample)
-        return (item[0].document.text, item[1].group) if is_a_row else item[0].position
+        source, given = item
+        if isinstance(given, AnyExample):
+            return source.document.text, given.group, source.offset
+        return source.position
 
     for _, run in groupby(items, sentence_of):
         (source, item), *others = run
@@ -147,7 +165,10 @@ def _given(items: Iterable[tuple[Source, Any]], turned: bool) -> Iterator[Readin
             elif isinstance(item, AnyExample):
                 yield _of_rows(source, [item, *(own for _, own in others)])
             else:
-                yield from _of_entities(source, entities_by_sentence(item), turned)
+                sentences = entities_by_sentence(item)
+                if splits_docs and not has_sentences(item):
+                    sentences = _split(*sentences[0], source.document.language)
+                yield from _of_entities(source, sentences, turned)
         except InputError as error:
             raise placed(source.name(), error) from None
 
@@ -157,9 +178,16 @@ def _annotated(source: Source, turned: bool) -> Iterator[Reading]:
     for segment, entities in candidates.sentences:
         start, end, _ = segment
         mentions: Any = dict.fromkeys(own.within(start) for own in entities)
-        pairs = [pair for pair, *_ in candidates.of(segment, entities)]
-        pairs += list(map(_turned, pairs)) if turned else []
-        yield Reading(source, start, end, whole[start:end], None, mentions, pairs)
+        reading = Reading(source, start, end, whole[start:end], None, mentions)
+        reading.add((pair for pair, *_ in candidates.of(segment, entities)), turned)
+        yield reading
+
+
+def _split(text: str, entities: list[Any], language: str) -> list[tuple[str, list[Any]]]:
+    return [
+        (text[start:end], [entity.within(start) for entity in own])
+        for (start, end, _), own in Document(text, entities, language=language).by_sentence()
+    ] or [(text, entities)]
 
 
 def _of_rows(source: Source, examples: list[Any]) -> Reading:
@@ -168,10 +196,10 @@ def _of_rows(source: Source, examples: list[Any]) -> Reading:
     return Reading(source, 0, len(text), text, None, mentions, examples)
 
 
-def _sentences(source: Source, language: str) -> Iterator[Reading]:
+def _sentences(source: Source) -> Iterator[Reading]:
     whole, reading = source.document.text, None
     lines = LineCounter(whole)
-    for first, last in sentence_spans(whole, language):
+    for first, last in sentence_spans(whole, source.document.language):
         # What has no full stop for pages is a table or a list, which the parser takes in parts.
         is_long = last - first > MAX_CHARACTERS // 10
         for start, end in passages(whole[first:last]) if is_long else [(0, last - first)]:
@@ -217,12 +245,6 @@ def _of_entities(source: Source, sentences: Sequence[Any], turned: bool) -> Iter
         reading = Reading(source, start, end := start + len(text), text)
         reading.take(dict.fromkeys(Mentions.of(text, entities)), None, turned)
         yield reading
-
-
-def _turned(pair: SpanPair) -> SpanPair:
-    return replace(
-        pair, first=pair.second, second=pair.first, types=pair.types and pair.types[::-1]
-    )
 
 
 def _origins(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:

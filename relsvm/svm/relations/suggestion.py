@@ -2,9 +2,12 @@
 
 import heapq
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 from relsvm.data.documents import Document
+from relsvm.data.wording import UNSPACED
+from relsvm.errors import InputError
 from relsvm.svm.relations.extraction import Judged
 
 # So many are kept for each that is wanted, since some will turn out to be repeats.
@@ -13,13 +16,9 @@ _SPARE = 20
 _NEARLY_THE_SAME = 0.7
 
 
-def suggestions(judged: Iterable[Judged], top: int, exclude: Iterable[Document]) -> list[Document]:
+def suggestions(judged: Iterable[Judged], top: int, exclude: Any, language: str) -> list[Document]:
     """The most uncertain first."""
-    seen = [
-        _words(document.text[start:end])
-        for document in exclude
-        for (start, end, _), _ in document.by_sentence()
-    ]
+    seen = list(map(_words, _sentences_of(exclude, language)))
     known, doubtful = set(seen), dict[frozenset[str], tuple[float, Document]]()
     for own in judged:
         if own.gaps and (words := _words(own.reading.text)) not in known:
@@ -44,15 +43,24 @@ def worth(gaps: list[float]) -> float:
     return sum(max(0.0, 1 - gap) for gap in gaps) / len(gaps) ** 0.5 - 1e-3 * min(gaps)
 
 
+def _sentences_of(exclude: Any, language: str) -> Iterator[str]:
+    for item in [exclude] if isinstance(exclude, str | Document) else exclude:
+        if not isinstance(text := getattr(item, "text", item), str):
+            raise InputError(f"exclude holds Documents or texts, not a {type(item).__name__}")
+        document = item if isinstance(item, Document) else Document(text)
+        for (start, end, _), _ in document.in_language(language).by_sentence():
+            yield text[start:end]
+
+
 def _words(sentence: str) -> frozenset[str]:
-    return frozenset(re.findall(r"[\u3040-\u9fff]|[^\W\d\u3040-\u9fff]+", sentence.casefold()))
+    return frozenset(re.findall(rf"[{UNSPACED}]|[^\W\d{UNSPACED}]+", sentence.casefold()))
 
 
 def _as_document(judged: Judged) -> Document:
     reading, source = judged.reading, judged.reading.source
     text = source.document.text[reading.start : reading.end]
     places = {entity: at for at, entity in enumerate(dict.fromkeys(judged.entities()))}
-    links = [(places[own.head], places[own.tail], own.relation) for own in judged.relations]
+    links = [(places[head], places[tail], *rest) for head, tail, *rest in judged.links()]
     name = source.position if source.document.id is None else source.document.id
     mentions = [entity.within(reading.start) for entity in places]
     return Document(text, mentions, links, f"{name}-{reading.start}", sentences=[(0, len(text))])

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from relsvm.data.spans import Mention
+from relsvm.data.wording import UNSPACED
 from relsvm.errors import InputError
 from relsvm.text.dependency.pipelines import tidied
 
-_PART = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]|[^\W\u3040-\u30ff\u4e00-\u9fff]+|[^\w\s]")
+_PART = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+|[^\w\s]")
 
 
 class Terms:
@@ -21,8 +22,10 @@ class Terms:
         spellings = {kind.casefold(): kind or None for kind in types}
         self._types: dict[tuple[str, ...], str | None] = {}
         for entry in terms.items() if isinstance(terms, Mapping) else terms:
-            name, kind = (entry, None) if isinstance(entry, str) else entry
-            spelling = next(iter(spellings)) if len(spellings) == 1 else (kind or "").casefold()
+            name, kind = _name_and_type(entry)
+            spelling = (kind or "").casefold()
+            if len(spellings) == 1 and (not kind or "" in spellings):
+                (spelling,) = spellings
             if spelling not in spellings:
                 raise InputError(
                     f"the term {name!r} has the type {kind!r}, and the model's types are "
@@ -43,3 +46,12 @@ class Terms:
                 span = parts[at].start(), parts[at + len(key) - 1].end()
                 yield Mention((span,), self._types[key])
             at += len(key) if key else 1
+
+
+def _name_and_type(entry: Any) -> tuple[str, str | None]:
+    match entry:
+        case str():
+            return entry, None
+        case (str(name), str() | None as kind):
+            return name, kind
+    raise InputError(f"a term is a name, or a name and its type, got {entry!r}")
