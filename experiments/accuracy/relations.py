@@ -25,7 +25,7 @@ def measure_relations(data: Path) -> dict[str, Any]:
     def figures(kernel: Kernel) -> dict[str, float]:
         model = RelationalSVC(kernel, preset="relations")
         validation = Validation(model, proteins, interacts, folds=10, seed=0)
-        plan = model.plan(proteins)
+        plan = model.plan(proteins, interacts)
         folds = validation.summary(validation.run(plan, [plan.C])[0])
         semeval = outcome_of(model.fit(fitted, labels), scored, gold).figures()
         return {"SemEval": semeval["official_f1"], "F1": folds["f1"].mean, "AUC": folds["auc"].mean}

@@ -155,7 +155,9 @@ def json_list(items: Iterable[Any]) -> NDArray[np.uint8]:
     """Item by item, since all of them at once would take several times the memory of their text."""
     text = bytearray(b"[")
     for item in items:
-        text += b"," * (len(text) > 1) + json_array(item).tobytes()
+        if len(text) > 1:
+            text += b","
+        text += json_array(item).tobytes()
     text += b"]"
     return np.frombuffer(text, np.uint8)
 

@@ -94,4 +94,5 @@ def _item(label: Any, line: str, texts: Mapping[str, str] | None = None) -> str:
 
 def _places(positions: Iterable[int], labels: Iterable[Any]) -> str:
     places = [f"number {at} {tag(label)}" for at, label in zip(positions, labels, strict=True)]
-    return ", ".join(places[:10]) + f" and {len(places) - 10:,} more" * (len(places) > 10)
+    more = f" and {len(places) - 10:,} more" if len(places) > 10 else ""
+    return ", ".join(places[:10]) + more

@@ -11,11 +11,11 @@ from relsvm._util.arrays import Floats, Indices
 from relsvm.compute.tally import evidence_of
 from relsvm.data.examples import Example
 from relsvm.data.spans import are_candidates
-from relsvm.data.wording import sentences_of
+from relsvm.data.wording import UNSPACED, sentences_of
 from relsvm.svm.training import Folds
 
 # Chinese and Japanese have no spaces, so their characters count as words.
-_WORD = r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+(?:['’]t\b)?"
+_WORD = rf"[{UNSPACED}]|[^\W{UNSPACED}]+(?:['’]t\b)?"
 _SPAN = re.compile(r"<e([12])>(.*?)</e\1>", re.DOTALL)
 # The chance that a file with random labels shows any artefact.
 _LEVEL = 0.01

@@ -82,7 +82,9 @@ def _corpus_lines(found: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
             if own["label"] == label
         }
         shown = dict(islice(ends.items(), _MOST_PAIRS_SHOWN))
-        more = f" and {len(ends) - len(shown):,} more pairs of types" * (len(ends) > len(shown))
+        more = (
+            f" and {len(ends) - len(shown):,} more pairs of types" if len(ends) > len(shown) else ""
+        )
         yield "", f"{count:,} {label}: {_counted(shown)}{more}"
 
 

@@ -103,7 +103,7 @@ def _named_kernel(args: Namespace, usual: Kernel, examples: Sequence[AnyExample]
 def _names_a_tree(representation: str, examples: Sequence[AnyExample]) -> bool:
     first = examples[0]
     if not isinstance(first, Example):  # its trees have yet to be made
-        made = [SPANS_VECTOR] * is_candidate(first)
+        made = [SPANS_VECTOR] if is_candidate(first) else []
         return representation not in made + vector_representations(Example((), first.vectors))
     if representation in tree_representations(first):
         return True

@@ -56,7 +56,9 @@ def prepare(args: Namespace) -> None:
 def download(args: Namespace) -> None:
     for part in args.parts:
         check_choice("a part", part, ("encoder", *PARTS))
-    implied = ["encoder"] * bool(args.embeddings) + [*PARTS] * bool(args.to or args.index_url)
+    implied = ["encoder"] if args.embeddings else []
+    if args.to or args.index_url:
+        implied += PARTS
     parts = args.parts or implied or default_parts()
     if "encoder" in parts:
         from relsvm.text.encoder_files import DEFAULT, find_encoder

@@ -44,7 +44,7 @@ def write_gram(
 ) -> Stats:
     """Write X against Y, or against itself, to one HDF5 file with ids, labels and counters.
 
-    ``client`` is a Dask client or a scheduler's address. docs/files.md gives the layout.
+    ``client`` is a Dask client or a scheduler's address. docs/reference/files.md gives the layout.
     """
     check_may_hold_a_matrix(path)
     rows, columns = _axes(X, Y)

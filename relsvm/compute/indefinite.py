@@ -15,7 +15,8 @@ from relsvm.kernels import Kernel
 from relsvm.solvers import BlockSource, Problem, Solution
 from relsvm.solvers.cache import CachedSource
 
-# The negative part's share of both at which a fit counts as spoilt; docs/solvers.md has the cases.
+# The negative part's share of both at which a fit counts as spoilt.
+# docs/reference/solvers.md has the cases.
 _SPOILT_SHARE = 0.25
 # β'Kβ over Σ β² K(x, x). Above this the two parts cancel too little to be worth measuring.
 _SUSPECT_RATIO = 0.33

@@ -28,7 +28,7 @@ class Explanation(Findings):
     evidence : dict
         Of a passage, the sentences that were read, by their (start, end) in it.
     note : str
-        Why no training sentence is shown, if the model was saved without them.
+        What else a reader should know, such as why no training sentence is shown.
     label, predicted
         The class that a score above 0 speaks for, and the class that was predicted.
     """

@@ -164,7 +164,7 @@ def _fragment(caption: str, root: Node, frontier: list[Node]) -> str:
     words = _quoted(_frontier(frontier, {}), is_escaped=False)
     side = caption if caption.startswith("tree ") else f"the {caption}"
     if root.is_preterminal:
-        return f"{side} has {words}{', linked' * bool(root.placeholder)}"
+        return f"{side} has {words}, linked" if root.placeholder else f"{side} has {words}"
     return f"{side} has {_one(root.label)} {words}"
 
 
@@ -195,7 +195,7 @@ def _path(nodes: list[Node], own: Placed, letters: dict[str | None, str]) -> str
         if name == "verb" and any(child.label in _OF_PASSIVES for child in node.children):
             ending = "ed"
         if node.placeholder in letters and node.placeholder:
-            form = letters[node.placeholder] + f"-{ending}" * bool(ending)
+            form = letters[node.placeholder] + (f"-{ending}" if ending else "")
         elif node.placeholder:
             form = f"‹{name}{ending}›"
         words[word] = form

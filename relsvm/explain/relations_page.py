@@ -26,7 +26,8 @@ def relations_page(relations: Iterable[Any]) -> str:
     legend = '<mark>The head</mark> and <mark class="tail">the tail</mark> are marked.'
     above = f'<p>{len(items):,} found: {kinds}.</p><p class="note">{legend}</p>'
     body = f'<section><p><output class="note"></output></p>{"".join(items)}</section>'
-    above, least = above if items else "<p>None was found.</p>", _LEAST * has_probabilities
+    above = above if items else "<p>None was found.</p>"
+    least = _LEAST if has_probabilities else ""
     return searchable_page("Relations", above, sorted(counts, key=str), least, body)
 
 

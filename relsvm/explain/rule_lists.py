@@ -24,13 +24,15 @@ def rules_text(lists: Mapping[str, Sequence[RuleRecord]], examples: int = 1) -> 
     lines = []
     for heading, rules in lists.items():
         width = max((len(rule.seen) for rule in rules), default=0)
-        lines += ["", heading, *["  (no rule)"] * (not rules)]
+        lines += ["", heading]
+        if not rules:
+            lines.append("  (no rule)")
         for rule in rules:
             start = f"  {rule.seen:>{width}}" + (
                 "" if rule.weight is None else f"  {rule.weight:+.3f}"
             )
             lines.append(f"{start}  {rule.reading}")
-            below = [f"spelled: {rule.spelling}"] * (rule.spelling not in rule.reading)
+            below = [] if rule.spelling in rule.reading else [f"spelled: {rule.spelling}"]
             below += [" | ".join(map(str, own.texts.values())) for own in rule.examples[:examples]]
             if rule.sighting and rule.sighting.example and not rule.examples:
                 below.append(f"example: {rule.sighting.example}")
@@ -54,7 +56,8 @@ def rule_html(rule: RuleRecord, drawn: bool = False, tag: str = "") -> str:
     """It opens to show the examples. ``tag`` is HTML that stands before its reading."""
     counts = ", ".join(f"{n:,} {label}" for label, n in (rule.counts or {}).items() if n)
     notes = [counts, "" if rule.weight is None else f"weight {rule.weight:+.3f}"]
-    notes += [f"with {len(rule.folded)} more on nearly the same examples"] * bool(rule.folded)
+    if rule.folded:
+        notes.append(f"with {len(rule.folded)} more on nearly the same examples")
     trees = trees_in(rule.spelling) if drawn and rule.group in _DRAWN else []
     tags = tags_for(dict.fromkeys(name for tree in trees for name in tree.placeholders))
     drawing = "<span>⇒</span>".join(draw_trees({"": tree}, tags) for tree in trees)

@@ -1,6 +1,5 @@
 """What each word adds through the linker's vectors, found by leaving it out."""
 
-import re
 import warnings
 from collections.abc import Collection, Iterator
 from typing import Any
@@ -14,7 +13,7 @@ from relsvm.data.examples import AnyExample, Example, Pair, Sentence, SentencePa
 from relsvm.data.passages import read_columns
 from relsvm.data.representations import vectors_by_name
 from relsvm.data.spans import span_pair_of
-from relsvm.data.wording import WORD
+from relsvm.data.wording import MARK, WORD
 from relsvm.errors import MissingExtraError, MissingResourceError
 from relsvm.explain.parts import Share
 from relsvm.explain.shares import BASELINE
@@ -22,7 +21,6 @@ from relsvm.explain.shares import BASELINE
 # Each word takes a parse and an encoding. Of a longer text, the longest words are tried.
 _MOST_WORDS = 80
 _SUPPORTS_FOR_A_MEAN = 200
-_MARK = re.compile(r"(</?e[12]>)")
 
 
 def word_shares(
@@ -72,7 +70,7 @@ def word_shares(
 def _shortened(example: Example, ignored: Collection[str]) -> Iterator[tuple[str, AnyExample]]:
     """For each distinct word of each side, its name as a reason and the raw example without it."""
     if candidate := span_pair_of(example):
-        pieces = _MARK.split(candidate.with_marks())
+        pieces = MARK.split(candidate.with_marks())
         for word in _words(" ".join(pieces[::2]), ignored):
             shorter = [piece if n % 2 else _without(word, piece) for n, piece in enumerate(pieces)]
             for n in range(2, len(pieces), 4):  # a span cannot be empty
@@ -87,7 +85,8 @@ def _shortened(example: Example, ignored: Collection[str]) -> Iterator[tuple[str
         for word in _words(str(text), ignored):
             others: Any = texts | {side: _without(word, str(text))}
             raw = SentencePair(**others) if is_pair else Sentence(**others)
-            yield f"the word “{word}”" + f" in the {side}" * is_pair, raw
+            where = f" in the {side}" if is_pair else ""
+            yield f"the word “{word}”{where}", raw
 
 
 def _words(text: str, ignored: Collection[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Reading and writing data files; docs/formats.md describes each format."""
+"""Reading and writing data files; docs/reference/formats.md describes each format."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

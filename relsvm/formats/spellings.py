@@ -39,4 +39,5 @@ def plain(name: str) -> str:
 
 
 def listed(names: Sequence[str]) -> str:
-    return ", ".join(map(quoted, names[:12])) + ", ..." * (len(names) > 12) or "(none)"
+    shown = ", ".join(map(quoted, names[:12])) or "(none)"
+    return f"{shown}, ..." if len(names) > 12 else shown

@@ -26,7 +26,8 @@ class Word(NamedTuple):
 
     def spellings(self) -> list[str]:
         """The keys to try, in order. KeLP's word spaces use the first."""
-        return [f"{self.lemma}::{self.pos}"] * bool(self.pos) + [self.lemma, self.lemma.lower()]
+        plain = [self.lemma, self.lemma.lower()]
+        return [f"{self.lemma}::{self.pos}", *plain] if self.pos else plain
 
 
 class Embeddings(ABC):

@@ -1,4 +1,4 @@
-"""Patterns between two spans as features. docs/relations.md defines them."""
+"""Patterns between two spans as features. docs/reference/relations.md defines them."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -71,8 +71,9 @@ class PatternKernel(BasicKernel):
         middle = [own if part == "between" else [part] for part, own in words if part not in around]
         inner = [word for own in middle for word in own]
         sentence = [*around.get("before", [])[-2:], *inner, *around.get("after", [])[:2]]
-        phrase = [" ".join(inner)] * (len(inner) - 2 <= _LONGEST_PHRASE)
-        lemmas, tags = ([own[side * (part == "word")] for part, own in path] for side in (0, 1))
+        phrase = [" ".join(inner)] if len(inner) - 2 <= _LONGEST_PHRASE else []
+        lemmas = [own[0] for _, own in path]
+        tags = [own[1] if part == "word" else own[0] for part, own in path]
         facts = dict(spans)
         groups: tuple[Iterable[str], ...] = (
             [*_pieces("", sentence, self.words), *phrase],

@@ -1,4 +1,4 @@
-"""Small rewrite rules as features. docs/rules.md defines them."""
+"""Small rewrite rules as features. docs/reference/rules.md defines them."""
 
 import warnings
 from collections.abc import Sequence

@@ -1,6 +1,6 @@
 """A folder of write-once HDF5 files that keeps kernel values between runs.
 
-docs/files.md gives the layout.
+docs/reference/files.md gives the layout.
 """
 
 from relsvm.store.folder import Store, StoreInfo

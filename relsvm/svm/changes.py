@@ -111,7 +111,9 @@ def holders(kernel: Kernel, name: str) -> list[tuple[Kernel, str]]:
     if name in parameters:
         return [(parameters[path] if path else kernel, key)]
     # A kernel that stands alone is reached by the name that it would have in a sum, too.
-    basics = kernel.basics() if not path else [kernel] * (path == kernel.name)
+    if path and path != kernel.name:
+        return []
+    basics = [kernel] if path else kernel.basics()
     return [(basic, key) for basic in basics if key in basic.get_params()]
 
 

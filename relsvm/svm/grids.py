@@ -68,4 +68,4 @@ def _default_values(plan: TrainingPlan, name: str, n_jobs: int | None) -> list[A
         return [float(f"{own * factor:.6g}") for factor in _FACTORS[kind]]
     if kind not in _VALUES:
         raise InputError(f"{name} has no default values to try: list them, as in {name}=1,2")
-    return list(_VALUES[kind]) + [own] * (own not in _VALUES[kind])
+    return list(_VALUES[kind]) if own in _VALUES[kind] else [*_VALUES[kind], own]

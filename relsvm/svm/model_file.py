@@ -1,6 +1,6 @@
 """The model file: support vectors or weights, and a JSON description, with no pickle.
 
-docs/files.md gives the layout.
+docs/reference/files.md gives the layout.
 """
 
 from collections.abc import Container, Iterable, Mapping, Sequence

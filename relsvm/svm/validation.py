@@ -43,7 +43,8 @@ def choose_metric(
         groups, classes = groups_of(X), _encode(y)[0].tolist()
         none, is_binary = none_of(model, X, classes, none_label), len(classes) == 2
         names = ["accuracy", "f1", *relation_pools(classes, None if none == "" else none)]
-        names += ["auc"] * is_binary
+        if is_binary:
+            names.append("auc")
         if are_candidates(X):
             usual = ("official_f1", "f1" if is_binary else "micro_f1", "f1")
             names = list(dict.fromkeys([*(name for name in usual if name in names), *names]))

@@ -1,4 +1,4 @@
-"""SVM-light-TK's flags, model files and commands; see docs/svmlight.md."""
+"""SVM-light-TK's flags, model files and commands; see docs/reference/svmlight.md."""
 
 from relsvm.svmlight.models import is_model_file, load_model, save_model
 

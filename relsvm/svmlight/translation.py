@@ -90,13 +90,14 @@ def flags_from_kernel(kernel: Kernel) -> tuple[dict[str, str], float]:
     normalized = 0
     for tree in trees:
         flags |= _tree_flags(tree)
-        normalized += _NORMALIZE_TREES * bool(tree.normalize)
+        if tree.normalize:
+            normalized += _NORMALIZE_TREES
     for vector in vectors:
         flags |= _vector_flags(vector, is_alone=not trees)
         # A plain RBF is its own normalisation.
-        normalized += _NORMALIZE_VECTORS * bool(
-            vector.damped if vector.kind == "rbf" else vector.normalize
-        )
+        is_normalized = vector.damped if vector.kind == "rbf" else vector.normalize
+        if is_normalized:
+            normalized += _NORMALIZE_VECTORS
     return {name: str(value) for name, value in (flags | {"-N": normalized}).items()}, scale
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any
 
+from relsvm.data.wording import UNSPACED
 from relsvm.errors import DataWarning, InputError
 from relsvm.text.warm import kept_warm
 
@@ -17,7 +18,7 @@ _COMMON = frozenset(
 _ONLY_ENGLISH = frozenset({"the", "and", "that", "with", "you", "what", "this", "how", "from"})
 _WORD = re.compile(r"[^\W\d_]+")
 # What tells a language: a Chinese or Japanese character, or a word that is no letter and no code.
-_TELLING = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]|\b[^\W\d_\u3040-\u30ff\u4e00-\u9fff]{2,}\b")
+_TELLING = re.compile(rf"[{UNSPACED}]|\b[^\W\d_{UNSPACED}]{{2,}}\b")
 _LATIN = re.compile("[a-zA-Z\u00c0-\u024f\u1e00-\u1eff]")
 # English has about 0.2 of these common words, and other languages next to none.
 _LEAST_COMMON_SHARE = 0.03

@@ -100,7 +100,7 @@ def add_precision(parser: ArgumentParser) -> None:
 
 
 def _add_rules(commands: Any) -> None:
-    rules = command(commands, "rules", "rules:rules", "list a model's rules with their evidence")
+    rules = command(commands, "rules", "rules:rules", "list the rules that go with each class")
     rules.add_argument("model", metavar="MODEL", help="a model whose kernel has rules as a term")
     add_number(rules, "--top", int, "rules for each class (default: 10)", default=10)
     rules.add_argument("--label", help="only the rules for this class")
@@ -140,7 +140,7 @@ def add_training(parser: ArgumentParser, *leading: str, cluster: bool = False) -
         metavar="NAME=VALUE",
         help="any parameter of the kernel, as in interactions__gamma=0.5, rules__weight=2 or "
         "decay=0.2; repeat it for more. A name that is not known lists the kernel's. For --preset "
-        "rules, derived=false adds no derived pairs, and version=2 takes that of the linker",
+        "rules, derived=false adds no derived pairs, and focus=false reads whole passages",
     )
     add_json(parser)
     add_kernel(parser)

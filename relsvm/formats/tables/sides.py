@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, product
 
-from relsvm.data.wording import is_question
+from relsvm.data.wording import UNSPACED, is_question
 from relsvm.formats.spellings import Spellings, plain
 
 Sides = tuple[str | None, str | None]
@@ -36,7 +36,7 @@ _FORESTS = ("trees", "tree", "parse")
 SENTENCES = ("text", "sentence", "question")
 _QUESTIONS = ("question", "qtext", "query")
 _ONLY_A_PLACE = re.compile(r"(?:sentence|text|question)[1a]|1string|[0-9]+")
-_UNSPACED = re.compile("[\u3040-\u9fff]")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
 def sides_by_name(names: Spellings, wanted_text: str | None, wanted: str | None) -> Sides:

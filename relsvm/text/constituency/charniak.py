@@ -38,7 +38,7 @@ class Parse:
 def parser_identity(model: Path, as_treebank: bool = False) -> str:
     """A digest of what decides a parse, beside the sentence."""
     vocabulary = read_resource(model, "parser/pSgT.txt")
-    options = json.dumps(OPTIONS) + "treebank" * as_treebank
+    options = json.dumps(OPTIONS) + ("treebank" if as_treebank else "")
     return xxhash.xxh3_64_hexdigest(options.encode() + vocabulary)
 
 

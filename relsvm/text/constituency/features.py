@@ -1,4 +1,4 @@
-"""Scores of a pair as a whole, each from 0 to 1. docs/text.md describes them one by one."""
+"""Scores of a pair as a whole, each from 0 to 1. docs/reference/charniak.md describes them."""
 
 from collections.abc import Callable, Iterable
 

@@ -60,7 +60,7 @@ class Clause:
         return f"{self.agent.words} {verb} {self.patient.words}"
 
     def passive(self) -> str:
-        being = "being " * (self.tense == "progressive")
+        being = "being " if self.tense == "progressive" else ""
         verb = f"{self._be(self.patient)} {being}{self.participle}"
         return f"{self.patient.words} {verb} by {self.agent.words}"
 
@@ -115,7 +115,7 @@ def _noun(syntax: Syntax, head: int) -> Noun | None:
     )
     kept = [*before, head] if is_plain else [head]
     words = [t.form if t.pos == "PROPN" else t.form.lower() for t in map(tokens.__getitem__, kept)]
-    article = ["the"] * (not is_plain and tokens[head].pos == "NOUN")
+    article = ["the"] if not is_plain and tokens[head].pos == "NOUN" else []
     return Noun(" ".join(article + words), "Number=Plur" in tokens[head].morphology)
 
 

@@ -133,4 +133,5 @@ def _facts(clause: Clause, turn: int, version: int) -> Iterator[_Wording]:
 
 
 def _as_sentence(words: str) -> str:
-    return words[:1].upper() + words[1:] + "." * words[-1:].isalnum()
+    stop = "." if words[-1:].isalnum() else ""
+    return words[:1].upper() + words[1:] + stop

@@ -1,4 +1,4 @@
-"""Scores of a pair as a whole. docs/text.md describes them one by one."""
+"""Scores of a pair as a whole. docs/reference/linker.md describes them one by one."""
 
 from itertools import pairwise
 from math import log1p

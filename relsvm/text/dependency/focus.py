@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from relsvm.data.dependencies import DependencyParse
 from relsvm.data.examples import SentencePair
 from relsvm.data.sentences import Span, sentence_spans
+from relsvm.data.wording import UNSPACED
 from relsvm.text.dependency.language import Language
 from relsvm.text.dependency.negations import may_negate
 from relsvm.text.dependency.pipelines import TYPEWRITTEN, tidied
@@ -23,7 +24,7 @@ _MOST_SENTENCES, _LEAST_GAIN = 3, 0.2
 # What a sentence's own further words count against it, where one is chosen first.
 _DIGRESSION = 0.1
 # A Chinese or Japanese character is a word of its own.
-_WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]|[^\W_\u3040-\u30ff\u4e00-\u9fff]+")
+_WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s)$")
 _PRONOUNS = {
     "en": "he she it they his her its their this these those",

@@ -62,10 +62,10 @@ class DependencyLinker(ParsingLinker):
     n_jobs : int, optional
         The cores to use, by threads and in a large job by processes. By default all.
     version : int
-        1 is relsvm 0.2's, without roles and vectors. 2 is relsvm 0.3's, which misreads passives
-        outside English and takes "not only" for a negation, and gives one sentence no vector.
+        Of the linking rules. A model or a prepared file keeps the one that made it.
+        docs/upgrading.md says how they differ.
     focus : bool
-        From version 3: of a text of several sentences, read those that bear on the hypothesis.
+        Of a text of several sentences, read those that bear on the hypothesis.
     """
 
     language: str | None = None
@@ -126,7 +126,8 @@ class DependencyLinker(ParsingLinker):
     @property
     def feature_names(self) -> tuple[str, ...]:
         """The features that it gives a pair. A single sentence gets two of them."""
-        return (*PAIR_FEATURES, *[COSINE] * bool(self.encoder), *_later_features(self.version))
+        cosine = [COSINE] if self.encoder else []
+        return (*PAIR_FEATURES, *cosine, *_later_features(self.version))
 
     @property
     def vector_names(self) -> tuple[str, ...]:

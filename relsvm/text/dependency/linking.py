@@ -50,7 +50,8 @@ def link(examples: Sequence[Numbered], settings: Settings, n_threads: int) -> Li
     known: dict[Hashable, Analysis] = {}
 
     def begin(part: Sequence[Numbered]) -> Iterable[tuple[Hashable, Analysis]]:
-        texts = [*{t: 0 for _, example in part for t in texts_of(example) if t not in begun}]
+        distinct = dict.fromkeys(text for _, example in part for text in texts_of(example))
+        texts = [text for text in distinct if text not in begun]
         begun.update(texts)
         return _analysed(texts, settings, n_threads, pool) if texts else ()
 

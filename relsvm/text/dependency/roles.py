@@ -173,7 +173,7 @@ class Syntax:
                 if self.lemmas[below] == "of" or self.relations[below] == "nmod":
                     found += self.dependents(below, _NOUN_OF_PHRASE) or [below]
         is_apposition = self.relations[word] in ("appos", "app") and self.tokens[word].head >= 0
-        return found + [self.tokens[word].head] * is_apposition
+        return [*found, self.tokens[word].head] if is_apposition else found
 
 
 class VoicedSyntax(Syntax):

@@ -58,7 +58,7 @@ def _mean_word() -> Vectors:
 
 
 def pair_vectors(alignment: Alignment) -> dict[str, ByteVector]:
-    """docs/text.md defines them. There are none without an encoder."""
+    """docs/reference/linker.md defines them. There are none without an encoder."""
     text, hypothesis = alignment.text, alignment.hypothesis
     if text.word_vectors is None or hypothesis.word_vectors is None:
         return {}

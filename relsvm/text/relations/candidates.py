@@ -1,4 +1,4 @@
-"""One candidate's trees and vector, from its sentence's parse. docs/relations.md has them."""
+"""One candidate's trees and vector, which docs/reference/relations.md describes."""
 
 from collections import defaultdict
 from functools import lru_cache

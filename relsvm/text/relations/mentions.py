@@ -16,10 +16,11 @@ def facts_of(candidate: SpanPair) -> list[str]:
     """Two mentions of one name are seldom related, nor is a mention within a longer one."""
     ends = candidate.ends
     x, y = (_standing(candidate.text, end.pieces, candidate.mentions) for end in ends)
-    facts = ["X and Y are alike"] * (x.words == y.words)
-    facts += ["one's words are in the other"] * (
-        not facts and (x.words in y.words or y.words in x.words)
-    )
+    facts = []
+    if x.words == y.words:
+        facts.append("X and Y are alike")
+    elif x.words in y.words or y.words in x.words:
+        facts.append("one's words are in the other")
     first, last = sorted(end.pieces[0][0] for end in ends)
     for name, own in (("X", x), ("Y", y)):
         facts += [f"{name} {nesting}" for nesting in own.nesting]
