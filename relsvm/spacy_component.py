@@ -31,7 +31,8 @@ class Relations:
     """It sets ``doc._.relations``. A pipeline that is saved holds a copy of the model."""
 
     def __init__(self, nlp: Language, model: str, precision: float | None, terms: Any) -> None:
-        self._nlp, self._path, self._precision, self._terms = nlp, Path(model), precision, terms
+        self._nlp, self._precision, self._terms = nlp, precision, terms
+        self._path = Path(model).absolute()
         Doc.set_extension("relations", getter=_relations_of, force=True)
 
     # Late, since spaCy makes a component before it tells where the saved copy is.
@@ -66,14 +67,22 @@ class Relations:
 
     def from_disk(self, path: Any, *, exclude: Any = ()) -> "Relations":
         self._path = Path(path).absolute() / _SAVED
+        for loaded in ("_model", "_extractor"):
+            vars(self).pop(loaded, None)
         return self
 
     def _foreign_types(self) -> set[str]:
-        """Those of the pipeline's recogniser that the model lacks, if it can find its own."""
-        known, nlp = {*self._model.mention_types_}, self._nlp
-        names = (name for name in nlp.pipe_names if nlp.get_pipe_meta(name).factory == "ner")
-        labels = {label for name in names for label in getattr(nlp.get_pipe(name), "labels", ())}
-        return labels - known if known else set()
+        """All those of a recogniser that was made for other types than the model's finder."""
+        known, recognised = {*self._model.mention_types_}, self._labels_of("ner")
+        if not known or recognised <= known:
+            return set()
+        # The recogniser adopts the labels that a ruler has set before it.
+        return recognised - (known & self._labels_of("entity_ruler", "span_ruler"))
+
+    def _labels_of(self, *factories: str) -> set[str]:
+        nlp = self._nlp
+        names = (name for name in nlp.pipe_names if nlp.get_pipe_meta(name).factory in factories)
+        return {label for name in names for label in getattr(nlp.get_pipe(name), "labels", ())}
 
 
 @Language.factory("relsvm", default_config={"precision": None, "terms": None})

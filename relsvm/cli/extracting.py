@@ -72,7 +72,7 @@ def extract(args: Namespace) -> None:
 def suggest(args: Namespace) -> None:
     _check_destination(args, args.output_format)
     model = load_relations_model(args)
-    annotated = read_documents(args.exclude, encoding=args.encoding) if args.exclude else ()
+    annotated = read_documents(args.exclude) if args.exclude else ()
     found = model.suggest(_texts(args, model), args.top, terms=terms_of(args), exclude=annotated)
     if not found:
         raise InputError(f"{args.data} has no new sentence with two mentions that may be related")

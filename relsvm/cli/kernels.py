@@ -42,7 +42,7 @@ def apply_flags(args: Namespace, kernel: Kernel) -> None:
             if key in _DECIDING:
                 basic.set_params(**{key: value})
     for name, value in given(args, *KERNEL_OPTIONS).items():
-        flag = f"--{'no-' * (value is False)}{name.replace('_', '-')}"
+        flag = f"--{'no-' if value is False else ''}{name.replace('_', '-')}"
         for basic in _takers(name, kernel) or _refuse(flag, kernel):
             basic.set_params(**{name: _parameter(basic, name, value)})
     if args.normalize_vectors:

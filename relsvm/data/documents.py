@@ -95,6 +95,8 @@ class Document:
     verdicts: Mapping[frozenset[str], Any] = field(default_factory=dict, compare=False, repr=False)
     # Whether the file has chosen its candidates, so that no other pair is one.
     only_listed: bool = field(default=False, compare=False, repr=False)
+    # Whether an annotator is known to have finished it, so that a lack of mentions means something.
+    is_checked: bool = field(default=False, compare=False, repr=False)
     # What bad rows leave in doubt makes no candidate: pairs, and the sentences at these offsets.
     spoilt: frozenset[frozenset[str] | int] = field(default=frozenset(), compare=False, repr=False)
 
@@ -121,6 +123,10 @@ class Document:
             id=None if self.id is None else str(self.id),
             sentences=self.sentences and tuple(sorted(map(_segment, self.sentences))),
         )
+
+    @property
+    def is_annotated(self) -> bool:
+        return bool(self.mentions) or self.is_checked
 
     def in_language(self, language: str | None) -> "Document":
         return self if language in (None, self.language) else replace(self, language=str(language))

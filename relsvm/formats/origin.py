@@ -160,7 +160,7 @@ class Origin:
             )
         if count := self._skipped.count:
             cause = str(self.first_skipped).removeprefix(f"{self.name}, ")
-            self.warn(self._skipped, f"skipped {count:,} bad row{'s' * (count > 1)}", cause)
+            self.warn(self._skipped, f"skipped {count:,} bad row{'s' if count > 1 else ''}", cause)
         for (what, advice), places in self._notes.items():
             self.warn(places, what, advice)
 
@@ -173,7 +173,7 @@ class Origin:
         warnings.warn(message, DataWarning, stacklevel=2)
 
     def _where(self, places: Places) -> str:
-        return f"{self.unit}{'s' * (places.count > 1)} {', '.join(map(str, places.first))}"
+        return f"{self.unit}{'s' if places.count > 1 else ''} {', '.join(map(str, places.first))}"
 
 
 def reworded(error: InputError, message: str) -> InputError:

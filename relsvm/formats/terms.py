@@ -3,7 +3,8 @@
 import csv
 
 from relsvm._util.atomic import PathLike
-from relsvm.formats.source import read_source
+from relsvm.formats.opening import Content
+from relsvm.formats.source import Source
 from relsvm.formats.spellings import plain
 
 _NAMES = ("term", "terms", "name", "names", "text", "word", "entity", "mention", "pattern")
@@ -11,8 +12,11 @@ _TYPES = ("type", "label", "entitytype", "class", "category")
 
 
 def read_terms(path: PathLike, encoding: str | None = None) -> list[tuple[str, str | None]]:
-    """Each line has a name and its type, or only a name. A header may say which is which."""
-    source = read_source(path, encoding)
+    """Each line has a name and its type, or only a name. A header may say which is which.
+
+    ``encoding`` is for a file that is not Unicode.
+    """
+    source = Source(Content(path), usual=encoding)
     source.check_not_empty()
     lines = list(source.filled_lines())
     separator = next((own for own in "\t;," if own in lines[0][1]), "\t")

@@ -25,8 +25,8 @@ class Cutoffs(NamedTuple):
         if self.values:
             warnings.warn(
                 f"the search for K_max stopped at its limit for {self.values:,} kernel "
-                f"value{'s' * (self.values != 1)}, and used the best correspondence found; the "
-                f"largest gap to the upper bound is {self.gap:.3g}, for {self.where}",
+                f"value{'' if self.values == 1 else 's'}, and used the best correspondence found; "
+                f"the largest gap to the upper bound is {self.gap:.3g}, for {self.where}",
                 SearchLimitWarning,
                 stacklevel=3,
             )

@@ -88,7 +88,7 @@ def end_to_end_by_fold(
     model: Any, documents: Sequence[Document], folds: int, seed: int, none_label: Any = None
 ) -> list[dict[str, Any]]:
     """Documents with one id, or with one text, stay in one fold. Each is parsed once."""
-    documents = [own for own in documents if own.mentions]  # the others are not annotated
+    documents = [own for own in documents if own.is_annotated]
     if not documents:
         raise InputError("the data has no mentions, so there is nothing to learn")
     first_with = {document.text: document.id for document in reversed(documents)}

@@ -389,3 +389,22 @@ def test_suggestions_exclude_plain_texts_too(model):
 def test_an_explanation_tells_that_the_types_rule_a_class_out(model):
     pair = SpanPair("Paella is made with rice.", (0, 6), (20, 24), types=("Place", "Place"))
     assert "The class made_with scores best, but" in str(model.explain(pair))
+
+
+def test_a_finished_task_without_mentions_teaches_the_finder(english_pipeline, tmp_path):
+    documents, text = read_documents(sample_path("dishes.json"))[:8], "Courage comes from Within."
+    assert RelationalSVC().fit(documents).annotate(text)[0].mentions
+    write_documents(tmp_path / "all.json", [*documents, Document(text)])
+    assert not RelationalSVC().fit(read_documents(tmp_path / "all.json")).annotate(text)[0].mentions
+
+
+def test_the_component_finds_its_own_mentions_beside_a_recogniser_of_other_types(path):
+    import spacy
+
+    nlp = spacy.blank("en")
+    recogniser = nlp.add_pipe("ner")
+    for label in ("Place", "DATE"):
+        recogniser.add_label(label)
+    doc = nlp.make_doc(SENTENCE)
+    doc.set_ents([doc.char_span(36, 43, "Place")])
+    assert facts(nlp.add_pipe("relsvm", config={"model": path})(doc)._.relations) == FACTS

@@ -24,8 +24,8 @@ def add_linking(parser: ArgumentParser) -> None:
         metavar="NAME",
         help="rules, sentences, relations, best, qa or paper: a linker, a kernel and C; none: take "
         "the trees as they are (default: rules for pairs of sentences; sentences for one text a "
-        "row; relations for two spans; best for pairs of trees without placeholders, or qa if they "
-        "answer questions; else none)",
+        "row; relations for two spans; best for pairs of trees with a lexical score or without "
+        "placeholders, or qa if they answer questions; else none)",
     )
     parser.add_argument(
         "--language", metavar="CODE", help="the sentences' language, such as de (default: en)"

@@ -14,6 +14,7 @@ def add_commands(commands: Any) -> None:
     task = inspect.add_mutually_exclusive_group()
     for flag in ("--regression", "--rank"):
         task.add_argument(flag, action="store_true", help=f"as `train {flag}` would read it")
+    inspect.add_argument("--language", metavar="CODE", help="by whose rules to split documents")
     add_json(inspect)
     add_reading(inspect)
 
@@ -36,7 +37,7 @@ def add_commands(commands: Any) -> None:
         "--set",
         action="append",
         metavar="NAME=VALUE",
-        help="the linker's other parameters, such as version=2 or blind=true",
+        help="the linker's other parameters, such as focus=false or blind=true",
     )
     add_running(prepare, store=False, cluster=True)
     add_reading(prepare)

@@ -47,7 +47,7 @@ class Draft:
     def __init__(self, source: Source, line: int, id: str, text: str = "") -> None:
         self.source, self.line, self.id, self.text = source, line, id, text
         self.sentences: list[Segment] = []
-        self.only_listed = self.prefers_utf16 = False
+        self.only_listed = self.prefers_utf16 = self.is_checked = False
         # Whether the user has said how its offsets count, so that they may cut words.
         self.is_trusted = False
         # Where the text is put together from parts, the reader has counted the offsets itself.
@@ -146,6 +146,7 @@ class Draft:
             sentences=self.sentences or None,
             verdicts=verdicts,
             only_listed=self.only_listed,
+            is_checked=self.is_checked,
             spoilt=frozenset(spoilt),
         )
         return Placed(self.line, document, lines)

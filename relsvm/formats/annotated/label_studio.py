@@ -27,7 +27,7 @@ def fill(draft: Draft, record: Record, options: ReadingOptions) -> bool:
     if (annotation := _chosen(draft, record)) is None:
         draft.source.count(draft.line, "skipped or unannotated task{s}")
         return False
-    results = items(annotation, "result")
+    results, draft.is_checked = items(annotation, "result"), has(record, *_CHECKED)
     values = [(own, field(own, "value")) for own in results]
     regions = [(own, value) for own, value in values if has(value, "labels", "hypertextlabels")]
     if len({optional_text(own, "to_name") for own, _ in regions}) > 1:
@@ -87,9 +87,8 @@ def _add_mention(draft: Draft, name: Any, value: Any) -> None:
     pieces = [(offset(own, "start"), offset(own, "end")) for own in items(value, "pieces")]
     if pieces and (pieces[0][0], pieces[-1][1]) == (start, end):  # as relsvm writes them
         draft.mention(name, pieces, kind)
-    elif (
-        words and "\\n" not in draft.text[start : end + 1]
-    ):  # which is how it spells a line break in a span
+    elif words and "\\n" not in draft.text[start : end + 1]:
+        # That is how it spells a line break in a span.
         draft.mention(name, [(start, end)], kind, words.replace("\\n", " ").replace("\\r", " "))
     else:
         draft.mention(name, [(start, end)], kind, words)

@@ -33,6 +33,7 @@ def fill(draft: Draft, record: Record, options: ReadingOptions) -> bool:
             draft.mention(name, [name], field(span, "label"), optional_text(span, "text"))
         return name
 
+    draft.is_checked = has(record, "answer")
     for span in items(record, "spans"):
         named(span)
     for relation in items(record, "relations"):

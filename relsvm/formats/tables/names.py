@@ -82,7 +82,7 @@ def no_examples_in(names: Sequence[str], wanted: Columns) -> str:
     return (
         f"no text and hypothesis among the columns {listed(names)}; call them text and "
         "hypothesis, or name them with text_column and hypothesis_column (--text-column, "
-        "--hypothesis-column)"
+        "--hypothesis-column); for one text a row, name only that"
     )
 
 

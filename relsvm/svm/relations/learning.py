@@ -197,8 +197,7 @@ def _training_sentences(
     of_documents = sum(group in annotated for group in groups.values())
     are_complete = 2 * of_documents > len(mentions) or 4 * with_several > len(mentions)
     lone: dict[str, tuple[Any, list[Mention]]] = {}
-    # A document without any mention may be one that nobody has annotated yet.
-    for document in (own for own in plan.documents if own.mentions and own.id not in unused):
+    for document in (own for own in plan.documents if own.is_annotated and own.id not in unused):
         for (start, end, _), entities in document.by_sentence():
             text = document.text[start:end]
             is_spoilt = any(isinstance(at, int) and start <= at <= end for at in document.spoilt)

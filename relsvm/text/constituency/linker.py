@@ -53,8 +53,7 @@ class Linker(BaseLinker, TransformerMixin, BaseEstimator, auto_wrap_output_keys=
     n_jobs : int, optional
         The number of processes for Charniak's parser. By default one for each core.
     version : {2, 1}
-        1 is for models that were saved with it. It takes "1.5bn" for "15bn", and leaves "cannot"
-        and "£300" whole.
+        Of the linking rules. A model or a prepared file keeps the one that made it.
     language : {None, "en"}
         Charniak's parser is English. ``fit`` refuses other text for it, unless this is "en".
     """

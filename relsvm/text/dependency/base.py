@@ -136,7 +136,8 @@ class ParsingLinker(BaseLinker, Settable):
             parser = f"{settings['pipeline']} {settings['pipeline_version']}"
         if settings["encoder_version"]:
             name = DEFAULT_REPOSITORY if self.encoder in (DEFAULT, STATIC) else self.encoder
-            return f"{parser}, {'static ' * (self.encoder == STATIC)}word vectors from {name}"
+            vectors = "static word vectors" if self.encoder == STATIC else "word vectors"
+            return f"{parser}, {vectors} from {name}"
         if self.encoder:
             return parser
         reason = (

@@ -39,7 +39,7 @@ class RelationLinker(ParsingLinker):
         Parse every mention as one plain name, and hide its words. With "auto", ``fit`` chooses
         that if most spans hold a rare word, as those of proteins and drugs do.
     version : int
-        1 reads the whole path between two spans, however long, which is slow on long lists.
+        Of the linking rules. A model or a prepared file keeps the one that made it.
     """
 
     language: str | None = None

@@ -25,7 +25,8 @@ def facts_of(candidate: SpanPair) -> list[str]:
     for name, own in (("X", x), ("Y", y)):
         facts += [f"{name} {nesting}" for nesting in own.nesting]
         others = (at for at in own.repetitions if at not in (first, last))
-        facts += sorted({f"{name} recurs{' between' * (first < at < last)}" for at in others})
+        ways = {"recurs between" if first < at < last else "recurs" for at in others}
+        facts += [f"{name} {way}" for way in sorted(ways)]
     return facts
 
 
