@@ -13,10 +13,13 @@ from relsvm import Example, read_examples, write_examples
 from relsvm.sample import sample_path
 
 BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", re.M | re.S)
-# The fixtures that a page's examples need.
+# The fixtures that a page's examples need. The last two pages are of the released manual.
 NEEDS = {
     "charniak.md": ["parser_model", "wordnet_files"],
+    "linker.md": ["english_pipeline"],
+    "pairs.md": ["english_pipeline"],
     "relations.md": ["english_pipeline"],
+    "sentences.md": ["english_pipeline"],
     "text.md": ["english_pipeline"],
     "tutorial.md": ["english_pipeline"],
 }

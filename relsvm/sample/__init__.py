@@ -12,6 +12,7 @@ SAMPLE_FILES = (
     "places.txt",
     "dishes.json",
     "dishes.txt",
+    "messages.csv",
 )
 
 
