@@ -16,6 +16,7 @@ from fuzz import scratch
 from relsvm import (
     Example,
     Pair,
+    SpanPair,
     Tree,
     read_documents,
     read_examples,
@@ -95,6 +96,15 @@ def read_data(data: bytes) -> None:
         (TreeKernel(slots="preference") + VectorKernel("rbf", slots="all"))(parsed)
 
 
+def _distinct(X: list[Any]) -> list[Any]:
+    """A candidate with two labels is read once for training, and twice for a model."""
+    first: dict[Any, Any] = {}
+    for at, own in enumerate(X):
+        is_candidate = isinstance(own, SpanPair)
+        first.setdefault((own.text, own.ends, own.group) if is_candidate else at, own)
+    return list(first.values())
+
+
 def read_with_options(data: bytes) -> None:
     """The first byte picks options. Batches must add up to the whole file."""
     options = _OPTIONS[data[0] % len(_OPTIONS) if data else 0]
@@ -104,7 +114,7 @@ def read_with_options(data: bytes) -> None:
     assert [example for part, _ in batches for example in part] == X
     labels = [label for _, part in batches if part is not None for label in part]
     assert y is None or labels == list(y)
-    assert read_examples(path, remembered=X.reading, **options)[0] == X
+    assert _distinct(read_examples(path, remembered=X.reading, **options)[0]) == _distinct(X)
 
 
 def read_brat(data: bytes) -> None:
