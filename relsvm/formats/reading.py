@@ -341,13 +341,8 @@ class _Data:
         """The options, and what else a model needs to read other files alike."""
         found = {"later_class": self._labelling.later_class, "codes": self._labelling.are_codes}
         for columns in self._origin.column_maps[:1]:
-            has_order = set(self._origin.formats) <= {
-                "csv",
-                "tsv",
-                "parquet",
-                "arrow",
-                "xlsx",
-            }  # unlike JSON's keys
+            # Unlike JSON's keys, the columns of these have an order.
+            has_order = set(self._origin.formats) <= {"csv", "tsv", "parquet", "arrow", "xlsx"}
             found |= columns.for_a_model(has_order=has_order)
         found = {name: value for name, value in found.items() if value}
         if (is_class := self._labelling.minus_one_is_a_class) is not None:
