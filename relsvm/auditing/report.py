@@ -1,5 +1,6 @@
 """An audit's findings, and their forms as text, JSON and CSV."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -135,17 +136,15 @@ class Audit:
         for side, word, label, counts, _ in self.artefacts[:_SHOWN]:
             seen = f"{counts[label]:,} of {sum(counts.values()):,}"
             lines.append(f"  “{word}” in the {side}: {label} in {seen}")
-        best = {
-            f"rules for {label}": [rule for rule in self.rules if rule.label == label][
-                :_RULES_SHOWN
-            ]
-            for label in (self.classes if self.rules else ())
-        }
+        by_class = defaultdict(list)
+        for rule in self.rules:
+            by_class[rule.label].append(rule)
+        best = {f"rules for {label}": by_class[label][:_RULES_SHOWN] for label in self.classes}
         parts = [
             terminal_safe(self.headline()),
             str(self.baseline_table()),
             "\n".join(map(terminal_safe, lines)),
-            rules_text(best, examples=0),
+            rules_text(best, examples=0) if self.rules else "",
             "\n".join(self.repeats()),
         ]
         return "\n\n".join(filter(None, parts))

@@ -13,6 +13,7 @@ from relsvm.auditing.sides import artefacts_of, baseline_predictions, sides_of
 from relsvm.compute.tally import Tally
 from relsvm.compute.weights import listed_rows, listing_of, terms_with_rules
 from relsvm.data.examples import Example
+from relsvm.data.labels import output_of
 from relsvm.data.wording import sentences_of
 from relsvm.errors import InputError
 from relsvm.explain import explain
@@ -23,6 +24,7 @@ from relsvm.kernels.axis import Axis
 from relsvm.kernels.context import Context
 from relsvm.metrics import classification_metrics, make_folds
 from relsvm.svm import Classifier
+from relsvm.svm.calibration import by_class
 from relsvm.svm.prepare import TrainingPlan
 from relsvm.svm.scoring import none_of
 
@@ -56,10 +58,9 @@ def audit(
     examples, classes, labels = plan.examples, known.tolist(), known[codes].tolist()
     splits = make_folds(examples, labels, folds, seed)
     machines: list[Any] = []
-    values = model.cross_decide(plan, y, splits, machines=machines)[0][0]
+    values = by_class(model.cross_decide(plan, y, splits, machines=machines)[0][0])
     # For each example, the model that has not seen it.
     judges = {at: own for own, (_, held) in zip(machines, splits, strict=True) for at in held}
-    values = np.hstack([-values, values]) / 2 if len(classes) == 2 else values
 
     sides = sides_of(examples)
     predictions = baseline_predictions(sides, codes, splits) | {
@@ -111,17 +112,17 @@ def _doubts(
     for at in np.argsort(-leads, kind="stable")[: np.count_nonzero(leads > 0)].tolist():
         example, code = plan.examples[at], int(values[at].argmax())
         labels, lead = (classes[codes[at]], classes[code]), float(leads[at])
-        why = partial(_largest_reason, judges[at], plan, example, classes, code)
+        why = partial(_largest_reason, judges[at], plan, example, classes, classes[code])
         doubts.append(Doubt(at, example.id, *labels, lead, sentences_of(example), why))
     return doubts
 
 
 def _largest_reason(
-    machine: Any, plan: TrainingPlan, example: Example, classes: list[Any], code: int
+    machine: Any, plan: TrainingPlan, example: Example, classes: list[Any], label: Any
 ) -> str:
-    """Of those that speak for the class at ``code``."""
-    output, sign = (0, 2 * code - 1) if len(classes) == 2 else (code, 1)
-    label, words = classes[code], plan.schema.words_of_all
+    """Of those that speak for the class ``label``."""
+    output, sign = output_of(classes, label)
+    words = plan.schema.words_of_all
     found = explain(
         machine, example, output, sign, label, label, 0, linker=plan.linker, words_of_all=words
     )

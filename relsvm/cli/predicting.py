@@ -98,8 +98,9 @@ def load_model(args: Namespace, path: str) -> AnyModel:
     encoder = getattr(model.linker_, "encoder", None)
     # A mapping of word vectors is in the model, so it cannot have moved.
     readers = [k for k in smoothed(model.kernel_) if isinstance(k.get_params()["embeddings"], str)]
-    for basic in readers if args.embeddings else ():
-        if encoder in (None, basic.get_params()["embeddings"]) or os.path.isfile(args.embeddings):
+    for basic in readers:
+        shares_the_encoder = encoder in (None, basic.get_params()["embeddings"])
+        if args.embeddings and (shares_the_encoder or os.path.isfile(args.embeddings)):
             basic.set_params(embeddings=args.embeddings)
     if model.linker_ is not None:
         place_linker(model.linker_, args)

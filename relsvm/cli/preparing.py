@@ -29,7 +29,8 @@ def prepare(args: Namespace) -> None:
         # Pairs with placeholders of their own train with no preset, but here they gain features.
         choice = choose(X, "classification", preset_for(Data.BARE_PAIRS), changes=flags)
     name, linker = choice.preset, choice.linker
-    for unknown in flags.settings:
+    if flags.settings:
+        unknown = next(iter(flags.settings))
         raise InputError(f"--set {unknown} names no parameter of the linker of the preset {name}")
     if linker is None:
         # With no linker's settings in it, this marks the file as prepared.

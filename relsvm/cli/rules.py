@@ -25,10 +25,11 @@ def rules(args: Namespace) -> None:
         labels = model.classes_.tolist() if wanted is None else [wanted]
         found = model.rules(wanted, *asked, group=args.group, by=args.by)
         lists = {f"for {label}": [r for r in found if r.label == label] for label in labels}
-    for label, sign in () if lists else (("a higher score", 1), ("a lower score", -1)):
-        lists[f"for {label}"] = heaviest_records(
-            model.machine_, model.support_, None, (0, sign), label, *asked, args.group
-        )
+    else:
+        for label, sign in (("a higher score", 1), ("a lower score", -1)):
+            lists[f"for {label}"] = heaviest_records(
+                model.machine_, model.support_, None, (0, sign), label, *asked, args.group
+            )
     if args.html:
         with replacing(args.html) as temporary:
             temporary.write_text(rules_page(lists, model.sentences_note), encoding="utf-8")

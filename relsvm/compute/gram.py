@@ -114,10 +114,11 @@ def _axes(X: Any, Y: Any) -> tuple[Axis, Axis]:
 
 
 def _block_size(asked: int | None, rows: Axis, columns: Axis) -> int:
-    # Small matrices get small blocks, so that a cluster has enough to share out.
-    size = (256 if len(rows) * len(columns) <= 4096**2 else 1024) if asked is None else asked
-    check_count("block_size", size)
-    return size
+    if asked is None:
+        # Small matrices get small blocks, so that a cluster has enough to share out.
+        return 256 if len(rows) * len(columns) <= 4096**2 else 1024
+    check_count("block_size", asked)
+    return asked
 
 
 def _blocks(

@@ -17,7 +17,6 @@ from relsvm.errors import InputError, TreeSyntaxError
 Self = TypeVar("Self", bound="Example")
 # A string, or a sentence that is parsed already: a spaCy Doc or a DependencyParse.
 Text = Any
-# The column that marks a pair as made from a training sentence, and names the rule.
 _SLOTS = ("trees", "tree_names", Tree), ("vectors", "vector_names", SparseVector)
 
 

@@ -85,7 +85,9 @@ def polarity(label: Any) -> bool | None:
     if isinstance(spelling, float):
         return {1.0: True, 0.0: False, -1.0: False}.get(spelling)
     word = _word(label)
-    return True if word in _POSITIVE else False if word in _NEGATIVE else VERDICTS.get(word)
+    if word in _POSITIVE or word in _NEGATIVE:
+        return word in _POSITIVE
+    return VERDICTS.get(word)
 
 
 def is_none(label: Any) -> bool:
@@ -160,6 +162,19 @@ def choose_positive(
     if later in pair:
         return Positive(later, "the later in the file's order of classes")
     return Positive(max(pair, key=str), BY_ALPHABET)
+
+
+def output_of(classes: Sequence[Any], label: Any) -> tuple[int, int]:
+    """The output of a classifier that speaks of a class, and the sign with which it speaks for it.
+
+    Two classes share one output, which is positive for the second.
+    """
+    if label not in classes:
+        raise InputError(f"the model has no class {label!r}; it has {classes}")
+    position = classes.index(label)
+    if len(classes) == 2:
+        return 0, 1 if position == 1 else -1
+    return position, 1
 
 
 def class_like(label: Any, classes: list[Any]) -> Any:

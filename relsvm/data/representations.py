@@ -88,7 +88,9 @@ def vectors_by_name(example: AnyExample) -> dict[str, SparseVector]:
 def tree_representations(example: Example) -> list[str]:
     """The names that ``named_trees`` takes."""
     names = example.tree_names or ()
-    return list(dict.fromkeys(filter(None, names + CONVERSIONS * (DEPENDENCY in names))))
+    if DEPENDENCY in names:
+        names += CONVERSIONS
+    return list(dict.fromkeys(filter(None, names)))
 
 
 def vector_representations(example: Example) -> list[str]:

@@ -72,6 +72,8 @@ class Schema:
         The settings of the linker that made the examples, if they carried them.
     dependencies : bool or None
         Whether the trees were a ``DependencyLinker``'s in shape; None if that was not noted.
+    words_of_all : tuple of str
+        The words that every text had, or every hypothesis, and that so explain nothing.
     """
 
     kind: Literal["pairs", "trees", "vectors", "any"] = "any"
@@ -93,10 +95,16 @@ class Schema:
         trees, vectors = Slots.of(examples, "trees"), Slots.of(examples, "vectors")
         sample = examples[:: 1 + len(examples) // _LINK_SAMPLE]
         names = {frozenset(example.features) for example in examples}
-        kind: Any = "trees" if trees.most else "vectors" if vectors.most else "any"
+        kind: Any = "any"
+        if all(isinstance(example, Pair) for example in examples):
+            kind = "pairs"
+        elif trees.most:
+            kind = "trees"
+        elif vectors.most:
+            kind = "vectors"
         made = (examples[0].columns or {}).get("linker")
         return cls(
-            "pairs" if all(isinstance(example, Pair) for example in examples) else kind,
+            kind,
             trees,
             vectors,
             tuple(sorted(frozenset.intersection(*names))),

@@ -9,7 +9,7 @@ from relsvm.data.passages import read_columns
 from relsvm.data.spans import is_candidate, span_pair_of
 
 # The characters of Chinese and Japanese, which put no spaces between words.
-UNSPACED = r"\u3040-\u30ff\u4e00-\u9fff"
+UNSPACED = r"\u3040-\u9fff"
 # A word, a Chinese or Japanese character, or a mark of punctuation.
 WORD = re.compile(rf"[{UNSPACED}]|\w+(?:['’]\w+)*|[^\w\s]")
 # Fewer distinct sentences may share a word by chance, or a name.

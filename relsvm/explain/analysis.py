@@ -136,9 +136,10 @@ def _words_by_placeholder(pair: Example) -> dict[str, str]:
     """The words under each name's lowest nodes: in the hypothesis, or else in the text."""
     words: dict[str, str] = {}
     for tree in pair.trees:
-        root = tree.to_node()
+        if (root := tree.to_node()) is None:
+            continue
         found: dict[str, list[str]] = {}
-        for node in root.walk() if root else ():
+        for node in root.walk():
             if node.placeholder and all(c.placeholder != node.placeholder for c in node.children):
                 found.setdefault(node.placeholder, []).extend(node.words())
         words |= {name: " ".join(own) for name, own in found.items()}

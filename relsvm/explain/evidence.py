@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -17,6 +17,7 @@ from relsvm.compute.rarity import LEAST_EXAMPLES_TO_SPELL
 from relsvm.compute.tally import PLAINER, Tally, evidence_of
 from relsvm.compute.weights import listing_of
 from relsvm.data.examples import Example
+from relsvm.data.labels import output_of
 from relsvm.explain.excerpts import Excerpt
 from relsvm.explain.readings import NAMES, Sighted, has_equal_sides
 from relsvm.explain.rules import Rule
@@ -85,13 +86,12 @@ class RuleRecord:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON, in which ``examples`` is a count and ``sentences`` has the examples."""
+        count = self.sighting.examples if self.sighting else sum((self.counts or {}).values())
         first: Any = self.sighting or next(iter(self.examples), None)
         own = {name: value for name, value in vars(self).items() if name != "sighting"}
         return own | {
             "counts": self.counts and {str(label): n for label, n in self.counts.items()},
-            "examples": self.sighting.examples
-            if self.sighting
-            else sum((self.counts or {}).values()),
+            "examples": count,
             "position": first and first.position,
             "id": first and first.id,
             "sentences": [example.to_dict() for example in self.examples],
@@ -196,14 +196,10 @@ class Evidence:
             texts = seen.excerpts(rule.spelling, rule.group)
             if all(texts != example.texts for example in examples):
                 examples.append(Instance(at, self.examples[at].id, own, texts))
-        code, weights = self.classes.index(label), rule.weights
-        weight = (
-            None
-            if not weights
-            else weights[code]
-            if len(weights) > 1
-            else (2 * code - 1) * weights[0]
-        )
+        weight = None
+        if rule.weights:
+            output, sign = output_of(self.classes, label)
+            weight = sign * rule.weights[output]
         counts = dict(zip(self.classes, rule.counts, strict=True))
         return RuleRecord(
             rule.spelling,
@@ -291,12 +287,12 @@ def _folded(rules: list[Counted]) -> list[list[Counted]]:
     families: list[list[Counted]] = []
     founded: dict[int, list[int]] = defaultdict(list)
     for rule in rules:
-        near = np.bincount([number for at in rule.firsts for number in founded[at]] or [0])
-        for number in np.flatnonzero(near >= _SAME * len(rule.firsts)) if families else ():
+        in_common = Counter(number for at in rule.firsts for number in founded[at])
+        least = _SAME * len(rule.firsts)
+        for number in sorted(number for number, shared in in_common.items() if shared >= least):
             founder = families[number][0]
             few, many = sorted((sum(rule.counts), sum(founder.counts)))
-            shared = len({*rule.firsts} & {*founder.firsts})
-            if few >= _SAME * many and shared >= _SAME * max(len(founder.firsts), len(rule.firsts)):
+            if few >= _SAME * many and in_common[number] >= _SAME * len(founder.firsts):
                 families[number].append(rule)
                 break
         else:

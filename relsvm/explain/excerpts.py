@@ -122,11 +122,11 @@ def of_candidate(example: Example, pattern: str) -> dict[str, Excerpt] | None:
     ]
     first, last = min(ends).start, max(end.end for end in ends)
     kind, words = re.findall(r"^(?:([\w ]+): )?(.*)", pattern)[0]
-    start, stop = {"before the spans": (0, first), "after the spans": (last, len(pair.text))}.get(
-        kind, (0, len(pair.text))
-    )
+    start = last if kind == "after the spans" else 0
+    stop = first if kind == "before the spans" else len(pair.text)
     marks, tokens = list(ends), list(_TOKEN.finditer(pair.text, start, stop))
-    for word in () if kind in _WORDLESS else words.split():
+    wanted = [] if kind in _WORDLESS else words.split()
+    for word in wanted:
         alike = [token.span() for token in tokens if _stem(token[0]) == _stem(word)]
         if alike and not word.isupper():  # a span or a tag
             marks.append(Mark(*min(alike, key=lambda span: abs(sum(span) - first - last))))

@@ -54,7 +54,8 @@ class Explanation(Findings):
             n: v for n, v in vars(self).items() if n not in ("shares_shown", "representations")
         }
         found |= {name: list(map(asdict, found[name])) for name in ("shares", "reasons")}
-        found |= {"evidence": [*map(list, self.evidence)]} if self.evidence else {}
+        if self.evidence:
+            found["evidence"] = list(map(list, self.evidence))
         return {**found, "example": to_record(self.example), "supports": supports}
 
     def _repr_html_(self) -> str:

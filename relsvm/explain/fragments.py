@@ -47,9 +47,10 @@ def shared_fragments(
 
 def _productions(tree: Tree, names: Mapping[str, str]) -> dict[Node, _Production]:
     """Of the nodes that can match, children first."""
-    root = tree.to_node()
+    if (root := tree.to_node()) is None:
+        return {}
     productions: dict[Node, _Production] = {}
-    for node in reversed(list(root.walk())) if root else ():
+    for node in reversed(list(root.walk())):
         symbols = [node, *node.children]
         if node.children and all(s.placeholder is None or s.placeholder in names for s in symbols):
             productions[node] = tuple(

@@ -170,14 +170,16 @@ def _fragment(caption: str, root: Node, frontier: list[Node]) -> str:
 
 def _frontier(nodes: Iterable[Node], letters: dict[str | None, str]) -> str:
     """``letters`` gains each placeholder as it first appears."""
-    return " ".join(
-        letters.setdefault(node.placeholder, _LETTERS[len(letters) % len(_LETTERS)])
-        if node.placeholder
-        else node.label
-        if node.is_word
-        else f"‹{NAMES.get(node.label, node.label)}›"
-        for node in nodes
-    )
+    words = []
+    for node in nodes:
+        if node.placeholder:
+            next_letter = _LETTERS[len(letters) % len(_LETTERS)]
+            words.append(letters.setdefault(node.placeholder, next_letter))
+        elif node.is_word:
+            words.append(node.label)
+        else:
+            words.append(f"‹{NAMES.get(node.label, node.label)}›")
+    return " ".join(words)
 
 
 def _path(nodes: list[Node], own: Placed, letters: dict[str | None, str]) -> str:
@@ -212,7 +214,9 @@ def _child(label: str | None, word: str | None, link: str | None) -> str | None:
     if label is None:
         return None
     name = NAMES.get(label, label)
-    return f"the {name} {_quoted(word)}" if word else f"a linked {name}" if link else _one(label)
+    if word:
+        return f"the {name} {_quoted(word)}"
+    return f"a linked {name}" if link else _one(label)
 
 
 def _one(label: str) -> str:

@@ -78,7 +78,8 @@ def _shortened(example: Example, ignored: Collection[str]) -> Iterator[tuple[str
             yield f"the word “{word}”", as_examples(["".join(shorter)])[0]
         return
     columns, is_pair = read_columns(example), isinstance(example, Pair)
-    texts = {side: columns.get(side) for side in ("text", "hypothesis")[: 1 + is_pair]}
+    sides = ("text", "hypothesis") if is_pair else ("text",)
+    texts = {side: columns.get(side) for side in sides}
     if not all(isinstance(text, str) for text in texts.values()):
         return
     for side, text in texts.items():

@@ -155,9 +155,8 @@ class Origin:
 
     def tell(self) -> None:
         for what, places in self._left_out.items():
-            self.warn(
-                places, f"left out {places.count:,} {what.format(s='s' * (places.count > 1))}"
-            )
+            things = what.format(s="s" if places.count > 1 else "")
+            self.warn(places, f"left out {places.count:,} {things}")
         if count := self._skipped.count:
             cause = str(self.first_skipped).removeprefix(f"{self.name}, ")
             self.warn(self._skipped, f"skipped {count:,} bad row{'s' if count > 1 else ''}", cause)

@@ -65,7 +65,8 @@ def to_record(example: AnyExample) -> dict[str, Any]:
             record["spans"] = [list(map(list, end.pieces)) for end in example.ends]
             record["types"] = example.types and list(example.types)
             record["mentions"] = [[list(map(list, m.pieces)), m.type] for m in example.mentions]
-            record |= {} if example.marked is None else {"marked": example.marked}
+            if example.marked is not None:
+                record["marked"] = example.marked
     if parts.features:
         record["features"] = dict(parts.features)
     if parts.vectors:

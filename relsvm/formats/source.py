@@ -183,7 +183,9 @@ class Source(Origin):
 def _unmarked(head: bytes) -> str | None:
     """Without its mark, UTF-16 is valid UTF-8 too. Its zero bytes tell it, and their order."""
     even, odd = head[::2].count(0), head[1::2].count(0)
-    return None if even + odd < 3 else "utf_16_be" if even > odd else "utf_16_le"
+    if even + odd < 3:
+        return None
+    return "utf_16_be" if even > odd else "utf_16_le"
 
 
 def is_remark(line: str) -> bool:

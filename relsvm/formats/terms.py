@@ -31,7 +31,7 @@ def read_terms(path: PathLike, encoding: str | None = None) -> list[tuple[str, s
     if named := [at for at, own in enumerate(header) if own in _NAMES]:
         typed = [at for at, own in enumerate(header) if own in _TYPES]
         if typed or len(header) == 1:
-            name_at, type_at, rows = named[0], (*typed, 1)[0], rows[1:]
+            name_at, type_at, rows = named[0], typed[0] if typed else 1, rows[1:]
     terms = []
     for number, cells in (row for row in rows if any(row[1])):
         padded = [*cells, *[""] * (len(header) + 1)]

@@ -109,12 +109,12 @@ def _json_line(mark: dict[str, Any], example: AnyExample, label: Label | None) -
     record |= to_record(example)
     if others := record.pop("columns", None):
         # Beside a lone sentence, a reader would ask whether other text is its hypothesis.
-        is_alone = isinstance(example, Sentence)
-        # And beside a pair, whether a longer text is its passage.
-        room = len(record["text"]) if isinstance(record.get("text"), str) else math.inf
-        short = (name for name, cell in others.items() if len(str(cell)) <= max(room, 20))
-        for name in [] if is_alone else _harmless(tuple(record), tuple(short)):
-            record[name] = others.pop(name)
+        if not isinstance(example, Sentence):
+            # And beside a pair, whether a longer text is its passage.
+            room = len(record["text"]) if isinstance(record.get("text"), str) else math.inf
+            short = (name for name, cell in others.items() if len(str(cell)) <= max(room, 20))
+            for name in _harmless(tuple(record), tuple(short)):
+                record[name] = others.pop(name)
         if others:
             record["columns"] = others
     try:

@@ -193,7 +193,9 @@ def _path(parents: dict[Node, Node], first: Node, last: Node, most: int) -> Occu
     spelling = "X"
     for arrow, lower, reached in steps:
         word = None if reached.placeholder else own_word(reached)
-        name = "Y" if reached is last else _label(word) if word else "_"
+        name = _label(word) if word else "_"
+        if reached is last:
+            name = "Y"
         spelling += f" {arrow}{_label(lower)} {name}"
     return spelling, [first, *(reached for _, _, reached in steps)]
 

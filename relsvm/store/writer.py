@@ -79,8 +79,10 @@ class Writer:
 
     def tidy(self) -> None:
         """Merge what has piled up in the families that were written to."""
+        if self._failed:
+            return
         try:
-            for family, blocks in () if self._failed else self._written.items():
+            for family, blocks in self._written.items():
                 tidy(family, blocks)
         except (InputError, OSError) as error:
             warnings.warn(f"{error}; the store is left uncompacted", DataWarning, stacklevel=2)

@@ -160,7 +160,7 @@ def _solved(part: _Part, backend: Backend) -> _Solved:
     return _Solved(
         dict(zip(part.costs, solutions, strict=True)),
         whole.cache_counts(),
-        copy.copy(whole.budget),
+        copy.copy(whole.budget),  # for the summary; only the original holds memory while it lives
         bool(whole.diagonal().any()),
     )
 

@@ -61,11 +61,9 @@ class Changes:
         asked = dict(self.settings)
         if task == "classification":
             asked.pop("derived", None)
-        return (
-            applied(spelled_out(asked, kernel, task, "change"), kernel, task)[0]
-            if asked
-            else kernel
-        )
+        if not asked:
+            return kernel
+        return applied(spelled_out(asked, kernel, task, "change"), kernel, task)[0]
 
 
 def spelled_out(asked: Mapping[str, Any], kernel: Kernel, task: str, verb: str) -> dict[str, Any]:
@@ -87,8 +85,9 @@ def applied(
     kernel = copy.deepcopy(kernel)
     own = {name: value for name, value in settings.items() if name in TASK_SETTINGS[task]}
     for name, value in settings.items():
-        for holder, key in () if name in own else holders(kernel, name):
-            holder.set_params(**{key: value})
+        if name not in own:
+            for holder, key in holders(kernel, name):
+                holder.set_params(**{key: value})
     kernel.check()
     if own.get("C") is not None:
         check_number("C", own["C"], above=0)

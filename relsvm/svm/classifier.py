@@ -17,7 +17,7 @@ from relsvm._util.atomic import PathLike
 from relsvm._util.checks import check_choice, check_count, check_flag, check_number
 from relsvm.compute.budget import CacheSize
 from relsvm.data.examples import AnyExample
-from relsvm.data.labels import BY_ALPHABET, BY_NAMES, VERDICTS, Positive, identity
+from relsvm.data.labels import BY_ALPHABET, BY_NAMES, VERDICTS, Positive, identity, output_of
 from relsvm.data.spans import NONE, are_candidates
 from relsvm.errors import DataWarning, InputError
 from relsvm.formats.options import positive_for
@@ -304,12 +304,7 @@ class Classifier(Model):
         return top_rules(self.machine_, *self._output_of(label), n, group)
 
     def _output_of(self, label: Any) -> tuple[int, int]:
-        """The output that speaks of a class, and the sign with which it speaks for it."""
-        classes = self.classes_.tolist()
-        if label not in classes:
-            raise InputError(f"the model has no class {label!r}; it has {classes}")
-        position = classes.index(label)
-        return (0, 2 * position - 1) if len(classes) == 2 else (position, 1)
+        return output_of(self.classes_.tolist(), label)
 
     def _targets(
         self, y: Any, examples: Sequence[AnyExample], **more: Any

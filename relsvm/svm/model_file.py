@@ -60,7 +60,8 @@ def write_model(path: PathLike, model: SavedModel) -> None:
     if len(names := {tuple(example.features) for example in support}) == 1 and any(names):
         description["features"] = names.pop()  # which would else take a third of the file
         records = (record | {"features": [*record["features"].values()]} for record in records)
-    arrays |= {} if model.evidence is None else {"evidence": model.evidence}
+    if model.evidence is not None:
+        arrays["evidence"] = model.evidence
     arrays |= {
         **model.mention_arrays,
         "description": hdf5.json_array(description),
@@ -111,9 +112,14 @@ def _sample(machine: Machine | LinearMachine) -> Sequence[Example]:
 
 
 def _layout(names: Container[str]) -> hdf5.Datasets:
-    layout = _LAYOUT | LinearMachine.LAYOUT if "weights" in names else _LAYOUT
-    layout = layout | MENTION_LAYOUT if "mention_keys" in names else layout
-    return layout | {"evidence": ("u1", 1)} if "evidence" in names else layout
+    layout = dict(_LAYOUT)
+    if "weights" in names:
+        layout |= LinearMachine.LAYOUT
+    if "mention_keys" in names:
+        layout |= MENTION_LAYOUT
+    if "evidence" in names:
+        layout["evidence"] = "u1", 1
+    return layout
 
 
 def plain_value(value: Any) -> Any:

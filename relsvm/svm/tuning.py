@@ -155,7 +155,8 @@ def tune(
     del kernels
 
     trials: list[Trial] = []
-    for part in _parts(model, X, y, len(candidates), folds, seed) if search == "halving" else ():
+    early_parts = _parts(model, X, y, len(candidates), folds, seed) if search == "halving" else []
+    for part in early_parts:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "all of the class", DataWarning)
             tried = searcher.round(plan.part(part), y[part], candidates)

@@ -121,8 +121,8 @@ def parse_arguments(argv: list[str], known: Mapping[str, Flag]) -> tuple[Flags, 
             raise InputError(f"the flag {name} needs a value")
         given[name] = rest.pop(0)
         known[name].parse(name, given[name])
-    for name in filter(_is_flag, rest):
-        raise InputError(f"the flag {name} follows a file name; flags come first")
+    if late := next(filter(_is_flag, rest), None):
+        raise InputError(f"the flag {late} follows a file name; flags come first")
     return Flags(known, given), rest
 
 

@@ -84,7 +84,8 @@ def flags_from_kernel(kernel: Kernel) -> tuple[dict[str, str], float]:
         flags |= {"-C": "+", "-T": float(trees[0].weight / vectors[0].weight)}
         scale *= vectors[0].weight
     else:
-        flags |= {"-C": "*"} if trees and vectors else {}
+        if trees and vectors:
+            flags["-C"] = "*"
         scale *= math.prod(part.weight for part in parts)
 
     normalized = 0

@@ -108,6 +108,10 @@ class Encoder:
                 recent.popitem(last=False)
         return found
 
+    def stacked(self, vectors: Sequence[bytes]) -> Vectors:
+        """Those from ``embed_words``, as the rows of a matrix."""
+        return np.frombuffer(b"".join(vectors), "<f4").reshape(len(vectors), self.width)
+
     def _checked_width(self, network: Path) -> int:
         """That of the first output, which must be a hidden state for each piece."""
         if unknown := [name for name in self._inputs if name not in _INPUTS]:
@@ -192,8 +196,7 @@ def cached_word_vectors(encoder: Encoder, words: Sequence[str], n_threads: int =
     if fresh := encoder.embed_words([word for word in words if word not in known], n_threads):
         cache.put(fresh)
         known |= fresh
-    joined = b"".join(known[word] for word in words)
-    return np.frombuffer(joined, "<f4").reshape(len(words), encoder.width)
+    return encoder.stacked([known[word] for word in words])
 
 
 @contextmanager

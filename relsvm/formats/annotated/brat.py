@@ -59,15 +59,17 @@ def documents(source: Source, options: ReadingOptions) -> Iterator[Placed]:
             source.count(number, "event{s}")
             triggers.add(found[1])
         elif not _IGNORED.fullmatch(line):
-            head, tail, *_ = *re.findall(r"(?<=[: ])T\w+", line[:1000]), "", ""
             cause = f"{quoted(line)} is not one of brat's annotations"
             if line.startswith("T"):
                 draft.bad_mention(line.split()[0], cause, number)
             else:
+                named = re.findall(r"(?<=[: ])T\w+", line[:1000])
+                head, tail = named[:2] if len(named) > 1 else ("", "")
                 draft.bad_relation(head, tail, cause, number)
     for (label, name), (number, members) in sets.items():
-        for pair in combinations(members, 2) if name == members[0] else ():
-            draft.relation(*pair, label, False, number)
+        if name == members[0]:  # so that each set counts once
+            for pair in combinations(members, 2):
+                draft.relation(*pair, label, False, number)
     for number, found in mentions:
         if found[1] not in triggers or found[1] in ends:
             offsets = list(pairwise(map(int, re.findall("[0-9]+", found[3]))))[::2]

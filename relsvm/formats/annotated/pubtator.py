@@ -35,7 +35,7 @@ def documents(source: Source, options: ReadingOptions) -> Iterator[Placed]:
             if found := _PART.fullmatch(line):
                 start = len(draft.text) + bool(draft.text)
                 draft.text += f" {found[3]}" if draft.text else found[3]
-                spans = sentence_spans(found[3], "en")
+                spans = sentence_spans(found[3], options.language or "en")
                 draft.sentences += [Segment(start + first, start + last) for first, last in spans]
             elif found := _MENTION.fullmatch(line):
                 name = f"T{number - draft.line}"

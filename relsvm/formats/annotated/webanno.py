@@ -16,6 +16,8 @@ _TOKEN = re.compile(r"(([0-9]+)-[0-9]+(\.[0-9]+)?)\t([0-9]{1,9})-([0-9]{1,9})\t(
 _STACKED = re.compile(r"(?:\\.|[^\\|])+")
 _VALUE = re.compile(r"((?:\\.|[^\\\[])*)(?:\[([0-9]+)\])?")
 _GOVERNOR = re.compile(r"([0-9.-]+)(?:\[([0-9]+)_([0-9]+)\])?")
+# How the header declares a layer of each kind.
+_SPANS, _CHAINS, _RELATIONS = "#T_SP=", "#T_CH=", "#T_RL="
 _OF_MENTIONS = re.compile(r"custom\.|NamedEntity")
 _LABELS = ("value", "label", "type", "category", "relation", "kind", "tag")
 _NO_LABELS = ("identifier", "id", "comment", "comments", "note", "notes", "remark")
@@ -24,7 +26,10 @@ _WIDEST_GAP = 1000
 
 
 class _Layer(NamedTuple):
-    """``label`` is the column of its types, if any. A relation's ``base`` is a span layer."""
+    """``label`` is the column of its types, if any. A relation's ``base`` is a span layer.
+
+    The column ``last`` is filled wherever a token has an annotation of this layer.
+    """
 
     name: str
     label: int | None
@@ -50,15 +55,16 @@ def documents(source: Source, options: ReadingOptions) -> Iterator[Placed]:
         for layer in (own for own in layers if cells[own.last] not in ("_", "")):
             stacked = _STACKED.findall(cells[layer.last])
             labels = _labels(layer, cells, len(stacked))
-            if layer.base and len(labels) == len(stacked):
+            if not layer.base:
+                for label, number in labels:
+                    name = layer.name, number or token
+                    spans.setdefault(name, [line, start, end, label])[2] = end
+                    names[layer.name, token, number] = name
+                    names.setdefault((layer.name, token, None), name)
+            elif len(labels) == len(stacked):
                 arcs += [(line, layer, token, *own) for own in zip(stacked, labels, strict=True)]
-            elif layer.base:
+            else:
                 source.bad_row(line, "its relations and their labels differ in number")
-            for label, number in () if layer.base else labels:
-                name = layer.name, number or token
-                spans.setdefault(name, [line, start, end, label])[2] = end
-                names[layer.name, token, number] = name
-                names.setdefault((layer.name, token, None), name)
     for name, (line, start, end, label) in spans.items():
         if start < end:
             draft.mention(name, [(start, end)], label, line=line)
@@ -81,23 +87,24 @@ def _layers(source: Source) -> tuple[list[_Layer], int]:
     for number, line in source.filled_lines():
         if not line.startswith("#"):
             break
-        if line.startswith(("#T_SP=", "#T_CH=", "#T_RL=")):
-            name, *features = line[6:].strip().rstrip("|").split("|")
-            base = features[-1].removeprefix("BT_") if line[3] == "R" and features else None
-            own = features[:-1] if base else features
-            if any(feature.startswith("ROLE_") for feature in own):
-                source.count(number, "layer{s} of slots")
-                own = own[: [feature.startswith("ROLE_") for feature in own].index(True)]
-            labels = _label_among(own, name)
-            column = width + own.index(labels[0]) if labels else None
-            if labels[1:]:
-                doubts[name] = (
-                    number,
-                    f"of the features of {_short(name)}, {labels[0]} is the label",
-                )
-            last = width + len(features) - 1 if base else width if column is None else column
-            layers += [] if line[3] == "C" else [_Layer(name, column, last, base)]
-            width += max(1, len(features))
+        if not line.startswith((_SPANS, _CHAINS, _RELATIONS)):
+            continue
+        name, *features = line.partition("=")[2].strip().rstrip("|").split("|")
+        base, values = None, features
+        if line.startswith(_RELATIONS) and features:
+            base, values = features[-1].removeprefix("BT_"), features[:-1]
+        if slots := [at for at, feature in enumerate(values) if feature.startswith("ROLE_")]:
+            source.count(number, "layer{s} of slots")
+            values = values[: slots[0]]
+        labels = _label_among(values, name)
+        if len(labels) > 1:
+            doubts[name] = number, f"of the features of {_short(name)}, {labels[0]} is the label"
+        column = width + values.index(labels[0]) if labels else None
+        if base:
+            layers.append(_Layer(name, column, width + len(features) - 1, base))
+        elif not line.startswith(_CHAINS):
+            layers.append(_Layer(name, column, width if column is None else column, None))
+        width += max(1, len(features))
     relations = [own for own in layers if own.base and _short(own.name) != "Dependency"]
     # The header names only the layers that this document uses.
     bases = {own.base for own in relations} or {

@@ -20,6 +20,10 @@ from relsvm.formats.folders import NAMES_FILE, NAMES_VERSION, is_passed_over
 
 _NOT_IN_A_NAME = re.compile(r"[^\w-]+")
 _NOT_IN_A_PATH = re.compile(r"[^\w/ .,()+-]|(?<![^/])\.|\.(?![^/])|^/|/(?=/|$)")
+_ARGUMENTS = {
+    "directed": "Arg1:<ENTITY>, Arg2:<ENTITY>",
+    "symmetric": "Arg1:<ENTITY>, Arg2:<ENTITY>, <REL-TYPE>:symmetric",
+}
 
 
 def write_documents(
@@ -56,8 +60,11 @@ def write_tasks(file: TextIO, documents: Iterable[Document], predictions: bool) 
     """Label Studio's JSON, with a line for each task."""
     file.write("[")
     for at, document in enumerate(documents):
-        data = {"text": document.text} | ({} if document.id is None else {"relsvm_id": document.id})
-        data |= {"relsvm_sentences": _sentences(document)} if document.sentences else {}
+        data = {"text": document.text}
+        if document.id is not None:
+            data["relsvm_id"] = document.id
+        if document.sentences:
+            data["relsvm_sentences"] = _sentences(document)
         made: dict[str, Any] = {"result": list(_results(document))}
         task: dict[str, Any] = {"data": data, "annotations": [made]}
         if predictions:
@@ -149,7 +156,7 @@ def _write_brat(folder: Path, documents: Iterable[Document]) -> None:
 
 
 def _fill(folder: Path, documents: Iterable[Document]) -> None:
-    # A type is under ("type", name), and a relation under (whether it is directed, label).
+    # A type is under ("type", name), and a relation under ("directed" or "symmetric", label).
     names = _Names(lambda key: _NOT_IN_A_NAME.sub("_", key[1] or "Entity"))
     stems = _Names(_stem_for)
     ids: dict[str, list[str]] = {}
@@ -162,9 +169,7 @@ def _fill(folder: Path, documents: Iterable[Document]) -> None:
         (folder / f"{stem}.ann").write_bytes(lines.encode())
     types = [name for (kind, _), name in names.given.items() if kind == "type"]
     relations = [
-        f"{name}\tArg1:<ENTITY>, Arg2:<ENTITY>" + ("" if is_directed else ", <REL-TYPE>:symmetric")
-        for (is_directed, _), name in names.given.items()
-        if is_directed != "type"
+        f"{name}\t{_ARGUMENTS[kind]}" for (kind, _), name in names.given.items() if kind != "type"
     ]
     overlap = "<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>"
     sections = [
@@ -196,7 +201,8 @@ def _annotations(document: Document, names: _Names) -> Iterator[str]:
         yield f"T{numbers[mention.id]}\t{names['type', mention.type]} {offsets}\t{words}"
     for number, (head, tail, label, is_directed) in enumerate(document.relations, 1):
         ends = f"Arg1:T{numbers[head.id]} Arg2:T{numbers[tail.id]}"
-        yield f"R{number}\t{names[is_directed, label]} {ends}"
+        kind = "directed" if is_directed else "symmetric"
+        yield f"R{number}\t{names[kind, label]} {ends}"
 
 
 def _by_line(text: str, mention: Entity) -> Iterator[tuple[int, int]]:

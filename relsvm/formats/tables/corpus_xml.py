@@ -85,7 +85,7 @@ class _CorpusParser(XmlParser):
             self._open.append(_IN_A_TEXT)
             return
         plain = {key.lower(): value.strip() for key, value in attributes.items()}
-        for key in () if _TAKEN.isdisjoint(plain) else _TAKEN.intersection(plain):
+        for key in _TAKEN.intersection(plain):
             plain[f"{key}_attribute"] = plain.pop(key)
         self._open.append(_Element(tag, self.line, plain, {}))
 

@@ -86,8 +86,9 @@ def _read(
         raise InputError(f"{origin.name}: {error.seen}; {advice}") from None
     except InputError as error:
         raise placed(origin.name, error) from None
-    for record in () if labelled else records:
-        record.pop(columns.roles.label, None)
+    if not labelled:
+        for record in records:
+            record.pop(columns.roles.label, None)
     labelling = Labelling(origin, regression=False)
     found = labelling.with_one_label(
         table_rows(origin, enumerate(records), options, columns), options

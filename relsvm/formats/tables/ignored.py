@@ -42,7 +42,8 @@ def check_no_spans(others: Sequence[str], sample: Sequence[Record], text: str | 
     words = [name for name in others if _holds_words(name, sample, text)]
     # One such column is a keyword or a target.
     for pair in (offsets, words):
-        found += pair if len(pair) > 1 else []
+        if len(pair) > 1:
+            found += pair
     if found:
         alone = f", or name {quoted(text)} with text_column (--text-column)" if text else ""
         raise IgnoredDataError(

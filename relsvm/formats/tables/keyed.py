@@ -148,16 +148,14 @@ class _ExampleBuilder:
             riders["features"] = riders.get("features", {}) | named
         example: AnyExample
         if layout.spans:
-            return (
-                line,
-                layout.spans.example(record, riders, partial(self._origin.note, line)),
-                label,
-            )
+            example = layout.spans.example(record, riders, partial(self._origin.note, line))
+            return line, example, label
         if layout.content == "trees" or (layout.content_is_guess and _has_tree(record, columns)):
             try:
                 example = parsed_example(record, columns, riders, self._options.literal_labels)
             except InputError as error:
-                raise reworded(error, f"{error}{_AS_SENTENCES * layout.content_is_guess}") from None
+                advice = _AS_SENTENCES if layout.content_is_guess else ""
+                raise reworded(error, f"{error}{advice}") from None
             is_empty = example.is_empty
         elif columns.hypothesis is None and self._has_sentence_pairs:
             raise InputError("the hypothesis is missing")

@@ -57,9 +57,9 @@ class ColumnMap:
     """The ``roles`` of a table's columns, each with its reason.
 
     ``content`` is "trees", "sentences" or "spans". With ``has_lists``, a text may be several.
-    ``features`` gives each feature's column its
-    name. ``doubts`` are warnings, each with its advice. ``hypothesis_first`` and ``questions_in``
-    tell a model how to read a later table that has no header.
+    ``features`` gives each feature's column its name. ``doubts`` are warnings, each with its
+    advice. ``hypothesis_first`` and ``questions_in`` tell a model how to read a later table that
+    has no header.
     """
 
     roles: Columns
@@ -250,8 +250,8 @@ class _Draft:
         worded = [name for name in self.others() if is_worded(self._cells(name))]
         is_earlier = self.options.is_for_a_model and not self.options.remembered.column_map
         partners = prose if is_earlier else dict.fromkeys([*prose, *worded])
-        for text, hypothesis in looser_sides(Spellings([alone, *partners])):
-            wanted = replace(wanted, text=text, hypothesis=hypothesis, label=self.roles.label)
+        if sides := next(looser_sides(Spellings([alone, *partners])), None):
+            wanted = replace(wanted, text=sides[0], hypothesis=sides[1], label=self.roles.label)
             self.take(find_columns(self.names, wanted), BY_NAME)
             return True
         if not prose:

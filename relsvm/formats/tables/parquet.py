@@ -20,8 +20,8 @@ def rows(source: Source, options: ReadingOptions) -> Iterator[Row]:
     named = not {"0", "1"} & set(options.label_names or ())
     classes: dict[str, dict[int, Any]] = {}
     yield from rows_of_records(source, records(source, classes if named else None), options)
-    for columns in source.column_maps[:1]:
-        source.class_names = list(classes.get(columns.roles.label, {}).values())
+    if source.column_maps:
+        source.class_names = list(classes.get(source.column_maps[0].roles.label, {}).values())
 
 
 def records(source: Source, classes: dict[str, Any] | None = None) -> Iterator[tuple[int, Record]]:
@@ -54,8 +54,10 @@ def records(source: Source, classes: dict[str, Any] | None = None) -> Iterator[t
 
 def class_names(features: Any) -> dict[str, dict[int, Any]]:
     """For each of Hugging Face's features that numbers classes, their names."""
+    if not isinstance(features, dict):
+        return {}
     found = {}
-    for column, feature in features.items() if isinstance(features, dict) else ():
+    for column, feature in features.items():
         names = (
             feature.get("names") if isinstance(feature, dict) else getattr(feature, "names", None)
         )

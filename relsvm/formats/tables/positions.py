@@ -44,7 +44,8 @@ def numbered_roles(
             sides = free[:2]
         if len(sides) == 2 and _is_reversed(cells[sides[0]], cells[sides[1]], options):
             sides.reverse()
-        sides += [wanted.hypothesis] if wanted.hypothesis else []
+        if wanted.hypothesis:
+            sides.append(wanted.hypothesis)
         if len(sides) not in (1, 2):
             raise InputError(_name_them("text and the hypothesis", "text_column", len(names)))
         roles = _with_sides(roles, sides)
@@ -78,8 +79,8 @@ def frame_roles(
     # Two columns without roles are a text and a hypothesis, marked or not.
     if spans and (len(names) != 2 or len(spans.columns.names()) == 2):
         return named
-    for text, hypothesis in looser_sides(Spellings(names)):
-        return find_columns(names, replace(named, text=text, hypothesis=hypothesis))
+    if known := next(looser_sides(Spellings(names)), None):
+        return find_columns(names, replace(named, text=known[0], hypothesis=known[1]))
     if len(sides) == 2:
         # One known name places both. A number may stand for any column.
         sides.sort(key=lambda name: (names_a_hypothesis(name), name != named.text))

@@ -115,4 +115,6 @@ def _passages(cell: Any, column: str) -> list[Any]:
             f"{column} holds a list that is spelled as text, {quoted(cell)}: save the data as "
             "JSON Lines or Parquet"
         )
-    return cell if isinstance(cell, list) else [] if cell in (None, "") else [cell]
+    if cell in (None, ""):
+        return []
+    return cell if isinstance(cell, list) else [cell]

@@ -120,8 +120,10 @@ def _sentences(source: Source) -> Iterator[_Sentence]:
     comments: dict[str, str] = {}
     fields = _Fields()
     for is_blank, block in groupby(source.lines(), lambda row: row[1].isspace()):
+        if is_blank:
+            continue
         rows, size = [], 0
-        for number, line in () if is_blank else block:
+        for number, line in block:
             size += len(line)
             if size > MAX_LINE_BYTES:
                 raise source.error(number, too_long("the sentence"))

@@ -102,7 +102,9 @@ def _vector(text: str, zero_based: bool) -> SparseVector:
         number = int(name) if name.isascii() and name.isdigit() and len(name) < 20 else -1
         if not 0 <= number <= MAX_FEATURE_NUMBER:
             raise InputError(f"feature numbers go up to {MAX_FEATURE_NUMBER}, not {quoted(name)}")
-        index = number if zero_based else number - 1 if number else FEATURE_ZERO
+        index = number
+        if not zero_based:
+            index = number - 1 if number else FEATURE_ZERO
         if index in entries:
             raise InputError(f"the feature {quoted(name)} is given twice in one vector")
         entries[index] = value

@@ -151,7 +151,9 @@ class Extractor:
             X = [X]
         elif hasattr(X, "columns") or hasattr(X, "column_names"):
             X = examples_from(X, model.schema_.reading)
-        readings = readings_of(X, model, self._terms, ignores_mentions=ignores_mentions)
+        readings = readings_of(
+            X, model, self.language, self._terms, ignores_mentions=ignores_mentions
+        )
         for batch in _batches(readings):
             with sharing_parses():
                 self._find_mentions([own for own in batch if own.mentions is None])

@@ -155,8 +155,10 @@ class MentionTraining:
         tags, count = self._tags, len(self._types)
         places, kinds = np.divmod(np.where(tags > 0, tags - 1, -1 - count * len(PLACES)), count)
         own = [tags == tag for tag in range(1 + len(PLACES) * count)]
-        shared = [(tags > 0) & (kinds == kind) for kind in range(count)] if count > 1 else []
-        shared += [places == place for place in PLACES] if count > 1 else []
+        shared = []
+        if count > 1:
+            shared += [(tags > 0) & (kinds == kind) for kind in range(count)]
+            shared += [places == place for place in PLACES]
         found = np.zeros((len(own) + len(shared), self._features.width + 1))
         problems = {}
         for row, members in enumerate([*own, *shared]):

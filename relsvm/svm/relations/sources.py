@@ -107,11 +107,10 @@ class Reading:
 
 
 def readings_of(
-    items: Iterable[Any], model: Any, terms: Terms | None, *, ignores_mentions: bool = False
+    items: Iterable[Any], model: Any, language: str, terms: Terms | None, *, ignores_mentions: bool
 ) -> Iterator[Reading]:
     """Each item gives at least one. Those without ``mentions`` are for the model's finder."""
-    language, turned = model.linker_.to_dict()["language"], model.schema_.spans.turned
-    has_finder = bool(model.mention_types_)
+    turned, has_finder = model.schema_.spans.turned, bool(model.mention_types_)
     sourced = (_sourced(at, item, language, has_finder) for at, item in enumerate(items))
     for is_plain, run in groupby(sourced, lambda own: own[1] is None or ignores_mentions):
         if not is_plain:

@@ -35,10 +35,8 @@ def tags_of(mentions: Iterable[Tagged], words: int, types: int) -> Indices:
 def best_mentions(scores: Floats) -> list[Tagged]:
     """The valid sequence of tags with the highest sum, by Viterbi's algorithm."""
     words, types = len(scores), (scores.shape[1] - 1) // len(PLACES)
-    outside, by_place = (
-        scores[:, 0].tolist(),
-        scores[:, 1:].reshape(words, len(PLACES), types).tolist(),
-    )
+    outside = scores[:, 0].tolist()
+    by_place = scores[:, 1:].reshape(words, len(PLACES), types).tolist()
     # The best sum with no mention open; and for each type, with one open, and where it began.
     closed, opened = 0.0, [(-np.inf, 0)] * types
     endings: list[tuple[int, int] | None] = []

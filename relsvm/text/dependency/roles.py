@@ -169,7 +169,9 @@ class Syntax:
         found = [word]
         for at in found:
             found += self.dependents(at, _IN_THE_SAME_ROLE)
-            for below in self.children[at] if self.lemmas[at] in COLLECTIVES else ():
+            if self.lemmas[at] not in COLLECTIVES:
+                continue
+            for below in self.children[at]:
                 if self.lemmas[below] == "of" or self.relations[below] == "nmod":
                     found += self.dependents(below, _NOUN_OF_PHRASE) or [below]
         is_apposition = self.relations[word] in ("appos", "app") and self.tokens[word].head >= 0

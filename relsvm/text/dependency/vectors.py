@@ -37,7 +37,8 @@ def embedded(
     encoder = load_encoder(settings["embeddings"])
     if settings["embeddings"] != STATIC:
         return encoder.start(texts, pool) if pool else encoder.embed_texts(texts, n_threads)
-    rows = {word: at for at, word in enumerate({w.lower(): 0 for own in texts for w in own})}
+    distinct = dict.fromkeys(word.lower() for own in texts for word in own)
+    rows = {word: at for at, word in enumerate(distinct)}
     table = unit(cached_word_vectors(encoder, list(rows), n_threads) - _mean_word())
     rarity = language_named(settings["language"]).rarity
     weights = np.array([rarity(w) * any(map(str.isalnum, w)) for w in rows], np.float32)

@@ -109,23 +109,31 @@ class Candidate:
                 for other in islice(others, self._most_dependents):
                     spellings.append(f"→{self._relation(other)} {self._lemma(other)}")
                 children.append(_flat("word", spellings))
-            children += [_flat("step", [step])] if step else []
+            if step:
+                children.append(_flat("step", [step]))
         return Node("path", children)
 
-    def _spans(self) -> Node:
+    def _apart(self) -> str:
+        """The number of words between the spans, or else how they overlap."""
+        if self._left[-1] < self._right[0]:
+            return str(self._distance)
         x, y = set(self.x), set(self.y)
-        layout = str(self._distance)
-        if self._left[-1] >= self._right[0]:
-            layout = (
-                "same" if x == y else "X holds Y" if x > y else "Y holds X" if y > x else "mixed"
-            )
-        children = [_flat("distance", [layout])]
-        children += [_flat("mentions", self._facts)] if self._facts else []
+        if x == y:
+            return "same"
+        if x > y:
+            return "X holds Y"
+        return "Y holds X" if y > x else "mixed"
+
+    def _spans(self) -> Node:
+        children = [_flat("distance", [self._apart()])]
+        if self._facts:
+            children.append(_flat("mentions", self._facts))
         if any(end.type for end in self._ends):
             children.append(_flat("types", [end.type or "?" for end in self._ends]))
         for name, own in (("X", self.x), ("Y", self.y)):
             lemmas = [self._lemma(at) for at in own if at not in self._hidden]
-            children += [_flat(name, lemmas)] if lemmas else []
+            if lemmas:
+                children.append(_flat(name, lemmas))
         return Node("spans", children)
 
     def _subtree(self) -> Node:

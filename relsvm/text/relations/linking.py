@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from relsvm.data.dependencies import DependencyParse
 from relsvm.data.examples import Example, name_of
 from relsvm.data.spans import SPANS_VECTOR, Mention, SpanPair
@@ -61,8 +59,7 @@ class Analyser:
         """Each one's vector out of any context, which says more of what kind of thing it is."""
         encoder = load_encoder(self.settings["embeddings"])
         known = encoder.embed_words(names, self.threads)
-        joined = b"".join(known[name] for name in names)
-        return np.frombuffer(joined, "<f4").reshape(len(names), encoder.width)
+        return encoder.stacked([known[name] for name in names])
 
 
 def link(examples: Sequence[Numbered], settings: Settings, n_threads: int) -> Linked:

@@ -74,7 +74,12 @@ def _runs(shapes: list[str]) -> Iterator[tuple[int, int]]:
 @lru_cache(2**14)
 def _shape(word: str) -> str:
     """Such as Xxx for "Lincoln", and dd-dd for "1861-65"."""
-    kinds = (
-        "d" if c.isdigit() else "X" if c.isupper() else "x" if c.isalpha() else c for c in word
-    )
-    return re.sub(r"(.)\1+", r"\1\1", "".join(kinds))
+    return re.sub(r"(.)\1+", r"\1\1", "".join(map(_kind, word)))
+
+
+def _kind(character: str) -> str:
+    if character.isdigit():
+        return "d"
+    if character.isupper():
+        return "X"
+    return "x" if character.isalpha() else character
