@@ -66,10 +66,11 @@ def check_embeddings_are_read(
             "--embeddings is read by --kind sptk and, unless it is a file of word vectors, by the "
             f"linker of --preset rules; this data has neither: its kernel is {kernel!r}"
         )
-    if args.embeddings.lower() != "none" and not (
-        isinstance(first, Pair | SentencePair) or is_candidate(first)
-    ):
-        warnings.warn("--embeddings does nothing: only pairs have words to link", DataWarning, 2)
+    has_words_to_link = isinstance(first, Pair | SentencePair) or is_candidate(first)
+    is_read = has_words_to_link or any(own.reads().vectors != () for own in kernel.basics())
+    if args.embeddings.lower() != "none" and not is_read:
+        cause = "single sentences have no words to link, and this kernel reads no vector"
+        warnings.warn(f"--embeddings does nothing: {cause}", DataWarning, stacklevel=2)
 
 
 def _named_kernel(args: Namespace, usual: Kernel, examples: Sequence[AnyExample]) -> Kernel:

@@ -49,6 +49,12 @@ def given(args: Namespace) -> dict[str, Any]:
     positive, none = flags["positive_label"], getattr(args, "none_label", None)
     if positive and none and identity(positive) == identity(none):
         raise InputError(f"{positive} cannot be both --positive-label and --none-label")
+    if pipeline := vars(args).get("pipeline"):
+        from relsvm.text.dependency.pipelines import language_of
+
+        # As for the linker, the pipeline decides. Documents are split by its language's rules.
+        if (language := language_of(pipeline)) not in (None, "en"):
+            flags["language"] = language
     if flags["label_names"] is not None:
         flags["label_names"] = dict(flags["label_names"])
     return {name: value for name, value in flags.items() if value is not None}

@@ -30,6 +30,7 @@ class Folder(Origin):
         written = saved_names(os.path.join(self.name, NAMES_FILE))[1]
         ranks = {f"{stem}.ann": rank for rank, stem in enumerate(written)}
         self.titles.sort(key=lambda title: ranks.get(title, len(ranks)))
+        self.paths = [os.path.join(self.name, title) for title in self.titles]
         self.documents: dict[str, str] = {}
 
     def error(self, line: int, cause: str | InputError) -> InputError:

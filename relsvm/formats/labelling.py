@@ -108,8 +108,7 @@ class Labelling:
         """Of a label that no example need have."""
         if label in self.classes:
             return self.classes[label]
-        names = options.label_names or options.remembered.label_names or {}
-        return {identity(old): new for old, new in names.items()}.get(identity(label), label)
+        return new_names(options).get(identity(label), label)
 
     def array(self, spellings: Iterable[Spelling]) -> NDArray[Any]:
         labels = list(map(self.classes.get, spellings))
@@ -248,6 +247,12 @@ class Labelling:
                     merge = f"label_names={{{rare!r}: {common!r}}} (--label-names) merges them"
                     self._origin.warn(few, what, merge)
                     break
+
+
+def new_names(options: ReadingOptions) -> dict[Any, Any]:
+    """Those that the user gives, or else a model's, by the ``identity`` of the old ones."""
+    names = options.label_names or options.remembered.label_names or {}
+    return {identity(old): new for old, new in names.items()}
 
 
 def _are_near(rare: str, common: str) -> bool:

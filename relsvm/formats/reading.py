@@ -2,11 +2,12 @@
 
 import gc
 import os
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, compress, groupby, islice, product
 from typing import Any, Literal
 
@@ -16,10 +17,11 @@ from relsvm._util.atomic import PathLike
 from relsvm.data.documents import Document
 from relsvm.data.examples import AnyExample, ExampleList
 from relsvm.data.labels import identity
-from relsvm.errors import InputError
-from relsvm.formats.annotated.candidates import documents_of, like_the_tables
+from relsvm.errors import DataWarning, InputError
+from relsvm.formats.annotated.beside_tables import TableWays
+from relsvm.formats.annotated.candidates import documents_of
 from relsvm.formats.folders import PLACES_PER_FILE, Folder
-from relsvm.formats.labelling import Labelling
+from relsvm.formats.labelling import Labelling, new_names
 from relsvm.formats.options import ReadingOptions
 from relsvm.formats.origin import Origin, Row
 from relsvm.formats.recognition import File, opened
@@ -130,8 +132,7 @@ def read_documents(path: PathLike, **options: Any) -> list[Document]:
     """
     options["unlabelled"] = "keep"
     reader = _Data(path, prose=True, **options)
-    given = reader.options.label_names or reader.options.remembered.label_names or {}
-    names = {identity(old): new for old, new in given.items()}
+    names = new_names(reader.options)
     found: list[Document] = []
     with _without_collecting():
         for is_document, run in groupby(reader.items(), lambda item: isinstance(item, Document)):
@@ -150,13 +151,15 @@ def iter_texts(path: PathLike, **options: Any) -> Iterator[Document | AnyExample
 
 def _renamed(document: Document, names: Mapping[Any, Any]) -> Document:
     """A name for the class ``Binds(e2,e1)`` alone takes its direction away."""
+    if not names:
+        return document
     links = []
-    for link in document.relations if names else ():
+    for link in document.relations:
         label = names.get(identity(link.label), link.label)
         is_symmetric = names.get(identity(f"{link.label}(e2,e1)")) == label
         links.append(link._replace(label=label, is_directed=link.is_directed and not is_symmetric))
     kept = [link for link in links if link.label is not None]
-    return replace(document, relations=kept) if names else document
+    return replace(document, relations=kept)
 
 
 def iter_examples(
@@ -185,8 +188,10 @@ def iter_examples(
         raise InputError(f"batch_size is at least 1, not {batch_size!r}")
     reader = _Data(path, prose=prose, **options)
     if labels:
-        deque(reader.rows(counted=True), maxlen=0)
-    rows = reader.rows(tell=not labels, as_counted=labels)
+        deque(reader.settled(reader.told(reader.labelled_rows())), maxlen=0)
+        rows = reader.labelled_rows()
+    else:
+        rows = reader.told(reader.rows())
     for first in rows:
         X, y = reader.batch(chain([first], islice(rows, batch_size - 1)))
         if X:
@@ -232,36 +237,21 @@ class _Data:
 
     def whole(self) -> Batch:
         self._origin.kept = []
-        X, y = self.batch(self.rows(counted=True))
+        X, y = self.batch(self.settled(self.told(self.labelled_rows())))
         X.take_documents(self._origin.kept, partial(self._labelling.class_of, self.options))
         return X, y
 
-    def rows(
-        self, *, counted: bool = False, tell: bool = True, as_counted: bool = False
-    ) -> Iterator[Row]:
-        """One pass over the data. After a ``counted`` one, the classes are known."""
-        origin, row = self._origin, None
-        rows = self._pass(File.rows)
-        if counted or as_counted:
-            rows = self._labelling.with_one_label(rows, self.options)
-        if not self._file and origin.kept is not None:  # a folder that is read whole
-            rows = like_the_tables([(row, self._labelling.is_of_documents) for row in rows])
-        for row in self.settled(rows, tell=tell) if counted else rows:
-            yield row
-        if tell and not counted and (row or not origin.first_skipped):
-            origin.tell()
-        if row is None:
-            raise origin.first_skipped or InputError(f"{origin.name} holds {self._nothing()}")
+    def rows(self) -> Iterator[Row]:
+        """One pass over the data, with its labels as they are."""
+        return self._pass(File.rows)
 
-    def settled(self, rows: Iterable[Any], *, tell: bool = False) -> Iterator[Row]:
-        """The rows, after the last of which their classes are known."""
-        row = None
-        for row in self._labelling.counted(rows):
-            yield row
-        if tell and (row or not self._origin.first_skipped):
-            self._origin.tell()
-        if row:
-            self._labelling.settle(self.options, skip=self._skip)
+    def labelled_rows(self) -> Iterator[Row]:
+        """One pass, in which each candidate has one label, and all files spell theirs alike."""
+
+        def of(file: File) -> Iterator[Row]:
+            return map(self._table_ways.follow, file.rows()) if file.has_documents else file.rows()
+
+        return self._labelling.with_one_label(self._pass(of), self.options)
 
     def items(self) -> Iterator[Any]:
         """One pass, which gives the documents of the files that have any, and else rows."""
@@ -271,19 +261,37 @@ class _Data:
                 return file.rows()
             return ((line, document, None) for line, document, _ in file.documents())
 
-        row = None
-        for row in self._pass(of, skips_empty=True):
+        for row in self.told(self._pass(of, skips_empty=True), "no text"):
             yield row[1] if isinstance(row[1], Document) else row
-        if row is None and self._origin.first_skipped:
-            raise self._origin.first_skipped
-        self._origin.tell()
-        if row is None:
-            raise InputError(f"{self._origin.name} holds no text")
 
-    def _nothing(self) -> str:
+    def told(self, rows: Iterable[Row], nothing: str | None = None) -> Iterator[Row]:
+        """The rows, and then the warnings about them. Data without any is refused."""
+        origin, row = self._origin, None
+        for row in rows:
+            yield row
+        if row is None and origin.first_skipped:
+            raise origin.first_skipped
+        origin.tell()
+        if row is None:
+            raise InputError(f"{origin.name} holds {nothing or self._no_examples()}")
+
+    def settled(self, rows: Iterable[Any]) -> Iterator[Row]:
+        """The rows, after the last of which their classes are known."""
+        yield from self._labelling.counted(rows)
+        self._labelling.settle(self.options, skip=self._skip)
+
+    def _no_examples(self) -> str:
         if self._origin.mentions or self._origin.kept:
             return "no candidates for a relation, since no sentence has two mentions"
         return "no examples"
+
+    @cached_property
+    def _table_ways(self) -> TableWays:
+        paths = self._origin.paths if isinstance(self._origin, Folder) else []
+        files = (opened(path, ReadingOptions(**self._given), self._prose) for path in paths)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", DataWarning)  # the pass that reads them tells
+            return TableWays(row for file in files if not file.has_documents for row in file.rows())
 
     def _pass(
         self, of: Callable[[File], Iterator[Any]], skips_empty: bool = False
@@ -304,9 +312,8 @@ class _Data:
     def _through(
         self, folder: Folder, of: Callable[[File], Iterator[Any]], skips_empty: bool
     ) -> Iterator[Row]:
-        paths = [os.path.join(folder.name, title) for title in folder.titles]
         shared: dict[Any, Any] = {}
-        for at, (title, path) in enumerate(zip(folder.titles, paths, strict=True)):
+        for at, (title, path) in enumerate(zip(folder.titles, folder.paths, strict=True)):
             if skips_empty and not os.path.getsize(path) and not title.endswith(".ann"):
                 continue
             options, shift = ReadingOptions(**self._given), at * PLACES_PER_FILE
@@ -314,7 +321,7 @@ class _Data:
             self._meet(file := opened(path, options, self._prose))
             source = file.source
             source.title, source.documents, source.kept = title, folder.documents, folder.kept
-            source.shared, source.siblings = shared, paths
+            source.shared, source.siblings = shared, folder.paths
             for line, example, label in of(file):
                 yield shift + line, example, label
             _check_label_columns(folder, source)
@@ -340,10 +347,10 @@ class _Data:
     def _reading(self) -> dict[str, Any]:
         """The options, and what else a model needs to read other files alike."""
         found = {"later_class": self._labelling.later_class, "codes": self._labelling.are_codes}
-        for columns in self._origin.column_maps[:1]:
+        if self._origin.column_maps:
             # Unlike JSON's keys, the columns of these have an order.
             has_order = set(self._origin.formats) <= {"csv", "tsv", "parquet", "arrow", "xlsx"}
-            found |= columns.for_a_model(has_order=has_order)
+            found |= self._origin.column_maps[0].for_a_model(has_order=has_order)
         found = {name: value for name, value in found.items() if value}
         if (is_class := self._labelling.minus_one_is_a_class) is not None:
             found["minus_one_is_a_class"] = is_class

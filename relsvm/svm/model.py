@@ -140,7 +140,13 @@ class Model:
     def _labelled(self, X: Any, y: Any) -> tuple[Any, Any]:
         """Documents are split into sentences as the language of the model's linker has it."""
         changes = self.changes if isinstance(self.changes, Changes) else Changes(self.changes)
-        language = changes.of_linker.get("language", getattr(self.linker, "language", None))
+        given = {name: getattr(self.linker, name, None) for name in ("model", "language")}
+        given |= changes.of_linker
+        language = given["language"]
+        if given["model"] and is_of_documents(X):
+            from relsvm.text.dependency.pipelines import language_of
+
+            language = language_of(str(given["model"])) or language
         return with_own_labels(X, y, None if language == "en" else language)
 
     def following(self: Self, plan: TrainingPlan) -> Self:

@@ -16,6 +16,7 @@ from relsvm import (
     RelationalSVC,
     RelationLinker,
     SpanPair,
+    iter_examples,
     load,
     read_documents,
     read_examples,
@@ -276,6 +277,13 @@ def test_documents_take_the_labels_of_a_table_beside_them(tmp_path):
     assert y[:3].tolist() == ["part_of(e2,e1)", "Other", "Other"]
 
 
+def test_batches_of_a_mixed_folder_are_spelled_as_the_whole_is(tmp_path):
+    X, y = places_as(tmp_path, like_tacred)
+    batches = list(iter_examples(tmp_path, batch_size=2))
+    assert [pair for pairs, _ in batches for pair in pairs] == X
+    assert [label for _, labels in batches for label in labels] == y.tolist()
+
+
 def test_documents_put_the_head_first_as_a_table_beside_them_does(tmp_path):
     X, y = places_as(tmp_path, like_tacred)
     assert set(y) == {"part_of", "borders", "no_relation"}
@@ -323,8 +331,19 @@ def test_documents_are_split_by_the_rules_of_their_language(tmp_path):
     document = Document(text, [(0, 4), (34, 45)], [(0, 1, "in")])
     write_documents(tmp_path / "de.json", [document], format="label-studio")
     assert read_examples(tmp_path / "de.json", language="de")[1].tolist() == ["in"]
-    X, y = RelationalSVC.from_preset("relations", linker__language="de")._labelled([document], None)
-    assert (y.tolist(), X.reading) == (["in"], {"language": "de"})
+    for change in ({"linker__language": "de"}, {"linker__model": "de_core_news_sm"}):
+        X, y = RelationalSVC.from_preset("relations", **change)._labelled([document], None)
+        assert (y.tolist(), X.reading) == (["in"], {"language": "de"})
+
+
+def test_a_pipeline_names_the_language_by_which_documents_are_split(english_pipeline, tmp_path):
+    pytest.importorskip("de_core_news_sm", reason="spaCy's German pipeline is not installed")
+    text = "Bonn liegt seit dem 3. Oktober in Deutschland."
+    document = Document(text, [(0, 4), (34, 45)], [(0, 1, "in")])
+    write_documents(data := tmp_path / "de.json", [document], format="label-studio")
+    prepared = tmp_path / "prepared.jsonl"
+    assert main(["prepare", str(data), str(prepared), "--pipeline", "de_core_news_sm"]) == 0
+    assert read_examples(prepared)[1].tolist() == ["in"]
 
 
 def test_the_component_takes_entities_by_sentence_and_is_saved_whole(path, tmp_path):

@@ -117,6 +117,13 @@ def test_a_model_of_short_pairs_checks_a_claim_and_shows_its_evidence(linker, tm
     assert f"{start}-{start + len(sentence)}" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize(("flags", "is_read"), [([], True), (["--kernel", "rules"], False)])
+def test_single_sentences_read_the_encoder_that_is_named(tmp_path, capsys, flags, is_read):
+    files = str(sample_path("messages.csv")), str(tmp_path / "model.h5")
+    assert main(["train", *files, "--embeddings", "static", *flags]) == 0
+    assert ("--embeddings does nothing" in capsys.readouterr().err) != is_read
+
+
 def test_single_sentences_take_their_own_preset_and_name_words_as_reasons(linker):
     things = "bread soup cheese rice jam hammers nails saws ropes ladders".split()
     X = [Sentence(f"Please {verb} the {thing}") for verb in ("send", "order") for thing in things]

@@ -14,12 +14,10 @@ from relsvm.data.documents import Document, Entity, Link, Segment
 from relsvm.data.examples import ExampleList, name_of
 from relsvm.data.labels import (
     ends_and_relation,
-    identity,
     none_class,
-    undirected,
     unified_spellings,
 )
-from relsvm.data.spans import NONE, Mention, Mentions, SpanPair, is_candidate, span_pair_of
+from relsvm.data.spans import NONE, Mention, Mentions, SpanPair, span_pair_of
 from relsvm.errors import InputError, placed
 from relsvm.formats.annotated.drafts import Placed
 from relsvm.formats.origin import FURTHER_LABELS, Origin, Row
@@ -105,38 +103,6 @@ def candidate_rows(origin: Origin, documents: Iterable[Placed]) -> Iterator[Row]
                     yield lines.get(frozenset((first.id, second.id)), first_line), pair, label
             except InputError as error:
                 origin.bad_row(first_line, error)
-
-
-def like_the_tables(marked: Sequence[tuple[Row, bool]]) -> Iterator[Row]:
-    """Where a folder has both, the candidates of documents follow the ways of the tables.
-
-    Each row is marked as a document's or not. Tables have their own name for "none", and show a
-    direction either in the label or by putting the head first.
-    """
-    listed = [row for row, is_of_a_document in marked if not is_of_a_document]
-    labels = {label for _, pair, label in listed if label is not None and is_candidate(pair)}
-    if not labels or len(listed) == len(marked):
-        yield from (row for row, _ in marked)
-        return
-    spellings = {_meaning(label): label for label in sorted(labels, key=str)}
-    if (none := none_class(labels, candidates=True)) is not None:
-        spellings[_meaning(NONE)] = none
-    pairs = filter(None, (span_pair_of(pair) for _, pair, _ in listed))
-    puts_the_head_first = any(pair.is_turned for pair in pairs) and labels == {
-        *map(undirected, labels)
-    }
-    for (line, pair, label), is_of_a_document in marked:
-        if is_of_a_document and label is not None:
-            if puts_the_head_first and isinstance(pair, SpanPair) and label != undirected(label):
-                pair, label = pair.turned(), undirected(label)
-            label = spellings.get(_meaning(label), label)
-        yield line, pair, label
-
-
-def _meaning(label: Any) -> tuple[Any, Any]:
-    """What ``Part`` and ``Part(e1,e2)`` share."""
-    ends, relation = ends_and_relation("XY", label)
-    return ends, identity(relation)
 
 
 def labelled_candidates(
