@@ -7,6 +7,8 @@ from relsvm._util.replaceable import check_may_hold_a_matrix
 from relsvm.cli import inputs, output, reading
 from relsvm.cli.destinations import check_output, sources_of
 from relsvm.compute.gram import fill_store, write_gram
+from relsvm.kernels import Kernel
+from relsvm.kernels.context import Stats
 
 
 def gram(args: Namespace) -> None:
@@ -14,11 +16,17 @@ def gram(args: Namespace) -> None:
     check_may_hold_a_matrix(args.output)
     job, labels = _job(args)
     stats = write_gram(args.output, store=args.store, **job, **labels)
-    output.report_work(args, f"wrote {args.output}", stats)
+    _report(args, f"wrote {args.output}", job["kernel"], stats)
 
 
 def fill(args: Namespace) -> None:
-    output.report_work(args, f"filled {args.store}", fill_store(args.store, **_job(args)[0]))
+    job, _ = _job(args)
+    _report(args, f"filled {args.store}", job["kernel"], fill_store(args.store, **job))
+
+
+def _report(args: Namespace, done: str, kernel: Kernel, stats: Stats) -> None:
+    """With the kernel, since a preset may have chosen it."""
+    output.report_work(args, f"{done} with {kernel!r}", stats, kernel=kernel.to_dict())
 
 
 def _job(args: Namespace) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -11,6 +11,7 @@ import numpy as np
 from relsvm._util.arrays import BATCH_VALUES, Floats, index_runs
 from relsvm._util.progress import progress
 from relsvm.compute.backend import Backend, open_backend
+from relsvm.data.coercion import as_examples
 from relsvm.data.examples import AnyExample, Example
 from relsvm.kernels import Kernel
 from relsvm.kernels.axis import Axis
@@ -40,7 +41,7 @@ class DecisionFunction(ABC):
     ) -> Floats:
         """What each of ``kernel.terms()`` adds to them, of shape (terms, examples, outputs)."""
         with nullcontext(backend) if backend else open_backend() as opened:
-            return self._contributions(examples, opened)
+            return self._contributions(as_examples(examples), opened)
 
     @abstractmethod
     def _contributions(self, examples: Sequence[AnyExample], backend: Backend) -> Floats: ...

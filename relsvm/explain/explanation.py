@@ -20,6 +20,7 @@ class Explanation(Findings):
         Each term of the kernel's share. With ``bias`` they add up to ``score``.
     shares : list of Share
         What each rule and feature adds, heaviest first. A term's shares add up to its component.
+        A term such as K_max has none.
     reasons : list of Reason
         The same with each feature once, and a ``phrase`` for it. They add up to ``score``.
     supports : list of Support

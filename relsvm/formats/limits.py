@@ -1,4 +1,4 @@
-"""The readers' stated limits; docs/reference/limits.md explains each one."""
+"""The readers' stated limits; docs/reference/limits.md lists them."""
 
 from relsvm.errors import LimitError
 

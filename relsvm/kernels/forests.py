@@ -154,7 +154,10 @@ class EncodedForest(EncodedItems):
         if "beam" in cause:
             return "use a smaller beam_width"
         if self._spec.aggregate != _engine.Aggregate.max:
-            return 'try combine="sum", or aggregate="max" with on_limit="best" or method="beam"'
+            return (
+                'try aggregate="max" with on_limit="best" or method="beam"; combine="product" also '
+                'takes far more work than "sum"'
+            )
         if "search" not in cause:
             return 'approximate it with method="beam"'
         return (

@@ -41,7 +41,7 @@ class PairKernel(BasicKernel):
     ----------
     aggregate : {"max", "sum", "mean", "none"}
         K_max, K_Σ, K_Σ / |C|, or K_B, which drops the placeholders. Only "mean" and "none" are
-        positive semi-definite.
+        always positive semi-definite.
     combine : {"sum", "product"}
         How the text's and the hypothesis's tree kernels combine, under the aggregate.
     method : {"exact", "naive", "fast", "beam"}

@@ -1,4 +1,4 @@
-// The engine's stated limits; docs/reference/limits.md explains each one.
+// The engine's stated limits; docs/reference/limits.md gives the reasons.
 #pragma once
 
 #include <cstddef>

@@ -73,8 +73,8 @@ def _introduction(results: Results) -> list[str]:
         "# Timing study of K_max",
         "",
         f"One thread of {machine['processor']} ({machine['system']}); {versions}.",
-        f"Decay {plan['decay']}, beam width {plan['beam_width']}. Each case ran {plan['repeats']} "
-        "times from a cold start; times are the median, with the range in brackets.",
+        f"Decay {plan['decay']}, beam width {plan['beam_width']}. Each time is the median of "
+        f"{plan['repeats']} run(s) from a cold start, with the range in brackets.",
         f"The methods are compared on the pairs with at most {plan['cap']} placeholders.",
         "",
         *_table(

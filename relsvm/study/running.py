@@ -116,6 +116,6 @@ def _resumed(folder: Path, description: dict[str, Any]) -> Results:
     changed = [part for part in description if results.description[part] != description[part]]
     if changed:
         raise InputError(
-            f"{folder} holds a study with other {' and '.join(changed)}; use a new folder"
+            f"{folder} holds a study that differs in its {' and '.join(changed)}; use a new folder"
         )
     return results

@@ -77,7 +77,8 @@ class RelationalSVC(Classifier, ClassifierMixin, _Estimator):
     ----------
     kernel : Kernel, callable or "precomputed", optional
         A function of X and Y is asked for blocks of the matrix as the solver needs them.
-        By default K_max for pairs (plus LK if a linker scored them), and SST for single trees.
+        By default the preset's. Without one it is K_max for pairs of trees (plus LK if a linker
+        scored them), and SST for single trees.
     C : float, optional
         By default the preset's, or SVM-light's: 1 / (the mean of √K(x, x))².
     solver : {"smo", "averaged", "linear", "qp", "auto"}, optional

@@ -1,6 +1,6 @@
 """The one step that decides, from the examples and the user's choices, how to train on them.
 
-Python and the command line both come here. docs/reference/api.md shows its tables.
+Python and the command line both come here. docs/reference/presets.md shows its tables.
 """
 
 from __future__ import annotations

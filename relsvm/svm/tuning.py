@@ -125,8 +125,8 @@ def tune(
     folds : int
     metric : str
         One of accuracy, f1, micro_f1, macro_f1, official_f1, auc, map, mrr, mse and pearson. By
-        default MSE for scores, MAP for groups of answers, the field's F1 for relations, and else
-        accuracy. Of equally good trials the earliest wins.
+        default MSE for scores, MAP for groups of answers, an F1 for relations (the official one,
+        else the micro or the plain one), and else accuracy. The earliest of equal trials wins.
     ranked : {"mixed", "answered", "all"}
         The groups that MAP and MRR count, as in ``relsvm.metrics.ranking_by_group``.
     none_label : label, optional

@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import h5py
 import pytest
 
 from generators import as_answers
@@ -29,6 +30,12 @@ def test_train_predict_evaluate(run, sample, held_out):
     }
     assert figures["accuracy"] == expected.score(*held_out) > 0.7
     assert f"accuracy   {figures['accuracy']:.4f}" in run("evaluate m.h5 test.jsonl")
+
+
+def test_a_gram_file_takes_the_settings_of_training(run, sample):
+    run("gram train.jsonl g.h5 --kernel pair --set decay=0.2")
+    with h5py.File("g.h5") as file:
+        assert file["gram"][()] == pytest.approx(PairKernel(decay=0.2)(sample[0]))
 
 
 def test_real_rte_pairs(run, data):

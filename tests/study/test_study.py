@@ -77,7 +77,7 @@ def test_an_interrupted_study_resumes(sample, tmp_path, monkeypatch):
     runs = run_study(tmp_path, {"sample": sample}, plan=plan).runs
     assert (len(first), len(runs), len(calls)) == (7, 20, 21)
     assert runs[:7] == first
-    with pytest.raises(InputError, match="other plan"):
+    with pytest.raises(InputError, match="differs in its plan"):
         run_study(tmp_path, {"sample": sample}, plan=replace(plan, cap=2))
 
 

@@ -60,6 +60,7 @@ def test_the_damped_rbf():
 def test_a_model_without_support_vectors_is_a_constant():
     save_model(machine(TreeKernel(), []), "model")
     assert load_model("model").decide(EXAMPLES[:1]).tolist() == [[0.1]]
+    assert load_model("model").decide(["(S (N x))"]).tolist() == [[0.1]]
 
 
 def test_only_the_older_subtree_kernel_is_written_for_version_1_2():

@@ -104,7 +104,7 @@ def _add_tune(commands: Any) -> None:
         metavar="NAME[=V,V,...]",
         help="a setting to vary, such as C=0.1,1,10 or pair__weight=0.5,2; repeat it for more. "
         "C, decay, weights and a few more have default values "
-        "(default: C, decay and weights, less those that an option fixes)",
+        "(default: C, decay and weights, except any that an option has set)",
     )
     parser.add_argument(
         "--search",
@@ -143,8 +143,8 @@ def _add_folds(parser: ArgumentParser, purpose: str, leading: str) -> None:
     parser.add_argument(
         "--metric",
         choices=_METRICS,
-        help=f"the figure {purpose} (default: mse for scores, the field's F1 for relations, "
-        "map for the candidates of questions, else accuracy)",
+        help=f"the figure {purpose} (default: mse for scores; for relations official_f1 where "
+        "there is one, else micro_f1 or f1; map for candidate answers; else accuracy)",
     )
     _add_scoring(parser)
     add_training(parser, leading, "--folds")

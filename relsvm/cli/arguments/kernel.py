@@ -32,8 +32,23 @@ KERNEL_OPTIONS = (
 
 def add_kernel(parser: ArgumentParser) -> None:
     add_linking(parser)
+    parser.add_argument(
+        "--embeddings",
+        metavar="SOURCE",
+        help="the encoder that gives words their vectors: default, static (faster on a large "
+        "corpus), none, a Hugging Face repository or a folder. --kind sptk takes a word2vec or "
+        "GloVe text file too",
+    )
     group = parser.add_argument_group(
         "kernel", "These replace or change the preset's kernel, or the default one."
+    )
+    group.add_argument(
+        "--set",
+        action="append",
+        metavar="NAME=VALUE",
+        help="any parameter of the kernel, as in interactions__gamma=0.5, rules__weight=2 or "
+        "decay=0.2; repeat it for more. A name that is not known lists the kernel's. For --preset "
+        "rules, derived=false adds no derived pairs, and focus=false reads whole passages",
     )
     group.add_argument(
         "--kernel",
@@ -53,10 +68,16 @@ def add_kernel(parser: ArgumentParser) -> None:
     group.add_argument(
         "--kind",
         choices=["sst", "st", "sst_bow", "st_bow", "ptk", "sptk", "st_v12"],
-        help="of fragments; the pair kernel has sst and ptk (default: sst)",
+        help="the kind of fragments to count; the pair kernel has only sst and ptk (default: sst)",
     )
-    add_number(group, "--decay", float, "λ, in (0, 1] (default: 0.4)")
-    group.add_argument("--normalize", choices=["tree", "pair", "none"], help="(default: tree)")
+    add_number(
+        group, "--decay", float, "λ in (0, 1], by which large fragments weigh less (default: 0.4)"
+    )
+    group.add_argument(
+        "--normalize",
+        choices=["tree", "pair", "none"],
+        help="normalise each tree's kernel, the whole pair's, or nothing (default: tree)",
+    )
     group.add_argument(
         "--normalize-vectors", action="store_true", help="normalise the vector kernel too"
     )
@@ -70,8 +91,8 @@ def add_kernel(parser: ArgumentParser) -> None:
     _add_rules(
         parser.add_argument_group(
             "rule kernel",
-            "For --kernel rules and --preset rules. Only the preset lists paths and swaps, unless "
-            "--set paths=true or swaps=false and their like say otherwise.",
+            "For --kernel rules and --preset rules. The preset also lists paths and swaps, which "
+            "--set paths=true, --set swaps=false and their like turn on or off.",
         )
     )
 
@@ -80,22 +101,24 @@ def _add_pairs(group: Any) -> None:
     group.add_argument(
         "--aggregate",
         choices=["max", "sum", "mean", "none"],
-        help="over the correspondences of placeholders (default: max; none ignores them)",
+        help="how to join the values under all correspondences of placeholders; none ignores the "
+        "placeholders (default: max)",
     )
     group.add_argument(
-        "--combine", choices=["sum", "product"], help="the two trees' kernels (default: sum)"
+        "--combine",
+        choices=["sum", "product"],
+        help="how to join the texts' kernel and the hypotheses' (default: sum)",
     )
     group.add_argument(
         "--method",
         choices=["exact", "naive", "fast", "beam"],
-        help="of computing it (default: exact)",
+        help="how to compute it; only beam approximates (default: exact)",
     )
     add_number(group, "--beam-width", int, "for --method beam (default: 5)")
     group.add_argument(
         "--beam-start",
         choices=["assignment", "empty"],
-        help="whether the beam also holds the best assignment of single links, or starts from "
-        "nothing, as in the paper",
+        help="start from a good correspondence, or from none as in the paper (default: assignment)",
     )
     group.add_argument(
         "--on-limit",
@@ -115,20 +138,13 @@ def _add_partial_trees(group: Any) -> None:
         help="the most children, or symbols of a string, in a match; none, as in KeLP, is no "
         "limit (default: 5)",
     )
-    group.add_argument(
-        "--embeddings",
-        metavar="SOURCE",
-        help="word vectors for sptk and for the linker of --preset rules: default (an encoder), "
-        "an encoder's folder, none, for the linker static (faster on a large corpus), or for sptk "
-        "a word2vec or GloVe text file",
-    )
     add_number(
         group, "--threshold", float, "in sptk, a cosine below this counts as 0 (default: 0.01)"
     )
 
 
 def _add_rules(group: Any) -> None:
-    add_number(group, "--fragments", int, "the most productions in one (default: 2)")
+    add_number(group, "--fragments", int, "the most productions in a fragment (default: 2)")
     for name in ("rules", "edits", "words"):
         group.add_argument(
             f"--no-{name}", dest=name, action="store_const", const=False, help=f"list no {name}"

@@ -109,7 +109,8 @@ def _add_rules(commands: Any) -> None:
         "--by",
         choices=["evidence", "weight"],
         default="evidence",
-        help="the order (default: evidence; a regressor and a ranker have only weights)",
+        help="order them by how well the training data bears them out, or by what they add to a "
+        "score (default: evidence; a regressor and a ranker have only weights)",
     )
     add_number(rules, "--examples", int, "to print for each rule, up to 3 (default: 1)", default=1)
     rules.add_argument(
@@ -134,14 +135,6 @@ def add_sentences(parser: ArgumentParser) -> None:
 
 
 def add_training(parser: ArgumentParser, *leading: str, cluster: bool = False) -> None:
-    parser.add_argument(
-        "--set",
-        action="append",
-        metavar="NAME=VALUE",
-        help="any parameter of the kernel, as in interactions__gamma=0.5, rules__weight=2 or "
-        "decay=0.2; repeat it for more. A name that is not known lists the kernel's. For --preset "
-        "rules, derived=false adds no derived pairs, and focus=false reads whole passages",
-    )
     add_json(parser)
     add_kernel(parser)
     add_solver(parser)

@@ -27,7 +27,8 @@ def add_solver(parser: ArgumentParser) -> None:
     group.add_argument(
         "--solver",
         choices=["smo", "linear", "qp", "averaged", "auto"],
-        help="(default: the preset's, or smo)",
+        help="smo and qp are exact, averaged is the mean of exact models on parts, linear learns "
+        "weights, and auto goes by the data's size (default: the preset's, or smo)",
     )
     add_number(
         group,
@@ -37,7 +38,9 @@ def add_solver(parser: ArgumentParser) -> None:
     )
     add_number(group, "--part-size", int, "the most examples to solve at once (default: 32000)")
     group.add_argument(
-        "--repair", choices=["clip", "flip", "shift"], help="an indefinite matrix, for qp"
+        "--repair",
+        choices=["clip", "flip", "shift"],
+        help="how qp makes an indefinite matrix valid",
     )
     add_number(group, "--tol", float, "the stopping tolerance (default: the solver's)")
     add_number(group, "--max-iter", int, "the limit on iterations")

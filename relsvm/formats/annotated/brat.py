@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import combinations, pairwise
 
+from relsvm.errors import LimitError
 from relsvm.formats.annotated.brat_settings import settings_for
 from relsvm.formats.annotated.drafts import Draft, Placed
 from relsvm.formats.options import ReadingOptions
@@ -52,7 +53,8 @@ def documents(source: Source, options: ReadingOptions) -> Iterator[Placed]:
             joined = (sets.get((found[1], own), (0, [own]))[1] for own in found[2].split())
             members = list(dict.fromkeys(name for own in joined for name in own))
             if len(members) > _LARGEST_SET:
-                raise source.error(number, f"a set has over {_LARGEST_SET} equivalent mentions")
+                cause = f"a set has over {_LARGEST_SET} equivalent mentions"
+                raise source.error(number, LimitError(cause))
             sets |= {(found[1], name): (number, members) for name in members}
             ends |= {*members}
         elif found := _EVENT.fullmatch(line):
