@@ -6,9 +6,12 @@ from typing import Any
 from relsvm._util.replaceable import check_may_hold_a_matrix
 from relsvm.cli import inputs, output, reading
 from relsvm.cli.destinations import check_output, sources_of
+from relsvm.cli.settings import fixed_settings
 from relsvm.compute.gram import fill_store, write_gram
+from relsvm.errors import InputError
 from relsvm.kernels import Kernel
 from relsvm.kernels.context import Stats
+from relsvm.svm.prepare import DEFAULTS
 
 
 def gram(args: Namespace) -> None:
@@ -31,6 +34,8 @@ def _report(args: Namespace, done: str, kernel: Kernel, stats: Stats) -> None:
 
 def _job(args: Namespace) -> tuple[dict[str, Any], dict[str, Any]]:
     """The matrix's arguments, with the kernel and linker that training would choose; its labels."""
+    if of_training := sorted(fixed_settings(args).keys() & DEFAULTS.keys()):
+        raise InputError(f"--set {of_training[0]} is for training, and changes no kernel value")
     X, y = reading.read(args, args.data, unlabelled="keep")
     Y, y_columns = (
         reading.read(args, args.against, unlabelled="keep") if args.against else (None, None)

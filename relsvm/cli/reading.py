@@ -53,8 +53,7 @@ def given(args: Namespace) -> dict[str, Any]:
         from relsvm.text.dependency.pipelines import language_of
 
         # As for the linker, the pipeline decides. Documents are split by its language's rules.
-        if (language := language_of(pipeline)) not in (None, "en"):
-            flags["language"] = language
+        flags["language"] = language_of(pipeline) or flags["language"]
     if flags["label_names"] is not None:
         flags["label_names"] = dict(flags["label_names"])
     return {name: value for name, value in flags.items() if value is not None}

@@ -289,9 +289,12 @@ class _Data:
     def _table_ways(self) -> TableWays:
         paths = self._origin.paths if isinstance(self._origin, Folder) else []
         files = (opened(path, ReadingOptions(**self._given), self._prose) for path in paths)
+        rows = (row for file in files if not file.has_documents for row in file.rows())
+        # The pass that reads the tables tells what is doubtful in them, and this look does not.
+        silent = Labelling(Origin(self._origin.name), regression=self._regression)
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore", DataWarning)  # the pass that reads them tells
-            return TableWays(row for file in files if not file.has_documents for row in file.rows())
+            warnings.simplefilter("ignore", DataWarning)
+            return TableWays(silent.with_one_label(rows, self.options))
 
     def _pass(
         self, of: Callable[[File], Iterator[Any]], skips_empty: bool = False

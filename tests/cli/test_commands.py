@@ -36,6 +36,7 @@ def test_a_gram_file_takes_the_settings_of_training(run, sample):
     run("gram train.jsonl g.h5 --kernel pair --set decay=0.2")
     with h5py.File("g.h5") as file:
         assert file["gram"][()] == pytest.approx(PairKernel(decay=0.2)(sample[0]))
+    assert "changes no kernel value" in run("gram train.jsonl g.h5 --set C=5", status=1)
 
 
 def test_real_rte_pairs(run, data):

@@ -284,6 +284,14 @@ def test_batches_of_a_mixed_folder_are_spelled_as_the_whole_is(tmp_path):
     assert [label for _, labels in batches for label in labels] == y.tolist()
 
 
+def test_a_label_that_is_left_out_of_a_table_shapes_no_document(tmp_path):
+    rows = [f"<e2>Peru</e2> has <e1>Lima</e1>.,{label}" for label in ("part_of", '"in(e2,e1)"')]
+    (tmp_path / "twice.csv").write_text("\n".join(["text,label", *rows]))
+    with pytest.warns(UserWarning, match="further label"):
+        _, y = places_as(tmp_path, like_tacred)
+    assert set(y) == {"part_of", "borders", "no_relation"}
+
+
 def test_documents_put_the_head_first_as_a_table_beside_them_does(tmp_path):
     X, y = places_as(tmp_path, like_tacred)
     assert set(y) == {"part_of", "borders", "no_relation"}
@@ -334,6 +342,13 @@ def test_documents_are_split_by_the_rules_of_their_language(tmp_path):
     for change in ({"linker__language": "de"}, {"linker__model": "de_core_news_sm"}):
         X, y = RelationalSVC.from_preset("relations", **change)._labelled([document], None)
         assert (y.tolist(), X.reading) == (["in"], {"language": "de"})
+
+
+def test_pubtator_is_split_by_the_rules_of_its_language_too(tmp_path):
+    lines = ["1|t|Städte", "1|a|Bonn liegt seit dem 3. Oktober in Deutschland."]
+    lines += ["1\t7\t11\tBonn\tPlace\tB", "1\t41\t52\tDeutschland\tPlace\tD", "1\tin\tB\tD"]
+    (tmp_path / "de.txt").write_text("\n".join(lines), encoding="utf-8")
+    assert read_examples(tmp_path / "de.txt", language="de")[1].tolist() == ["in"]
 
 
 def test_a_pipeline_names_the_language_by_which_documents_are_split(english_pipeline, tmp_path):
