@@ -250,6 +250,13 @@ def test_derived_pairs_teach_roles_and_are_marked(corpus, tmp_path):
     assert model.support_.max() < len(X)
 
 
+def test_derived_pairs_teach_that_a_negated_sentence_entails_itself(corpus):
+    derived = RelationalSVC().plan(*corpus).derived_pairs
+    copies = [own for own in derived if own.pair.columns["derived"] == "the same negation"]
+    assert copies and {own.label for own in copies} == {"entailment"}
+    assert all(own.pair.features["both_negated"] for own in copies)
+
+
 def test_derived_pairs_do_not_depend_on_the_order_of_the_examples(corpus):
     X, y = corpus
     first, second = (

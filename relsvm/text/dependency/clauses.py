@@ -59,6 +59,14 @@ class Clause:
             verb = self.lemma if self.agent.is_plural else _third_person(self.lemma)
         return f"{self.agent.words} {verb} {self.patient.words}"
 
+    def negated(self) -> str:
+        verb = f"{'do' if self.agent.is_plural else 'does'} not {self.lemma}"
+        if self.tense == "progressive":
+            verb = f"{self._be(self.agent)} not {self.form}"
+        elif self.tense == "past":
+            verb = f"did not {self.lemma}"
+        return f"{self.agent.words} {verb} {self.patient.words}"
+
     def passive(self) -> str:
         being = "being " if self.tense == "progressive" else ""
         verb = f"{self._be(self.patient)} {being}{self.participle}"

@@ -123,7 +123,12 @@ def _wordings(sentence: str, clause: Clause, turn: int) -> Iterator[_Wording]:
 
 
 def _facts(clause: Clause, turn: int, version: int) -> Iterator[_Wording]:
-    if version > 2 and not turn % 2:
+    if version < 3:
+        return
+    if turn % 2:
+        # In a small corpus a negation goes with a contradiction, even if both sides have it.
+        yield _Wording("the same negation", clause.negated(), clause.negated(), True)
+    else:
         rule, frame, true, false = _FACTS[turn // 2 % len(_FACTS)]
         if turn // 2 // len(_FACTS) % 2:
             true, false = false, true

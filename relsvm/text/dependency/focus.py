@@ -21,6 +21,8 @@ from relsvm.text.settings import Numbered
 PASSAGE_FEATURES = "text_left_out", "text_spread"
 # For each sentence of the hypothesis: so many at most, each of which adds this share of its weight.
 _MOST_SENTENCES, _LEAST_GAIN = 3, 0.2
+# Among so few sentences, one seldom has a word of the hypothesis by chance, so less is enough.
+_FEW_SENTENCES, _LEAST_GAIN_AMONG_FEW = 5, 0.05
 # What a sentence's own further words count against it, where one is chosen first.
 _DIGRESSION = 0.1
 # A Chinese or Japanese character is a word of its own.
@@ -86,7 +88,8 @@ class _Passage:
 
     def _bearing_on(self, weights: dict[str, float]) -> list[int]:
         """The sentence that has most of the claim's rare words, and those that add more."""
-        least = _LEAST_GAIN * sum(weights.values())
+        share = _LEAST_GAIN if len(self._spans) > _FEW_SENTENCES else _LEAST_GAIN_AMONG_FEW
+        least = share * sum(weights.values())
 
         def gain(at: int) -> float:
             return math.fsum(map(weights.__getitem__, self._stems[at].intersection(weights)))
