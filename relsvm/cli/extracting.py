@@ -28,6 +28,7 @@ from relsvm.svm import Classifier
 from relsvm.svm.relations.extraction import Extractor, Judged, Relation, documents_in
 
 _BY_SUFFIX = {".csv": "csv", ".html": "html"}
+_OF_OTHER_TABLES = (".tsv", ".xlsx", ".xls", ".ods", ".parquet")
 _ENDS = ("head", "tail")
 _COLUMNS = (
     *("document", "head", "relation", "tail", "probability", "sentence"),
@@ -45,7 +46,7 @@ _START_BYTES = 2**20
 
 
 def extract(args: Namespace) -> None:
-    form = args.output_format or _BY_SUFFIX.get(Path(args.output or "").suffix.lower(), "jsonl")
+    form = args.output_format or _form_for(args.output)
     _check_destination(args, form)
     model = load_relations_model(args)
     extractor = Extractor(model, args.none_label, args.precision, terms_of(args))
@@ -94,6 +95,13 @@ def terms_of(args: Namespace) -> Any:
 
 def _texts(args: Namespace, model: Classifier) -> Iterator[Any]:
     return iter_texts(args.data, **reading.given(args), remembered=reading.of(model))
+
+
+def _form_for(path: str | None) -> str:
+    suffix = Path(path or "").suffix.lower()
+    if suffix in _OF_OTHER_TABLES:
+        raise InputError(f"extract writes no {suffix} file: end --output in .csv, .jsonl or .html")
+    return _BY_SUFFIX.get(suffix, "jsonl")
 
 
 def _check_destination(args: Namespace, form: str) -> None:

@@ -25,7 +25,8 @@ class _Parser(ArgumentParser):
         if not rest or self._subparsers or self._is_retrying:
             return parsed, rest
         self._is_retrying = True
-        return self.parse_known_intermixed_args(args, namespace)
+        # Not left to the top parser, whose error would point to its own help.
+        return self.parse_intermixed_args(args, namespace), []
 
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"relsvm: error: {message} (see `{self.prog} --help`)\n")

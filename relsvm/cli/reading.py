@@ -17,7 +17,9 @@ def read(args: Namespace, path: str, **how: Any) -> tuple[ExampleList, Any]:
 
 def of(model: Any) -> dict[str, Any]:
     """How to read data for it."""
-    return {**model.schema_.reading, "reads_rows": model.schema_.spans is None}
+    reads_rows = model.schema_.spans is None
+    reads_lines = reads_rows and model.schema_.kind == "trees" and model.linker_ is not None
+    return {**model.schema_.reading, "reads_rows": reads_rows, "reads_lines": reads_lines}
 
 
 def read_labelled(args: Namespace, path: str, **how: Any) -> tuple[ExampleList, Any]:

@@ -42,6 +42,7 @@ class Explanation(Findings):
         return page_of(self.headline, render_body(self))
 
     def save_html(self, path: PathLike) -> None:
+        """Write the page of ``to_html``."""
         with replacing(path) as temporary:
             temporary.write_text(self.to_html(), encoding="utf-8")
 

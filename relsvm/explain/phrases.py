@@ -28,7 +28,7 @@ _OF_THE_PAIR = {
     "one_negated": "{only one side is negated|the sides are alike in negation}",
     "both_negated": "{both sides are|at most one side is} negated",
     "anchor_negated": "{a|no} linked word is negated on one side only",
-    "change_direction": "{the|few or no} changed words lie outside the reach of “no” or “every”",
+    "change_direction": "{words change|little changes} outside the reach of “no” or “every”",
     "added_alternative": "the hypothesis adds {an|no} “or”",
     "commoner_words": "the hypothesis's own words {are|are not} commoner than the text's",
     "weaker_statement": "by its length and its logic, the hypothesis says {less|no less}",

@@ -44,6 +44,7 @@ TABLE = {
     "csv": Format("CSV", "tables.delimited", ("columns", "header")),
     "tsv": Format("TSV", "tables.delimited", ("columns", "header")),
     "text": Format("plain text", "plain"),
+    "lines": Format("a text on each line", "lines"),
     "parquet": Format("Parquet", "tables.parquet", ("columns",), magic=b"PAR1\x15"),
     "arrow": Format("Arrow", "tables.parquet", ("columns",), magic=b"\xff\xff\xff\xff"),
     "xlsx": Format("Excel", "tables.spreadsheet", ("columns", "header"), magic=b"PK\x03\x04"),

@@ -61,6 +61,8 @@ class OptionValues:
     questions_in: str | None = None
     # That the model is not one of relations, so that a record with annotations is a row to it.
     reads_rows: bool = False
+    # That the model is one of single texts, so that a file without a header is a list of those.
+    reads_lines: bool = False
 
     def __post_init__(self) -> None:
         for own in fields(self):

@@ -77,6 +77,9 @@ def opened(path: PathLike, options: ReadingOptions, prose: bool) -> File:
         name = _format_of_records(source, options, container) or container
     elif prose and not options.format and name in ("csv", "tsv", "trees"):
         name = "text" if _reader("text").recognises(source, options) else name
+    elif name in ("csv", "tsv") and _reader("lines").recognises(source, options):
+        name = "lines"
+        source.warn(None, "it has no known header, so each line is read as one text")
     source.formats, takes = [name], TABLE[name].takes
     for option in options.reading.keys() - takes:
         if any(option in format.takes for format in TABLE.values()):

@@ -23,7 +23,7 @@ _EXTRA_COLUMNS = {
         "max_error": "largest",
         "wrong_share": "values below K_max",
     },
-    "cache": {"hit_rate": "hit rate", "share_computed": "kernel evaluations over n²"},
+    "cache": {"hit_rate": "hit rate", "share_computed": "kernel evaluations, as a share of n²"},
 }
 
 
@@ -68,7 +68,9 @@ def _introduction(results: Results) -> list[str]:
         for part in ("plan", "machine")
     )
     versions = markdown_safe(", ".join(f"{n} {v}" for n, v in description["versions"].items()))
-    sets = [*description["data"].items(), ("test pairs", description["test"])]
+    sets = list(description["data"].items())
+    if "testing" in results.distinct("study"):
+        sets.append(("test pairs", description["test"]))
     return [
         "# Timing study of K_max",
         "",

@@ -1,5 +1,6 @@
 """How well a model extracts: from plain text, and at each threshold on its probabilities."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,7 +12,8 @@ from relsvm._util.arrays import Floats, numbered
 from relsvm._util.progress import progress
 from relsvm.data.documents import Document
 from relsvm.data.labels import identity
-from relsvm.errors import InputError
+from relsvm.errors import DataWarning, InputError
+from relsvm.formats.annotated.candidates import labelled_candidates
 from relsvm.metrics.extraction import extraction_metrics, relation_key, relation_keys, scores_of
 from relsvm.svm.relations.extraction import Extractor, Relation, documents_in
 from relsvm.svm.scoring import Outcome
@@ -88,6 +90,7 @@ def end_to_end_by_fold(
     model: Any, documents: Sequence[Document], folds: int, seed: int, none_label: Any = None
 ) -> list[dict[str, Any]]:
     """Documents with one id, or with one text, stay in one fold. Each is parsed once."""
+    labelled_candidates(documents)  # for its warnings, which each fold would number in its own way
     documents = [own for own in documents if own.is_annotated]
     if not documents:
         raise InputError("the data has no mentions, so there is nothing to learn")
@@ -96,7 +99,8 @@ def end_to_end_by_fold(
     if not 2 <= folds <= units.max() + 1:
         raise InputError(f"cannot make {folds} folds from {units.max() + 1} documents")
     fold_of, figures = np.random.default_rng(seed).permutation(units.max() + 1)[units] % folds, []
-    with sharing_parses():
+    with sharing_parses(), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "the documents: ", DataWarning)
         for fold in range(folds):
             trained = [own for own, at in zip(documents, fold_of, strict=True) if at != fold]
             held = [own for own, at in zip(documents, fold_of, strict=True) if at == fold]

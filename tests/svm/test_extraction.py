@@ -25,6 +25,7 @@ from relsvm import (
 )
 from relsvm.cli import main
 from relsvm.sample import sample_path
+from relsvm.svm.extraction_scoring import end_to_end_by_fold
 from relsvm.svm.relations.tagging import Tagged, best_mentions, tags_of
 from relsvm.svm.relations.thresholds import Precisions, best_shift
 from relsvm.text.dependency.pipelines import Pipeline
@@ -187,6 +188,21 @@ def test_an_output_replaces_nobodys_work(path, folder, tmp_path, capsys):
     (work := tmp_path / "export.json").write_bytes(sample_path("dishes.json").read_bytes())
     assert main(["suggest", path, str(folder), "--output", str(work)]) == 1
     assert "is not replaced" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("name", ["found.xlsx", "found.TSV"])
+def test_an_output_is_not_named_as_a_format_that_it_lacks(path, folder, tmp_path, capsys, name):
+    assert main(["extract", path, str(folder), "--output", str(tmp_path / name)]) == 1
+    assert "end --output in .csv" in capsys.readouterr().err and not (tmp_path / name).exists()
+
+
+def test_folds_of_documents_tell_once_what_is_left_out(english_pipeline):
+    across = Document("Paella is good. Spain is warm.", [(0, 6), (16, 21)], [(0, 1, "from")], "x")
+    documents = [*read_documents(sample_path("dishes.json"))[:8], across]
+    with pytest.warns(UserWarning) as caught:
+        end_to_end_by_fold(RelationalSVC(preset="relations"), documents, folds=3, seed=0)
+    told = [str(own.message) for own in caught if "across sentences" in str(own.message)]
+    assert told == ["the documents: left out 1 relation across sentences (number 8)"]
 
 
 def test_terms_from_a_file(path, folder, tmp_path, capsys):

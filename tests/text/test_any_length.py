@@ -49,6 +49,13 @@ def test_the_sentences_that_bear_on_a_claim_are_read(linker, claim, starts):
     assert linker.evidence([whole, ("One sentence.", claim)]) == [spans, None]
 
 
+@pytest.mark.parametrize(("others", "count"), [(0, 2), (4, 1)])
+def test_one_further_word_counts_only_in_a_short_passage(linker, others, count):
+    text = "Zorblatt built a turbine beside the quarry. It rained. Work ended in winter."
+    claim = "Zorblatt built a turbine beside the quarry in winter."
+    assert len(linker.evidence([(text + " Rain fell." * others, claim)])[0]) == count
+
+
 @pytest.mark.parametrize("denial", ["never signed", "cannot sign", "didn’t sign"])
 def test_a_denial_is_read_beside_its_assertion(linker, denial):
     text = f"The mayor signed the contract. Rain fell. The mayor {denial} the contract."
@@ -122,6 +129,26 @@ def test_single_sentences_read_the_encoder_that_is_named(tmp_path, capsys, flags
     files = str(sample_path("messages.csv")), str(tmp_path / "model.h5")
     assert main(["train", *files, "--embeddings", "static", *flags]) == 0
     assert ("--embeddings does nothing" in capsys.readouterr().err) != is_read
+
+
+@pytest.mark.parametrize("first", ["I forgot my password", "Sorry, I forgot my password"])
+def test_a_model_of_single_texts_reads_a_file_of_lines(tmp_path, capsys, first):
+    model, data = str(tmp_path / "model.h5"), tmp_path / "new.txt"
+    assert main(["train", str(sample_path("messages.csv")), model, "-q"]) == 0
+    for header in ("", "text\n"):
+        data.write_text(f"{header}{first if not header else 'My password'}\n\nwhere is my parcel\n")
+        assert main(["predict", model, str(data)]) == 0
+        printed = capsys.readouterr()
+        assert printed.out.split() == ["account", "delivery"]
+        assert ("each line is read as one text" in printed.err) == (not header)
+
+
+@pytest.mark.parametrize("separator", [",", "\t"])
+def test_a_table_without_a_header_is_not_taken_for_lines(tmp_path, separator):
+    (data := tmp_path / "new.txt").write_text(f"I was billed twice{separator}billing\n" * 2)
+    with pytest.raises(InputError, match="--no-header"):
+        read_examples(data, remembered={"reads_lines": True})
+    assert len(read_examples(data, format="lines")[0]) == 2
 
 
 def test_single_sentences_take_their_own_preset_and_name_words_as_reasons(linker):

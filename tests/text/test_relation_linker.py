@@ -107,7 +107,7 @@ def test_auto_blinds_rare_names_and_says_so(places):
     linker = RelationLinker(embeddings=None).fit(span_pairs(PROTEINS, MENTIONS))
     assert linker.summary().endswith("mentions blinded, as 100% hold a rare word")
     assert linker_from_dict(json.loads(json.dumps(linker.to_dict()))).blind is True
-    assert "mentions kept" in linker.fit(places[0]).summary()
+    assert "mentions not blinded" in linker.fit(places[0]).summary()
     with pytest.warns(DataWarning, match="only fit turns blinding on"):
         clone(linker).transform(span_pairs(PROTEINS, MENTIONS) * 4)
 

@@ -86,6 +86,7 @@ def _add_extract(commands: Any) -> None:
         add_resources(parser)
         add_reading(parser)
         add_running(parser)
+        lead_with(parser, "--output", "--output-format", "--terms", "--text-column")
 
 
 def add_terms(parser: ArgumentParser) -> None:

@@ -33,7 +33,10 @@ _LINES_SEARCHED_FOR_HEADER = 50
 _TOO_MANY_FOR_A_TITLE = 3
 _LONGEST_HEADER = 100_000
 _ANNOTATORS_THEN_GOLD = re.compile(r"(?:\tlabel[0-9]){1,9}\tgold_label\Z")
-_NO_HEADER = "if the file has no header, header=False (--no-header) reads it"
+_NO_HEADER = (
+    "if the file has no header, header=False (--no-header) reads it as a table, and "
+    'format="lines" (--format lines) as one text on each line'
+)
 
 Cells = Iterator[tuple[int, list[str]]]
 OnFault = Callable[[int, str | InputError], None]

@@ -22,6 +22,7 @@ from relsvm.text.warm import fork_waits
 
 # Starting a worker costs as much as parsing about this many sentences.
 _SENTENCES_PER_WORKER = 8
+# So many stay alive for the next call, until the process ends.
 _MOST_IDLE = 2
 
 

@@ -64,7 +64,8 @@ class RelationLinker(ParsingLinker):
 
     def summary(self) -> str:
         """A few words on its parser and encoder, and on blinding."""
-        told = f"{super().summary()}, mentions {'blinded' if self.to_dict()['blind'] else 'kept'}"
+        blinded = "blinded" if self.to_dict()["blind"] else "not blinded"
+        told = f"{super().summary()}, mentions {blinded}"
         return told if self._rare is None else f"{told}, as {self._rare:.0%} hold a rare word"
 
     def analyser(self) -> Analyser:
