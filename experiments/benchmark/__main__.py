@@ -101,6 +101,8 @@ def main() -> None:
         tempfile.TemporaryDirectory(dir=options.out) as scratch,
         threadpool_limits(1),
     ):
+        # Else what the user has linked before would be looked up, and not timed.
+        os.environ["RELSVM_CACHE"] = str(Path(scratch, "cache").resolve())
 
         def say(line: str) -> None:
             print(line, flush=True)
