@@ -165,8 +165,6 @@ def _fragment(caption: str, root: Node, frontier: list[Node]) -> str:
     side = caption if caption.startswith("tree ") else f"the {caption}"
     if root.is_preterminal:
         return f"{side} has {words}, linked" if root.placeholder else f"{side} has {words}"
-    if words == _quoted(f"‹{NAMES.get(root.label)}›", is_escaped=False):  # which says no more
-        return f"{side} has {_one(root.label)}"
     return f"{side} has {_one(root.label)} {words}"
 
 
